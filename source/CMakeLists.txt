@@ -1,0 +1,19 @@
+# ombre_phase(NAME [LIBRARY...]) makes the library ombre_NAME from the sources in this folder.
+function(ombre_phase name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(ombre_${name} STATIC ${sources})
+  target_include_directories(ombre_${name} PUBLIC ${PROJECT_SOURCE_DIR}/source ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(ombre_${name} PUBLIC ${ARGN})
+  if(name STREQUAL "base")
+    target_precompile_headers(ombre_base PRIVATE <algorithm> <array> <functional> <map> <memory> <optional> <span>
+                              <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
+  else()
+    target_precompile_headers(ombre_${name} REUSE_FROM ombre_base)
+  endif()
+endfunction()
+
+file(GLOB phases CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(phase IN LISTS phases)
+  cmake_path(GET phase PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

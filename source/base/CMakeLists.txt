@@ -1,0 +1,1 @@
+ombre_phase(base fmt::fmt-header-only)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+/// What a compilation may use. Past one of these the answer is a refusal that names it.
+namespace ombre::limits {
+
+constexpr uint32_t kInstructions = 4'000'000;    // In one entry point, with calls inlined and loops unrolled.
+constexpr uint32_t kUnrolledIterations = 4'096;  // Of one [ForceUnroll] loop.
+constexpr uint32_t kLocalElements = 1U << 20;    // In one local array.
+constexpr uint32_t kTapeElements = 1U << 20;     // In one tape.
+constexpr uint32_t kDerivativeOrder = 8;
+
+}  // namespace ombre::limits

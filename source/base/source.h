@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+
+#include "base/id.h"
+
+namespace ombre {
+
+/// A byte of some source file: the files of one SourceMap share one range of offsets.
+using SourceLoc = Id<struct SourceLocTag>;
+
+struct SourceFile {
+  std::string path;
+  std::string text;
+  SourceLoc start;
+
+  SourceLoc at(size_t offset) const { return SourceLoc(start.index + offset); }
+};
+
+/// A location as people read it. Lines and columns count from 1, and columns count characters.
+struct Position {
+  const SourceFile* file = nullptr;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  std::string_view lineText;
+};
+
+/// Owns the text of every file of one compilation.
+class SourceMap {
+ public:
+  const SourceFile& add(std::string path, std::string text);
+  /// A location that names nothing gives a position without a file.
+  Position locate(SourceLoc loc) const;
+  const std::deque<SourceFile>& files() const { return files_; }
+
+ private:
+  std::deque<SourceFile> files_;
+  mutable std::deque<std::vector<uint32_t>> lineStarts_;  // Filled when a file is first located.
+  uint32_t end_ = 0;
+};
+
+}  // namespace ombre

@@ -1,0 +1,1 @@
+ombre_phase(ir ombre_base)

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/function.h"
+
+namespace ombre::ir {
+
+using GlobalId = Id<struct GlobalTag>;
+using VariableId = Id<struct VariableTag>;
+
+enum class GlobalKind : uint8_t {
+  Parameter,       // Plain data, resources, or structs and arrays of both. In Space::Uniform, as are the next three.
+  EntryParameter,  // A `uniform` parameter of an entry point.
+  PushConstant,
+  SpecConstant,
+  Shared,  // In Space::Shared.
+  Static,  // In Space::Local. The entry point's function initialises it, and `flatten` makes it a Var.
+};
+
+struct Global {
+  std::string name;
+  TypeId type;
+  GlobalKind kind = GlobalKind::Parameter;
+  Placement placement;   // A SpecConstant's id is its `binding`.
+  uint64_t initial = 0;  // A SpecConstant's default, as a Const holds it.
+  SourceLoc loc;
+
+  Space space() const {
+    if (kind == GlobalKind::Shared) return Space::Shared;
+    return kind == GlobalKind::Static ? Space::Local : Space::Uniform;
+  }
+};
+
+/// A variable or parameter that the user named, visible from `loc` to the end of its lexical scope.
+struct Variable {
+  std::string name;
+  TypeId type;
+  SourceLoc loc;
+  SourceLoc scopeBegin;
+  SourceLoc scopeEnd;
+};
+
+/// One inlined call.
+struct Frame {
+  FunctionId function;
+  Origin call;
+};
+
+/// One word, or a few, of a spirv_asm instruction.
+struct AsmOperand {
+  enum class Kind : uint8_t {
+    Literal,      // `number`
+    Text,         // "text"
+    Name,         // An enumerant such as `Lod`, or several joined by `|`, in `text`.
+    Local,        // %text
+    Result,       // result
+    Operand,      // $x or &x: operand `number` of the Asm.
+    Type,         // $$T
+    SampledType,  // __sampledType(T): four of T's scalars.
+    ImageType,    // __imageType(x), of operand `number`.
+    SampledImageType,
+    Builtin,      // builtin(text:T): the input variable.
+    Glsl450,      // The GLSL.std.450 instruction set.
+    DebugPrintf,  // The NonSemantic.DebugPrintf instruction set.
+  };
+  Kind kind = Kind::Literal;
+  uint32_t number = 0;
+  std::string text;
+  TypeId type;
+};
+
+/// Operands are in SPIR-V's order: `%x : T = OpFoo a` is {T, %x, a}. `opcode` may also be `__truncate`.
+struct AsmInstruction {
+  std::string opcode;
+  std::vector<AsmOperand> operands;
+  SourceLoc loc;
+};
+
+struct Assembly {
+  std::vector<AsmInstruction> instructions;
+  uint8_t effects = kReads | kWrites | kMeets;
+};
+
+/// A parameter of an entry point, as its source declares it.
+struct EntryParameter {
+  std::string name;
+  TypeId type;
+  std::string semantic;  // Empty for a uniform one,
+  GlobalId global;       // which has this instead.
+};
+
+struct EntryPoint {
+  std::string name;
+  FunctionId function;  // Takes nothing and returns nothing: it fetches the arguments and calls the user's function.
+  std::array<uint32_t, 3> groupSize{1, 1, 1};
+  std::array<GlobalId, 3> groupSizeConstants;  // Where [numthreads] names a specialisation constant.
+  std::vector<EntryParameter> parameters;
+};
+
+struct Module {
+  Types types;
+  std::deque<Function> functions;
+  Table<GlobalId, Global> globals;  // Every shader parameter, used or not, in the order that decides bindings.
+  std::vector<EntryPoint> entryPoints;
+  Table<VariableId, Variable> variables;
+  Table<FrameId, Frame> frames;
+  std::vector<std::string> strings;
+  std::vector<Assembly> assemblies;
+
+  Function& operator[](FunctionId id) { return functions[id.index]; }
+  const Function& operator[](FunctionId id) const { return functions[id.index]; }
+  /// References to functions stay valid as more are added.
+  FunctionId add(Function function) {
+    functions.push_back(std::move(function));
+    return FunctionId(functions.size() - 1);
+  }
+};
+
+}  // namespace ombre::ir

@@ -1,0 +1,47 @@
+#include "ir/type.h"
+
+namespace ombre::ir {
+
+Types::Types() {
+  for (uint32_t kind = 0; kind <= kF64.index; ++kind) types_.push_back({static_cast<Kind>(kind)});
+}
+
+TypeId Types::intern(const Type& type) {
+  const auto [at, isNew] = ids_.try_emplace(type, TypeId(types_.size()));
+  if (isNew) types_.push_back(type);
+  return at->second;
+}
+
+TypeId Types::addStruct(Struct definition) {
+  structs_.push_back(std::move(definition));
+  return intern({Kind::Struct, {}, static_cast<uint32_t>(structs_.size() - 1)});
+}
+
+uint32_t Types::partCount(TypeId id) const {
+  return (*this)[id].kind == Kind::Struct ? static_cast<uint32_t>(structOf(id).fields.size()) : (*this)[id].count;
+}
+
+TypeId Types::part(TypeId id, uint64_t index) const {
+  return (*this)[id].kind == Kind::Struct ? structOf(id).fields[index].type : (*this)[id].element;
+}
+
+TypeId Types::scalarOf(TypeId id) const {
+  const Type& type = (*this)[id];
+  return type.kind == Kind::Vector || type.kind == Kind::Matrix ? scalarOf(type.element) : id;
+}
+
+TypeId Types::withScalar(TypeId shape, TypeId scalar) {
+  const Type& type = (*this)[shape];
+  if (type.kind != Kind::Vector && type.kind != Kind::Matrix) return scalar;
+  return intern({type.kind, withScalar(type.element, scalar), type.count});
+}
+
+TypeId Types::differential(TypeId id) {
+  const Type& type = (*this)[id];
+  if (type.kind == Kind::Struct) return structOf(id).differential;
+  if (type.kind != Kind::Array) return isFloat(scalarOf(id)) ? id : TypeId();
+  const TypeId element = differential(type.element);
+  return element ? array(element, type.count) : TypeId();
+}
+
+}  // namespace ombre::ir

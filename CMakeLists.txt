@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(Ombre VERSION 0.1.0 DESCRIPTION "A differentiable shader compiler" LANGUAGES C CXX)
 
+option(OMBRE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -8,9 +10,27 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# The same -fPIC for programs and libraries lets them share a precompiled header.
+add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers)
+
+# Adds each folder below this one that has a CMakeLists.txt.
+function(ombre_add_folders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
 
 add_subdirectory(external)
 add_subdirectory(source)
+add_subdirectory(tools)
+if(OMBRE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,24 @@
+add_library(test_main STATIC support/main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest ombre_base)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS OMBRE_ROOT="${PROJECT_SOURCE_DIR}"
+                                            OMBRE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+# Tests spend their time in the product, so optimising them would only slow the build.
+add_compile_options(-O0)
+
+# ombre_tests(NAME [LIBRARY...]) makes the program test_NAME from the sources in tests/NAME.
+function(ombre_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE test_main ${ARGN})
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+# A folder named after a phase tests that phase. One that needs more says so in its own CMakeLists.txt.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder IN LISTS folders)
+  if(TARGET ombre_${folder} AND NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    ombre_tests(${folder} ombre_${folder})
+  endif()
+endforeach()
+ombre_add_folders()

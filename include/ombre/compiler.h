@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ombre/reflection.h"
+
+// The compiler. Any number of threads may call it at once. It never prints or exits, and reports whatever is wrong
+// with its input as a Diagnostic.
+
+namespace ombre {
+
+struct Source {
+  std::string path;                 // What diagnostics call it, and where its imports are looked for first.
+  std::optional<std::string> text;  // Without this, it is read from `path`.
+};
+
+/// Gives the text of the file at a path that an `import` or `#include` may mean, or nothing if there is none.
+using FileReader = std::function<std::optional<std::string>(const std::string& path)>;
+
+struct Macro {
+  std::string name;
+  std::string value = "1";
+};
+
+/// `Default` is std140 for constant buffers and std430 for the others.
+enum class BufferLayout : uint8_t { Default, OpenGl, DirectX, Scalar, C };
+
+/// Moves the bindings that `register(t3, space1)` and its like give.
+struct BindingShift {
+  char registerClass = 't';       // b, s, t or u.
+  std::optional<uint32_t> space;  // Without this, every space.
+  uint32_t shift = 0;
+};
+
+struct BindingPoint {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+};
+
+struct LayoutOptions {
+  bool rowMajor = false;  // Of matrices in buffers.
+  BufferLayout buffers = BufferLayout::Default;
+  std::vector<BindingShift> shifts;
+  std::optional<BindingPoint> globals;  // Where the buffer of the global uniforms goes.
+};
+
+/// What the generated code may use of its own accord. Whatever the source itself asks for is always allowed.
+struct DeviceFeatures {
+  bool subgroupOperations = true;
+  bool floatAtomics = true;
+};
+
+enum class FloatMode : uint8_t { Default, Precise, Fast };
+
+struct WarningOptions {
+  std::vector<std::string> disabled;  // By name, or "all".
+  std::vector<std::string> asErrors;  // Likewise.
+};
+
+struct CompileOptions {
+  /// With none named, every function that is marked [shader("compute")].
+  std::vector<std::string> entryPoints;
+  /// A lone entry point is called `main` in the module, unless this is set.
+  bool keepEntryPointName = false;
+  std::vector<std::string> includePaths;
+  std::vector<Macro> macros;
+  /// `Type:Interface` or `Type:Interface=id`: the types that a dynamic object may hold.
+  std::vector<std::string> conformances;
+  /// Without this, files come from the disk.
+  FileReader readFile;
+
+  LayoutOptions layout;
+  DeviceFeatures features;
+  FloatMode floatMode = FloatMode::Default;
+  bool debugInfo = false;
+  WarningOptions warnings;
+
+  /// Checks the IR after each pass, and the module with SPIRV-Tools' validator. It is slow, and meant for tests.
+  bool verify = false;
+  /// Fills Compilation::ir.
+  bool dumpIr = false;
+};
+
+enum class Severity : uint8_t { Error, Warning, Note };
+
+struct Diagnostic {
+  Severity severity = Severity::Error;
+  std::string message;
+  std::string name;  // Of a warning, for WarningOptions.
+  std::string file;  // Empty if it has no place in the source.
+  uint32_t line = 0;
+  uint32_t column = 0;  // In characters. Both count from 1.
+  std::string lineText;
+  std::vector<Diagnostic> notes;
+};
+
+struct Compilation {
+  std::vector<uint32_t> spirv;  // Empty if there was an error.
+  Reflection reflection;
+  std::vector<Diagnostic> diagnostics;
+  std::vector<std::string> files;  // Every file that was read.
+  std::string ir;
+
+  bool ok() const { return !spirv.empty(); }
+};
+
+/// Compiles the sources, as one program, to one SPIR-V module.
+Compilation compile(const std::vector<Source>& sources, const CompileOptions& options = {});
+
+/// `file:line:column: error: ...`, the source line and a caret, for each diagnostic and its notes.
+std::string render(const std::vector<Diagnostic>& diagnostics);
+
+}  // namespace ombre

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ombre {
+
+enum class ScalarType : uint8_t {
+  Bool,  // Four bytes in a buffer.
+  Int8,
+  Int16,
+  Int32,
+  Int64,
+  UInt8,
+  UInt16,
+  UInt32,
+  UInt64,
+  Float16,
+  Float32,
+  Float64,
+};
+
+enum class TypeKind : uint8_t {
+  Scalar,
+  Vector,   // `count` scalars.
+  Matrix,   // `count` rows and `columns` columns.
+  Array,    // `count` elements; 0 when the host decides.
+  Struct,   // `fields`.
+  Pointer,  // A 64-bit device address of an `element`.
+  StructuredBuffer,
+  ByteAddressBuffer,
+  ConstantBuffer,
+  ParameterBlock,
+  Texture,
+  Sampler,
+};
+
+enum class TextureDimension : uint8_t { Dim1, Dim2, Dim3, Cube, Buffer };
+
+/// An amount of each thing that a shader parameter can take up, or a position in each.
+struct Extent {
+  uint32_t bytes = 0;
+  uint32_t bindings = 0;
+  uint32_t sets = 0;
+  uint32_t pushConstants = 0;  // Blocks of them.
+};
+
+struct TypeLayout;
+using TypeLayoutPtr = std::shared_ptr<const TypeLayout>;
+
+struct FieldLayout {
+  std::string name;
+  TypeLayoutPtr type;
+  Extent offset;  // From the start of its struct.
+};
+
+/// A type, as it is laid out in one kind of buffer.
+struct TypeLayout {
+  TypeKind kind = TypeKind::Scalar;
+  std::string name;                         // Of a struct, or of what a pointer points to.
+  ScalarType scalar = ScalarType::Float32;  // Of a scalar, vector or matrix.
+  uint32_t count = 0;
+  uint32_t columns = 0;
+  Extent size;
+  uint32_t alignment = 1;
+  /// Bytes between the parts of a vector or array, a matrix's rows (or columns), or the elements of a buffer or
+  /// pointer.
+  uint32_t stride = 0;
+  bool columnMajor = false;
+  /// What an array, buffer, block or texture holds. For a pointer that another pointer leads to, it is null.
+  TypeLayoutPtr element;
+  std::vector<FieldLayout> fields;
+
+  bool writable = false;  // Of a buffer or texture.
+  TextureDimension dimension = TextureDimension::Dim2;
+  bool arrayed = false;
+  bool multisampled = false;
+  bool combined = false;  // A texture with its own sampler.
+};
+
+/// A shader parameter as the source declares it.
+struct ShaderParameter {
+  std::string name;
+  TypeLayoutPtr type;
+  Extent offset;         // Its first byte among the uniforms, its first binding, and the first set of its own.
+  uint32_t set = 0;      // The set of that binding.
+  std::string semantic;  // Of an entry point's system value, which takes up nothing.
+  std::string imageFormat;
+  std::optional<uint32_t> constantId;  // Of a specialisation constant.
+};
+
+enum class DescriptorKind : uint8_t {
+  UniformBuffer,
+  StorageBuffer,
+  SampledImage,
+  StorageImage,
+  Sampler,
+  CombinedImageSampler,
+  UniformTexelBuffer,
+  StorageTexelBuffer,
+};
+
+/// One binding of a descriptor set.
+struct Descriptor {
+  /// Such as `material.albedo`. Empty for the buffer of the global uniforms, whose fields name them.
+  std::string name;
+  DescriptorKind kind = DescriptorKind::StorageBuffer;
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  uint32_t count = 1;  // 0 when the host decides.
+  TypeLayoutPtr type;  // A buffer, block, texture or sampler.
+};
+
+struct PushConstants {
+  std::string name;  // Empty for an entry point's uniform parameters, which the type's fields name.
+  TypeLayoutPtr type;
+};
+
+struct EntryPointLayout {
+  std::string name;       // In the source,
+  std::string spirvName;  // and in the module.
+  std::array<uint32_t, 3> groupSize{1, 1, 1};
+  std::vector<ShaderParameter> parameters;
+  /// Everything that a pipeline layout needs, the global parameters included, whether or not the code uses it.
+  std::vector<Descriptor> descriptors;
+  std::optional<PushConstants> pushConstants;
+};
+
+/// What a host program has to know of a compiled module. Sets, bindings and offsets are those that slangc gives.
+struct Reflection {
+  std::vector<ShaderParameter> parameters;
+  std::vector<EntryPointLayout> entryPoints;
+};
+
+/// In the shape of slangc's -reflection-json.
+std::string toJson(const Reflection& reflection);
+
+}  // namespace ombre

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+
+#include "syntax/reader.h"
+
+namespace ombre::library {
+
+/// The declarations of shaders/core, which are preprocessed and indexed at build time and parsed when first asked for.
+class Library {
+ public:
+  explicit Library(syntax::Reader& reader) : reader_(reader) {}
+
+  /// The top-level declarations called `name`, such as "dot" or "operator+", in the order of their files.
+  syntax::List<syntax::Decl> find(std::string_view name);
+  /// The extensions whose target is written `name` or `name<...>`. With "", those of a generic parameter of their own.
+  syntax::List<syntax::Decl> extensionsOf(std::string_view name);
+  /// The built-in module of that name, from shaders/core/modules, or null.
+  const syntax::File* module(std::string_view name);
+  /// Every name that `find` knows, for suggestions.
+  static std::vector<std::string_view> names();
+
+ private:
+  syntax::Reader& reader_;
+  std::unordered_map<const void*, syntax::List<syntax::Decl>> parsed_;
+  std::unordered_map<const void*, const syntax::File*> modules_;
+};
+
+}  // namespace ombre::library

@@ -14,8 +14,8 @@ class Library {
 
   /// The top-level declarations called `name`, such as "dot" or "operator+", in the order of their files.
   syntax::List<syntax::Decl> find(std::string_view name);
-  /// The extensions whose target is written `name` or `name<...>`. With "", those of a generic parameter of their own.
-  syntax::List<syntax::Decl> extensionsOf(std::string_view name);
+  /// The extensions that have a member called `name`, or list an interface of that name among their bases.
+  syntax::List<syntax::Decl> extensionsWith(std::string_view name);
   /// The built-in module of that name, from shaders/core/modules, or null.
   const syntax::File* module(std::string_view name);
   /// Every name that `find` knows, for suggestions.
@@ -23,8 +23,8 @@ class Library {
 
  private:
   syntax::Reader& reader_;
-  std::unordered_map<const void*, syntax::List<syntax::Decl>> parsed_;
-  std::unordered_map<const void*, const syntax::File*> modules_;
+  std::unordered_map<uint32_t, const syntax::Decl*> parsed_;
+  std::unordered_map<const void*, std::vector<const syntax::Decl*>> lists_;
 };
 
 }  // namespace ombre::library

@@ -280,7 +280,7 @@ struct FunctionTypeExpr : NodeOf<Expr, ExprKind::FunctionType> {
 
 // clang-format off
 enum class StmtKind : uint8_t {
-  Block, Expr, Decl, If, Loop, Switch, TargetSwitch, Break, Continue, Return, Discard, Defer, Throw, Catch,
+  Block, Expr, Decl, If, Loop, Range, Switch, TargetSwitch, Break, Continue, Return, Discard, Defer, Throw, Catch,
 };
 // clang-format on
 
@@ -318,13 +318,21 @@ struct IfStmt : NodeOf<Stmt, StmtKind::If> {
   const Stmt* otherwise = nullptr;  // Optional.
 };
 
-/// `for`, `while` and `do`. `$for (i in Range(a, b))` is the `for` that it stands for, with [ForceUnroll].
+/// `for`, `while` and `do`.
 struct LoopStmt : NodeOf<Stmt, StmtKind::Loop> {
   const Stmt* init = nullptr;       // Optional.
   const Expr* condition = nullptr;  // Optional.
   const Expr* step = nullptr;       // Optional.
   const Stmt* body = nullptr;
   bool testsAfter = false;  // `do`
+};
+
+/// `$for (counter in Range(begin, end)) body`: a copy of the body for each value of a constant.
+struct RangeStmt : NodeOf<Stmt, StmtKind::Range> {
+  const VariableDecl* counter = nullptr;  // A `let` without a type or a value.
+  const Expr* begin = nullptr;            // Optional.
+  const Expr* end = nullptr;
+  const Stmt* body = nullptr;
 };
 
 /// A run of labels and the statements up to the next label.

@@ -18,11 +18,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # The same -fPIC for programs and libraries lets them share a precompiled header.
 add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers)
 
-# Adds each folder below this one that has a CMakeLists.txt.
+# ombre_add_folders([FIRST...]) adds each folder below this one that has a CMakeLists.txt.
 function(ombre_add_folders)
-  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
-  foreach(list IN LISTS lists)
-    cmake_path(GET list PARENT_PATH folder)
+  file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  list(TRANSFORM folders REPLACE "/CMakeLists.txt" "")
+  list(PREPEND folders ${ARGN})
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder IN LISTS folders)
     add_subdirectory(${folder})
   endforeach()
 endfunction()

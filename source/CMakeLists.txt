@@ -12,4 +12,4 @@ function(ombre_phase name)
   endif()
 endfunction()
 
-ombre_add_folders()
+ombre_add_folders(base)

@@ -1,0 +1,1 @@
+ombre_phase(arrays ombre_ir)

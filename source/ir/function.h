@@ -71,12 +71,12 @@ struct Body {
   Value operand(Value value, uint32_t index) const { return operandPool[insts[value].firstOperand + index]; }
   const Block& block(Value value, int which = 0) const { return blocks[insts[value].blocks[which]]; }
 
-  /// The results of an If or Loop have the ids that follow its own.
+  /// The results of an instruction that runs blocks have the ids that follow its own.
   static Value result(Value owner, size_t index) { return Value(owner.index + 1 + index); }
   Value owner(Value result) const { return Value(result.index - 1 - insts[result].imm); }
   size_t resultCount(Value value) const {
     if (op(value) == Op::Loop) return insts[value].operandCount;
-    return op(value) == Op::If ? block(value).yields.size() : 0;
+    return insts[value].blocks[0] ? block(value).yields.size() : 0;
   }
 };
 

@@ -13,7 +13,8 @@
 //
 // Flat form is what `flatten` makes of an entry point: one function, with no calls and no exits. Its values are
 // scalars, Refs and resource handles. A vector exists only to enter or leave a Load, Store, WaveBallot, Print or Asm,
-// by Construct and Extract. A Var holds one scalar or a one-dimensional array of them.
+// by Construct and Extract. A Var holds one scalar or a one-dimensional array of them. Only an Asm takes and gives any
+// aggregate, or the address of a Var that holds one.
 
 namespace ombre::ir {
 
@@ -78,7 +79,7 @@ enum Effect : uint8_t {
   X(Const, "const", 0, kPure)          /* `imm` holds a scalar: see ir/scalar.h. Of any other type, all zeros. */     \
   X(Global, "global", 0, kPure)        /* The address of global `imm`. */                                             \
   X(Param, "param", 0, kFixed)         /* Parameter `imm` of a block. */                                              \
-  X(Result, "result", 0, kFixed)       /* Result `imm` of an If or Loop: see Body::result. */                     \
+  X(Result, "result", 0, kFixed)       /* Result `imm` of what runs blocks: see Body::result. */                  \
   /* Aggregates. */                                                                                                   \
   X(Construct, "construct", -1, kPure) /* One operand for each component, row, element or field. */                   \
   X(Extract, "extract", 2, kPure)      /* (aggregate, index). A struct's index is a constant. */                      \
@@ -124,7 +125,7 @@ enum Effect : uint8_t {
                                        /* reverse mode takes its adjoint from there, and leaves zero. */              \
   X(DiffStore, "diff_store", 2, kWrites)  /* A Store that bwd_diff takes back, unless it also gives the value. */     \
   /* Derivatives in flat form. `autodiff` removes them. */                                                            \
-  X(Forward, "forward", 0, kFixed)     /* Runs its block with tangents. */                                            \
+  X(Forward, "forward", 0, kFixed)     /* Runs its block with tangents. It and Reverse give what they yield. */      \
   X(Reverse, "reverse", 1, kFixed)     /* (constant: whether DiffStores stay): runs its block, then back again. */    \
   X(Defer, "defer", 0, kFixed)         /* Its block runs when the reverse sweep passes: a custom backward rule. */    \
   X(TangentOf, "tangent_of", 1, kPure) /* What a custom forward rule gets. */                                         \

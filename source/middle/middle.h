@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "base/diagnostics.h"
+#include "ir/module.h"
+
+namespace ombre::middle {
+
+struct Options {
+  bool subgroups = true;     // The device can vote, ballot and shuffle in compute shaders.
+  bool floatAtomics = true;  // The device can add floats atomically.
+  /// Sees the code after each pass, to verify or print it.
+  std::function<void(std::string_view pass, const ir::Body&)> observe;
+};
+
+/// Turns an entry point into one optimised function in flat form, with its derivatives taken. Throws Refusal.
+ir::Body compile(ir::Module& module, const ir::EntryPoint& entry, const Options& options, Diagnostics& diagnostics);
+
+}  // namespace ombre::middle

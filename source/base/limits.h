@@ -11,4 +11,8 @@ constexpr uint32_t kLocalElements = 1U << 20;    // In one local array.
 constexpr uint32_t kTapeElements = 1U << 20;     // In one tape.
 constexpr uint32_t kDerivativeOrder = 8;
 
+constexpr uint32_t kInterpretedScalars = 1U << 22;  // In one value or buffer, and on one thread's stack.
+constexpr uint32_t kInterpretedDepth = 2'000;       // Of nested blocks and calls.
+constexpr uint32_t kInterpretedWorlds = 1U << 18;   // Of the finite differences of nested derivatives.
+
 }  // namespace ombre::limits

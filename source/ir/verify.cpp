@@ -136,24 +136,14 @@ class Verifier {
       block(inst.blocks[i]);
     }
     define(value);
-    if (form_ == Form::Flat) flatTypes(inst);
+    require(form_ == Form::Source || !types_.isAggregate(inst.type) ||
+                isAmong(inst.op, {Op::Asm, Op::Construct, Op::Extract, Op::Load, Op::WaveBallot}),
+            "an aggregate is computed in flat form");
     if (blockCount(inst.op) > 0) return region(inst);
     if (isArithmetic(inst.op) || isWave(inst.op)) return componentwise(inst);
     if (isAtomic(inst.op)) return atomic(inst);
     if (inst.op <= Op::Copy) return data(inst);
     other(inst);
-  }
-
-  void flatTypes(const Inst& inst) const {
-    if (inst.op == Op::Var) {
-      const TypeId held = pointee(inst.type);
-      require(!types_.isAggregate(types_[held].kind == Kind::Array ? types_[held].element : held),
-              "a variable holds more than scalars in flat form");
-    }
-    if (!types_.isAggregate(inst.type)) return;
-    require(isAmong(inst.op, {Op::Asm, Op::Construct, Op::Extract}) ||
-                (types_[inst.type].kind == Kind::Vector && isAmong(inst.op, {Op::Load, Op::WaveBallot})),
-            "an aggregate is computed in flat form");
   }
 
   void region(const Inst& inst) {
@@ -177,7 +167,8 @@ class Verifier {
       const TypeId type = body_.type(each);
       require(!types_.isAggregate(type), "a region gives an aggregate");
       same(body_.type(first.yields[i + (isLoop ? 1 : 0)]), type);
-      same(body_.type(isLoop ? first.params[i] : body_.block(at_, 1).yields[i]), type);
+      if (inst.op == Op::If) same(body_.type(body_.block(at_, 1).yields[i]), type);
+      if (isLoop) same(body_.type(first.params[i]), type);
       if (isLoop) same(operand(i), type);
       define(each);
     }

@@ -1,0 +1,1 @@
+ombre_phase(interpret ombre_ir)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "interpret/cell.h"
+#include "ir/module.h"
+
+namespace ombre::interpret {
+
+using MemoryId = Id<struct MemoryTag>;
+
+/// What a pointer, a Ref or a buffer's handle holds. All zeros is null.
+struct Address {
+  MemoryId memory;
+  uint32_t cell = 0;
+  bool still = false;  // What passes through it has no derivative.
+
+  static Address of(const Cell& cell) {
+    const uint64_t bits = cell.value.bits;
+    return {MemoryId((bits >> 33) - 1), static_cast<uint32_t>(bits), (bits >> 32 & 1) != 0};
+  }
+  Cell as(ir::TypeId type) const {
+    return {{type, uint64_t{memory.index + 1} << 33 | static_cast<uint64_t>(still) << 32 | cell}};
+  }
+  Address operator+(size_t cells) const { return {memory, static_cast<uint32_t>(cell + cells), still}; }
+};
+
+/// What a run did with a cell.
+enum Use : uint8_t {
+  kRead = 1,
+  kWritten = 2,
+  kHoldsDerivative = 4,  // DiffIn or DiffOut named it. Its shifts are then those of the value that it stands for.
+};
+
+/// A global or a buffer, as the leaves of its type in order.
+struct Memory {
+  Cells cells;
+  bool keepsShifts = false;   // As variables do. A store to a plain buffer loses the derivative.
+  std::vector<uint8_t> uses;  // Of each cell.
+};
+
+/// All that a dispatch can reach.
+struct State {
+  Table<MemoryId, Memory> memories;
+  Table<ir::GlobalId, MemoryId> globals;  // Shared, Static and SpecConstant globals need none.
+};
+
+}  // namespace ombre::interpret

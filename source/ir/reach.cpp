@@ -1,0 +1,34 @@
+#include "ir/reach.h"
+
+namespace ombre::ir {
+
+Reach reach(const Module& module, FunctionId from, Follow follow) {
+  Reach found{.globals = Table<GlobalId, bool>(module.globals.size())};
+  Table<FunctionId, bool> seen(module.functions.size());
+  const auto add = [&](FunctionId id) {
+    if (!id || seen[id]) return;
+    seen[id] = true;
+    found.functions.push_back(id);
+  };
+  add(from);
+  for (size_t next = 0; next < found.functions.size(); ++next) {
+    const Function& function = module[found.functions[next]];
+    add(function.primalSubstitute);
+    if (follow == Follow::Rules) {
+      add(function.forwardRule);
+      add(function.backwardRule);
+    }
+    for (const Inst& inst : function.body.insts) {
+      const bool derives = inst.op == Op::CallForward || inst.op == Op::CallBackward;
+      if (derives || inst.op == Op::Call) add(FunctionId(inst.imm));
+      found.nests |= derives;
+      found.cooperates |= inst.op != Op::Asm && (info(inst.op).effects & kMeets) != 0;
+      if (inst.op != Op::Global) continue;
+      found.globals[GlobalId(inst.imm)] = true;
+      found.cooperates |= module.globals[GlobalId(inst.imm)].kind == GlobalKind::Shared;
+    }
+  }
+  return found;
+}
+
+}  // namespace ombre::ir

@@ -5,6 +5,13 @@
 /// What a compilation may use. Past one of these the answer is a refusal that names it.
 namespace ombre::limits {
 
+constexpr uint32_t kSourceBytes = 32U << 20;  // In one file.
+constexpr uint32_t kTokens = 8'000'000;       // In one file, with what it includes and what its macros expand to.
+constexpr uint32_t kIncludeDepth = 128;
+constexpr uint32_t kMacroDepth = 256;  // Of macro calls in the arguments of macro calls.
+constexpr uint32_t kNesting =
+    1'024;  // The height of a syntax tree: each bracket, block or chained operator is a level.
+constexpr uint32_t kSyntaxErrors = 200;          // Reported before a file is given up.
 constexpr uint32_t kInstructions = 4'000'000;    // In one entry point, with calls inlined and loops unrolled.
 constexpr uint32_t kUnrolledIterations = 4'096;  // Of one [ForceUnroll] loop.
 constexpr uint32_t kLocalElements = 1U << 20;    // In one local array.

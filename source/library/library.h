@@ -2,7 +2,9 @@
 
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
+#include "library/index.h"
 #include "syntax/reader.h"
 
 namespace ombre::library {
@@ -22,9 +24,12 @@ class Library {
   static std::vector<std::string_view> names();
 
  private:
+  const syntax::File& parse(uint32_t piece);
+  syntax::List<syntax::Decl> declarations(Shelf shelf, std::string_view name);
+
   syntax::Reader& reader_;
-  std::unordered_map<uint32_t, const syntax::Decl*> parsed_;
-  std::unordered_map<const void*, std::vector<const syntax::Decl*>> lists_;
+  std::unordered_map<uint32_t, const syntax::File*> pieces_;
+  std::unordered_map<const Entry*, std::vector<const syntax::Decl*>> lists_;  // By a name's first entry.
 };
 
 }  // namespace ombre::library

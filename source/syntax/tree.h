@@ -335,7 +335,7 @@ struct RangeStmt : NodeOf<Stmt, StmtKind::Range> {
   const Stmt* body = nullptr;
 };
 
-/// A run of labels and the statements up to the next label.
+/// A run of labels and the statements up to the next label. Statements before the first label are a case without any.
 struct Case {
   SourceLoc loc;
   List<Expr> values;
@@ -416,6 +416,7 @@ struct Decl : Node<DeclKind> {
   std::span<const Attribute> attributes;
   List<GenericParameterDecl> generics;  // From `name<...>`, `extension<...>` or `__generic<...>`.
   std::span<const Constraint> constraints;
+  SourceLoc end;  // Just past its last token, unless it is a parameter, an enumerator or an accessor.
 
   const Attribute* attribute(std::string_view called) const { return findAttribute(attributes, called); }
 };

@@ -1,0 +1,1 @@
+ombre_phase(syntax ombre_base)

@@ -1,0 +1,1 @@
+ombre_tool(embed ombre_syntax)

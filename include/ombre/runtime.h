@@ -36,6 +36,7 @@ struct SamplerState;
 class Program;
 struct Bound;
 struct Commands;
+struct Region;
 }  // namespace vulkan
 
 struct DeviceInfo {
@@ -55,7 +56,7 @@ struct DeviceInfo {
   uint64_t maxBoundBytes = 0;           // Of a buffer that is bound as such. One behind a pointer may be larger.
 };
 
-/// The devices with Vulkan 1.2 and a compute queue.
+/// The devices with Vulkan 1.2 and a compute queue. That there is none is an Error.
 std::vector<DeviceInfo> listDevices();
 
 struct DeviceOptions {
@@ -63,8 +64,8 @@ struct DeviceOptions {
   std::string device;
   /// With this, the Khronos validation layer watches every call, and its warnings and errors come here.
   std::function<void(std::string_view)> onValidationMessage;
-  /// A CPU device shares the host's memory. There, kernels get guards that keep stray indices and pointers off it and
-  /// that notice a driver cutting loops short. Turn them off to time a module exactly as it is.
+  /// Bounds accesses to buffers. On a CPU device, which shares the host's memory, it also keeps stray indices and
+  /// pointers off that, and notices a driver cutting loops short. Turn it off to time a module exactly as it is.
   bool guards = true;
   /// Room for what one submission prints.
   uint32_t printBytes = 1U << 20;
@@ -240,6 +241,7 @@ class Batch {
  private:
   friend class Buffer;
   explicit Batch(std::shared_ptr<vulkan::Context> context);
+  vulkan::Region regionOf(const Buffer& buffer, size_t offset, size_t size) const;
 
   std::unique_ptr<vulkan::Commands> commands_;
 };

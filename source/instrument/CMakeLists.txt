@@ -1,0 +1,1 @@
+ombre_phase(instrument ombre_arrays SPIRV-Headers::SPIRV-Headers)

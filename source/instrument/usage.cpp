@@ -1,0 +1,133 @@
+#include "instrument/usage.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "instrument/binary.h"
+
+namespace ombre::instrument {
+namespace {
+
+/// Without padding, so a device may take more.
+uint64_t bytesOf(const Binary& binary, uint32_t typeId) {
+  const Instruction& type = binary[typeId];
+  switch (type.op) {
+    case spv::Op::OpTypeInt:
+    case spv::Op::OpTypeFloat: return type.operands[0] / 8;
+    case spv::Op::OpTypeVector:
+    case spv::Op::OpTypeMatrix: return bytesOf(binary, type.operands[0]) * type.operands[1];
+    case spv::Op::OpTypeArray: return bytesOf(binary, type.operands[0]) * binary[type.operands[1]].operands[0];
+    case spv::Op::OpTypePointer: return 8;
+    case spv::Op::OpTypeStruct: {
+      uint64_t sum = 0;
+      for (const uint32_t member : type.operands) sum += bytesOf(binary, member);
+      return sum;
+    }
+    default: return 4;
+  }
+}
+
+/// Follows addresses from the variables of uniform blocks to the loads through them.
+class BlockReads {
+ public:
+  explicit BlockReads(const Binary& binary) : binary_(binary) {}
+
+  void watch(uint32_t variable, std::vector<ByteRange>& reads) { addresses_[variable] = {&reads}; }
+
+  void visit(const Instruction& instruction) {
+    if (instruction.op != spv::Op::OpLoad && !isAccessChain(instruction.op)) return;
+    const auto found = addresses_.find(instruction.operands[0]);
+    if (found == addresses_.end()) return;
+    if (instruction.op == spv::Op::OpLoad) {
+      found->second.reads->push_back(found->second.range);
+    } else {
+      addresses_[instruction.id] = narrowed(found->second, instruction);
+    }
+  }
+
+ private:
+  struct Address {
+    std::vector<ByteRange>* reads;
+    ByteRange range;
+    bool inArray = false;  // The range then stays that of the whole array.
+  };
+
+  Address narrowed(Address address, const Instruction& chain) const {
+    const Instruction* type = &binary_[binary_.typeOf(chain.operands[0]).operands[1]];
+    for (const uint32_t index : std::span(chain.operands).subspan(1)) {
+      address.inArray = address.inArray || type->op != spv::Op::OpTypeStruct;
+      if (address.inArray) break;
+      const uint32_t member = binary_[index].operands[0];
+      const uint32_t start = address.range.begin;
+      const uint32_t offset = binary_.decoration(type->id, spv::Decoration::Offset, member).value_or(0);
+      const uint32_t next = binary_.decoration(type->id, spv::Decoration::Offset, member + 1).value_or(0);
+      address.range = {start + offset, next > offset ? start + next : address.range.end};
+      type = &binary_[type->operands[member]];
+    }
+    return address;
+  }
+
+  const Binary& binary_;
+  std::unordered_map<uint32_t, Address> addresses_;
+};
+
+/// Before SPIR-V 1.4 an entry point does not list the resources that it uses.
+Words variablesOf(const Binary& binary, const Instruction& entry) {
+  if (binary.version() >= 0x10400) {
+    const auto listed = std::span(entry.operands).subspan(3 + entry.text(2).size() / 4);
+    return {listed.begin(), listed.end()};
+  }
+  Words all;
+  for (const Instruction& each : binary.globals) {
+    if (each.op == spv::Op::OpVariable) all.push_back(each.id);
+  }
+  return all;
+}
+
+std::span<const uint32_t> groupSizeConstants(const Binary& binary, const Instruction& entry) {
+  for (const Instruction& each : binary.globals) {
+    if (each.op == spv::Op::OpSpecConstantComposite &&
+        binary.decoration(each.id, spv::Decoration::BuiltIn) == word(spv::BuiltIn::WorkgroupSize)) {
+      return each.operands;
+    }
+  }
+  for (const Instruction& each : binary.preamble) {
+    if (each.op == spv::Op::OpExecutionModeId && each.operands[0] == entry.operands[1] &&
+        each.operands[1] == word(spv::ExecutionMode::LocalSizeId)) {
+      return std::span(each.operands).subspan(2);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Usage usageOf(Binary& binary, std::string_view entryPoint) {
+  const Instruction& entry = binary.entryPoint(entryPoint);
+  const auto bytesIn = [&](uint32_t variable) { return bytesOf(binary, binary.typeOf(variable).operands[1]); };
+  Usage usage{.features = featuresOf(binary)};
+  BlockReads reads(binary);
+  for (const uint32_t variable : variablesOf(binary, entry)) {
+    const auto storage = binary.storageOf(variable);
+    if (storage == spv::StorageClass::PushConstant) reads.watch(variable, usage.pushConstants);
+    if (storage == spv::StorageClass::Workgroup) usage.sharedBytes += bytesIn(variable);
+    if (storage == spv::StorageClass::Private) usage.localBytes += bytesIn(variable);
+    if (const auto binding = binary.decoration(variable, spv::Decoration::Binding)) {
+      const uint32_t set = binary.decoration(variable, spv::Decoration::DescriptorSet).value_or(0);
+      std::vector<ByteRange>& ranges = usage.descriptors[{set, *binding}];
+      if (storage == spv::StorageClass::Uniform) reads.watch(variable, ranges);
+    }
+  }
+
+  bool inEntry = false;
+  for (const Instruction& instruction : binary.code) {
+    if (instruction.op == spv::Op::OpFunction) inEntry = instruction.id == entry.operands[1];
+    if (instruction.op == spv::Op::OpVariable && inEntry) usage.localBytes += bytesIn(instruction.id);
+    reads.visit(instruction);
+  }
+  std::ranges::transform(groupSizeConstants(binary, entry), usage.groupSizeIds.begin(),
+                         [&](uint32_t id) { return binary.decoration(id, spv::Decoration::SpecId); });
+  return usage;
+}
+
+}  // namespace ombre::instrument

@@ -1,0 +1,1 @@
+ombre_phase(vulkan ombre_instrument Vulkan::Vulkan Threads::Threads PRECOMPILE api.h)

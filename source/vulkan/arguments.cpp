@@ -1,0 +1,185 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "arrays/packing.h"
+#include "vulkan/program.h"
+
+namespace ombre {
+namespace vulkan {
+namespace {
+
+/// A parameter that is being set.
+struct Target : Parameters::Place {
+  Target(Bound& arguments, std::string_view path)
+      : Place(arguments.program->parameters.find(path)), bound(arguments), name(path) {}
+
+  [[noreturn]] void refuse(std::string_view why) const {
+    throw Error(Error::Kind::Usage, fmt::format("cannot set '{}', a {}: {}", name, arrays::nameOf(*type), why));
+  }
+  void requireDevice(const std::shared_ptr<Context>& context) const {
+    if (context != bound.program->context) refuse("what was given belongs to another device");
+  }
+  /// Its bytes, which now count as given.
+  std::span<std::byte> claimBytes(size_t size) const {
+    std::fill_n(bound.given.begin() + *byte, size, true);
+    if (resource) bound.resources[*resource] = {};
+    return std::span(bound.bytes).subspan(*byte, size);
+  }
+
+  Bound& bound;
+  std::string_view name;
+};
+
+bool isTexelBuffer(const TypeLayout& type) {
+  return type.kind == TypeKind::Texture && type.dimension == TextureDimension::Buffer;
+}
+
+vk::UniqueBufferView createTexelView(const Target& target, const Allocation& buffer, size_t size) {
+  const Context& context = *buffer.context;
+  const TypeLayout& texel = *target.type->element;
+  const uint32_t channels = std::max(texel.count, 1U);
+  const size_t texelSize = arrays::sizeOf(texel.scalar) * channels;
+  if (size == 0 || size % texelSize != 0)
+    target.refuse(fmt::format("{} bytes are no whole number of its texels", size));
+  context.requireWithin(size / texelSize, "texels", context.adapter.limits().maxTexelBufferElements,
+                        "maxTexelBufferElements");
+  return translatingErrors([&] {
+    return context.device->createBufferViewUnique(
+        {.buffer = *buffer.block.buffer, .format = texelFormat(texel.scalar, channels), .range = size});
+  });
+}
+
+/// Shaders see texels as floats, signed integers or unsigned ones.
+ScalarType sampledAs(ScalarType scalar, bool normalized) {
+  if (normalized || arrays::isFloat(scalar)) return ScalarType::Float32;
+  return scalar <= ScalarType::Int64 ? ScalarType::Int32 : ScalarType::UInt32;
+}
+
+}  // namespace
+
+bool Bound::anyGiven(instrument::ByteRange range) const {
+  const auto end = given.begin() + range.end;
+  return std::find(given.begin() + range.begin, end, true) != end;
+}
+
+void Bound::requireComplete() const {
+  std::vector<std::string> missing;
+  for (size_t i = 0; i < resources.size(); ++i) {
+    const Parameters::Resource& parameter = program->parameters.resources[i];
+    const Resource& resource = resources[i];
+    if (!parameter.used || parameter.descriptor->kind == DescriptorKind::UniformBuffer) continue;
+    if (parameter.descriptor->kind == DescriptorKind::CombinedImageSampler) {
+      if (!resource.image) missing.push_back("the texture of " + parameter.name);
+      if (!resource.sampler) missing.push_back("the sampler of " + parameter.name);
+    } else if (!resource.buffer && !resource.image && !resource.sampler) {
+      missing.push_back(parameter.name);
+    }
+  }
+  for (const Parameters::Input& input : program->parameters.inputs) {
+    if (!anyGiven(input.bytes) && !(input.unlessBound && resources[*input.unlessBound].buffer))
+      missing.push_back(input.name);
+  }
+  if (missing.empty()) return;
+  throw Error(Error::Kind::Usage,
+              fmt::format("'{}' needs a value for {}", program->entry.name, fmt::join(missing, ", ")));
+}
+
+}  // namespace vulkan
+
+Arguments::Arguments(const Kernel& kernel) : bound_(std::make_shared<vulkan::Bound>()) {
+  const vulkan::Parameters& parameters = kernel.program_->parameters;
+  bound_->program = kernel.program_;
+  bound_->resources.resize(parameters.resources.size());
+  bound_->bytes.resize(parameters.byteCount);
+  bound_->given.resize(parameters.byteCount);
+}
+
+vulkan::Bound& Arguments::edit() {
+  if (bound_.use_count() > 1) bound_ = std::make_shared<vulkan::Bound>(*bound_);
+  return *bound_;
+}
+
+Arguments& Arguments::set(std::string_view name, const Buffer& buffer) {
+  const vulkan::Target target(edit(), name);
+  const TypeLayout& type = *target.type;
+  const vulkan::Context& context = *bound_->program->context;
+  target.requireDevice(buffer.allocation_->context);
+  if (type.kind == TypeKind::Pointer) {
+    set(name, buffer.address());
+    bound_->pointees[*target.byte] = buffer.allocation_;
+    return *this;
+  }
+
+  vulkan::Bound::Resource resource{buffer.allocation_, buffer.size()};
+  if (type.kind == TypeKind::StructuredBuffer || type.kind == TypeKind::ByteAddressBuffer) {
+    if (buffer.size() > context.adapter.info.maxBoundBytes) {
+      context.requireWithin(buffer.size(), fmt::format("bytes in '{}'", name), context.adapter.info.maxBoundBytes,
+                            "maxStorageBufferRange");
+    }
+  } else if (vulkan::isTexelBuffer(type)) {
+    resource.texels =
+        std::make_shared<vk::UniqueBufferView>(createTexelView(target, *buffer.allocation_, buffer.size()));
+  } else if (target.resource && target.byte) {
+    resource.size = vulkan::contentsOf(type).size.bytes;
+    if (buffer.size() < resource.size)
+      target.refuse(fmt::format("it takes {} bytes, not {}", resource.size, buffer.size()));
+  } else {
+    target.refuse("it does not take a buffer");
+  }
+  bound_->resources[*target.resource] = std::move(resource);
+  return *this;
+}
+
+Arguments& Arguments::set(std::string_view name, const Texture& texture) {
+  const vulkan::Target target(edit(), name);
+  const TypeLayout& type = *target.type;
+  const TextureDescription& given = texture.description();
+  target.requireDevice(texture.image_->context);
+  if (type.kind != TypeKind::Texture || vulkan::isTexelBuffer(type)) target.refuse("it does not take a texture");
+  if (type.dimension != given.dimension || type.arrayed != (given.layers > 0) || type.multisampled) {
+    target.refuse("the texture has another shape");
+  }
+  if (vulkan::sampledAs(type.element->scalar, false) != vulkan::sampledAs(given.scalar, given.normalized)) {
+    target.refuse(fmt::format("the texture holds {}", arrays::nameOf(given.scalar)));
+  }
+  if (type.writable && !(texture.image_->features & vk::FormatFeatureFlagBits::eStorageImage)) {
+    target.refuse("this device cannot write to textures of that format");
+  }
+  bound_->resources[*target.resource].image = texture.image_;
+  return *this;
+}
+
+Arguments& Arguments::set(std::string_view name, const Sampler& sampler) {
+  const vulkan::Target target(edit(), name);
+  target.requireDevice(sampler.state_->context);
+  if (target.type->kind != TypeKind::Sampler && !target.type->combined) target.refuse("it does not take a sampler");
+  bound_->resources[*target.resource].sampler = sampler.state_;
+  return *this;
+}
+
+Arguments& Arguments::set(std::string_view name, Numbers numbers) {
+  const vulkan::Target target(edit(), name);
+  if (!target.byte) target.refuse("it does not take numbers");
+  const auto packing = arrays::Packing::ofValue(vulkan::contentsOf(*target.type));
+  const size_t count = numbers.bytes.size() / arrays::sizeOf(numbers.type);
+  if (count != packing.places().size()) {
+    target.refuse(fmt::format("it takes {} numbers, not {}", packing.places().size(), count));
+  }
+  try {
+    return setBytes(name, packing.pack(numbers));
+  } catch (const Error& error) {
+    target.refuse(error.what());
+  }
+}
+
+Arguments& Arguments::setBytes(std::string_view name, std::span<const std::byte> bytes) {
+  const vulkan::Target target(edit(), name);
+  if (!target.byte) target.refuse("it does not take bytes");
+  const uint32_t size = vulkan::contentsOf(*target.type).size.bytes;
+  if (bytes.size() != size) target.refuse(fmt::format("it takes {} bytes, not {}", size, bytes.size()));
+  std::ranges::copy(bytes, target.claimBytes(size).begin());
+  return *this;
+}
+
+}  // namespace ombre

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "vulkan/instance.h"
+#include "vulkan/queue.h"
+
+namespace ombre::vulkan {
+
+/// An open device: what a Device is a handle to.
+class Context {
+ public:
+  explicit Context(const DeviceOptions& options);
+
+  /// Refuses an amount that is past one of the device's limits.
+  void requireWithin(uint64_t amount, std::string_view what, uint64_t limit, std::string_view limitName) const;
+
+  const Instance instance;
+  const Adapter adapter;
+  const bool guardsHost;  // Whether kernels share the host's memory, and must be kept off it.
+  const uint32_t printWords;
+  const vk::UniqueDevice device;
+  const vk::UniquePipelineCache pipelineCache;
+  Memory memory;
+  Queue queue;
+
+  std::mutex printSitesMutex;
+  uint32_t printSiteCount = 0;  // Each printf of each kernel has its own number.
+};
+
+/// What a Buffer is a handle to.
+struct Allocation {
+  Allocation(std::shared_ptr<Context> owner, size_t size)
+      : context(std::move(owner)), block(context->memory.take(size)) {}
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation() { context->memory.giveBack(std::move(block)); }
+
+  std::shared_ptr<Context> context;
+  Block block;
+};
+
+}  // namespace ombre::vulkan

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "vulkan/context.h"
+
+namespace ombre::vulkan {
+
+/// What a Texture is a handle to. It stays in the general layout.
+struct Image {
+  std::shared_ptr<Context> context;
+  TextureDescription description;
+  vk::FormatFeatureFlags features;
+  vk::UniqueDeviceMemory memory;
+  vk::UniqueImage handle;
+  vk::UniqueImageView view;
+};
+
+struct SamplerState {
+  std::shared_ptr<Context> context;
+  vk::UniqueSampler handle;
+};
+
+vk::Format texelFormat(ScalarType scalar, uint32_t channels, bool normalized = false);
+
+}  // namespace ombre::vulkan

@@ -1,0 +1,123 @@
+#include "vulkan/parameters.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "arrays/packing.h"
+
+namespace ombre::vulkan {
+namespace {
+
+using instrument::ByteRange;
+
+/// Takes one `.field` or `[index]` off the path, and goes there.
+std::optional<Parameters::Place> stepInto(const Parameters::Place& place, std::string_view& path) {
+  const TypeLayout& type = contentsOf(*place.type);
+  const std::string_view step = path.substr(0, path.find_first_of(".[", 1));
+  path.remove_prefix(step.size());
+  if (!place.byte) return std::nullopt;
+  for (const FieldLayout& field : type.fields) {
+    if (step[0] == '.' && field.name == step.substr(1))
+      return {{field.type.get(), {}, *place.byte + field.offset.bytes}};
+  }
+  uint32_t index = 0;
+  const auto [rest, error] = std::from_chars(step.data() + 1, step.data() + step.size(), index);
+  const bool isIndex = step[0] == '[' && error == std::errc() && step.substr(rest - step.data()) == "]";
+  if (!isIndex || type.kind != TypeKind::Array || index >= type.count) return std::nullopt;
+  return {{type.element.get(), {}, *place.byte + index * type.stride}};
+}
+
+}  // namespace
+
+const TypeLayout& contentsOf(const TypeLayout& type) {
+  return type.kind == TypeKind::ConstantBuffer || type.kind == TypeKind::ParameterBlock ? *type.element : type;
+}
+
+Parameters::Parameters(const Reflection& reflection, const EntryPointLayout& entry, const instrument::Usage& usage) {
+  for (const Descriptor& descriptor : entry.descriptors) addDescriptor(descriptor, usage);
+  if (entry.pushConstants) {
+    pushConstants = addBlock(entry.pushConstants->name, *entry.pushConstants->type, usage.pushConstants, std::nullopt);
+  }
+  for (const ShaderParameter& parameter : reflection.parameters) {
+    if (!parameter.constantId) continue;
+    const ScalarType scalar = parameter.type->scalar;
+    const auto size = static_cast<uint32_t>(scalar == ScalarType::Bool ? 4 : arrays::sizeOf(scalar));
+    roots_[parameter.name] = {parameter.type.get(), {}, byteCount};
+    constants.push_back({*parameter.constantId, {byteCount, byteCount + size}});
+    byteCount += size;
+  }
+}
+
+void Parameters::addDescriptor(const Descriptor& descriptor, const instrument::Usage& usage) {
+  const auto use = usage.descriptors.find({descriptor.set, descriptor.binding});
+  const bool used = use != usage.descriptors.end();
+  if (used && descriptor.count == 0) {
+    throw Error(
+        Error::Kind::Unsupported,
+        fmt::format("'{}' is an array of resources without a size; give it one to run it here", descriptor.name));
+  }
+  const std::vector<ByteRange> unread;
+  for (uint32_t element = 0; element < descriptor.count; ++element) {
+    const auto index = static_cast<uint32_t>(resources.size());
+    const std::string name = descriptor.count == 1 ? descriptor.name : fmt::format("{}[{}]", descriptor.name, element);
+    resources.push_back({.name = name, .descriptor = &descriptor, .element = element, .used = used});
+    if (descriptor.kind == DescriptorKind::UniformBuffer) {
+      resources.back().bytes = addBlock(name, *descriptor.type, used ? use->second : unread, index);
+    } else {
+      roots_[name] = {descriptor.type.get(), index};
+    }
+  }
+}
+
+ByteRange Parameters::addBlock(const std::string& name, const TypeLayout& type, const std::vector<ByteRange>& reads,
+                               std::optional<uint32_t> resource) {
+  const TypeLayout& contents = contentsOf(type);
+  const uint32_t start = byteCount;
+  byteCount += (contents.size.bytes + 3) / 4 * 4;
+  if (name.empty()) {
+    for (const FieldLayout& field : contents.fields) {
+      if (field.type->size.bytes > 0) roots_[field.name] = {field.type.get(), {}, start + field.offset.bytes};
+    }
+  } else {
+    roots_[name] = {&type, resource, start};
+  }
+  addInputs(name, contents, 0, {start, reads, resource});
+  return {start, byteCount};
+}
+
+void Parameters::addInputs(const std::string& name, const TypeLayout& type, uint32_t offset, const BlockUse& use) {
+  const ByteRange bytes{offset, offset + type.size.bytes};
+  if (type.size.bytes == 0 || std::ranges::none_of(use.reads, [&](ByteRange read) { return read.overlaps(bytes); }))
+    return;
+  if (type.kind != TypeKind::Struct)
+    inputs.push_back({name, {use.start + bytes.begin, use.start + bytes.end}, use.resource});
+  for (const FieldLayout& field : type.fields) {
+    addInputs(name.empty() ? field.name : name + "." + field.name, *field.type, offset + field.offset.bytes, use);
+  }
+}
+
+Parameters::Place Parameters::find(std::string_view path) const {
+  for (size_t end = path.size(); end > 0 && end != std::string_view::npos; end = path.find_last_of(".[", end - 1)) {
+    const auto root = roots_.find(path.substr(0, end));
+    if (root == roots_.end()) continue;
+    Place place = root->second;
+    for (std::string_view rest = path.substr(end); !rest.empty();) {
+      const std::string_view parent = path.substr(0, path.size() - rest.size());
+      const std::optional<Place> part = stepInto(place, rest);
+      if (!part) {
+        throw Error(Error::Kind::Usage,
+                    fmt::format("there is no '{}' to set: '{}' is a {}", path, parent, arrays::nameOf(*place.type)));
+      }
+      place = *part;
+    }
+    return place;
+  }
+  std::string names;
+  for (const auto& [name, place] : roots_) names += (names.empty() ? "" : ", ") + name;
+  throw Error(Error::Kind::Usage,
+              fmt::format("the kernel has no parameter '{}'; it has {}", path, names.empty() ? "none" : names));
+}
+
+}  // namespace ombre::vulkan

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "instrument/usage.h"
+#include "ombre/reflection.h"
+
+namespace ombre::vulkan {
+
+/// Gives each parameter of an entry point a home among a dispatch's arguments, which are a list of resources and one
+/// run of bytes for its uniform buffers, push constants and specialisation constants.
+class Parameters {
+ public:
+  struct Place {
+    const TypeLayout* type = nullptr;
+    std::optional<uint32_t> resource;
+    std::optional<uint32_t> byte;  // A constant buffer has both: it takes a Buffer, or values for its fields.
+  };
+  /// One element of a descriptor.
+  struct Resource {
+    std::string name;
+    const Descriptor* descriptor;
+    uint32_t element;
+    instrument::ByteRange bytes{0, 0};
+    bool used;
+  };
+  /// A scalar, vector, matrix, pointer or array that a dispatch needs a value for.
+  struct Input {
+    std::string name;
+    instrument::ByteRange bytes;
+    std::optional<uint32_t> unlessBound;  // The resource that can stand in for it.
+  };
+  struct Constant {
+    uint32_t id;
+    instrument::ByteRange bytes;
+  };
+
+  /// It points into the first two.
+  Parameters(const Reflection& reflection, const EntryPointLayout& entry, const instrument::Usage& usage);
+
+  /// Takes a path such as `lights[2].color`.
+  Place find(std::string_view path) const;
+
+  std::vector<Resource> resources;
+  std::vector<Input> inputs;
+  std::vector<Constant> constants;
+  instrument::ByteRange pushConstants{0, 0};
+  uint32_t byteCount = 0;
+
+ private:
+  struct BlockUse {
+    uint32_t start;
+    const std::vector<instrument::ByteRange>& reads;
+    std::optional<uint32_t> resource;
+  };
+
+  void addDescriptor(const Descriptor& descriptor, const instrument::Usage& usage);
+  instrument::ByteRange addBlock(const std::string& name, const TypeLayout& type,
+                                 const std::vector<instrument::ByteRange>& reads, std::optional<uint32_t> resource);
+  void addInputs(const std::string& name, const TypeLayout& type, uint32_t offset, const BlockUse& use);
+
+  std::map<std::string, Place, std::less<>> roots_;
+};
+
+/// What a constant buffer or parameter block holds; any other type as it is.
+const TypeLayout& contentsOf(const TypeLayout& type);
+
+}  // namespace ombre::vulkan

@@ -1,0 +1,196 @@
+#include "vulkan/program.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace ombre {
+namespace vulkan {
+namespace {
+
+/// A CPU driver keeps the variables of a whole subgroup on the stack of one of its threads, which has 8 MB.
+constexpr uint64_t kCpuStackBytes = 6 << 20;
+
+const Compilation& requireCompiled(const Compilation& compilation) {
+  if (compilation.ok()) return compilation;
+  const auto first = std::ranges::find(compilation.diagnostics, Severity::Error, &Diagnostic::severity);
+  const std::string why = first == compilation.diagnostics.end()
+                              ? ""
+                              : fmt::format(": {}:{}: {}", first->file, first->line, first->message);
+  throw Error(Error::Kind::Usage, "the shader did not compile" + why);
+}
+
+const EntryPointLayout& chooseEntryPoint(const Reflection& reflection, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const EntryPointLayout& entry : reflection.entryPoints) {
+    if (entry.name == name || (name.empty() && reflection.entryPoints.size() == 1)) return entry;
+    names.emplace_back(entry.name);
+  }
+  const std::string fault = name.empty() ? "name an entry point" : fmt::format("there is no entry point '{}'", name);
+  throw Error(Error::Kind::Usage, fmt::format("{}; the module has {}", fault, fmt::join(names, ", ")));
+}
+
+void requireDescriptorLimits(const Context& context, std::map<vk::DescriptorType, uint32_t> counts) {
+  using enum vk::DescriptorType;
+  const vk::PhysicalDeviceLimits& limits = context.adapter.limits();
+  context.requireWithin(counts[eStorageBuffer], "storage buffers", limits.maxPerStageDescriptorStorageBuffers,
+                        "maxPerStageDescriptorStorageBuffers");
+  context.requireWithin(counts[eUniformBuffer], "uniform buffers", limits.maxPerStageDescriptorUniformBuffers,
+                        "maxPerStageDescriptorUniformBuffers");
+  context.requireWithin(counts[eSampledImage] + counts[eCombinedImageSampler] + counts[eUniformTexelBuffer], "textures",
+                        limits.maxPerStageDescriptorSampledImages, "maxPerStageDescriptorSampledImages");
+  context.requireWithin(counts[eStorageImage] + counts[eStorageTexelBuffer], "writable textures",
+                        limits.maxPerStageDescriptorStorageImages, "maxPerStageDescriptorStorageImages");
+  context.requireWithin(counts[eSampler] + counts[eCombinedImageSampler], "samplers",
+                        limits.maxPerStageDescriptorSamplers, "maxPerStageDescriptorSamplers");
+}
+
+}  // namespace
+
+vk::DescriptorType descriptorType(DescriptorKind kind) {
+  using enum vk::DescriptorType;
+  return std::array{
+      eUniformBuffer, eStorageBuffer,        eSampledImage,       eStorageImage,
+      eSampler,       eCombinedImageSampler, eUniformTexelBuffer, eStorageTexelBuffer}[static_cast<size_t>(kind)];
+}
+
+Program::Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint)
+    : context(std::move(owner)),
+      reflection(requireCompiled(compilation).reflection),
+      entry(chooseEntryPoint(reflection, entryPoint)),
+      instrumented(instrumentModule(compilation.spirv)),
+      parameters(reflection, entry, instrumented.usage) {
+  requireSupport();
+  createLayouts();
+}
+
+instrument::Instrumented Program::instrumentModule(std::span<const uint32_t> spirv) {
+  const std::lock_guard lock(context->printSitesMutex);
+  firstPrintSite = context->printSiteCount;
+  instrument::Instrumented result = instrument::prepare(spirv, entry.spirvName,
+                                                        {.guardIndices = context->guardsHost,
+                                                         .guardLoops = context->guardsHost,
+                                                         .guardPointers = context->memory.arenaRange(),
+                                                         .printWords = context->printWords,
+                                                         .firstPrintSite = firstPrintSite});
+  context->printSiteCount += countOf(result.printSites);
+  return result;
+}
+
+void Program::requireSupport() const {
+  const Adapter& adapter = context->adapter;
+  const instrument::Usage& usage = instrumented.usage;
+  std::vector<std::string> missing;
+  std::ranges::remove_copy_if(usage.features, std::back_inserter(missing),
+                              [&](auto& name) { return adapter.has(name); });
+  if (!missing.empty()) {
+    throw Error(Error::Kind::Unsupported, fmt::format("'{}' needs {}, which {} lacks", entry.name,
+                                                      fmt::join(missing, " and "), adapter.info.name));
+  }
+  context->requireWithin(usage.sharedBytes, "bytes of groupshared memory", adapter.limits().maxComputeSharedMemorySize,
+                         "maxComputeSharedMemorySize");
+  if (context->guardsHost) {
+    context->requireWithin(usage.localBytes, "bytes of arrays and tapes in a thread",
+                           kCpuStackBytes / adapter.info.subgroupSize, "room for them");
+  }
+}
+
+void Program::createLayouts() {
+  constexpr auto kCompute = vk::ShaderStageFlagBits::eCompute;
+  const vk::PhysicalDeviceLimits& limits = context->adapter.limits();
+  std::vector<std::vector<vk::DescriptorSetLayoutBinding>> sets;
+  std::map<vk::DescriptorType, uint32_t> counts;
+  const auto add = [&](uint32_t set, uint32_t binding, vk::DescriptorType type, uint32_t count) {
+    context->requireWithin(uint64_t{set} + 1, "descriptor sets", limits.maxBoundDescriptorSets,
+                           "maxBoundDescriptorSets");
+    if (set >= sets.size()) sets.resize(set + 1);
+    if (std::ranges::find(sets[set], binding, &vk::DescriptorSetLayoutBinding::binding) != sets[set].end()) {
+      throw Error(Error::Kind::Unsupported,
+                  fmt::format("two parameters share binding {} of set {}; move one", binding, set));
+    }
+    sets[set].push_back({binding, type, count, kCompute});
+    counts[type] += count;
+  };
+  for (const Parameters::Resource& resource : parameters.resources) {
+    const Descriptor& descriptor = *resource.descriptor;
+    if (!resource.used || resource.element > 0) continue;
+    add(descriptor.set, descriptor.binding, descriptorType(descriptor.kind), descriptor.count);
+    context->requireWithin(resource.bytes.size(), "bytes of uniforms", limits.maxUniformBufferRange,
+                           "maxUniformBufferRange");
+  }
+  if (instrumented.reportBinding) add(0, *instrumented.reportBinding, vk::DescriptorType::eStorageBuffer, 1);
+  requireDescriptorLimits(*context, std::move(counts));
+
+  for (const auto& bindings : sets) {
+    ownedSetLayouts_.push_back(context->device->createDescriptorSetLayoutUnique(
+        {.bindingCount = countOf(bindings), .pBindings = bindings.data()}));
+    setLayouts_.push_back(*ownedSetLayouts_.back());
+  }
+  const vk::PushConstantRange push{kCompute, 0, parameters.pushConstants.size()};
+  context->requireWithin(push.size, "bytes of push constants", limits.maxPushConstantsSize, "maxPushConstantsSize");
+  layout_ = context->device->createPipelineLayoutUnique({.setLayoutCount = countOf(setLayouts_),
+                                                         .pSetLayouts = setLayouts_.data(),
+                                                         .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
+                                                         .pPushConstantRanges = &push});
+}
+
+const Program::Pipeline& Program::pipelineFor(const Bound& bound) {
+  Constants constants;
+  for (const Parameters::Constant& constant : parameters.constants) {
+    if (!bound.anyGiven(constant.bytes)) continue;
+    std::memcpy(&constants[constant.id], &bound.bytes[constant.bytes.begin], constant.bytes.size());
+  }
+  const std::lock_guard lock(mutex_);
+  const auto found = pipelines_.find(constants);
+  if (found != pipelines_.end()) return found->second;
+  return pipelines_.emplace(constants, translatingErrors([&] { return createPipeline(constants); })).first->second;
+}
+
+Program::Pipeline Program::createPipeline(const Constants& constants) const {
+  const vk::PhysicalDeviceLimits& limits = context->adapter.limits();
+  Pipeline pipeline{.groupSize = entry.groupSize};
+  uint64_t threads = 1;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    uint32_t& size = pipeline.groupSize[axis];
+    const std::optional<uint32_t> id = instrumented.usage.groupSizeIds[axis];
+    if (id && constants.contains(*id)) size = static_cast<uint32_t>(constants.at(*id));
+    if (size == 0) throw Error(Error::Kind::Usage, "a group needs at least one thread along each axis");
+    context->requireWithin(size, "threads along an axis of a group", limits.maxComputeWorkGroupSize[axis],
+                           "maxComputeWorkGroupSize");
+    threads *= size;
+  }
+  context->requireWithin(threads, "threads in a group", limits.maxComputeWorkGroupInvocations,
+                         "maxComputeWorkGroupInvocations");
+
+  std::vector<vk::SpecializationMapEntry> entries;
+  std::vector<uint64_t> values;
+  for (const Parameters::Constant& constant : parameters.constants) {
+    if (!constants.contains(constant.id)) continue;
+    entries.push_back({constant.id, countOf(values) * uint32_t{sizeof(uint64_t)}, constant.bytes.size()});
+    values.push_back(constants.at(constant.id));
+  }
+  const vk::SpecializationInfo specialization{countOf(entries), entries.data(), std::span(values).size_bytes(),
+                                              values.data()};
+  const vk::UniqueShaderModule module = context->device->createShaderModuleUnique(
+      {.codeSize = std::span(instrumented.spirv).size_bytes(), .pCode = instrumented.spirv.data()});
+  const vk::PipelineShaderStageCreateInfo stage{.stage = vk::ShaderStageFlagBits::eCompute,
+                                                .module = *module,
+                                                .pName = entry.spirvName.c_str(),
+                                                .pSpecializationInfo = entries.empty() ? nullptr : &specialization};
+  pipeline.handle =
+      context->device->createComputePipelineUnique(*context->pipelineCache, {.stage = stage, .layout = *layout_}).value;
+  return pipeline;
+}
+
+}  // namespace vulkan
+
+Kernel::Kernel(const Device& device, const Compilation& compilation, std::string_view entryPoint)
+    : program_(vulkan::translatingErrors(
+          [&] { return std::make_shared<vulkan::Program>(device.context_, compilation, entryPoint); })) {}
+
+const EntryPointLayout& Kernel::layout() const { return program_->entry; }
+
+const TypeLayout& Kernel::typeOf(std::string_view name) const { return *program_->parameters.find(name).type; }
+
+}  // namespace ombre

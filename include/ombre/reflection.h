@@ -10,7 +10,7 @@
 namespace ombre {
 
 enum class ScalarType : uint8_t {
-  Bool,  // Four bytes in a buffer.
+  Bool,  // Four bytes in a buffer, or one under the C layout.
   Int8,
   Int16,
   Int32,
@@ -80,6 +80,8 @@ struct TypeLayout {
   bool arrayed = false;
   bool multisampled = false;
   bool combined = false;  // A texture with its own sampler.
+  bool coherent = false;
+  std::string format;  // Of a texture's texels, such as `rgba8`. Empty when the host decides.
 };
 
 /// A shader parameter as the source declares it.
@@ -89,7 +91,6 @@ struct ShaderParameter {
   Extent offset;         // Its first byte among the uniforms, its first binding, and the first set of its own.
   uint32_t set = 0;      // The set of that binding.
   std::string semantic;  // Of an entry point's system value, which takes up nothing.
-  std::string imageFormat;
   std::optional<uint32_t> constantId;  // Of a specialisation constant.
 };
 
@@ -113,6 +114,7 @@ struct Descriptor {
   uint32_t binding = 0;
   uint32_t count = 1;  // 0 when the host decides.
   TypeLayoutPtr type;  // A buffer, block, texture or sampler.
+  bool used = true;    // By the entry point's code.
 };
 
 struct PushConstants {
@@ -125,6 +127,7 @@ struct EntryPointLayout {
   std::string spirvName;  // and in the module.
   std::array<uint32_t, 3> groupSize{1, 1, 1};
   std::vector<ShaderParameter> parameters;
+  Extent offset;  // The first binding and set of its parameters, where they are placed as one run.
   /// Everything that a pipeline layout needs, the global parameters included, whether or not the code uses it.
   std::vector<Descriptor> descriptors;
   std::optional<PushConstants> pushConstants;

@@ -17,6 +17,8 @@ constexpr uint32_t kUnrolledIterations = 4'096;  // Of one [ForceUnroll] loop.
 constexpr uint32_t kLocalElements = 1U << 20;    // In one local array.
 constexpr uint32_t kTapeElements = 1U << 20;     // In one tape.
 constexpr uint32_t kDerivativeOrder = 8;
+constexpr uint32_t kBufferTypeBytes = 1U << 31;  // Of one type in a buffer.
+constexpr uint32_t kBindings = 1U << 16;         // In one shader parameter.
 
 constexpr uint32_t kInterpretedScalars = 1U << 22;  // In one value or buffer, and on one thread's stack.
 constexpr uint32_t kInterpretedDepth = 2'000;       // Of nested blocks and calls.

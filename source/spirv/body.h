@@ -1,0 +1,20 @@
+#pragma once
+
+#include "spirv/code.h"
+#include "spirv/variables.h"
+
+namespace ombre::spirv {
+
+/// What the functions of one module share.
+struct Context {
+  const ir::Module& module;
+  const CompileOptions& options;
+  const Interface& interface;
+  Layouts& layouts;
+  Variables& variables;
+};
+
+/// Writes an entry point's body, which is in flat form.
+void writeBody(const Context& context, const ir::EntryPoint& entry, const ir::Body& body, Code& code);
+
+}  // namespace ombre::spirv

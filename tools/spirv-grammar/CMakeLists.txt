@@ -1,0 +1,1 @@
+ombre_tool(spirv-grammar nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+ombre_phase(flatten ombre_ir)

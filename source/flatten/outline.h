@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/callback.h"
+#include "ir/function.h"
+
+namespace ombre::flatten {
+
+/// What is worth knowing about a function in source form before it is inlined.
+struct Outline {
+  Outline(const ir::Body& body, Callback<bool(ir::Value call, size_t argument)> onlyReads);
+
+  Table<ir::Value, bool> assignedOnce;  // Vars that one Store, in their own block and before all else, fills for good.
+  Table<ir::BlockId, bool> exited;      // Scopes that some Exit leaves.
+  bool returnsEarly = false;
+};
+
+}  // namespace ombre::flatten

@@ -1,0 +1,73 @@
+#include "ir/effects.h"
+
+namespace ombre::ir {
+
+uint8_t effectsOf(const Module& module, const Body& body, Op op, Values operands, uint64_t imm) {
+  if (op == Op::Asm) return module.assemblies[imm].effects;
+  if (op == Op::Load) {
+    const Space space = spaceOf(module.types, body, operands[0]);
+    if (space == Space::Uniform || body.op(rootOf(body, operands[0])) == Op::Table) return kPure;
+  }
+  return info(op).effects;
+}
+
+bool isSpeculatable(const Body& body, Op op, TypeId type, Values operands) {
+  if ((op == Op::Div || op == Op::Rem) && !isFloat(type))
+    return body.op(operands[1]) == Op::Const && static_cast<int64_t>(body[operands[1]].imm) > 0;
+  // Shader parameters are always there, but an index may be out of range.
+  if (op == Op::Access) return body.op(operands[1]) == Op::Const && isSpeculatable(body, Op::Load, type, operands);
+  if (op == Op::Load) {
+    Value address = operands[0];
+    while (body.op(address) == Op::Access && body.op(body.operand(address, 1)) == Op::Const)
+      address = body.operand(address, 0);
+    return body.op(address) == Op::Global;
+  }
+  return info(op).effects == kPure;
+}
+
+uint32_t costOf(Op op) {
+  switch (op) {
+    case Op::Var:
+    case Op::Access:
+    case Op::Contents:
+    case Op::Construct:
+    case Op::Extract:
+    case Op::Bitcast:
+    case Op::TangentOf:
+    case Op::WithTangent:
+    case Op::DiffIn:
+    case Op::DiffOut: return 0;
+    case Op::Div:
+    case Op::Rem:
+    case Op::Sqrt:
+    case Op::Rsqrt: return 4;
+    case Op::Load:
+    case Op::Store: return 8;
+    default: break;
+  }
+  if (op >= Op::Pow && op <= Op::Atanh) return 16;
+  return isAtomic(op) || isWave(op) || op == Op::Asm ? 16 : 1;
+}
+
+Value rootOf(const Body& body, Value address) {
+  while (body.op(address) == Op::Access || body.op(address) == Op::Offset || body.op(address) == Op::View)
+    address = body.operand(address, 0);
+  return address;
+}
+
+uint64_t memoryOf(const Types& types, const Body& body, Value address) {
+  // A buffer or pointer is known by the shader parameter that holds it, however often that was loaded.
+  Value at = rootOf(body, address);
+  uint64_t path = 0;
+  for (;; at = body.operand(at, 0)) {
+    const Op op = body.op(at);
+    if (op == Op::Access) {
+      const bool isField = types[types[body.type(body.operand(at, 0))].element].kind == Kind::Struct;
+      if (isField) path = path * 1021 + body[body.operand(at, 1)].imm + 1;
+    } else if (op != Op::Contents && op != Op::Load) {
+      return path << 32 | at.index;
+    }
+  }
+}
+
+}  // namespace ombre::ir

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ir/module.h"
+
+namespace ombre::ir {
+
+/// The Effect bits of one instruction, not counting its blocks. Reading memory that cannot change is no effect.
+uint8_t effectsOf(const Module& module, const Body& body, Op op, Values operands, uint64_t imm);
+inline uint8_t effectsOf(const Module& module, const Body& body, Value value) {
+  return effectsOf(module, body, body.op(value), body.operands(value), body[value].imm);
+}
+
+/// Whether a pure instruction is harmless where the source would not have run it.
+bool isSpeculatable(const Body& body, Op op, TypeId type, Values operands);
+
+/// Roughly how many additions an operation is worth.
+uint32_t costOf(Op op);
+
+/// What an address was derived from: a Var, Table, Global, Contents or pointer.
+Value rootOf(const Body& body, Value address);
+
+/// The Var that an address lies in, or none.
+inline Value varOf(const Body& body, Value address) {
+  const Value root = rootOf(body, address);
+  return body.op(root) == Op::Var ? root : Value();
+}
+
+/// Equal for addresses in one Var, groupshared variable or buffer, or derived from one pointer.
+uint64_t memoryOf(const Types& types, const Body& body, Value address);
+
+inline Space spaceOf(const Types& types, const Body& body, Value address) { return types[body.type(address)].space; }
+
+/// How many scalars a flat Var holds.
+inline uint32_t elementCount(const Types& types, const Body& body, Value var) {
+  const Type& held = types[types[body.type(var)].element];
+  return held.kind == Kind::Array ? held.count : 1;
+}
+
+/// The type of each of them.
+inline TypeId elementType(const Types& types, const Body& body, Value var) {
+  const TypeId held = types[body.type(var)].element;
+  return types[held].kind == Kind::Array ? types[held].element : held;
+}
+
+}  // namespace ombre::ir

@@ -1,0 +1,140 @@
+#include "ir/loops.h"
+
+#include <algorithm>
+
+namespace ombre::ir {
+namespace {
+
+constexpr size_t kMostFacts = 64;
+constexpr double kUnknownTrips = 32;
+
+std::optional<Scalar> literal(const Body& body, Value value) {
+  if (body.op(value) != Op::Const) return std::nullopt;
+  return Scalar{body.type(value), body[value].imm};
+}
+
+/// Wide enough for any sum of two 64-bit integers.
+__extension__ using Wide = __int128;
+
+Wide widen(Scalar scalar) { return isSigned(scalar.type) ? Wide{scalar.asSigned()} : Wide{scalar.bits}; }
+
+/// A step of either signedness, as the distance that it moves.
+Wide stride(Scalar step) {
+  const uint32_t unused = 64 - bitWidth(step.type);
+  return static_cast<int64_t>(step.bits << unused) >> unused;
+}
+
+}  // namespace
+
+LoopFacts::LoopFacts(const Body& body, Value loop) : body_(body), loop_(loop) { learn(body.block(loop).yields[0], true); }
+
+void LoopFacts::learn(Value condition, bool truth) {
+  if (facts_.size() == kMostFacts || truthOf(condition)) return;
+  facts_.push_back({condition, truth});
+  const Op op = body_.op(condition);
+  if (op == Op::Not) learn(body_.operand(condition, 0), !truth);
+  if (op == (truth ? Op::And : Op::Or))
+    for (const Value part : body_.operands(condition)) learn(part, truth);
+  if (op != Op::Result || body_.op(body_.owner(condition)) != Op::If) return;
+  // One side of an If gives the opposite, so the other was taken.
+  const Value owner = body_.owner(condition);
+  for (const int side : {0, 1}) {
+    if (truthOf(body_.block(owner, 1 - side).yields[body_[condition].imm]) != !truth) continue;
+    learn(body_.operand(owner, 0), side == 0);
+    return learn(body_.block(owner, side).yields[body_[condition].imm], truth);
+  }
+}
+
+std::optional<bool> LoopFacts::truthOf(Value condition) const {
+  if (body_.op(condition) == Op::Const) return body_[condition].imm != 0;
+  const auto fact = std::ranges::find(facts_, condition, &Fact::condition);
+  return fact == facts_.end() ? std::nullopt : std::optional(fact->truth);
+}
+
+Value LoopFacts::resolve(Value value) const {
+  while (true) {
+    const bool isResult = body_.op(value) == Op::Result;
+    const Value chooser = isResult ? body_.owner(value) : value;
+    if (body_.op(chooser) != (isResult ? Op::If : Op::Select)) return value;
+    const std::optional<bool> truth = truthOf(body_.operand(chooser, 0));
+    if (!truth) return value;
+    value = isResult ? body_.block(chooser, *truth ? 0 : 1).yields[body_[value].imm] : body_.operand(value, *truth ? 1 : 2);
+  }
+}
+
+bool LoopFacts::isInvariant(size_t index) const {
+  const Value first = body_.operands(loop_)[index];
+  const Value later = next(index);
+  if (later == first || later == body_.block(loop_).params[index]) return true;
+  return body_.type(first) == kBool && body_.op(first) == Op::Const && truthOf(later) == truthOf(first);
+}
+
+std::optional<Scalar> LoopFacts::step(size_t index) const {
+  const Value later = next(index);
+  if (!isInteger(body_.type(later)) || body_.op(later) != Op::Add) return std::nullopt;
+  if (resolve(body_.operand(later, 0)) != body_.block(loop_).params[index]) return std::nullopt;
+  return literal(body_, body_.operand(later, 1));
+}
+
+std::optional<uint64_t> LoopFacts::tripsWhile(Fact fact, Callback<std::optional<Scalar>(Value)> constantOf) const {
+  const Op op = body_.op(fact.condition);
+  if (op < Op::Eq || op > Op::Le || !isInteger(body_.type(body_.operand(fact.condition, 0)))) return std::nullopt;
+  const bool boundFirst = constantOf(body_.operand(fact.condition, 0)).has_value();
+  const std::optional<Scalar> bound = constantOf(body_.operand(fact.condition, boundFirst ? 0 : 1));
+  if (!bound) return std::nullopt;
+
+  Value tested = resolve(body_.operand(fact.condition, boundFirst ? 1 : 0));
+  uint64_t offset = 0;
+  if (body_.op(tested) == Op::Add && body_.op(body_.operand(tested, 1)) == Op::Const) {
+    offset = body_[body_.operand(tested, 1)].imm;
+    tested = resolve(body_.operand(tested, 0));
+  }
+  if (body_.op(tested) == Op::Convert) tested = body_.operand(tested, 0);
+  const std::vector<Value>& params = body_.block(loop_).params;
+  const size_t index = std::ranges::find(params, tested) - params.begin();
+  if (index == params.size()) return std::nullopt;
+  const std::optional<Scalar> by = step(index);
+  const std::optional<Scalar> start = constantOf(body_.operands(loop_)[index]);
+  if (!by || !start || bitWidth(by->type) != bitWidth(bound->type)) return std::nullopt;
+
+  // Iteration k tests first + k * delta, and the first test to fail ends the loop.
+  const Wide first = widen(Scalar::ofInteger(bound->type, start->bits + offset));
+  const Wide delta = stride(*by);
+  Wide gap = widen(*bound) - first;
+  if (op == Op::Eq || op == Op::Ne) {
+    if ((op == Op::Ne) != fact.truth || gap % delta != 0 || gap / delta < 0) return std::nullopt;
+    return gap / delta + 1;
+  }
+  const Wide direction = boundFirst == fact.truth ? -1 : 1;
+  gap = gap * direction + ((op == Op::Le) == fact.truth ? 1 : 0);
+  if (gap <= 0) return 1;
+  if (delta * direction <= 0) return std::nullopt;
+  const Wide passes = (gap + delta * direction - 1) / (delta * direction);
+  const Wide last = first + passes * delta;
+  const bool wraps = widen(Scalar::ofInteger(bound->type, static_cast<uint64_t>(last))) != last;
+  return wraps || passes >= UINT32_MAX ? std::nullopt : std::optional<uint64_t>(passes + 1);
+}
+
+std::optional<LoopFacts::Trips> LoopFacts::trips(Callback<std::optional<Scalar>(Value)> constantOf) const {
+  const Value again = body_.block(loop_).yields[0];
+  if (body_.op(again) == Op::Const && body_[again].imm == 0) return Trips{1, true};
+  const Value test = body_.op(again) == Op::Not ? body_.operand(again, 0) : again;
+  std::optional<Trips> best;
+  for (const Fact& fact : facts_) {
+    const std::optional<uint64_t> count = tripsWhile(fact, constantOf);
+    if (count && (!best || *count < best->most)) best = {*count, fact.condition == test};
+  }
+  return best;
+}
+
+std::optional<LoopFacts::Trips> LoopFacts::trips() const {
+  return trips([&](Value value) { return literal(body_, value); });
+}
+
+double expectedTrips(const Body& body, Value loop) {
+  if (const std::optional<LoopFacts::Trips> trips = LoopFacts(body, loop).trips()) return static_cast<double>(trips->most);
+  const uint32_t hint = LoopHints::unpack(body[loop].imm).maxIters;
+  return hint != 0 ? hint : kUnknownTrips;
+}
+
+}  // namespace ombre::ir

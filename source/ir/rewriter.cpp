@@ -1,0 +1,94 @@
+#include "ir/rewriter.h"
+
+#include "base/diagnostics.h"
+
+namespace ombre::ir {
+
+Body Rewriter::run() {
+  mapping_.made.insts.reserve(old.insts.size());
+  mapping_.made.operandPool.reserve(old.operandPool.size());
+  rewrite(old.entry);
+  return std::move(mapping_.made);
+}
+
+Value Rewriter::map(Value value) {
+  Value& mapped = mapping_.values[value];
+  if (mapped) return mapped;
+  const Inst& inst = old[value];
+  if (inst.op == Op::Const) return mapped = b.constant({inst.type, inst.imm});
+  if (inst.op == Op::Global) return mapped = b.global(GlobalId(inst.imm));
+  throw InternalError("a value is used before it is made", inst.origin.loc);
+}
+
+void Rewriter::rewrite(BlockId block) {
+  for (const Value value : old[block].insts) {
+    b.origin = old[value].origin;
+    b.precise = old[value].precise;
+    rewrite(value);
+  }
+  b.precise = false;
+}
+
+void Rewriter::copy(Value value) {
+  const Inst& inst = old[value];
+  if (inst.op == Op::If) return copyIf(value);
+  if (inst.op == Op::Loop) return copyLoop(value, [&] { rewrite(inst.blocks[0]); });
+  operands_.clear();
+  for (const Value operand : old.operands(value)) operands_.push_back(map(operand));
+  if (!inst.blocks[0]) return bind(value, b.emit(inst.op, inst.type, operands_, inst.imm));
+  const Cells results = declareResults(value);
+  b.region(inst.op, std::vector(operands_), inst.imm, [&] {
+    rewrite(inst.blocks[0]);
+    yield(inst.blocks[0], results);
+  });
+  bindResults(value, results);
+}
+
+void Rewriter::copyIf(Value value) {
+  const Cells results = declareResults(value);
+  const auto side = [&](int which) {
+    rewrite(old[value].blocks[which]);
+    yield(old[value].blocks[which], results);
+  };
+  b.branch(map(old.operand(value, 0)), [&] { side(0); }, [&] { side(1); });
+  bindResults(value, results);
+}
+
+void Rewriter::copyLoop(Value loop, Callback<void()> iteration) {
+  const LoopFacts facts(old, loop);
+  const Cells state = declareResults(loop);
+  b.loop(LoopHints::unpack(old[loop].imm), [&] {
+    bindParams(loop, facts, state);
+    iteration();
+    yield(old[loop].blocks[0], state);
+    return map(old.block(loop).yields[0]);
+  });
+  bindResults(loop, state);
+}
+
+Rewriter::Cells Rewriter::declareResults(Value owner) {
+  Cells cells(old.resultCount(owner));
+  for (uint32_t i = 0; i < cells.size(); ++i)
+    cells[i] = b.declare(old.op(owner) == Op::Loop ? map(old.operand(owner, i)) : b.zero(old.type(Body::result(owner, i))));
+  return cells;
+}
+
+void Rewriter::yield(BlockId block, const Cells& cells) {
+  const Values yields = Values(old[block].yields).last(cells.size());
+  for (size_t i = 0; i < cells.size(); ++i) b.set(cells[i], map(yields[i]));
+}
+
+void Rewriter::bindParams(Value loop, const LoopFacts& facts, const Cells& cells) {
+  for (uint32_t i = 0; i < cells.size(); ++i)
+    bind(old.block(loop).params[i], facts.isInvariant(i) ? map(old.operand(loop, i)) : b.get(cells[i]));
+}
+
+void Rewriter::bindResults(Value owner, const Cells& cells) {
+  for (size_t i = 0; i < cells.size(); ++i) bind(Body::result(owner, i), b.get(cells[i]));
+}
+
+Value Rewriter::counterAt(Value loop, size_t param, Scalar step, Value index) {
+  return b.add(map(old.operands(loop)[param]), b.mul(b.convert(step.type, index), b.constant(step)));
+}
+
+}  // namespace ombre::ir

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "ir/flow.h"
+#include "ir/loops.h"
+
+namespace ombre::ir {
+
+/// Copies flat code through a FlowBuilder, which simplifies it on the way. A pass overrides what it changes.
+class Rewriter {
+ public:
+  /// What one old body's values have become. Rewriters that work on parts of it in turn share one.
+  struct Mapping {
+    Mapping(Module& module, const Body& from) : old(from), builder(module, made), values(from.insts.size()) {}
+
+    const Body& old;
+    Body made;
+    FlowBuilder builder;
+    Table<Value, Value> values;
+  };
+
+  explicit Rewriter(Mapping& mapping) : mapping_(mapping), old(mapping.old), b(mapping.builder), types(b.types()) {}
+  virtual ~Rewriter() = default;
+  Rewriter(const Rewriter&) = delete;
+  Rewriter& operator=(const Rewriter&) = delete;
+
+  /// Rewrites the whole body.
+  Body run();
+
+  Value map(Value value);
+  void bind(Value from, Value to) { mapping_.values[from] = to; }
+  /// Rewrites the instructions of a block into the current one.
+  void rewrite(BlockId block);
+
+ protected:
+  using Cells = std::vector<Cell>;
+
+  virtual void rewrite(Value value) { copy(value); }
+  void copy(Value value);
+  void copyIf(Value value);
+  /// `iteration` stands for rewriting the Loop's block, whose parameters are bound by then.
+  void copyLoop(Value loop, Callback<void()> iteration);
+
+  /// A cell for each result of `owner`; a Loop's hold its operands.
+  Cells declareResults(Value owner);
+  /// Sets the cells to the last yields of a block that has been rewritten.
+  void yield(BlockId block, const Cells& cells);
+  void bindParams(Value loop, const LoopFacts& facts, const Cells& cells);
+  void bindResults(Value owner, const Cells& cells);
+  /// The value in iteration `index`, a U32, of a parameter that has a step.
+  Value counterAt(Value loop, size_t param, Scalar step, Value index);
+
+  Mapping& mapping_;
+  const Body& old;
+  FlowBuilder& b;
+  Types& types;
+
+ private:
+  std::vector<Value> operands_;
+};
+
+/// Runs one Rewriter over a body.
+template <class Pass, class... Arguments>
+Body rewriteWith(Module& module, const Body& body, Arguments&&... arguments) {
+  Rewriter::Mapping mapping(module, body);
+  return Pass(mapping, std::forward<Arguments>(arguments)...).run();
+}
+
+}  // namespace ombre::ir

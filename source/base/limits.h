@@ -13,6 +13,7 @@ constexpr uint32_t kNesting =
     1'024;  // The height of a syntax tree: each bracket, block or chained operator is a level.
 constexpr uint32_t kSyntaxErrors = 200;          // Reported before a file is given up.
 constexpr uint32_t kInstructions = 4'000'000;    // In one entry point, with calls inlined and loops unrolled.
+constexpr uint32_t kInlinedCalls = 1'000'000;
 constexpr uint32_t kUnrolledIterations = 4'096;  // Of one [ForceUnroll] loop.
 constexpr uint32_t kLocalElements = 1U << 20;    // In one local array.
 constexpr uint32_t kTapeElements = 1U << 20;     // In one tape.

@@ -196,7 +196,7 @@ Item Flattener::opaque(Value value) {
     if (argument.kind == Item::Kind::Data) {
       operands.push_back(items_.pack(argument));
     } else if (inst.op == Op::Asm) {
-      operands.push_back(b_.emit(Op::Var, types_.ref(ir::Space::Local, argument.type), {}, ir::VariableId().index));
+      operands.push_back(b_.variable(argument.type));
       b_.store(operands.back(), items_.pack(items_.load(argument)));
     } else {
       throw Refusal(b_.origin.loc, "this needs a place in a buffer or in groupshared memory, not a local variable");

@@ -159,7 +159,7 @@ Item Items::unpack(Value value) {
 
 Leaf Items::newVar(LeafType type) {
   const TypeId held = type.count == 0 ? type.scalar : types_.array(type.scalar, type.count);
-  const Value var = b_.emit(Op::Var, types_.ref(ir::Space::Local, held), {}, ir::VariableId().index);
+  const Value var = b_.variable(held);
   return {var, {}, type.count == 0 ? Value() : b_.u32(0), true};
 }
 

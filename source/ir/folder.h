@@ -27,6 +27,7 @@ class Folder : public Builder {
   Value div(Value a, Value b) { return binary(Op::Div, a, b); }
   Value select(Value condition, Value a, Value b) { return emit(Op::Select, type(a), {condition, a, b}); }
   Value convert(TypeId to, Value a) { return emit(Op::Convert, to, {a}); }
+  Value variable(TypeId held) { return emit(Op::Var, types().ref(Space::Local, held), {}, VariableId().index); }
   Value access(Value address, Value index) { return emit(Op::Access, accessType(address, index), {address, index}); }
   Value load(Value address) { return emit(Op::Load, pointee(address), {address}); }
   void store(Value address, Value value) { emit(Op::Store, kVoid, {address, value}); }

@@ -31,7 +31,7 @@ void Rewriter::rewrite(BlockId block) {
 
 void Rewriter::copy(Value value) {
   const Inst& inst = old[value];
-  if (inst.op == Op::If) return copyIf(value);
+  if (inst.op == Op::If) return copyIf(value, [&](BlockId side) { rewrite(side); });
   if (inst.op == Op::Loop) return copyLoop(value, [&] { rewrite(inst.blocks[0]); });
   operands_.clear();
   for (const Value operand : old.operands(value)) operands_.push_back(map(operand));
@@ -44,13 +44,13 @@ void Rewriter::copy(Value value) {
   bindResults(value, results);
 }
 
-void Rewriter::copyIf(Value value) {
+void Rewriter::copyIf(Value value, Callback<void(BlockId)> side) {
   const Cells results = declareResults(value);
-  const auto side = [&](int which) {
-    rewrite(old[value].blocks[which]);
+  const auto take = [&](int which) {
+    side(old[value].blocks[which]);
     yield(old[value].blocks[which], results);
   };
-  b.branch(map(old.operand(value, 0)), [&] { side(0); }, [&] { side(1); });
+  b.branch(map(old.operand(value, 0)), [&] { take(0); }, [&] { take(1); });
   bindResults(value, results);
 }
 

@@ -18,10 +18,14 @@ class Rewriter {
     Table<Value, Value> values;
   };
 
-  explicit Rewriter(Mapping& mapping) : mapping_(mapping), old(mapping.old), b(mapping.builder), types(b.types()) {}
+  explicit Rewriter(Mapping& mapping) : old(mapping.old), b(mapping.builder), types(b.types()), mapping_(mapping) {}
   virtual ~Rewriter() = default;
   Rewriter(const Rewriter&) = delete;
   Rewriter& operator=(const Rewriter&) = delete;
+
+  const Body& old;
+  FlowBuilder& b;
+  Types& types;
 
   /// Rewrites the whole body.
   Body run();
@@ -36,7 +40,8 @@ class Rewriter {
 
   virtual void rewrite(Value value) { copy(value); }
   void copy(Value value);
-  void copyIf(Value value);
+  /// `side` stands for rewriting one of the If's blocks.
+  void copyIf(Value value, Callback<void(BlockId)> side);
   /// `iteration` stands for rewriting the Loop's block, whose parameters are bound by then.
   void copyLoop(Value loop, Callback<void()> iteration);
 
@@ -50,9 +55,6 @@ class Rewriter {
   Value counterAt(Value loop, size_t param, Scalar step, Value index);
 
   Mapping& mapping_;
-  const Body& old;
-  FlowBuilder& b;
-  Types& types;
 
  private:
   std::vector<Value> operands_;

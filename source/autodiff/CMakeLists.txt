@@ -1,0 +1,1 @@
+ombre_phase(autodiff ombre_ir)

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "base/diagnostics.h"
+#include "ir/dependence.h"
+
+namespace ombre::autodiff {
+
+/// A bit for each input of a derivative that reaches a value.
+using Inputs = uint32_t;
+
+/// One innermost Forward or Reverse.
+struct Derivative {
+  ir::Value inst;
+  ir::BlockId block;
+  uint64_t level = 0;
+  bool isReverse = false;
+  /// The DiffIns that stand for the bits of Inputs. Empty if they cannot be told apart, and all share the first bit.
+  std::vector<ir::Value> inputs;
+};
+
+/// Which values have a derivative that matters: they depend on an input, and an output depends on them. A Var or a
+/// groupshared Global is active if what it holds is.
+class Activity {
+ public:
+  Activity(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence);
+
+  /// Finds the active values of one derivative. Those of the one before are forgotten.
+  Derivative analyse(ir::Value inst);
+
+  Inputs inputsOf(ir::Value value) const { return inputs_[value]; }
+  bool isActive(ir::Value value) const { return inputs_[value] != 0; }
+  /// Whether this Load, Store or AtomicAdd goes to active memory.
+  bool touchesActive(ir::Value access) const;
+  /// Whether this is one of the derivative's own markers, and not of one further out.
+  bool isOwn(ir::Value marker) const { return body_[marker].imm == derivative_.level; }
+  /// The active groupshared Globals.
+  ir::Values shared() const { return shared_; }
+  /// Visits the values whose derivatives flow straight into this one's.
+  void forEachInflow(ir::Value value, Callback<void(ir::Value)> visit) const;
+
+ private:
+  bool isSource(ir::Value value) const;
+  void numberInputs(ir::Values sources);
+  void refuseLostDerivatives() const;
+
+  const ir::Module& module_;
+  const ir::Body& body_;
+  const ir::Dependence& dependence_;
+  Derivative derivative_;
+  Table<ir::Value, Inputs> inputs_;
+  Table<ir::Value, bool> read_;         // Vars that something loads.
+  Table<ir::Value, uint32_t> outflows_;  // The first Flow from each useful value.
+  std::vector<ir::Value> useful_;
+  std::vector<ir::Value> shared_;
+  std::unordered_map<ir::Value, std::vector<ir::Value>> sharedWrites_;
+};
+
+/// An error at an instruction, with a note for each call that led to it.
+Refusal refusalAt(const ir::Module& module, ir::Origin origin, std::string text);
+
+}  // namespace ombre::autodiff

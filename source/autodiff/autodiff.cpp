@@ -1,0 +1,89 @@
+#include "autodiff/autodiff.h"
+
+#include <bit>
+
+#include "autodiff/forward.h"
+#include "autodiff/reverse.h"
+#include "ir/effects.h"
+
+namespace ombre::autodiff {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+// In additions.
+constexpr double kTangentCost = 3;
+constexpr double kAdjointCost = 4;
+constexpr double kTapeCost = 24;  // To store a scalar and load it again.
+
+bool isDerivative(const ir::Body& body, Value value) { return body.op(value) == Op::Forward || body.op(value) == Op::Reverse; }
+
+class Differentiator : public ir::Rewriter {
+ public:
+  Differentiator(Mapping& mapping, const Options& options)
+      : Rewriter(mapping), options_(options), dependence_(b.module(), old), activity_(b.module(), old, dependence_) {}
+
+ private:
+  void rewrite(Value value) override {
+    const ir::BlockId block = old[value].blocks[0];
+    if (!isDerivative(old, value) || ir::anyInst(old, block, [&](Value inner) { return isDerivative(old, inner); })) return copy(value);
+    const Derivative derivative = activity_.analyse(value);
+    std::optional<Plan> plan;
+    if (derivative.isReverse) plan = planReverse(b.module(), old, dependence_, activity_, derivative, options_.subgroups);
+    if (plan && !(canGoForward(derivative, *plan) && savingsOfForward(block, *plan, 1) > 0))
+      reverse(mapping_, dependence_.nesting(), activity_, derivative, *plan);
+    else
+      linearize(mapping_, activity_, derivative);
+    for (size_t i = 0; i < old[block].yields.size(); ++i) bind(ir::Body::result(value, i), map(old[block].yields[i]));
+  }
+
+  /// Whether tangents could stand in for adjoints: nothing but the inputs gets a gradient, and no other thread has a
+  /// share in it. That is of use only where a Loop would need a tape.
+  bool canGoForward(const Derivative& derivative, const Plan& plan) const {
+    if (derivative.inputs.empty() || !activity_.shared().empty()) return false;
+    if (std::ranges::all_of(plan.loops, [](const auto& loop) { return loop.second.order == Order::Forward; })) return false;
+    return !ir::anyInst(old, derivative.block, [&](Value value) {
+      const Op op = old.op(value);
+      if (op == Op::DiffOut) return !ir::varOf(old, old.operand(value, 1));
+      return op == Op::Defer || op == Op::DiffStore || (ir::isWave(op) && activity_.isActive(value));
+    });
+  }
+
+  /// `reruns` is how often a reverse sweep would compute the block's values again.
+  double savingsOfForward(ir::BlockId block, const Plan& plan, double reruns) const {
+    double savings = 0;
+    for (const Value value : old[block].insts) {
+      const Op op = old.op(value);
+      if (op == Op::If) savings += savingsOfForward(old[value].blocks[0], plan, reruns) + savingsOfForward(old[value].blocks[1], plan, reruns);
+      if (op == Op::Loop) savings += ir::expectedTrips(old, value) * savingsPerIteration(value, plan, reruns);
+      savings += (reruns - 1) * ir::costOf(op) + (plan.kept.contains(value) ? kTapeCost : 0);
+      const bool isAccess = op == Op::Load || op == Op::Store;
+      const int tangents = std::popcount(activity_.inputsOf(isAccess ? ir::rootOf(old, old.operand(value, 0)) : value));
+      if (tangents != 0 && op != Op::Var) savings += (kAdjointCost - kTangentCost * tangents) * (isAccess ? ir::costOf(op) : 1);
+    }
+    return savings;
+  }
+
+  double savingsPerIteration(Value loop, const Plan& plan, double reruns) const {
+    const auto planned = plan.loops.find(loop);
+    if (planned == plan.loops.end()) return savingsOfForward(old[loop].blocks[0], plan, reruns);
+    double words = static_cast<double>(planned->second.state.size());
+    for (const Value var : planned->second.arrays) words += ir::elementCount(types, old, var);
+    const bool refills = planned->second.order == Order::Checkpointed && ir::expectedTrips(old, loop) > 1 << planned->second.checkpoints.lowBits;
+    return words * kTapeCost + savingsOfForward(old[loop].blocks[0], plan, reruns + (refills ? 2 : 1));
+  }
+
+  const Options& options_;
+  ir::Dependence dependence_;
+  Activity activity_;
+};
+
+}  // namespace
+
+std::optional<ir::Body> differentiate(ir::Module& module, const ir::Body& body, const Options& options) {
+  if (!ir::anyInst(body, body.entry, [&](Value value) { return isDerivative(body, value); })) return std::nullopt;
+  return ir::rewriteWith<Differentiator>(module, body, options);
+}
+
+}  // namespace ombre::autodiff

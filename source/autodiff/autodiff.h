@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "ir/module.h"
+
+namespace ombre::autodiff {
+
+struct Options {
+  bool subgroups = true;  // Votes may keep lanes in step, so that their gradients can be summed together.
+};
+
+/// Replaces the innermost Forward and Reverse blocks by ordinary code, or gives nothing if there are none.
+std::optional<ir::Body> differentiate(ir::Module& module, const ir::Body& body, const Options& options);
+
+}  // namespace ombre::autodiff

@@ -1,0 +1,179 @@
+#include "autodiff/forward.h"
+
+#include <bit>
+
+#include "autodiff/shadows.h"
+#include "ir/effects.h"
+
+namespace ombre::autodiff {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+class Linearizer : public ir::Rewriter {
+ public:
+  Linearizer(Mapping& mapping, const Activity& activity, const Derivative& derivative)
+      : Rewriter(mapping), activity_(activity), derivative_(derivative) {}
+
+  void build() {
+    for (const Value input : derivative_.inputs) gradients_.push_back(b.declare(b.zero(old.type(input))));
+    for (const Value global : activity_.shared()) tangents_[key(global, 0)] = makeSharedShadow(b, old, global);
+    clearSharedShadows();
+    Rewriter::rewrite(derivative_.block);
+    for (size_t i = 0; i < gradients_.size(); ++i) {
+      const Value address = map(old.operand(derivative_.inputs[i], 1));
+      b.store(address, b.add(b.load(address), b.get(gradients_[i])));
+    }
+  }
+
+ private:
+  /// One tangent of one result of an If or Loop.
+  struct Carried {
+    size_t index;
+    int input;
+    ir::Cell cell;
+  };
+
+  static uint64_t key(Value value, int input) { return uint64_t{value.index} << 5 | input; }
+
+  template <class Visit>
+  static void forEachInput(Inputs inputs, const Visit& visit) {
+    for (; inputs != 0; inputs &= inputs - 1) visit(std::countr_zero(inputs));
+  }
+
+  Value tangent(Value value, int input) {
+    return (activity_.inputsOf(value) >> input & 1) != 0 ? tangents_.at(key(value, input)) : b.zero(old.type(value));
+  }
+
+  Value shadowAddress(Value access, int input) {
+    const Value address = old.operand(access, 0);
+    return addressIn(*this, tangents_.at(key(ir::rootOf(old, address), input)), address);
+  }
+
+  /// What was in groupshared memory before the derivative began has no tangent. Clearing it takes every thread of the
+  /// group, and only a barrier shows that they are all here.
+  void clearSharedShadows() {
+    if (activity_.shared().empty()) return;
+    if (!ir::anyInst(old, derivative_.block, [&](Value value) { return old.op(value) == Op::Barrier; })) {
+      throw refusalAt(b.module(), old[derivative_.inst].origin,
+                      "this forward derivative passes through groupshared memory but has no barrier; use a local array");
+    }
+    const Value barrier = b.u32(ir::kSharedMemory | ir::kWaitForGroup);
+    b.emit(Op::Barrier, ir::kVoid, {barrier});
+    for (const Value global : activity_.shared()) clearTogether(tangents_.at(key(global, 0)), true);
+    b.emit(Op::Barrier, ir::kVoid, {barrier});
+  }
+
+  /// The threads share out the outermost array.
+  void clearTogether(Value address, bool byAll) {
+    const ir::TypeId held = b.pointee(address);
+    const Value thread = b.emit(Op::GroupIndex, ir::kU32, {});
+    if (types[held].kind == ir::Kind::Array && byAll) {
+      Value threads = b.u32(1);
+      for (const uint32_t axis : {0, 1, 2}) threads = b.mul(threads, b.emit(Op::GroupSize, ir::kU32, {b.u32(axis)}));
+      const ir::Cell at = b.declare(thread);
+      const auto inRange = [&] { return b.compare(Op::Lt, b.get(at), b.u32(types[held].count)); };
+      return b.when(inRange(), [&] {
+        b.loop({}, [&] {
+          clearTogether(b.access(address, b.get(at)), false);
+          b.set(at, b.add(b.get(at), threads));
+          return inRange();
+        });
+      });
+    }
+    if (types[held].kind == ir::Kind::Array)
+      return b.repeat(types[held].count, [&](Value at) { clearTogether(b.access(address, at), false); });
+    if (ir::isFloat(held))
+      return b.when(byAll ? b.compare(Op::Eq, thread, b.u32(0)) : b.boolean(true), [&] { b.store(address, b.zero(held)); });
+    for (uint32_t i = 0; types.isAggregate(held) && i < types.partCount(held); ++i) clearTogether(b.access(address, b.u32(i)), byAll);
+  }
+
+  void rewrite(Value value) override {
+    const Op op = old.op(value);
+    if (op == Op::If || op == Op::Loop) return linearizeRegion(value);
+    if (op >= Op::DiffIn && activity_.isOwn(value)) return linearizeMarker(value);
+    copy(value);
+    if (op == Op::Store || op == Op::AtomicAdd) {
+      const Value stored = old.operand(value, 1);
+      forEachInput(activity_.inputsOf(ir::rootOf(old, old.operand(value, 0))),
+                   [&](int input) { b.emit(op, old.type(value), {shadowAddress(value, input), tangent(stored, input)}); });
+      return;
+    }
+    forEachInput(activity_.inputsOf(value), [&](int input) { tangents_[key(value, input)] = tangentOfResult(value, input); });
+  }
+
+  Value tangentOfResult(Value value, int input) {
+    const Op op = old.op(value);
+    if (op == Op::Var) return makeShadow(b, old, value);
+    if (op == Op::Load) return b.load(shadowAddress(value, input));
+    if (op == Op::DiffIn || op == Op::WithTangent) return tangent(old.operand(value, 0), input);
+    const Primal primal = primalOf(*this, value);
+    if (op == Op::Select) return b.select(primal.operands[0], tangent(old.operand(value, 1), input), tangent(old.operand(value, 2), input));
+    Value sum = b.zero(old.type(value));
+    for (uint32_t i = 0; i < old[value].operandCount; ++i)
+      if (hasPartial(op, i)) sum = b.add(sum, applyPartial(b, primal, i, tangent(old.operand(value, i), input), Mode::Forward));
+    return sum;
+  }
+
+  void linearizeMarker(Value value) {
+    const Op op = old.op(value);
+    const Value first = old.operand(value, 0);
+    const Value second = op == Op::TangentOf ? Value() : old.operand(value, 1);
+    if (op == Op::DiffStore) return b.store(map(first), map(second));
+    if (op == Op::DiffOut) return derivative_.isReverse ? weigh(first, map(second)) : b.store(map(second), tangent(first, 0));
+    if (op != Op::TangentOf) bind(value, map(first));
+    if (op == Op::TangentOf) bind(value, derivative_.isReverse ? b.zero(old.type(value)) : tangent(first, 0));
+    forEachInput(activity_.inputsOf(value), [&](int input) {
+      // For a Reverse, a custom forward rule is one more linear function of the tangents.
+      Value& made = tangents_[key(value, input)];
+      if (op == Op::DiffIn)
+        made = derivative_.isReverse ? b.number(old.type(value), 1) : b.load(map(second));
+      else if (op == Op::TangentOf)
+        made = tangent(first, input);
+      else
+        made = derivative_.isReverse ? tangent(second, input) : map(second);
+    });
+  }
+
+  void weigh(Value output, Value seedAddress) {
+    const Value seed = b.load(seedAddress);
+    forEachInput(activity_.inputsOf(output), [&](int input) {
+      const Value gradient = b.get(gradients_[input]);
+      b.set(gradients_[input], b.add(gradient, b.convert(b.type(gradient), b.binary(Op::Scale, seed, tangent(output, input)))));
+    });
+  }
+
+  void linearizeRegion(Value region) {
+    const bool isLoop = old.op(region) == Op::Loop;
+    std::vector<Carried> carried;
+    for (uint32_t i = 0; i < old.resultCount(region); ++i) {
+      const Value result = ir::Body::result(region, i);
+      const Inputs inputs = activity_.inputsOf(result) | (isLoop ? activity_.inputsOf(old.block(region).params[i]) : 0);
+      forEachInput(inputs, [&](int input) {
+        carried.push_back({i, input, b.declare(isLoop ? tangent(old.operand(region, i), input) : b.zero(old.type(result)))});
+      });
+    }
+    const auto inside = [&](ir::BlockId block) {
+      for (size_t i = 0; isLoop && i < carried.size(); ++i)
+        tangents_[key(old[block].params[carried[i].index], carried[i].input)] = b.get(carried[i].cell);
+      Rewriter::rewrite(block);
+      for (const Carried& each : carried) b.set(each.cell, tangent(old[block].yields[each.index + (isLoop ? 1 : 0)], each.input));
+    };
+    isLoop ? copyLoop(region, [&] { inside(old[region].blocks[0]); }) : copyIf(region, inside);
+    for (const Carried& each : carried) tangents_[key(ir::Body::result(region, each.index), each.input)] = b.get(each.cell);
+  }
+
+  const Activity& activity_;
+  const Derivative& derivative_;
+  std::unordered_map<uint64_t, Value> tangents_;  // For a Var or Global, its shadow.
+  std::vector<ir::Cell> gradients_;
+};
+
+}  // namespace
+
+void linearize(ir::Rewriter::Mapping& mapping, const Activity& activity, const Derivative& derivative) {
+  Linearizer(mapping, activity, derivative).build();
+}
+
+}  // namespace ombre::autodiff

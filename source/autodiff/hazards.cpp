@@ -1,0 +1,71 @@
+#include "autodiff/hazards.h"
+
+#include <algorithm>
+
+#include "ir/effects.h"
+
+namespace ombre::autodiff {
+
+using ir::Op;
+using ir::Value;
+
+Hazards::Hazards(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Derivative& derivative)
+    : module_(module), body_(body), dependence_(dependence), nesting_(dependence.nesting()), block_(derivative.block) {
+  ir::forEachInst(body, block_, [&](Value value) {
+    const Op op = body.op(value);
+    const uint8_t effects = ir::effectsOf(module, body, value);
+    const bool deferred = nesting_.isDeferred(value, block_);
+    if (op == Op::DiffIn || op == Op::DiffOut) {
+      note(value, body.operand(value, 1), true);
+    } else if (op == Op::Asm && (effects & ir::kWrites) != 0) {
+      for (const Value operand : body.operands(value))
+        if (module.types[body.type(operand)].kind == ir::Kind::Ref) note(value, operand, deferred);
+    } else if (op == Op::Load || op == Op::Store || op == Op::DiffStore || ir::isAtomic(op)) {
+      const Value address = body.operand(value, 0);
+      if ((effects & ir::kWrites) != 0) note(value, address, deferred || op == Op::DiffStore);
+      if ((effects & ir::kReads) == 0) return;
+      reads_[ir::memoryOf(module.types, body, address)] = value;
+      readsThroughPointer_ = readsThroughPointer_ || ir::spaceOf(module.types, body, address) == ir::Space::Device;
+    }
+  });
+}
+
+void Hazards::note(Value inst, Value address, bool inReverseSweep) {
+  const Write write{inst, inReverseSweep ? UINT32_MAX : nesting_.position(inst)};
+  const auto update = [&](Write& last) { last = write.time > last.time ? write : last; };
+  update(lastWrites_[ir::memoryOf(module_.types, body_, address)]);
+  // A pointer may lead anywhere. But gradients that all threads add up cannot lie on what they read: that would race.
+  if (inReverseSweep && body_.op(inst) != Op::Store) return;
+  const ir::Space space = ir::spaceOf(module_.types, body_, address);
+  if (space == ir::Space::Device) update(lastThroughPointer_);
+  if (space == ir::Space::Storage) update(lastToBuffer_);
+}
+
+/// Writes that stand after this position may follow the load.
+uint32_t Hazards::horizonOf(Value load, ir::BlockId scope) const {
+  uint32_t horizon = nesting_.position(load);
+  nesting_.forEachLoop(load, scope, [&](Value loop) { horizon = nesting_.position(loop); });
+  return horizon;
+}
+
+Value Hazards::overwriterOf(Value load, ir::BlockId scope) const {
+  const Value address = body_.operand(load, 0);
+  const uint32_t horizon = horizonOf(load, scope);
+  if (const Value var = ir::varOf(body_, address); var && nesting_.contains(block_, var)) {
+    const ir::Values writes = dependence_.writesTo(var);
+    const auto next = std::ranges::upper_bound(writes, horizon, {}, [&](Value write) { return nesting_.position(write); });
+    return next != writes.end() && nesting_.contains(scope, *next) ? *next : Value();
+  }
+  const auto same = lastWrites_.find(ir::memoryOf(module_.types, body_, address));
+  if (same != lastWrites_.end() && same->second.time > horizon) return same->second.inst;
+  const ir::Space space = ir::spaceOf(module_.types, body_, address);
+  if (space != ir::Space::Device && space != ir::Space::Storage) return {};
+  if (lastThroughPointer_.time > horizon) return lastThroughPointer_.inst;
+  return space == ir::Space::Device && lastToBuffer_.time > horizon ? lastToBuffer_.inst : Value();
+}
+
+bool Hazards::isReadBack(Value store) const {
+  return readsThroughPointer_ || reads_.contains(ir::memoryOf(module_.types, body_, body_.operand(store, 0)));
+}
+
+}  // namespace ombre::autodiff

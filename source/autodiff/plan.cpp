@@ -1,0 +1,301 @@
+#include "autodiff/plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "autodiff/keeping.h"
+#include "autodiff/rules.h"
+#include "autodiff/sums.h"
+#include "base/limits.h"
+#include "ir/effects.h"
+#include "ir/loops.h"
+
+namespace ombre::autodiff {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+// What costs this much is kept when its branch runs anyway, up to this many branches deep.
+constexpr uint32_t kWorthKeeping = 4;
+constexpr int kDeepestKept = 3;
+
+/// Works out, from the innermost block outward, what each sweep needs.
+class Planner {
+ public:
+  Planner(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
+          const Derivative& derivative, bool subgroups)
+      : module_(module), body_(body), dependence_(dependence), nesting_(dependence.nesting()), activity_(activity),
+        root_(derivative.block), subgroups_(subgroups) {
+    plan_.storesStay = body[body.operand(derivative.inst, 0)].imm != 0;
+    findUnrepeatable(module, body, dependence, activity, derivative, plan_);
+  }
+
+  Plan run() {
+    planSweep(root_);
+    std::erase_if(plan_.kept, [](const auto& entry) { return !entry.second.used; });
+    for (const auto& [value, kept] : plan_.kept) plan_.stored[kept.home].push_back(value);
+    for (const auto& [loop, plan] : plan_.loops) plan_.stored[plan.home].push_back(loop);
+    for (auto& [home, values] : plan_.stored) std::ranges::sort(values);
+    std::vector<Value> kept;
+    for (const auto& entry : plan_.kept) kept.push_back(entry.first);
+    std::ranges::sort(kept);
+    for (const Value value : kept) checkSlots(value);
+    return std::move(plan_);
+  }
+
+ private:
+  /// What a sweep leaves to the blocks around it.
+  struct Wants {
+    std::vector<Value> values;
+    std::vector<Value> tapes;  // Loops whose home is further out.
+  };
+
+  /// The closure of what one block's sweep needs.
+  struct Slice {
+    ir::BlockId block;
+    const LoopPlan* loop = nullptr;  // If the block is a Loop's.
+    std::unordered_set<Value> needed;
+    std::vector<Value> pending;
+    Wants wants;
+
+    void need(Value value) {
+      if (needed.insert(value).second) pending.push_back(value);
+    }
+  };
+
+  Wants planSweep(ir::BlockId block) {
+    const Value owner = nesting_.ownerOf(block);
+    Slice slice{block, body_.op(owner) == Op::Loop ? &plan_.loops.at(owner) : nullptr};
+    for (const Value value : body_[block].insts)
+      if (plan_.pulledBack.contains(value)) needForPullback(slice, value);
+    close(slice);
+    if (slice.loop != nullptr) planLoop(slice, owner);
+    for (const Value value : body_[block].insts) {
+      if (!slice.needed.contains(value)) continue;
+      if (body_[value].blocks[0]) plan_.rerun.insert(value);
+      if (body_.op(value) == Op::If && plan_.pulledBack.contains(value)) keepCostly(value, block, kDeepestKept);
+      if (ir::costOf(body_.op(value)) >= kWorthKeeping && ir::isScalar(body_.type(value))) costly_[block].push_back(value);
+    }
+    return std::move(slice.wants);
+  }
+
+  void needForPullback(Slice& slice, Value value) {
+    const Op op = body_.op(value);
+    const ir::Values operands = body_.operands(value);
+    switch (op) {
+      case Op::If: slice.need(operands[0]); [[fallthrough]];
+      case Op::Loop:
+        for (const ir::BlockId inner : body_[value].blocks)
+          if (inner) adopt(slice, planSweep(inner));
+        return;
+      case Op::Defer:
+        return ir::forEachInst(body_, body_[value].blocks[0], [&](Value each) { needCaptured(slice, value, each); });
+      case Op::Load:
+      case Op::Store:
+      case Op::AtomicAdd:
+        for (Value at = operands[0]; body_.op(at) == Op::Access || body_.op(at) == Op::Offset; at = body_.operand(at, 0))
+          slice.need(body_.operand(at, 1));
+        return;
+      case Op::DiffStore:
+        slice.need(value);
+        return slice.need(operands[0]);
+      case Op::DiffIn:
+      case Op::DiffOut:
+        if (activity_.isOwn(value)) slice.need(operands[1]);
+        return;
+      default: break;
+    }
+    uint32_t reads = 0;
+    for (size_t i = 0; i < operands.size(); ++i)
+      if (hasPartial(op, i) && activity_.isActive(operands[i])) reads |= partialReads(op, i);
+    for (size_t i = 0; i < operands.size(); ++i)
+      if ((reads >> i & 1) != 0) slice.need(operands[i]);
+    if ((reads & kReadsResult) != 0) slice.need(value);
+  }
+
+  void needCaptured(Slice& slice, Value defer, Value user) {
+    const auto capture = [&](ir::Values values) {
+      for (const Value value : values)
+        if (!nesting_.contains(body_[defer].blocks[0], value)) slice.need(value);
+    };
+    capture(body_.operands(user));
+    for (const ir::BlockId block : body_[user].blocks)
+      if (block) capture(body_[block].yields);
+  }
+
+  void adopt(Slice& slice, const Wants& inner) {
+    for (const Value value : inner.values) slice.need(value);
+    for (const Value loop : inner.tapes) {
+      const LoopPlan& plan = plan_.loops.at(loop);
+      if (plan.home != slice.block) {
+        slice.wants.tapes.push_back(loop);
+        continue;
+      }
+      if (plan.order != Order::Forward && !plan.bound.exact) slice.need(loop);
+      for (const size_t index : plan.state) slice.need(body_.block(loop).params[index]);
+      for (const std::vector<Value>* vars : {&plan.arrays, &plan.frozen}) {
+        for (const Value var : *vars) slice.need(var);
+        if (!vars->empty()) slice.need(loop);
+      }
+    }
+  }
+
+  static bool holds(const std::vector<Value>& values, Value value) { return std::ranges::count(values, value) != 0; }
+
+  void close(Slice& slice) {
+    while (!slice.pending.empty()) {
+      const Value value = slice.pending.back();
+      slice.pending.pop_back();
+      if (!nesting_.contains(root_, value) || (slice.loop != nullptr && holds(slice.loop->frozen, value))) continue;
+      const bool isInside = nesting_.contains(slice.block, value);
+      const auto kept = plan_.kept.find(value);
+      const bool isLoaded = isInside && kept != plan_.kept.end() && !nesting_.contains(slice.block, kept->second.home);
+      if (isLoaded) kept->second.used = true;
+      if (isLoaded || (!isInside && (slice.loop == nullptr || !holds(slice.loop->arrays, value))))
+        slice.wants.values.push_back(value);
+      else
+        needInputs(slice, value);
+    }
+  }
+
+  void needInputs(Slice& slice, Value value) {
+    const Op op = body_.op(value);
+    const ir::BlockId block = nesting_.blockOf(value);
+    if (block != slice.block && nesting_.contains(slice.block, value)) slice.need(nesting_.ownerOf(block));
+    if (op == Op::Var) {
+      for (const Value write : dependence_.writesTo(value))
+        if (body_.op(write) == Op::Store && nesting_.contains(slice.block, write) && !nesting_.isDeferred(write, root_)) slice.need(write);
+    } else if (op == Op::Load && slice.block != root_ && ir::spaceOf(module_.types, body_, body_.operand(value, 0)) == ir::Space::Shared) {
+      plan_.rereadsShared = true;
+      slice.need(body_.operand(value, 0));
+    } else if ((op == Op::DiffIn || op == Op::WithTangent) && activity_.isOwn(value)) {
+      slice.need(body_.operand(value, 0));
+    } else if ((op != Op::TangentOf || !activity_.isOwn(value)) && (op != Op::Param || block != slice.block)) {
+      dependence_.forEachNeed(value, [&](Value input) { slice.need(input); });
+    }
+  }
+
+  /// Brings in what it takes to get from one iteration to the next.
+  void needToAdvance(Slice& slice, Value loop, const ir::LoopFacts& facts) {
+    const ir::Block& block = body_.block(loop);
+    size_t known = 0;
+    while (std::exchange(known, slice.needed.size()) != slice.needed.size()) {
+      for (size_t i = 0; i < block.params.size(); ++i)
+        if (slice.needed.contains(block.params[i]) && !facts.isInvariant(i)) slice.need(block.yields[i + 1]);
+      close(slice);
+    }
+  }
+
+  /// Lists what the tape must hold, and gives its scalars for each iteration.
+  uint64_t gatherState(const Slice& slice, Value loop, const ir::LoopFacts& facts, LoopPlan& plan) const {
+    const std::vector<Value>& params = body_.block(loop).params;
+    plan.state.clear();
+    for (size_t i = 0; i < params.size(); ++i)
+      if (slice.needed.contains(params[i]) && !facts.step(i) && !facts.isInvariant(i)) plan.state.push_back(i);
+    uint64_t words = plan.state.size();
+    for (const Value var : plan.arrays) words += slice.needed.contains(var) ? ir::elementCount(module_.types, body_, var) : 0;
+    return words;
+  }
+
+  void planLoop(Slice& slice, Value loop) {
+    LoopPlan& plan = plan_.loops.at(loop);
+    const ir::LoopFacts facts(body_, loop);
+    const ir::Block& block = body_.block(loop);
+    const auto loadsKept = [&] {
+      return std::ranges::any_of(slice.wants.values, [&](Value value) { return nesting_.contains(slice.block, value); });
+    };
+    uint64_t words = gatherState(slice, loop, facts, plan);
+    const bool tapeFits = words == 0 || (plan.bound.proven && words * plan.bound.most <= kTapeBudget);
+    plan.order = Order::Taped;
+    if (plan.arrays.empty() && isOrderFree(module_, body_, dependence_, activity_, loop)) {
+      plan.order = Order::Forward;
+      slice.need(block.yields[0]);
+      needToAdvance(slice, loop, facts);
+      plan.state.clear();
+    } else if (!tapeFits && !loadsKept()) {
+      needToAdvance(slice, loop, facts);
+      words = gatherState(slice, loop, facts, plan);
+      if (!loadsKept()) plan.order = Order::Checkpointed;
+      plan.checkpoints = Checkpoints::choose(words, plan.bound.most, plan.bound.proven ? plan.bound.most : 0);
+    }
+    for (std::vector<Value>* vars : {&plan.arrays, &plan.frozen})
+      std::erase_if(*vars, [&](Value var) { return !slice.needed.contains(var); });
+    if (plan.order != Order::Forward) checkTape(loop, words * plan.slotCount());
+    plan.inStep = !plan.bound.exact && ir::anyInst(body_, slice.block, [&](Value value) { return wantsLanesInStep(value); });
+
+    for (size_t i = 0; i < block.params.size(); ++i)
+      if (slice.needed.contains(block.params[i])) slice.wants.values.push_back(body_.operands(loop)[i]);
+    slice.wants.tapes.push_back(loop);
+  }
+
+  bool wantsLanesInStep(Value value) const {
+    const Op op = body_.op(value);
+    if (op != Op::Barrier && (ir::effectsOf(module_, body_, value) & ir::kMeets) != 0) return true;
+    if (op == Op::DiffIn) return subgroups_ && !ir::varOf(body_, body_.operand(value, 1));
+    return subgroups_ && op == Op::AtomicAdd && nesting_.isDeferred(value, root_);
+  }
+
+  /// `home` runs this If anyway, so it can spare the sweeps of its branches their costly steps.
+  void keepCostly(Value branch, ir::BlockId home, int depth) {
+    const auto keep = [&](Value value) {
+      Kept& kept = plan_.kept[value];
+      if (!kept.home || nesting_.contains(home, kept.home)) kept = {home, {}, true};
+    };
+    for (const ir::BlockId block : body_[branch].blocks) {
+      for (const Value value : costly_[block]) keep(value);
+      for (const Value value : body_[block].insts) {
+        if (body_.op(value) == Op::If && depth > 1 && plan_.pulledBack.contains(value)) keepCostly(value, home, depth - 1);
+        if (body_.op(value) != Op::Loop) continue;
+        const auto planned = plan_.loops.find(value);
+        if (planned != plan_.loops.end() && nesting_.contains(home, planned->second.home)) planned->second.home = home;
+        for (size_t i = 0; plan_.rerun.contains(value) && i < body_.resultCount(value); ++i)
+          if (ir::isScalar(body_.type(ir::Body::result(value, i)))) keep(ir::Body::result(value, i));
+      }
+    }
+  }
+
+  void checkTape(Value where, double elements) const {
+    if (elements <= limits::kTapeElements) return;
+    throw refusalAt(module_, body_[where].origin,
+                    fmt::format("going back through this would keep {} values in each thread, past the limit of {}; lower "
+                                "the [MaxIters] around it, or keep less state", elements, limits::kTapeElements));
+  }
+
+  void checkSlots(Value value) const {
+    const Kept& kept = plan_.kept.at(value);
+    double slots = 1;
+    nesting_.forEachLoop(value, kept.home, [&](Value loop) {
+      slots *= boundOf(body_, loop).most;
+      if (slots != 0) return;
+      const bool overwrites = kept.cause != value;
+      Refusal refusal = refusalAt(module_, body_[kept.cause].origin,
+                                  fmt::format("{}, so the loop around it cannot be replayed for its gradient; give that loop a [MaxIters]",
+                                              overwrites ? "this write changes memory that the differentiated code reads" : "this can happen only once"));
+      refusal.message.notes.insert(refusal.message.notes.begin(), {body_[loop].origin.loc, "this loop has no bound"});
+      if (overwrites) refusal.message.notes.insert(refusal.message.notes.begin(), {body_[value].origin.loc, "it is read here"});
+      throw refusal;
+    });
+    checkTape(value, slots);
+  }
+
+  const ir::Module& module_;
+  const ir::Body& body_;
+  const ir::Dependence& dependence_;
+  const ir::Nesting& nesting_;
+  const Activity& activity_;
+  ir::BlockId root_;
+  bool subgroups_;
+  Plan plan_;
+  std::unordered_map<ir::BlockId, std::vector<Value>> costly_;  // What each block's sweep would recompute.
+};
+
+}  // namespace
+
+Plan planReverse(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
+                 const Derivative& derivative, bool subgroups) {
+  return Planner(module, body, dependence, activity, derivative, subgroups).run();
+}
+
+}  // namespace ombre::autodiff

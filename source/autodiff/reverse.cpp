@@ -1,0 +1,242 @@
+#include "autodiff/reverse.h"
+
+#include <bit>
+#include <cmath>
+
+#include "autodiff/rerun.h"
+#include "autodiff/shadows.h"
+#include "ir/effects.h"
+
+namespace ombre::autodiff {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+class Reverser : public ir::Rewriter {
+ public:
+  Reverser(Mapping& mapping, const ir::Nesting& nesting, const Activity& activity, const Derivative& derivative, const Plan& plan)
+      : Rewriter(mapping), tape_(*this, nesting, plan), r_{mapping, nesting, activity, derivative, plan, tape_, {}} {}
+
+  void build() {
+    const ir::BlockId block = r_.derivative.block;
+    for (const Value global : r_.activity.shared()) r_.shadows[global] = makeSharedShadow(b, old, global);
+    sweep(block, [] {});
+    // The barrier that let other threads overwrite shared memory came before these last reads of it.
+    if (r_.plan.rereadsShared && ir::anyInst(old, block, [&](Value value) { return old.op(value) == Op::Barrier; }))
+      b.emit(Op::Barrier, ir::kVoid, {b.u32(ir::kSharedMemory | ir::kWaitForGroup)});
+  }
+
+ private:
+  Value adjoint(Value value) { return r_.activity.isActive(value) ? b.get(adjoints_.at(value)) : b.zero(old.type(value)); }
+
+  void accumulate(Value value, Value amount) {
+    if (r_.activity.isActive(value) && !b.isZero(amount)) b.set(adjoints_.at(value), b.add(adjoint(value), amount));
+  }
+
+  void declareAdjoint(Value value) {
+    if (!r_.activity.isActive(value)) return;
+    if (old.op(value) == Op::Var)
+      r_.shadows[value] = makeShadow(b, old, value);
+    else
+      adjoints_[value] = b.declare(b.zero(old.type(value)));
+  }
+
+  /// `seed` gives the block's yields their adjoints.
+  void sweep(ir::BlockId block, Callback<void()> seed) {
+    const ir::Origin where = b.origin;
+    runForward(r_, block);
+    b.origin = where;
+    for (const Value param : old[block].params) declareAdjoint(param);
+    for (const Value value : old[block].insts) {
+      declareAdjoint(value);
+      for (size_t i = 0; i < old.resultCount(value); ++i) declareAdjoint(ir::Body::result(value, i));
+    }
+    seed();
+    for (auto value = old[block].insts.rbegin(); value != old[block].insts.rend(); ++value) {
+      b.origin = old[*value].origin;
+      if (r_.plan.pulledBack.contains(*value)) pullBack(*value);
+    }
+    b.origin = where;
+  }
+
+  Value shadowAddress(Value access) {
+    const Value address = old.operand(access, 0);
+    return addressIn(*this, r_.shadows.at(ir::rootOf(old, address)), address);
+  }
+
+  void addTo(Value address, Value amount) {
+    if (b.isZero(amount)) return;
+    amount = b.convert(b.pointee(address), amount);
+    if (ir::spaceOf(types, b.body(), address) == ir::Space::Local) return b.store(address, b.add(b.load(address), amount));
+    b.emit(Op::AtomicAdd, b.type(amount), {address, amount});
+  }
+
+  /// What is overwritten hands on its adjoint, and has none before that.
+  void takeFrom(Value address, Value receiver) {
+    if (!ir::isFloat(b.pointee(address))) return;
+    accumulate(receiver, b.convert(old.type(receiver), b.load(address)));
+    b.store(address, b.zero(b.pointee(address)));
+  }
+
+  void pullBack(Value value) {
+    const Op op = old.op(value);
+    const ir::Values operands = old.operands(value);
+    switch (op) {
+      case Op::If: return pullBackIf(value);
+      case Op::Loop: return pullBackLoop(value);
+      case Op::Defer: return runForward(r_, old[value].blocks[0]);
+      case Op::Barrier: b.emit(op, ir::kVoid, {b.binary(Op::Or, map(operands[0]), b.u32(ir::kSharedMemory))}); return;
+      case Op::Load: return addTo(shadowAddress(value), adjoint(value));
+      case Op::Store: return takeFrom(shadowAddress(value), operands[1]);
+      case Op::AtomicAdd: return accumulate(operands[1], b.load(shadowAddress(value)));
+      case Op::DiffOut: return takeFrom(map(operands[1]), operands[0]);
+      case Op::DiffStore: return b.store(map(operands[0]), r_.plan.kept.contains(value) ? tape_.recall(value) : map(value));
+      case Op::TangentOf: return accumulate(operands[0], adjoint(value));
+      case Op::WithTangent: return accumulate(operands[r_.activity.isOwn(value) ? 1 : 0], adjoint(value));
+      case Op::DiffIn:
+        if (!r_.activity.isOwn(value)) return accumulate(operands[0], adjoint(value));
+        return addTo(map(operands[1]), b.select(tape_.overran(), b.number(old.type(value), NAN), adjoint(value)));
+      default: break;
+    }
+    const Primal primal = primalOf(*this, value);
+    for (size_t i = 0; i < operands.size(); ++i)
+      if (hasPartial(op, i) && r_.activity.isActive(operands[i]))
+        accumulate(operands[i], applyPartial(b, primal, i, adjoint(value), Mode::Reverse));
+  }
+
+  std::vector<Value> resultAdjoints(Value region) {
+    std::vector<Value> seeds(old.resultCount(region));
+    for (size_t i = 0; i < seeds.size(); ++i) seeds[i] = adjoint(ir::Body::result(region, i));
+    return seeds;
+  }
+
+  void pullBackIf(Value value) {
+    const std::vector<Value> seeds = resultAdjoints(value);
+    const auto side = [&](ir::BlockId block) {
+      sweep(block, [&] {
+        for (size_t i = 0; i < seeds.size(); ++i) accumulate(old[block].yields[i], seeds[i]);
+      });
+    };
+    b.branch(map(old.operand(value, 0)), [&] { side(old[value].blocks[0]); }, [&] { side(old[value].blocks[1]); });
+  }
+
+  void pullBackLoop(Value loop) {
+    const LoopPlan& plan = r_.plan.loops.at(loop);
+    std::vector<std::pair<Value, Value>> rebound;
+    for (const std::vector<Value>* vars : {&plan.arrays, &plan.frozen})
+      for (const Value var : *vars) rebound.emplace_back(var, map(var));
+    for (size_t i = 0; i < plan.frozen.size(); ++i) bind(plan.frozen[i], tape_.frozenCopy(loop, i));
+    plan.order == Order::Forward ? sweepForward(loop) : sweepBackward(loop, plan);
+    for (const auto& [var, was] : rebound) bind(var, was);
+  }
+
+  /// Every term of a sum has the sum's adjoint. Any other result comes from the last iteration alone.
+  void sweepForward(Value loop) {
+    const ir::Block& block = old.block(loop);
+    const ir::LoopFacts facts(old, loop);
+    const std::vector<Value> seeds = resultAdjoints(loop);
+    const Cells state = declareResults(loop);
+    const ir::Cell count = b.declare(b.u32(0));
+    b.loop(ir::LoopHints::unpack(old[loop].imm), [&] {
+      bindParams(loop, facts, state);
+      tape_.setIteration(loop, b.get(count));
+      sweep(old[loop].blocks[0], [&] {
+        for (size_t i = 0; i < seeds.size(); ++i) {
+          const bool isSum = r_.activity.isActive(block.params[i]);
+          accumulate(block.yields[i + 1], isSum ? seeds[i] : b.select(map(block.yields[0]), b.zero(b.type(seeds[i])), seeds[i]));
+        }
+      });
+      b.set(count, b.add(b.get(count), b.u32(1)));
+      yield(old[loop].blocks[0], state);
+      return map(block.yields[0]);
+    });
+    for (size_t i = 0; i < seeds.size(); ++i)
+      if (r_.activity.isActive(block.params[i])) accumulate(old.operands(loop)[i], seeds[i]);
+  }
+
+  void sweepBackward(Value loop, const LoopPlan& plan) {
+    const ir::Block& block = old.block(loop);
+    Cells carried;
+    for (const Value seed : resultAdjoints(loop)) carried.push_back(b.declare(seed));
+    const Value count = plan.bound.exact ? b.u32(plan.bound.most) : b.load(tape_.countOf(loop));
+    const Value top = plan.inStep ? largestAmongLanes(count, plan.bound) : count;
+    const ir::Cell left = b.declare(top);
+    b.loop(ir::LoopHints::unpack(old[loop].imm), [&] {
+      const Value after = b.get(left), iteration = b.sub(after, b.u32(1));
+      if (plan.order == Order::Checkpointed)
+        b.when(b.binary(Op::And, plan.checkpoints.startsRun(b, after), b.compare(Op::Ne, after, top)), [&] { refill(loop, plan, after, count); });
+      b.when(hasRun(plan, iteration, count), [&] {
+        tape_.restore(loop, iteration);
+        bindUntaped(loop, plan, iteration);
+        sweep(old[loop].blocks[0], [&] {
+          for (size_t i = 0; i < carried.size(); ++i) accumulate(block.yields[i + 1], b.get(carried[i]));
+        });
+        for (size_t i = 0; i < carried.size(); ++i) b.set(carried[i], adjoint(block.params[i]));
+      });
+      b.set(left, iteration);
+      return b.compare(Op::Ne, iteration, b.u32(0));
+    });
+    for (size_t i = 0; i < carried.size(); ++i) accumulate(old.operands(loop)[i], b.get(carried[i]));
+  }
+
+  Value hasRun(const LoopPlan& plan, Value iteration, Value count) { return plan.inStep ? b.compare(Op::Lt, iteration, count) : b.boolean(true); }
+
+  /// By votes, a bit at a time. It is at least `count` whichever lanes take part.
+  Value largestAmongLanes(Value count, Bound bound) {
+    const ir::Cell largest = b.declare(b.u32(0)), bit = b.declare(b.u32(bound.proven ? std::bit_floor(bound.most) : 1U << 31));
+    b.loop({0, ir::Unroll::Never}, [&] {
+      const Value trial = b.binary(Op::Or, b.get(largest), b.get(bit));
+      b.set(largest, b.select(b.emit(Op::WaveAny, ir::kBool, {b.compare(Op::Le, trial, count)}), trial, b.get(largest)));
+      b.set(bit, b.binary(Op::Shr, b.get(bit), b.u32(1)));
+      return b.compare(Op::Ne, b.get(bit), b.u32(0));
+    });
+    return b.get(largest);
+  }
+
+  /// The parameters that follow from the iteration's number. The sweep reads none of the rest.
+  void bindUntaped(Value loop, const LoopPlan& plan, Value iteration) {
+    const ir::LoopFacts facts(old, loop);
+    const std::vector<Value>& params = old.block(loop).params;
+    tape_.setIteration(loop, iteration);
+    for (size_t i = 0; i < params.size(); ++i) {
+      if (std::ranges::binary_search(plan.state, i)) continue;
+      const std::optional<ir::Scalar> step = facts.step(i);
+      bind(params[i], step ? counterAt(loop, i, *step, iteration) : map(old.operands(loop)[i]));
+    }
+  }
+
+  /// Runs the iterations before `end` again from their checkpoint, saving each.
+  void refill(Value loop, const LoopPlan& plan, Value end, Value count) {
+    const ir::Block& block = old.block(loop);
+    const ir::Cell at = b.declare(plan.checkpoints.previousStart(b, end));
+    tape_.restore(loop, b.get(at));
+    Cells state;
+    for (const size_t index : plan.state) state.push_back(b.declare(map(block.params[index])));
+    b.loop({}, [&] {
+      const Value iteration = b.get(at), next = b.add(iteration, b.u32(1));
+      b.when(hasRun(plan, iteration, count), [&] {
+        for (size_t i = 0; i < state.size(); ++i) bind(block.params[plan.state[i]], b.get(state[i]));
+        bindUntaped(loop, plan, iteration);
+        runForward(r_, old[loop].blocks[0]);
+        for (size_t i = 0; i < state.size(); ++i) b.set(state[i], map(block.yields[plan.state[i] + 1]));
+        for (size_t i = 0; i < state.size(); ++i) bind(block.params[plan.state[i]], b.get(state[i]));
+        tape_.save(loop, next);
+      });
+      b.set(at, next);
+      return b.compare(Op::Lt, b.add(next, b.u32(1)), end);
+    });
+  }
+
+  Tape tape_;
+  Reversal r_;
+  std::unordered_map<Value, ir::Cell> adjoints_;
+};
+
+}  // namespace
+
+void reverse(ir::Rewriter::Mapping& mapping, const ir::Nesting& nesting, const Activity& activity, const Derivative& derivative, const Plan& plan) {
+  Reverser(mapping, nesting, activity, derivative, plan).build();
+}
+
+}  // namespace ombre::autodiff

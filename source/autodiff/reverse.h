@@ -1,0 +1,11 @@
+#pragma once
+
+#include "autodiff/plan.h"
+#include "ir/rewriter.h"
+
+namespace ombre::autodiff {
+
+/// Builds a Reverse's block and then its reverse sweep.
+void reverse(ir::Rewriter::Mapping& mapping, const ir::Nesting& nesting, const Activity& activity, const Derivative& derivative, const Plan& plan);
+
+}  // namespace ombre::autodiff

@@ -1,0 +1,192 @@
+#include "autodiff/rules.h"
+
+#include <cmath>
+#include <numbers>
+
+#include "base/diagnostics.h"
+
+namespace ombre::autodiff {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+/// A value with operators, so that rules read as formulas.
+struct Real {
+  ir::FlowBuilder* b;
+  Value value;
+
+  Real of(Value other) const { return {b, other}; }
+  Real of(double number) const { return of(b->like(value, number)); }
+  Real apply(Op op) const { return of(b->unary(op, value)); }
+  Real apply(Op op, Real other) const { return of(b->binary(op, value, other.value)); }
+  Value test(Op op, Real other) const { return b->compare(op, value, other.value); }
+  Value is(double number) const { return test(Op::Eq, of(number)); }
+};
+
+Real operator-(Real x) { return x.apply(Op::Neg); }
+Real operator+(Real x, Real y) { return x.apply(Op::Add, y); }
+Real operator-(Real x, Real y) { return x.apply(Op::Sub, y); }
+Real operator*(Real x, Real y) { return x.apply(Op::Mul, y); }
+Real operator/(Real x, Real y) { return x.apply(Op::Div, y); }
+Real either(Value condition, Real x, Real y) { return x.of(x.b->select(condition, x.value, y.value)); }
+Real scale(Real seed, Real factor) { return seed.apply(Op::Scale, factor); }
+
+/// Slang's value at the pole: 0.5 / sqrt(1e-7).
+constexpr double kSqrtSlopeAtZero = 1581.1388300841897;
+
+/// The slope of a smooth function of `x`, whose value there is `r`.
+Real slopeOf(Op op, Real x, Real r) {
+  const Real one = x.of(1.0);
+  switch (op) {
+    case Op::Sqrt: return either(x.is(0), x.of(kSqrtSlopeAtZero), x.of(0.5) / r);
+    case Op::Rsqrt: return x.of(-0.5) * r * r * r;
+    case Op::Exp: return r;
+    case Op::Exp2: return r * x.of(std::numbers::ln2);
+    case Op::Log: return one / x;
+    case Op::Log2: return x.of(std::numbers::log2e) / x;
+    case Op::Sin: return x.apply(Op::Cos);
+    case Op::Cos: return -x.apply(Op::Sin);
+    case Op::Tan: return one + r * r;
+    case Op::Asin: return ((one - x) * (one + x)).apply(Op::Rsqrt);
+    case Op::Acos: return -slopeOf(Op::Asin, x, r);
+    case Op::Atan: return one / (one + x * x);
+    case Op::Sinh: return x.apply(Op::Cosh);
+    case Op::Cosh: return x.apply(Op::Sinh);
+    case Op::Tanh: return (one - r) * (one + r);
+    case Op::Asinh: return (x * x + one).apply(Op::Rsqrt);
+    case Op::Acosh: return ((x - one) * (x + one)).apply(Op::Rsqrt);
+    case Op::Atanh: return one / ((one - x) * (one + x));
+    default: throw InternalError("an operation has no derivative rule", x.b->origin.loc);
+  }
+}
+
+/// At a tie the two operands of min or max get half each.
+Real shareOfExtreme(Op op, Real own, Real other, Real seed) {
+  const Value loses = op == Op::Max ? own.test(Op::Lt, other) : other.test(Op::Lt, own);
+  return either(loses, seed.of(0.0), seed * either(own.test(Op::Eq, other), seed.of(0.5), seed.of(1.0)));
+}
+
+Real slopeOfPower(size_t operand, Real x, Real y, Real r) {
+  if (operand == 1) return either(x.is(0), x.of(0.0), r * x.apply(Op::Log));
+  return either(x.is(0), either(y.is(1), x.of(1.0), x.of(0.0)), y * x.apply(Op::Pow, y - x.of(1.0)));
+}
+
+/// Each lane gets the sum of `seed` over the lanes that name it in `source`.
+Real sumFromReaders(Real seed, Value source) {
+  ir::FlowBuilder& b = *seed.b;
+  const Value lane = b.emit(Op::LaneIndex, ir::kU32, {});
+  const ir::Body& body = b.body();
+  if (b.constantOf(source)) return either(b.compare(Op::Eq, lane, source), seed.apply(Op::WaveSum), seed.of(0.0));
+  if (body.op(source) == Op::Xor && body.operand(source, 0) == lane && b.constantOf(body.operand(source, 1)))
+    return seed.of(b.emit(Op::WaveShuffle, b.type(seed.value), {seed.value, source}));
+  const ir::Cell sum = b.declare(seed.of(0.0).value), each = b.declare(b.u32(0));
+  b.loop({}, [&] {
+    const Value at = b.get(each);
+    const Real total = either(b.compare(Op::Eq, source, at), seed, seed.of(0.0)).apply(Op::WaveSum);
+    b.set(sum, b.select(b.compare(Op::Eq, lane, at), total.value, b.get(sum)));
+    b.set(each, b.add(at, b.u32(1)));
+    return b.compare(Op::Lt, b.get(each), b.emit(Op::LaneCount, ir::kU32, {}));
+  });
+  return seed.of(b.get(sum));
+}
+
+/// A sum over the lanes, or over those below; or the transpose of that.
+Real laneSum(Op op, Real seed, Mode mode) {
+  if (op == Op::WaveSum || mode == Mode::Forward) return seed.apply(op);
+  return seed.apply(Op::WaveSum) - seed.apply(Op::WavePrefixSum) - seed;
+}
+
+/// The partial by one factor is the product of the others. With zeros among them it takes more than a division.
+Real throughProduct(Op op, Real x, Real seed, Mode mode) {
+  const Op sum = op == Op::WaveProduct ? Op::WaveSum : Op::WavePrefixSum;
+  const Real zero = x.of(0.0), one = x.of(1.0);
+  const Real isZero = either(x.is(0), one, zero), nonzero = either(x.is(0), one, x);
+  const Real zeros = isZero.apply(sum), product = nonzero.apply(op);
+  const auto term = [&](Real input, Real output) {
+    return mode == Mode::Forward ? scale(laneSum(sum, scale(seed, input), mode), output)
+                                 : scale(laneSum(sum, scale(seed, output), mode), input);
+  };
+  return term(one / nonzero, either(zeros.is(0), product, zero)) + term(isZero, either(zeros.is(1), product, zero));
+}
+
+Real acrossLanes(const Primal& primal, Real x, Real seed, Mode mode) {
+  ir::FlowBuilder& b = *seed.b;
+  switch (primal.op) {
+    case Op::WaveSum:
+    case Op::WavePrefixSum: return laneSum(primal.op, seed, mode);
+    case Op::WaveProduct:
+    case Op::WavePrefixProduct: return throughProduct(primal.op, x, seed, mode);
+    case Op::WaveFirst:
+      return mode == Mode::Forward ? seed.apply(Op::WaveFirst)
+                                   : either(b.emit(Op::WaveElect, ir::kBool, {}), seed.apply(Op::WaveSum), seed.of(0.0));
+    case Op::WaveShuffle:
+      return mode == Mode::Forward ? seed.apply(Op::WaveShuffle, seed.of(primal.operands[1])) : sumFromReaders(seed, primal.operands[1]);
+    default: {
+      const Value wins = x.test(Op::Eq, x.of(primal.result));
+      const Real winners = either(wins, x.of(1.0), x.of(0.0)).apply(Op::WaveSum);
+      return mode == Mode::Forward ? either(wins, seed, x.of(0.0)).apply(Op::WaveSum) / winners
+                                   : either(wins, seed.apply(Op::WaveSum) / winners, x.of(0.0));
+    }
+  }
+}
+
+Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
+  const Real x = seed.of(primal.operands[0]), y = seed.of(primal.operands[1]), r = seed.of(primal.result);
+  const Real own = operand == 0 ? x : y, other = operand == 0 ? y : x;
+  const Real zero = seed.of(0.0);
+  switch (primal.op) {
+    case Op::Add:
+    case Op::Convert: return seed;
+    case Op::Neg: return -seed;
+    case Op::Sub: return operand == 0 ? seed : -seed;
+    case Op::Mul: return scale(seed, other);
+    case Op::Fma: return operand == 2 ? seed : scale(seed, other);
+    case Op::Scale: return operand == 0 ? scale(seed, y) : either(x.is(0), zero, scale(seed, x));
+    case Op::Div: return operand == 0 ? scale(seed, y.of(1.0) / y) : -scale(scale(seed, y.of(1.0) / y), r);
+    case Op::Rem: return operand == 0 ? seed : -scale(seed, ((x - r) / y).apply(Op::Round));
+    case Op::Select: return operand == 1 ? either(x.value, seed, zero) : either(x.value, zero, seed);
+    case Op::Min:
+    case Op::Max: return shareOfExtreme(primal.op, own, other, seed);
+    case Op::Abs: return either(x.is(0), zero, either(x.test(Op::Lt, zero), -seed, seed));
+    case Op::Pow: return scale(seed, slopeOfPower(operand, x, y, r));
+    case Op::Atan2: return scale(seed, (operand == 0 ? y : -x) / (x * x + y * y));
+    default: return ir::isWave(primal.op) ? acrossLanes(primal, x, seed, mode) : scale(seed, slopeOf(primal.op, x, r));
+  }
+}
+
+}  // namespace
+
+bool hasPartial(Op op, size_t operand) {
+  if (op == Op::Select) return operand != 0;
+  if (op == Op::Bitcast || (op >= Op::Floor && op <= Op::Round)) return false;
+  return ir::isArithmetic(op) || (ir::isWave(op) && operand == 0);
+}
+
+uint32_t partialReads(Op op, size_t operand) {
+  constexpr uint32_t kFirst = 1, kSecond = 2;
+  switch (op) {
+    case Op::Add:
+    case Op::Sub:
+    case Op::Neg:
+    case Op::Convert:
+    case Op::WaveSum:
+    case Op::WavePrefixSum:
+    case Op::WaveFirst: return 0;
+    case Op::Mul:
+    case Op::Scale:
+    case Op::Fma: return operand == 2 ? 0 : kSecond >> operand;
+    case Op::Div: return operand == 0 ? kSecond : kSecond | kReadsResult;
+    case Op::Rem: return operand == 0 ? 0 : kFirst | kSecond | kReadsResult;
+    case Op::WaveShuffle: return kSecond;
+    case Op::Select: return kFirst;
+    default: return kFirst | (ir::info(op).operands > 1 ? kSecond : 0) | kReadsResult;
+  }
+}
+
+Value applyPartial(ir::FlowBuilder& b, const Primal& primal, size_t operand, Value seed, Mode mode) {
+  const Value product = b.isZero(seed) ? seed : partialTimes(primal, operand, {&b, seed}, mode).value;
+  return b.convert(b.type(mode == Mode::Forward ? primal.result : primal.operands[operand]), product);
+}
+
+}  // namespace ombre::autodiff

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ir/flow.h"
+
+// The derivative of each operation, written once for both modes.
+
+namespace ombre::autodiff {
+
+/// An instruction's operands and result, as new code can use them.
+struct Primal {
+  ir::Op op;
+  std::array<ir::Value, 3> operands;
+  ir::Value result;
+};
+
+/// Whether the operation can pass a derivative from this operand, if that and its result are floats.
+bool hasPartial(ir::Op op, size_t operand);
+
+/// What `applyPartial` reads: a bit for each operand, and kReadsResult.
+uint32_t partialReads(ir::Op op, size_t operand);
+constexpr uint32_t kReadsResult = 8;
+
+enum class Mode : uint8_t { Forward, Reverse };
+
+/// The partial derivative by one operand, times `seed`: that operand's tangent, or the result's adjoint. The two modes
+/// differ only where values cross lanes. A seed of zero gives zero, whatever the partial is.
+ir::Value applyPartial(ir::FlowBuilder& b, const Primal& primal, size_t operand, ir::Value seed, Mode mode);
+
+}  // namespace ombre::autodiff

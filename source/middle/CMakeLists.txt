@@ -1,0 +1,1 @@
+ombre_phase(middle ombre_flatten ombre_simplify ombre_autodiff)

@@ -1,0 +1,57 @@
+#include "middle/middle.h"
+
+#include "autodiff/autodiff.h"
+#include "flatten/flatten.h"
+#include "simplify/passes.h"
+
+namespace ombre::middle {
+namespace {
+
+/// Each round of unrolling makes indices constant, and each promotion may make bounds so.
+constexpr int kMostRounds = 4;
+
+class Pipeline {
+ public:
+  Pipeline(ir::Module& module, const Options& options) : module_(module), options_(options) {}
+
+  ir::Body run(const ir::EntryPoint& entry) {
+    const bool hasNeighbours = entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] >= 8 || entry.groupSizeConstants[0];
+    const bool subgroups = options_.subgroups && hasNeighbours;
+
+    take("flatten", flatten::flatten(module_, entry.function));
+    take("elide copies", simplify::elideCopies(module_, body_));
+    settle();
+    while (take("differentiate", autodiff::differentiate(module_, body_, {subgroups}))) settle();
+    take("select elements", simplify::promoteVariables(module_, body_, simplify::Indices::Any));
+    take("expand scales", simplify::expandScales(module_, body_));
+    take("merge atomics", simplify::mergeAtomics(module_, body_, subgroups));
+    return std::move(body_);
+  }
+
+ private:
+  void settle() {
+    const auto promote = [&] { return take("promote", simplify::promoteVariables(module_, body_, simplify::Indices::Constant)); };
+    promote();
+    for (int round = 0; round < kMostRounds && take("unroll", simplify::unrollLoops(module_, body_)); ++round) promote();
+  }
+
+  bool take(std::string_view pass, std::optional<ir::Body> result) {
+    if (!result) return false;
+    body_ = std::move(*result);
+    simplify::removeDeadCode(module_, body_);
+    if (options_.observe) options_.observe(pass, body_);
+    return true;
+  }
+
+  ir::Module& module_;
+  const Options& options_;
+  ir::Body body_;
+};
+
+}  // namespace
+
+ir::Body compile(ir::Module& module, const ir::EntryPoint& entry, const Options& options, Diagnostics& /*diagnostics*/) {
+  return Pipeline(module, options).run(entry);
+}
+
+}  // namespace ombre::middle

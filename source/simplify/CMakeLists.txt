@@ -1,0 +1,1 @@
+ombre_phase(simplify ombre_ir)

@@ -1,0 +1,243 @@
+// Atomic adds commute, so one whose result is unused may wait until something else could see its memory. Waiting lets
+// it meet others: at its own address, which sums them, and at its neighbours, which lanes can share out. It also
+// leaves branches, as an add of zero, so that the whole subgroup is there when it happens.
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "ir/effects.h"
+#include "ir/nesting.h"
+#include "ir/rewriter.h"
+#include "simplify/lane_sums.h"
+#include "simplify/passes.h"
+
+namespace ombre::simplify {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+constexpr size_t kMostWaiting = 32;      // Each holds a register.
+constexpr int kLongestMovedAddress = 12;  // In instructions, from a branch to before it.
+
+class AtomicMerger : public ir::Rewriter {
+ public:
+  AtomicMerger(Mapping& mapping, bool acrossLanes)
+      : Rewriter(mapping), nesting_(old), acrossLanes_(acrossLanes), used_(old.insts.size()), variations_(old.insts.size()) {
+    ir::forEachInst(old, old.entry, [&](Value value) {
+      for (const Value operand : old.operands(value)) used_[operand] = true;
+      for (const ir::BlockId block : old[value].blocks)
+        if (block)
+          for (const Value yield : old[block].yields) used_[yield] = true;
+    });
+  }
+
+  bool hasWork() const {
+    return ir::anyInst(old, old.entry, [&](Value value) { return canWait(value); });
+  }
+
+  ir::Body run() {
+    classify(old.entry);
+    rewriteAndFlush(old.entry);
+    return std::move(mapping_.made);
+  }
+
+ private:
+  /// How a value is expected to vary among the lanes.
+  enum class Variation : uint8_t { Uniform, Distinct, Unknown };
+
+  struct Waiting {
+    Term term;
+    Variation variation;
+    uint64_t memory;
+    ir::Origin origin;
+  };
+  /// An add that leaves the If or Loop being rewritten.
+  struct Leaving {
+    Waiting waiting;
+    ir::Cell sum;
+  };
+
+  bool canWait(Value value) const {
+    if (old.op(value) != Op::AtomicAdd || used_[value] || !ir::isFloat(old.type(value)) || old[value].precise) return false;
+    const Value root = ir::rootOf(old, old.operand(value, 0));
+    for (Value at = old.operand(value, 0); at != root; at = old.operand(at, 0))
+      if (old.op(at) == Op::View) return false;
+    const Value handle = old.op(root) == Op::Contents ? old.operand(root, 0) : root;
+    return old.op(handle) == Op::Global || (old.op(handle) == Op::Load && ir::isSpeculatable(old, Op::Load, {}, old.operands(handle)) &&
+                                            ir::effectsOf(b.module(), old, handle) == ir::kPure);
+  }
+
+  void classify(ir::BlockId block) {
+    for (const Value value : old[block].insts) {
+      variations_[value] = variationOf(value);
+      if (old.op(value) == Op::Loop) {
+        const ir::LoopFacts facts(old, value);
+        for (uint32_t i = 0; i < old.resultCount(value); ++i)
+          variations_[old.block(value).params[i]] = facts.step(i) ? variations_[old.operand(value, i)] : Variation::Unknown;
+      }
+      for (const ir::BlockId inner : old[value].blocks)
+        if (inner) classify(inner);
+      for (size_t i = 0; i < old.resultCount(value); ++i) variations_[ir::Body::result(value, i)] = Variation::Unknown;
+    }
+  }
+
+  Variation variationOf(Value value) const {
+    const Op op = old.op(value);
+    if (op == Op::DispatchThreadId || op == Op::GroupThreadId) return old[old.operand(value, 0)].imm == 0 ? Variation::Distinct : Variation::Unknown;
+    if (op == Op::GroupIndex || op == Op::LaneIndex) return Variation::Distinct;
+    if (op == Op::WaveAny || op == Op::WaveAll || op == Op::WaveFirst) return Variation::Uniform;
+    if (op == Op::Var || ir::isAtomic(op)) return Variation::Unknown;
+    int distinct = 0;
+    for (const Value operand : old.operands(value)) {
+      if (variations_[operand] == Variation::Unknown) return Variation::Unknown;
+      distinct += variations_[operand] == Variation::Distinct ? 1 : 0;
+    }
+    if (distinct == 0) return Variation::Uniform;
+    const bool isInjective = op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl || op == Op::Convert || op == Op::Access || op == Op::Offset;
+    return distinct == 1 && isInjective && !ir::isFloat(old.type(value)) ? Variation::Distinct : Variation::Unknown;
+  }
+
+  /// Whether an instruction, or one within it, could tell that an add to `memory` has not happened yet.
+  bool observes(Value value, uint64_t memory, ir::Space space) const {
+    const auto test = [&](Value each) {
+      const Op op = old.op(each);
+      if ((ir::effectsOf(b.module(), old, each) & (ir::kReads | ir::kWrites)) == 0 || op == Op::Print || canWait(each)) return false;
+      if (op == Op::Barrier || op == Op::Asm) return true;
+      const ir::Space other = ir::spaceOf(types, old, old.operand(each, 0));
+      if (other == ir::Space::Local || (other == ir::Space::Shared) != (space == ir::Space::Shared)) return false;
+      return other == ir::Space::Device || space == ir::Space::Device || ir::memoryOf(types, old, old.operand(each, 0)) == memory;
+    };
+    return test(value) || std::ranges::any_of(old[value].blocks, [&](ir::BlockId block) { return block && ir::anyInst(old, block, test); });
+  }
+  bool observes(Value value, const Waiting& add) const { return observes(value, add.memory, types[b.type(add.term.path.root)].space); }
+
+  Waiting describe(Value add, Value amount) {
+    const Value address = old.operand(add, 0);
+    Waiting waiting{{{}, amount}, variations_[address], ir::memoryOf(types, old, address), old[add].origin};
+    Value at = address;
+    for (; old.op(at) == Op::Access || old.op(at) == Op::Offset; at = old.operand(at, 0)) {
+      const Value index = map(old.operand(at, 1));
+      Path::Step step{old.op(at), old.type(at), index, b.like(index, 0),
+                      old.op(at) == Op::Access && types[types[old.type(old.operand(at, 0))].element].kind == ir::Kind::Struct};
+      if (b.constantOf(index)) std::swap(step.base, step.offset);
+      if (b.body().op(index) == Op::Add && b.constantOf(b.body().operand(index, 1))) {
+        step.base = b.body().operand(index, 0);
+        step.offset = b.body().operand(index, 1);
+      }
+      waiting.term.path.steps.insert(waiting.term.path.steps.begin(), step);
+    }
+    waiting.term.path.root = map(at);
+    return waiting;
+  }
+
+  void wait(const Waiting& add) {
+    const auto same = std::ranges::find_if(waiting_, [&](const Waiting& other) { return other.term.path == add.term.path; });
+    if (same == waiting_.end()) {
+      if (waiting_.size() == kMostWaiting) flush();
+      return waiting_.push_back(add);
+    }
+    same->term.value = b.add(same->term.value, add.term.value);
+    same->term.conditional = same->term.conditional && add.term.conditional;
+  }
+
+  void flush() {
+    while (!waiting_.empty()) {
+      const Waiting first = waiting_.front();
+      std::vector<Term> group;
+      std::erase_if(waiting_, [&](const Waiting& other) {
+        const bool joins = other.variation == first.variation && other.term.path.resembles(b.body(), first.term.path) &&
+                           (first.variation != Variation::Unknown ||
+                            std::ranges::equal(other.term.path.steps, first.term.path.steps, {}, &Path::Step::base, &Path::Step::base));
+        if (joins) group.push_back(other.term);
+        return joins;
+      });
+      Sharing sharing = first.variation == Variation::Uniform ? Sharing::All : Sharing::Some;
+      if (!acrossLanes_ || first.variation == Variation::Distinct) sharing = Sharing::None;
+      const ir::Origin resumed = std::exchange(b.origin, first.origin);
+      addTerms(b, group, sharing);
+      b.origin = resumed;
+    }
+  }
+
+  void rewriteAndFlush(ir::BlockId block) {
+    std::vector<Waiting> outer = std::exchange(waiting_, {});
+    Rewriter::rewrite(block);
+    flush();
+    waiting_ = std::move(outer);
+  }
+
+  /// Whether `value` could be computed before `region`.
+  bool canPrecede(Value value, Value region, int& budget) const {
+    if (nesting_.position(value) < nesting_.position(region)) return true;
+    const Op op = old.op(value);
+    const bool isAddress = op == Op::Access || op == Op::Offset;  // Followed only for an add that is not zero.
+    if (--budget < 0 || ir::effectsOf(b.module(), old, value) != ir::kPure) return false;
+    return (isAddress || ir::isSpeculatable(old, op, old.type(value), old.operands(value))) &&
+           std::ranges::all_of(old.operands(value), [&](Value operand) { return canPrecede(operand, region, budget); });
+  }
+
+  void precede(Value value, Value region) {
+    if (nesting_.position(value) < nesting_.position(region)) return;
+    for (const Value operand : old.operands(value)) precede(operand, region);
+    copy(value);
+  }
+
+  /// Gives a cell to each add within `region` that can leave it.
+  std::vector<Leaving> findLeaving(Value region) {
+    std::vector<Leaving> leaving;
+    const auto consider = [&](Value add) {
+      int budget = kLongestMovedAddress;
+      if (!canWait(add) || sums_.contains(add) || leaving.size() == kMostWaiting || !canPrecede(old.operand(add, 0), region, budget)) return;
+      if (old.op(region) == Op::If && (!acrossLanes_ || variations_[old.operand(add, 0)] == Variation::Distinct)) return;
+      precede(old.operand(add, 0), region);
+      Waiting waiting = describe(add, {});
+      waiting.term.conditional = true;
+      auto same = std::ranges::find_if(leaving, [&](const Leaving& other) { return other.waiting.term.path == waiting.term.path; });
+      if (same == leaving.end()) {
+        if (observes(region, waiting)) return;
+        same = leaving.insert(same, {waiting, b.declare(b.zero(old.type(add)))});
+      }
+      sums_[add] = same->sum;
+    };
+    for (const ir::BlockId block : old[region].blocks)
+      if (block) ir::forEachInst(old, block, consider);
+    return leaving;
+  }
+
+  void rewrite(Value value) override {
+    if (canWait(value)) {
+      const Value amount = map(old.operand(value, 1));
+      const auto sum = sums_.find(value);
+      return sum == sums_.end() ? wait(describe(value, amount)) : b.set(sum->second, b.add(b.get(sum->second), amount));
+    }
+    if (std::ranges::any_of(waiting_, [&](const Waiting& add) { return observes(value, add); })) flush();
+    if (!old[value].blocks[0]) return copy(value);
+    const std::vector<Leaving> leaving = findLeaving(value);
+    if (old.op(value) == Op::If)
+      copyIf(value, [&](ir::BlockId side) { rewriteAndFlush(side); });
+    else
+      copyLoop(value, [&] { rewriteAndFlush(old[value].blocks[0]); });
+    for (Leaving each : leaving) {
+      each.waiting.term.value = b.get(each.sum);
+      wait(each.waiting);
+    }
+  }
+
+  ir::Nesting nesting_;
+  bool acrossLanes_;
+  Table<Value, bool> used_;
+  Table<Value, Variation> variations_;
+  std::vector<Waiting> waiting_;
+  std::unordered_map<Value, ir::Cell> sums_;
+};
+
+}  // namespace
+
+std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, bool acrossLanes) {
+  ir::Rewriter::Mapping mapping(module, body);
+  AtomicMerger merger(mapping, acrossLanes);
+  return merger.hasWork() ? std::optional(merger.run()) : std::nullopt;
+}
+
+}  // namespace ombre::simplify

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ir/module.h"
+
+// Passes over flat form, one a file. Each copies through the folding builder, so each also folds, shares and hoists.
+// One that gives no body found nothing to do.
+
+namespace ombre::simplify {
+
+/// Removes what no effect depends on, results and loop parameters included.
+void removeDeadCode(const ir::Module& module, ir::Body& body);
+
+/// Lets two arrays share one Var where no read can tell, and turns the other Copies into loops.
+ir::Body elideCopies(ir::Module& module, const ir::Body& body);
+
+/// Unrolls the loops that ask for it, the tiny ones, and those that index small arrays.
+std::optional<ir::Body> unrollLoops(ir::Module& module, const ir::Body& body);
+
+enum class Indices : uint8_t { Constant, Any };
+
+/// Turns Vars into values, or into Tables. With Indices::Any, run-time indices become selects where that is cheaper.
+std::optional<ir::Body> promoteVariables(ir::Module& module, const ir::Body& body, Indices indices);
+
+/// Sums float atomics whose results are unused within a thread and, if `acrossLanes`, then within its subgroup.
+std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, bool acrossLanes);
+
+/// Spells out each Scale, with a test for zero unless its factor is known to be finite.
+ir::Body expandScales(ir::Module& module, const ir::Body& body);
+
+}  // namespace ombre::simplify

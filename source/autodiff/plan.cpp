@@ -26,8 +26,13 @@ class Planner {
  public:
   Planner(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
           const Derivative& derivative, bool subgroups)
-      : module_(module), body_(body), dependence_(dependence), nesting_(dependence.nesting()), activity_(activity),
-        root_(derivative.block), subgroups_(subgroups) {
+      : module_(module),
+        body_(body),
+        dependence_(dependence),
+        nesting_(dependence.nesting()),
+        activity_(activity),
+        root_(derivative.block),
+        subgroups_(subgroups) {
     plan_.storesStay = body[body.operand(derivative.inst, 0)].imm != 0;
     findUnrepeatable(module, body, dependence, activity, derivative, plan_);
   }
@@ -76,7 +81,8 @@ class Planner {
       if (!slice.needed.contains(value)) continue;
       if (body_[value].blocks[0]) plan_.rerun.insert(value);
       if (body_.op(value) == Op::If && plan_.pulledBack.contains(value)) keepCostly(value, block, kDeepestKept);
-      if (ir::costOf(body_.op(value)) >= kWorthKeeping && ir::isScalar(body_.type(value))) costly_[block].push_back(value);
+      if (ir::costOf(body_.op(value)) >= kWorthKeeping && ir::isScalar(body_.type(value)))
+        costly_[block].push_back(value);
     }
     return std::move(slice.wants);
   }
@@ -95,12 +101,11 @@ class Planner {
       case Op::Load:
       case Op::Store:
       case Op::AtomicAdd:
-        for (Value at = operands[0]; body_.op(at) == Op::Access || body_.op(at) == Op::Offset; at = body_.operand(at, 0))
+        for (Value at = operands[0]; body_.op(at) == Op::Access || body_.op(at) == Op::Offset;
+             at = body_.operand(at, 0))
           slice.need(body_.operand(at, 1));
         return;
-      case Op::DiffStore:
-        slice.need(value);
-        return slice.need(operands[0]);
+      case Op::DiffStore: slice.need(value); return slice.need(operands[0]);
       case Op::DiffIn:
       case Op::DiffOut:
         if (activity_.isOwn(value)) slice.need(operands[1]);
@@ -166,8 +171,10 @@ class Planner {
     if (block != slice.block && nesting_.contains(slice.block, value)) slice.need(nesting_.ownerOf(block));
     if (op == Op::Var) {
       for (const Value write : dependence_.writesTo(value))
-        if (body_.op(write) == Op::Store && nesting_.contains(slice.block, write) && !nesting_.isDeferred(write, root_)) slice.need(write);
-    } else if (op == Op::Load && slice.block != root_ && ir::spaceOf(module_.types, body_, body_.operand(value, 0)) == ir::Space::Shared) {
+        if (body_.op(write) == Op::Store && nesting_.contains(slice.block, write) && !nesting_.isDeferred(write, root_))
+          slice.need(write);
+    } else if (op == Op::Load && slice.block != root_ &&
+               ir::spaceOf(module_.types, body_, body_.operand(value, 0)) == ir::Space::Shared) {
       plan_.rereadsShared = true;
       slice.need(body_.operand(value, 0));
     } else if ((op == Op::DiffIn || op == Op::WithTangent) && activity_.isOwn(value)) {
@@ -195,7 +202,8 @@ class Planner {
     for (size_t i = 0; i < params.size(); ++i)
       if (slice.needed.contains(params[i]) && !facts.step(i) && !facts.isInvariant(i)) plan.state.push_back(i);
     uint64_t words = plan.state.size();
-    for (const Value var : plan.arrays) words += slice.needed.contains(var) ? ir::elementCount(module_.types, body_, var) : 0;
+    for (const Value var : plan.arrays)
+      words += slice.needed.contains(var) ? ir::elementCount(module_.types, body_, var) : 0;
     return words;
   }
 
@@ -204,7 +212,8 @@ class Planner {
     const ir::LoopFacts facts(body_, loop);
     const ir::Block& block = body_.block(loop);
     const auto loadsKept = [&] {
-      return std::ranges::any_of(slice.wants.values, [&](Value value) { return nesting_.contains(slice.block, value); });
+      return std::ranges::any_of(slice.wants.values,
+                                 [&](Value value) { return nesting_.contains(slice.block, value); });
     };
     uint64_t words = gatherState(slice, loop, facts, plan);
     const bool tapeFits = words == 0 || (plan.bound.proven && words * plan.bound.most <= kTapeBudget);
@@ -218,12 +227,15 @@ class Planner {
       needToAdvance(slice, loop, facts);
       words = gatherState(slice, loop, facts, plan);
       if (!loadsKept()) plan.order = Order::Checkpointed;
-      plan.checkpoints = Checkpoints::choose(words, plan.bound.most, plan.bound.proven ? plan.bound.most : 0);
+      plan.checkpoints = plan.bound.proven
+                             ? Checkpoints::choose(words, plan.bound.most, plan.bound.most)
+                             : Checkpoints::choose(words, ir::LoopHints::unpack(body_[loop].imm).maxIters, 0);
     }
     for (std::vector<Value>* vars : {&plan.arrays, &plan.frozen})
       std::erase_if(*vars, [&](Value var) { return !slice.needed.contains(var); });
     if (plan.order != Order::Forward) checkTape(loop, words * plan.slotCount());
-    plan.inStep = !plan.bound.exact && ir::anyInst(body_, slice.block, [&](Value value) { return wantsLanesInStep(value); });
+    plan.inStep =
+        !plan.bound.exact && ir::anyInst(body_, slice.block, [&](Value value) { return wantsLanesInStep(value); });
 
     for (size_t i = 0; i < block.params.size(); ++i)
       if (slice.needed.contains(block.params[i])) slice.wants.values.push_back(body_.operands(loop)[i]);
@@ -246,7 +258,8 @@ class Planner {
     for (const ir::BlockId block : body_[branch].blocks) {
       for (const Value value : costly_[block]) keep(value);
       for (const Value value : body_[block].insts) {
-        if (body_.op(value) == Op::If && depth > 1 && plan_.pulledBack.contains(value)) keepCostly(value, home, depth - 1);
+        if (body_.op(value) == Op::If && depth > 1 && plan_.pulledBack.contains(value))
+          keepCostly(value, home, depth - 1);
         if (body_.op(value) != Op::Loop) continue;
         const auto planned = plan_.loops.find(value);
         if (planned != plan_.loops.end() && nesting_.contains(home, planned->second.home)) planned->second.home = home;
@@ -258,9 +271,11 @@ class Planner {
 
   void checkTape(Value where, double elements) const {
     if (elements <= limits::kTapeElements) return;
-    throw refusalAt(module_, body_[where].origin,
-                    fmt::format("going back through this would keep {} values in each thread, past the limit of {}; lower "
-                                "the [MaxIters] around it, or keep less state", elements, limits::kTapeElements));
+    throw refusalAt(
+        module_, body_[where].origin,
+        fmt::format("going back through this would keep {} values in each thread, past the limit of {}; lower "
+                    "the [MaxIters] around it, or keep less state",
+                    elements, limits::kTapeElements));
   }
 
   void checkSlots(Value value) const {
@@ -270,11 +285,14 @@ class Planner {
       slots *= boundOf(body_, loop).most;
       if (slots != 0) return;
       const bool overwrites = kept.cause != value;
-      Refusal refusal = refusalAt(module_, body_[kept.cause].origin,
-                                  fmt::format("{}, so the loop around it cannot be replayed for its gradient; give that loop a [MaxIters]",
-                                              overwrites ? "this write changes memory that the differentiated code reads" : "this can happen only once"));
+      Refusal refusal = refusalAt(
+          module_, body_[kept.cause].origin,
+          fmt::format("{}, so the loop around it cannot be replayed for its gradient; give that loop a [MaxIters]",
+                      overwrites ? "this write changes memory that the differentiated code reads"
+                                 : "this can happen only once"));
       refusal.message.notes.insert(refusal.message.notes.begin(), {body_[loop].origin.loc, "this loop has no bound"});
-      if (overwrites) refusal.message.notes.insert(refusal.message.notes.begin(), {body_[value].origin.loc, "it is read here"});
+      if (overwrites)
+        refusal.message.notes.insert(refusal.message.notes.begin(), {body_[value].origin.loc, "it is read here"});
       throw refusal;
     });
     checkTape(value, slots);
@@ -293,8 +311,8 @@ class Planner {
 
 }  // namespace
 
-Plan planReverse(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
-                 const Derivative& derivative, bool subgroups) {
+Plan planReverse(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence,
+                 const Activity& activity, const Derivative& derivative, bool subgroups) {
   return Planner(module, body, dependence, activity, derivative, subgroups).run();
 }
 

@@ -28,7 +28,8 @@ Refusal refusalAt(const ir::Module& module, ir::Origin origin, std::string text)
   Message message{origin.loc, std::move(text)};
   for (ir::FrameId at = origin.frame; at && module.frames[at].call.frame; at = module.frames[at].call.frame) {
     const ir::Frame& frame = module.frames[at];
-    if (module.frames[frame.call.frame].call.frame) message.note(frame.call.loc, fmt::format("'{}' is differentiated from here", module[frame.function].name));
+    if (module.frames[frame.call.frame].call.frame)
+      message.note(frame.call.loc, fmt::format("'{}' is differentiated from here", module[frame.function].name));
   }
   return Refusal(std::move(message));
 }
@@ -49,6 +50,8 @@ bool Activity::touchesActive(Value access) const { return isActive(ir::rootOf(bo
 
 bool Activity::isSource(Value value) const {
   const Op op = body_.op(value);
+  if (op == Op::Watch)
+    return derivative_.isReverse && module_.sites[ir::Watched::unpack(body_[value].imm).site].alwaysActive;
   if ((op != Op::DiffIn && op != Op::WithTangent) || !isOwn(value)) return false;
   const Value second = body_.operand(value, 1);
   if (op == Op::WithTangent) return !derivative_.isReverse && (body_.op(second) != Op::Const || body_[second].imm != 0);
@@ -74,6 +77,7 @@ void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
   switch (op) {
     case Op::Param: return dependence_.forEachSource(nesting.ownerOf(nesting.blockOf(value)), body_[value].imm, visit);
     case Op::Result: return dependence_.forEachSource(body_.owner(value), body_[value].imm, visit);
+    case Op::Watch: return visit(operands[0]);
     case Op::DiffIn:
       if (!isOwn(value)) visit(operands[0]);
       return;
@@ -86,7 +90,8 @@ void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
     default: break;
   }
   if (op == Op::Load || ir::isAtomic(op)) {
-    if (const Value root = ir::rootOf(body_, operands[0]); body_.op(root) == Op::Var || body_.op(root) == Op::Global) visit(root);
+    if (const Value root = ir::rootOf(body_, operands[0]); body_.op(root) == Op::Var || body_.op(root) == Op::Global)
+      visit(root);
     return;
   }
   const bool isOpaque = op == Op::Asm || op == Op::Construct || op == Op::Extract;
@@ -101,7 +106,8 @@ Derivative Activity::analyse(Value inst) {
   }
   useful_.clear();
   sharedWrites_.clear();
-  derivative_ = {inst, body_[inst].blocks[0], body_[inst].imm, body_.op(inst) == Op::Reverse};
+  derivative_ = {inst, body_[inst].blocks[0], ir::DerivativeOf::unpack(body_[inst].imm).level,
+                 body_.op(inst) == Op::Reverse};
 
   const auto use = [&](Value value) {
     if (outflows_[value] != kNotUseful) return;
@@ -110,7 +116,11 @@ Derivative Activity::analyse(Value inst) {
   };
   ir::forEachInst(body_, derivative_.block, [&](Value value) {
     const Op op = body_.op(value);
-    if ((op == Op::DiffOut || (op == Op::TangentOf && !derivative_.isReverse)) && isOwn(value)) use(body_.operand(value, 0));
+    if ((op == Op::DiffOut || (op == Op::TangentOf && !derivative_.isReverse)) && isOwn(value))
+      use(body_.operand(value, 0));
+    if (isWatchedValue(body_, value) && !dependence_.nesting().isDeferred(value, derivative_.block) &&
+        (!derivative_.isReverse || isSource(value)))
+      use(value);
     const bool writes = op == Op::Store || (ir::isAtomic(op) && op != Op::AtomicLoad);
     if (writes && ir::spaceOf(module_.types, body_, body_.operand(value, 0)) == ir::Space::Shared &&
         !dependence_.nesting().isDeferred(value, derivative_.block))
@@ -146,9 +156,11 @@ Derivative Activity::analyse(Value inst) {
 }
 
 void Activity::numberInputs(ir::Values sources) {
-  const bool separate = derivative_.isReverse && sources.size() <= 8 * sizeof(Inputs) && std::ranges::all_of(sources, [&](Value source) {
-    return dependence_.nesting().blockOf(source) == derivative_.block && ir::varOf(body_, body_.operand(source, 1));
-  });
+  const bool separate =
+      derivative_.isReverse && sources.size() <= 8 * sizeof(Inputs) && std::ranges::all_of(sources, [&](Value source) {
+        return body_.op(source) == Op::DiffIn && dependence_.nesting().blockOf(source) == derivative_.block &&
+               ir::varOf(body_, body_.operand(source, 1));
+      });
   for (size_t i = 0; i < sources.size(); ++i) inputs_[sources[i]] = separate ? 1U << i : 1;
   if (separate) derivative_.inputs.assign(sources.begin(), sources.end());
 }
@@ -156,14 +168,19 @@ void Activity::numberInputs(ir::Values sources) {
 void Activity::refuseLostDerivatives() const {
   for (const Value value : useful_) {
     if (isActive(value) && body_.op(value) == Op::Asm)
-      throw refusalAt(module_, body_[value].origin, "a derivative cannot pass through spirv_asm; give the function a custom rule, or use no_diff");
+      throw refusalAt(module_, body_[value].origin,
+                      "a derivative cannot pass through spirv_asm; give the function a custom rule, or use no_diff");
     if (isActive(value) && ir::isAtomic(body_.op(value)))
-      throw refusalAt(module_, body_[value].origin, "the result of this atomic depends on the order of threads, so it has no derivative; use no_diff");
+      throw refusalAt(
+          module_, body_[value].origin,
+          "the result of this atomic depends on the order of threads, so it has no derivative; use no_diff");
   }
   for (const Value global : shared_) {
     for (const Value write : sharedWrites_.at(global))
       if (body_.op(write) != Op::Store && body_.op(write) != Op::AtomicAdd)
-        throw refusalAt(module_, body_[write].origin, "a derivative flows through this groupshared variable, where only plain stores and atomic adds can carry it");
+        throw refusalAt(module_, body_[write].origin,
+                        "a derivative flows through this groupshared variable, where only plain stores and atomic adds "
+                        "can carry it");
   }
 }
 

@@ -50,12 +50,18 @@ class Activity {
   const ir::Dependence& dependence_;
   Derivative derivative_;
   Table<ir::Value, Inputs> inputs_;
-  Table<ir::Value, bool> read_;         // Vars that something loads.
+  Table<ir::Value, bool> read_;          // Vars that something loads.
   Table<ir::Value, uint32_t> outflows_;  // The first Flow from each useful value.
   std::vector<ir::Value> useful_;
   std::vector<ir::Value> shared_;
   std::unordered_map<ir::Value, std::vector<ir::Value>> sharedWrites_;
 };
+
+/// Whether this is a Watch of a float's own value, which a derivative then shows its tangent or adjoint beside.
+inline bool isWatchedValue(const ir::Body& body, ir::Value value) {
+  return body.op(value) == ir::Op::Watch && ir::isFloat(body.type(value)) &&
+         ir::Watched::unpack(body[value].imm).what == ir::Watched::What::Value;
+}
 
 /// An error at an instruction, with a note for each call that led to it.
 Refusal refusalAt(const ir::Module& module, ir::Origin origin, std::string text);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "autodiff/forward.h"
+#include "autodiff/report.h"
 #include "autodiff/reverse.h"
 #include "ir/effects.h"
 
@@ -17,7 +18,9 @@ constexpr double kTangentCost = 3;
 constexpr double kAdjointCost = 4;
 constexpr double kTapeCost = 24;  // To store a scalar and load it again.
 
-bool isDerivative(const ir::Body& body, Value value) { return body.op(value) == Op::Forward || body.op(value) == Op::Reverse; }
+bool isDerivative(const ir::Body& body, Value value) {
+  return body.op(value) == Op::Forward || body.op(value) == Op::Reverse;
+}
 
 class Differentiator : public ir::Rewriter {
  public:
@@ -27,11 +30,16 @@ class Differentiator : public ir::Rewriter {
  private:
   void rewrite(Value value) override {
     const ir::BlockId block = old[value].blocks[0];
-    if (!isDerivative(old, value) || ir::anyInst(old, block, [&](Value inner) { return isDerivative(old, inner); })) return copy(value);
+    if (!isDerivative(old, value) || ir::anyInst(old, block, [&](Value inner) { return isDerivative(old, inner); }))
+      return copy(value);
     const Derivative derivative = activity_.analyse(value);
     std::optional<Plan> plan;
-    if (derivative.isReverse) plan = planReverse(b.module(), old, dependence_, activity_, derivative, options_.subgroups);
-    if (plan && !(canGoForward(derivative, *plan) && savingsOfForward(block, *plan, 1) > 0))
+    if (derivative.isReverse)
+      plan = planReverse(b.module(), old, dependence_, activity_, derivative, options_.subgroups);
+    if (plan && canGoForward(derivative, *plan) && savingsOfForward(block, *plan, 1) > 0) plan.reset();
+    if (derivative.isReverse && options_.reportTape)
+      options_.reportTape(describeTape(b.module(), old, dependence_.nesting(), derivative, plan));
+    if (plan)
       reverse(mapping_, dependence_.nesting(), activity_, derivative, *plan);
     else
       linearize(mapping_, activity_, derivative);
@@ -42,11 +50,12 @@ class Differentiator : public ir::Rewriter {
   /// share in it. That is of use only where a Loop would need a tape.
   bool canGoForward(const Derivative& derivative, const Plan& plan) const {
     if (derivative.inputs.empty() || !activity_.shared().empty()) return false;
-    if (std::ranges::all_of(plan.loops, [](const auto& loop) { return loop.second.order == Order::Forward; })) return false;
+    if (std::ranges::all_of(plan.loops, [](const auto& loop) { return loop.second.order == Order::Forward; }))
+      return false;
     return !ir::anyInst(old, derivative.block, [&](Value value) {
       const Op op = old.op(value);
       if (op == Op::DiffOut) return !ir::varOf(old, old.operand(value, 1));
-      return op == Op::Defer || op == Op::DiffStore || (ir::isWave(op) && activity_.isActive(value));
+      return op == Op::Defer || op == Op::Watch || op == Op::DiffStore || (ir::isWave(op) && activity_.isActive(value));
     });
   }
 
@@ -55,12 +64,15 @@ class Differentiator : public ir::Rewriter {
     double savings = 0;
     for (const Value value : old[block].insts) {
       const Op op = old.op(value);
-      if (op == Op::If) savings += savingsOfForward(old[value].blocks[0], plan, reruns) + savingsOfForward(old[value].blocks[1], plan, reruns);
+      if (op == Op::If)
+        savings +=
+            savingsOfForward(old[value].blocks[0], plan, reruns) + savingsOfForward(old[value].blocks[1], plan, reruns);
       if (op == Op::Loop) savings += ir::expectedTrips(old, value) * savingsPerIteration(value, plan, reruns);
       savings += (reruns - 1) * ir::costOf(op) + (plan.kept.contains(value) ? kTapeCost : 0);
       const bool isAccess = op == Op::Load || op == Op::Store;
       const int tangents = std::popcount(activity_.inputsOf(isAccess ? ir::rootOf(old, old.operand(value, 0)) : value));
-      if (tangents != 0 && op != Op::Var) savings += (kAdjointCost - kTangentCost * tangents) * (isAccess ? ir::costOf(op) : 1);
+      if (tangents != 0 && op != Op::Var)
+        savings += (kAdjointCost - kTangentCost * tangents) * (isAccess ? ir::costOf(op) : 1);
     }
     return savings;
   }
@@ -70,7 +82,8 @@ class Differentiator : public ir::Rewriter {
     if (planned == plan.loops.end()) return savingsOfForward(old[loop].blocks[0], plan, reruns);
     double words = static_cast<double>(planned->second.state.size());
     for (const Value var : planned->second.arrays) words += ir::elementCount(types, old, var);
-    const bool refills = planned->second.order == Order::Checkpointed && ir::expectedTrips(old, loop) > 1 << planned->second.checkpoints.lowBits;
+    const bool refills = planned->second.order == Order::Checkpointed &&
+                         ir::expectedTrips(old, loop) > 1 << planned->second.checkpoints.lowBits;
     return words * kTapeCost + savingsOfForward(old[loop].blocks[0], plan, reruns + (refills ? 2 : 1));
   }
 

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
+#include "base/diagnostics.h"
 #include "ir/module.h"
 
 namespace ombre::autodiff {
 
 struct Options {
   bool subgroups = true;  // Votes may keep lanes in step, so that their gradients can be summed together.
+  std::function<void(Message)> reportTape;
 };
 
 /// Replaces the innermost Forward and Reverse blocks by ordinary code, or gives nothing if there are none.

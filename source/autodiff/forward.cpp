@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "autodiff/frames.h"
 #include "autodiff/shadows.h"
 #include "ir/effects.h"
 
@@ -14,7 +15,10 @@ using ir::Value;
 class Linearizer : public ir::Rewriter {
  public:
   Linearizer(Mapping& mapping, const Activity& activity, const Derivative& derivative)
-      : Rewriter(mapping), activity_(activity), derivative_(derivative) {}
+      : Rewriter(mapping),
+        activity_(activity),
+        derivative_(derivative),
+        frames_(b.module(), old, activity, derivative) {}
 
   void build() {
     for (const Value input : derivative_.inputs) gradients_.push_back(b.declare(b.zero(old.type(input))));
@@ -56,8 +60,9 @@ class Linearizer : public ir::Rewriter {
   void clearSharedShadows() {
     if (activity_.shared().empty()) return;
     if (!ir::anyInst(old, derivative_.block, [&](Value value) { return old.op(value) == Op::Barrier; })) {
-      throw refusalAt(b.module(), old[derivative_.inst].origin,
-                      "this forward derivative passes through groupshared memory but has no barrier; use a local array");
+      throw refusalAt(
+          b.module(), old[derivative_.inst].origin,
+          "this forward derivative passes through groupshared memory but has no barrier; use a local array");
     }
     const Value barrier = b.u32(ir::kSharedMemory | ir::kWaitForGroup);
     b.emit(Op::Barrier, ir::kVoid, {barrier});
@@ -85,8 +90,10 @@ class Linearizer : public ir::Rewriter {
     if (types[held].kind == ir::Kind::Array)
       return b.repeat(types[held].count, [&](Value at) { clearTogether(b.access(address, at), false); });
     if (ir::isFloat(held))
-      return b.when(byAll ? b.compare(Op::Eq, thread, b.u32(0)) : b.boolean(true), [&] { b.store(address, b.zero(held)); });
-    for (uint32_t i = 0; types.isAggregate(held) && i < types.partCount(held); ++i) clearTogether(b.access(address, b.u32(i)), byAll);
+      return b.when(byAll ? b.compare(Op::Eq, thread, b.u32(0)) : b.boolean(true),
+                    [&] { b.store(address, b.zero(held)); });
+    for (uint32_t i = 0; types.isAggregate(held) && i < types.partCount(held); ++i)
+      clearTogether(b.access(address, b.u32(i)), byAll);
   }
 
   void rewrite(Value value) override {
@@ -94,25 +101,32 @@ class Linearizer : public ir::Rewriter {
     if (op == Op::If || op == Op::Loop) return linearizeRegion(value);
     if (op >= Op::DiffIn && activity_.isOwn(value)) return linearizeMarker(value);
     copy(value);
+    if (activity_.isActive(value) || op == Op::Watch) b.origin = frames_.derived(b.origin);
+    if (isWatchedValue(old, value))
+      showBeside(*this, value, ir::Watched::What::Tangent, tangent(old.operand(value, 0), 0));
     if (op == Op::Store || op == Op::AtomicAdd) {
       const Value stored = old.operand(value, 1);
-      forEachInput(activity_.inputsOf(ir::rootOf(old, old.operand(value, 0))),
-                   [&](int input) { b.emit(op, old.type(value), {shadowAddress(value, input), tangent(stored, input)}); });
+      forEachInput(activity_.inputsOf(ir::rootOf(old, old.operand(value, 0))), [&](int input) {
+        b.emit(op, old.type(value), {shadowAddress(value, input), tangent(stored, input)});
+      });
       return;
     }
-    forEachInput(activity_.inputsOf(value), [&](int input) { tangents_[key(value, input)] = tangentOfResult(value, input); });
+    forEachInput(activity_.inputsOf(value),
+                 [&](int input) { tangents_[key(value, input)] = tangentOfResult(value, input); });
   }
 
   Value tangentOfResult(Value value, int input) {
     const Op op = old.op(value);
     if (op == Op::Var) return makeShadow(b, old, value);
     if (op == Op::Load) return b.load(shadowAddress(value, input));
-    if (op == Op::DiffIn || op == Op::WithTangent) return tangent(old.operand(value, 0), input);
+    if (op == Op::DiffIn || op == Op::WithTangent || op == Op::Watch) return tangent(old.operand(value, 0), input);
     const Primal primal = primalOf(*this, value);
-    if (op == Op::Select) return b.select(primal.operands[0], tangent(old.operand(value, 1), input), tangent(old.operand(value, 2), input));
+    if (op == Op::Select)
+      return b.select(primal.operands[0], tangent(old.operand(value, 1), input), tangent(old.operand(value, 2), input));
     Value sum = b.zero(old.type(value));
     for (uint32_t i = 0; i < old[value].operandCount; ++i)
-      if (hasPartial(op, i)) sum = b.add(sum, applyPartial(b, primal, i, tangent(old.operand(value, i), input), Mode::Forward));
+      if (hasPartial(op, i))
+        sum = b.add(sum, applyPartial(b, primal, i, tangent(old.operand(value, i), input), Mode::Forward));
     return sum;
   }
 
@@ -121,7 +135,8 @@ class Linearizer : public ir::Rewriter {
     const Value first = old.operand(value, 0);
     const Value second = op == Op::TangentOf ? Value() : old.operand(value, 1);
     if (op == Op::DiffStore) return b.store(map(first), map(second));
-    if (op == Op::DiffOut) return derivative_.isReverse ? weigh(first, map(second)) : b.store(map(second), tangent(first, 0));
+    if (op == Op::DiffOut)
+      return derivative_.isReverse ? weigh(first, map(second)) : b.store(map(second), tangent(first, 0));
     if (op != Op::TangentOf) bind(value, map(first));
     if (op == Op::TangentOf) bind(value, derivative_.isReverse ? b.zero(old.type(value)) : tangent(first, 0));
     forEachInput(activity_.inputsOf(value), [&](int input) {
@@ -140,7 +155,8 @@ class Linearizer : public ir::Rewriter {
     const Value seed = b.load(seedAddress);
     forEachInput(activity_.inputsOf(output), [&](int input) {
       const Value gradient = b.get(gradients_[input]);
-      b.set(gradients_[input], b.add(gradient, b.convert(b.type(gradient), b.binary(Op::Scale, seed, tangent(output, input)))));
+      b.set(gradients_[input],
+            b.add(gradient, b.convert(b.type(gradient), b.binary(Op::Scale, seed, tangent(output, input)))));
     });
   }
 
@@ -151,21 +167,25 @@ class Linearizer : public ir::Rewriter {
       const Value result = ir::Body::result(region, i);
       const Inputs inputs = activity_.inputsOf(result) | (isLoop ? activity_.inputsOf(old.block(region).params[i]) : 0);
       forEachInput(inputs, [&](int input) {
-        carried.push_back({i, input, b.declare(isLoop ? tangent(old.operand(region, i), input) : b.zero(old.type(result)))});
+        carried.push_back(
+            {i, input, b.declare(isLoop ? tangent(old.operand(region, i), input) : b.zero(old.type(result)))});
       });
     }
     const auto inside = [&](ir::BlockId block) {
       for (size_t i = 0; isLoop && i < carried.size(); ++i)
         tangents_[key(old[block].params[carried[i].index], carried[i].input)] = b.get(carried[i].cell);
       Rewriter::rewrite(block);
-      for (const Carried& each : carried) b.set(each.cell, tangent(old[block].yields[each.index + (isLoop ? 1 : 0)], each.input));
+      for (const Carried& each : carried)
+        b.set(each.cell, tangent(old[block].yields[each.index + (isLoop ? 1 : 0)], each.input));
     };
     isLoop ? copyLoop(region, [&] { inside(old[region].blocks[0]); }) : copyIf(region, inside);
-    for (const Carried& each : carried) tangents_[key(ir::Body::result(region, each.index), each.input)] = b.get(each.cell);
+    for (const Carried& each : carried)
+      tangents_[key(ir::Body::result(region, each.index), each.input)] = b.get(each.cell);
   }
 
   const Activity& activity_;
   const Derivative& derivative_;
+  Frames frames_;
   std::unordered_map<uint64_t, Value> tangents_;  // For a Var or Global, its shadow.
   std::vector<ir::Cell> gradients_;
 };

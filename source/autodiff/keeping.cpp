@@ -21,11 +21,18 @@ class Keeper {
  public:
   Keeper(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
          const Derivative& derivative, Plan& plan)
-      : module_(module), body_(body), dependence_(dependence), nesting_(dependence.nesting()), activity_(activity),
-        root_(derivative.block), hazards_(module, body, dependence, derivative), plan_(plan) {}
+      : module_(module),
+        body_(body),
+        dependence_(dependence),
+        nesting_(dependence.nesting()),
+        activity_(activity),
+        root_(derivative.block),
+        hazards_(module, body, dependence, derivative),
+        plan_(plan) {}
 
   void run() {
-    reversesBarriers_ = !activity_.shared().empty() || ir::anyInst(body_, root_, [&](Value value) { return body_.op(value) == Op::DiffStore; });
+    reversesBarriers_ = !activity_.shared().empty() ||
+                        ir::anyInst(body_, root_, [&](Value value) { return body_.op(value) == Op::DiffStore; });
     markPulledBack(root_);
     keepWithin(root_);
   }
@@ -68,14 +75,17 @@ class Keeper {
         if (inner && body_.op(value) != Op::Defer) kept = outerOf(kept, keepWithin(inner));
       if (!kept.home || !nesting_.contains(kept.home, value)) continue;
       // A Loop that has no sweep of its own is not worth a tape: its results will do.
-      for (size_t i = 0; body_.op(value) == Op::Loop && !plan_.pulledBack.contains(value) && i < body_.resultCount(value); ++i)
+      for (size_t i = 0;
+           body_.op(value) == Op::Loop && !plan_.pulledBack.contains(value) && i < body_.resultCount(value); ++i)
         plan_.kept[ir::Body::result(value, i)] = kept;
       outermost = outerOf(outermost, kept);
     }
     return outermost;
   }
 
-  Kept outerOf(Kept a, Kept b) const { return !b.home || (a.home && nesting_.begin(a.home) <= nesting_.begin(b.home)) ? a : b; }
+  Kept outerOf(Kept a, Kept b) const {
+    return !b.home || (a.home && nesting_.begin(a.home) <= nesting_.begin(b.home)) ? a : b;
+  }
 
   Kept keptFor(Value value) {
     const Op op = body_.op(value);
@@ -85,9 +95,10 @@ class Keeper {
     }
     const uint8_t effects = ir::effectsOf(module_, body_, value);
     if (op == Op::Load && effects != ir::kPure) return keptLoad(value);
-    const bool happensOnce = (op == Op::DiffStore && plan_.pulledBack.contains(value)) ||
-                             (op == Op::DiffIn && !activity_.isOwn(value) && ir::varOf(body_, body_.operand(value, 1))) ||
-                             (body_.type(value) != ir::kVoid && (effects & (ir::kReads | ir::kWrites)) != 0);
+    const bool happensOnce =
+        (op == Op::DiffStore && plan_.pulledBack.contains(value)) ||
+        (op == Op::DiffIn && !activity_.isOwn(value) && ir::varOf(body_, body_.operand(value, 1))) ||
+        (body_.type(value) != ir::kVoid && op != Op::Watch && (effects & (ir::kReads | ir::kWrites)) != 0);
     return happensOnce ? Kept{root_, value} : Kept();
   }
 
@@ -97,7 +108,8 @@ class Keeper {
     ir::BlockId scope = isOwn ? nesting_.blockOf(var) : root_;
     Value cause = hazards_.overwriterOf(load, scope);
     if (!cause || !isOwn) return cause ? Kept{scope, cause} : Kept();
-    if (std::ranges::any_of(dependence_.writesTo(var), [&](Value write) { return body_.op(write) == Op::Asm; })) return {root_, cause};
+    if (std::ranges::any_of(dependence_.writesTo(var), [&](Value write) { return body_.op(write) == Op::Asm; }))
+      return {root_, cause};
     std::vector<Value> loops;
     nesting_.forEachLoop(load, scope, [&](Value loop) { loops.insert(loops.begin(), loop); });
     for (size_t i = 0; cause && i < loops.size() && copies(loops[i], var, scope); ++i) {
@@ -126,7 +138,8 @@ class Keeper {
       if (count != 0) nesting_.forEachLoop(load, block, [&](Value inner) { count *= tripsOf(inner); });
       loads += count;
     }
-    const bool changes = std::ranges::any_of(dependence_.writesTo(var), [&](Value write) { return nesting_.contains(block, write); });
+    const bool changes =
+        std::ranges::any_of(dependence_.writesTo(var), [&](Value write) { return nesting_.contains(block, write); });
     decision->second = changes ? size <= loads || std::isinf(tripsOf(loop)) : size < loads * tripsOf(loop);
     if (!decision->second) return false;
     LoopPlan& plan = planned->second;
@@ -158,8 +171,8 @@ Bound boundOf(const ir::Body& body, Value loop) {
   return {static_cast<uint32_t>(trips->most), true, trips->exact};
 }
 
-void findUnrepeatable(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
-                      const Derivative& derivative, Plan& plan) {
+void findUnrepeatable(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence,
+                      const Activity& activity, const Derivative& derivative, Plan& plan) {
   Keeper(module, body, dependence, activity, derivative, plan).run();
 }
 

@@ -105,6 +105,9 @@ class Planner {
              at = body_.operand(at, 0))
           slice.need(body_.operand(at, 1));
         return;
+      case Op::Watch:
+        for (const Value number : operands.subspan(1)) slice.need(number);
+        return;
       case Op::DiffStore: slice.need(value); return slice.need(operands[0]);
       case Op::DiffIn:
       case Op::DiffOut:
@@ -177,7 +180,7 @@ class Planner {
                ir::spaceOf(module_.types, body_, body_.operand(value, 0)) == ir::Space::Shared) {
       plan_.rereadsShared = true;
       slice.need(body_.operand(value, 0));
-    } else if ((op == Op::DiffIn || op == Op::WithTangent) && activity_.isOwn(value)) {
+    } else if (op == Op::Watch || ((op == Op::DiffIn || op == Op::WithTangent) && activity_.isOwn(value))) {
       slice.need(body_.operand(value, 0));
     } else if ((op != Op::TangentOf || !activity_.isOwn(value)) && (op != Op::Param || block != slice.block)) {
       dependence_.forEachNeed(value, [&](Value input) { slice.need(input); });
@@ -280,10 +283,8 @@ class Planner {
 
   void checkSlots(Value value) const {
     const Kept& kept = plan_.kept.at(value);
-    double slots = 1;
     nesting_.forEachLoop(value, kept.home, [&](Value loop) {
-      slots *= boundOf(body_, loop).most;
-      if (slots != 0) return;
+      if (boundOf(body_, loop).most != 0) return;
       const bool overwrites = kept.cause != value;
       Refusal refusal = refusalAt(
           module_, body_[kept.cause].origin,
@@ -295,7 +296,7 @@ class Planner {
         refusal.message.notes.insert(refusal.message.notes.begin(), {body_[value].origin.loc, "it is read here"});
       throw refusal;
     });
-    checkTape(value, slots);
+    checkTape(value, slotsOf(body_, nesting_, value, kept));
   }
 
   const ir::Module& module_;
@@ -310,6 +311,12 @@ class Planner {
 };
 
 }  // namespace
+
+double slotsOf(const ir::Body& body, const ir::Nesting& nesting, Value value, const Kept& kept) {
+  double slots = 1;
+  nesting.forEachLoop(value, kept.home, [&](Value loop) { slots *= boundOf(body, loop).most; });
+  return slots;
+}
 
 Plan planReverse(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence,
                  const Activity& activity, const Derivative& derivative, bool subgroups) {

@@ -23,7 +23,7 @@ enum class Order : uint8_t {
 
 /// How often a Loop can run.
 struct Bound {
-  uint32_t most = 0;  // 0 if nothing says.
+  uint32_t most = 0;    // 0 if nothing says.
   bool proven = false;  // Otherwise it is the user's [MaxIters].
   bool exact = false;
 };
@@ -54,14 +54,21 @@ struct Plan {
   std::unordered_set<ir::Value> pulledBack;  // Instructions that have a part in the reverse sweep.
   std::unordered_set<ir::Value> rerun;       // The Ifs and Loops that a sweep of their block must run.
   std::unordered_map<ir::Value, LoopPlan> loops;
-  std::unordered_map<ir::Value, Kept> kept;  // For a DiffStore, what it overwrote.
+  std::unordered_map<ir::Value, Kept> kept;                        // For a DiffStore, what it overwrote.
   std::unordered_map<ir::BlockId, std::vector<ir::Value>> stored;  // The kept values and taped Loops of each home.
-  bool storesStay = false;      // DiffStores are not taken back.
+  bool storesStay = false;                                         // DiffStores are not taken back.
   bool rereadsShared = false;
 };
 
+inline ir::TypeId keptType(const ir::Body& body, ir::Value value) {
+  return body.type(body.op(value) == ir::Op::DiffStore ? body.operand(value, 1) : value);
+}
+
+/// How many slots a kept value has.
+double slotsOf(const ir::Body& body, const ir::Nesting& nesting, ir::Value value, const Kept& kept);
+
 /// Throws Refusal where a Loop needs a bound and has none.
-Plan planReverse(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
-                 const Derivative& derivative, bool subgroups);
+Plan planReverse(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence,
+                 const Activity& activity, const Derivative& derivative, bool subgroups);
 
 }  // namespace ombre::autodiff

@@ -14,16 +14,22 @@ using ir::Value;
 class Rerun : public ir::Rewriter {
  public:
   Rerun(Reversal& reversal, ir::BlockId home)
-      : Rewriter(reversal.mapping), r_(reversal), home_(home), owner_(r_.nesting.ownerOf(home)),
+      : Rewriter(reversal.mapping),
+        r_(reversal),
+        home_(home),
+        owner_(r_.nesting.ownerOf(home)),
         isFirst_(home == r_.derivative.block || old.op(owner_) == Op::Defer) {}
 
  private:
   void rewrite(Value value) override {
     const Op op = old.op(value);
+    if (old.op(owner_) == Op::Defer) b.origin = r_.frames.derived(b.origin);
+    if (op == Op::Watch && !isFirst_) return bind(value, map(old.operand(value, 0)));
     if (op == Op::If || op == Op::Loop) return region(value);
     if (op >= Op::DiffIn && r_.activity.isOwn(value)) return marker(value);
     if (recall(value)) return;
-    const bool isEffect = op == Op::Defer || op == Op::DiffOut || (ir::effectsOf(b.module(), old, value) & ir::kWrites) != 0;
+    const bool isEffect =
+        op == Op::Defer || op == Op::DiffOut || (ir::effectsOf(b.module(), old, value) & ir::kWrites) != 0;
     if (!isFirst_ && isEffect && !(op == Op::Store && owns(ir::varOf(old, old.operand(value, 0))))) return;
     copy(value);
     keep(value);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "autodiff/frames.h"
 #include "autodiff/tape.h"
 
 namespace ombre::autodiff {
@@ -12,6 +13,7 @@ struct Reversal {
   const Derivative& derivative;
   const Plan& plan;
   Tape& tape;
+  Frames frames;
   std::unordered_map<ir::Value, ir::Value> shadows;  // Of active Vars and Globals.
 };
 

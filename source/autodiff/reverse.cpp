@@ -15,8 +15,11 @@ using ir::Value;
 
 class Reverser : public ir::Rewriter {
  public:
-  Reverser(Mapping& mapping, const ir::Nesting& nesting, const Activity& activity, const Derivative& derivative, const Plan& plan)
-      : Rewriter(mapping), tape_(*this, nesting, plan), r_{mapping, nesting, activity, derivative, plan, tape_, {}} {}
+  Reverser(Mapping& mapping, const ir::Nesting& nesting, const Activity& activity, const Derivative& derivative,
+           const Plan& plan)
+      : Rewriter(mapping),
+        tape_(*this, nesting, plan),
+        r_{mapping, nesting, activity, derivative, plan, tape_, {b.module(), old, activity, derivative}, {}} {}
 
   void build() {
     const ir::BlockId block = r_.derivative.block;
@@ -28,7 +31,9 @@ class Reverser : public ir::Rewriter {
   }
 
  private:
-  Value adjoint(Value value) { return r_.activity.isActive(value) ? b.get(adjoints_.at(value)) : b.zero(old.type(value)); }
+  Value adjoint(Value value) {
+    return r_.activity.isActive(value) ? b.get(adjoints_.at(value)) : b.zero(old.type(value));
+  }
 
   void accumulate(Value value, Value amount) {
     if (r_.activity.isActive(value) && !b.isZero(amount)) b.set(adjoints_.at(value), b.add(adjoint(value), amount));
@@ -54,8 +59,9 @@ class Reverser : public ir::Rewriter {
     }
     seed();
     for (auto value = old[block].insts.rbegin(); value != old[block].insts.rend(); ++value) {
-      b.origin = old[*value].origin;
-      if (r_.plan.pulledBack.contains(*value)) pullBack(*value);
+      if (!r_.plan.pulledBack.contains(*value)) continue;
+      b.origin = r_.frames.derived(old[*value].origin);
+      pullBack(*value);
     }
     b.origin = where;
   }
@@ -68,7 +74,8 @@ class Reverser : public ir::Rewriter {
   void addTo(Value address, Value amount) {
     if (b.isZero(amount)) return;
     amount = b.convert(b.pointee(address), amount);
-    if (ir::spaceOf(types, b.body(), address) == ir::Space::Local) return b.store(address, b.add(b.load(address), amount));
+    if (ir::spaceOf(types, b.body(), address) == ir::Space::Local)
+      return b.store(address, b.add(b.load(address), amount));
     b.emit(Op::AtomicAdd, b.type(amount), {address, amount});
   }
 
@@ -91,7 +98,9 @@ class Reverser : public ir::Rewriter {
       case Op::Store: return takeFrom(shadowAddress(value), operands[1]);
       case Op::AtomicAdd: return accumulate(operands[1], b.load(shadowAddress(value)));
       case Op::DiffOut: return takeFrom(map(operands[1]), operands[0]);
-      case Op::DiffStore: return b.store(map(operands[0]), r_.plan.kept.contains(value) ? tape_.recall(value) : map(value));
+      case Op::DiffStore:
+        return b.store(map(operands[0]), r_.plan.kept.contains(value) ? tape_.recall(value) : map(value));
+      case Op::Watch: showBeside(*this, value, ir::Watched::What::Adjoint, adjoint(value)); [[fallthrough]];
       case Op::TangentOf: return accumulate(operands[0], adjoint(value));
       case Op::WithTangent: return accumulate(operands[r_.activity.isOwn(value) ? 1 : 0], adjoint(value));
       case Op::DiffIn:
@@ -118,7 +127,8 @@ class Reverser : public ir::Rewriter {
         for (size_t i = 0; i < seeds.size(); ++i) accumulate(old[block].yields[i], seeds[i]);
       });
     };
-    b.branch(map(old.operand(value, 0)), [&] { side(old[value].blocks[0]); }, [&] { side(old[value].blocks[1]); });
+    b.branch(
+        map(old.operand(value, 0)), [&] { side(old[value].blocks[0]); }, [&] { side(old[value].blocks[1]); });
   }
 
   void pullBackLoop(Value loop) {
@@ -144,7 +154,8 @@ class Reverser : public ir::Rewriter {
       sweep(old[loop].blocks[0], [&] {
         for (size_t i = 0; i < seeds.size(); ++i) {
           const bool isSum = r_.activity.isActive(block.params[i]);
-          accumulate(block.yields[i + 1], isSum ? seeds[i] : b.select(map(block.yields[0]), b.zero(b.type(seeds[i])), seeds[i]));
+          accumulate(block.yields[i + 1],
+                     isSum ? seeds[i] : b.select(map(block.yields[0]), b.zero(b.type(seeds[i])), seeds[i]));
         }
       });
       b.set(count, b.add(b.get(count), b.u32(1)));
@@ -165,7 +176,8 @@ class Reverser : public ir::Rewriter {
     b.loop(ir::LoopHints::unpack(old[loop].imm), [&] {
       const Value after = b.get(left), iteration = b.sub(after, b.u32(1));
       if (plan.order == Order::Checkpointed)
-        b.when(b.binary(Op::And, plan.checkpoints.startsRun(b, after), b.compare(Op::Ne, after, top)), [&] { refill(loop, plan, after, count); });
+        b.when(b.binary(Op::And, plan.checkpoints.startsRun(b, after), b.compare(Op::Ne, after, top)),
+               [&] { refill(loop, plan, after, count); });
       b.when(hasRun(plan, iteration, count), [&] {
         tape_.restore(loop, iteration);
         bindUntaped(loop, plan, iteration);
@@ -180,14 +192,18 @@ class Reverser : public ir::Rewriter {
     for (size_t i = 0; i < carried.size(); ++i) accumulate(old.operands(loop)[i], b.get(carried[i]));
   }
 
-  Value hasRun(const LoopPlan& plan, Value iteration, Value count) { return plan.inStep ? b.compare(Op::Lt, iteration, count) : b.boolean(true); }
+  Value hasRun(const LoopPlan& plan, Value iteration, Value count) {
+    return plan.inStep ? b.compare(Op::Lt, iteration, count) : b.boolean(true);
+  }
 
   /// By votes, a bit at a time. It is at least `count` whichever lanes take part.
   Value largestAmongLanes(Value count, Bound bound) {
-    const ir::Cell largest = b.declare(b.u32(0)), bit = b.declare(b.u32(bound.proven ? std::bit_floor(bound.most) : 1U << 31));
+    const ir::Cell largest = b.declare(b.u32(0)),
+                   bit = b.declare(b.u32(bound.proven ? std::bit_floor(bound.most) : 1U << 31));
     b.loop({0, ir::Unroll::Never}, [&] {
       const Value trial = b.binary(Op::Or, b.get(largest), b.get(bit));
-      b.set(largest, b.select(b.emit(Op::WaveAny, ir::kBool, {b.compare(Op::Le, trial, count)}), trial, b.get(largest)));
+      b.set(largest,
+            b.select(b.emit(Op::WaveAny, ir::kBool, {b.compare(Op::Le, trial, count)}), trial, b.get(largest)));
       b.set(bit, b.binary(Op::Shr, b.get(bit), b.u32(1)));
       return b.compare(Op::Ne, b.get(bit), b.u32(0));
     });
@@ -235,7 +251,8 @@ class Reverser : public ir::Rewriter {
 
 }  // namespace
 
-void reverse(ir::Rewriter::Mapping& mapping, const ir::Nesting& nesting, const Activity& activity, const Derivative& derivative, const Plan& plan) {
+void reverse(ir::Rewriter::Mapping& mapping, const ir::Nesting& nesting, const Activity& activity,
+             const Derivative& derivative, const Plan& plan) {
   Reverser(mapping, nesting, activity, derivative, plan).build();
 }
 

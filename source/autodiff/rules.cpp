@@ -68,7 +68,7 @@ Real shareOfExtreme(Op op, Real own, Real other, Real seed) {
 }
 
 Real slopeOfPower(size_t operand, Real x, Real y, Real r) {
-  if (operand == 1) return either(x.is(0), x.of(0.0), r * x.apply(Op::Log));
+  if (operand == 1) return either(x.test(Op::Le, x.of(0.0)), x.of(0.0), r * x.apply(Op::Log));
   return either(x.is(0), either(y.is(1), x.of(1.0), x.of(0.0)), y * x.apply(Op::Pow, y - x.of(1.0)));
 }
 
@@ -118,10 +118,12 @@ Real acrossLanes(const Primal& primal, Real x, Real seed, Mode mode) {
     case Op::WaveProduct:
     case Op::WavePrefixProduct: return throughProduct(primal.op, x, seed, mode);
     case Op::WaveFirst:
-      return mode == Mode::Forward ? seed.apply(Op::WaveFirst)
-                                   : either(b.emit(Op::WaveElect, ir::kBool, {}), seed.apply(Op::WaveSum), seed.of(0.0));
+      return mode == Mode::Forward
+                 ? seed.apply(Op::WaveFirst)
+                 : either(b.emit(Op::WaveElect, ir::kBool, {}), seed.apply(Op::WaveSum), seed.of(0.0));
     case Op::WaveShuffle:
-      return mode == Mode::Forward ? seed.apply(Op::WaveShuffle, seed.of(primal.operands[1])) : sumFromReaders(seed, primal.operands[1]);
+      return mode == Mode::Forward ? seed.apply(Op::WaveShuffle, seed.of(primal.operands[1]))
+                                   : sumFromReaders(seed, primal.operands[1]);
     default: {
       const Value wins = x.test(Op::Eq, x.of(primal.result));
       const Real winners = either(wins, x.of(1.0), x.of(0.0)).apply(Op::WaveSum);

@@ -19,6 +19,9 @@ ir::Value makeSharedShadow(ir::FlowBuilder& b, const ir::Body& old, ir::Value gl
 /// The old `address`, with `shadow` in place of its root.
 ir::Value addressIn(ir::Rewriter& rewriter, ir::Value shadow, ir::Value address);
 
+/// Shows `derivative` at the site of the old `watch`.
+void showBeside(ir::Rewriter& rewriter, ir::Value watch, ir::Watched::What what, ir::Value derivative);
+
 /// An old instruction's operands and result in the new body.
 Primal primalOf(ir::Rewriter& rewriter, ir::Value value);
 

@@ -14,8 +14,14 @@ using ir::Value;
 
 class OrderCheck {
  public:
-  OrderCheck(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity, Value loop)
-      : module_(module), body_(body), dependence_(dependence), activity_(activity), loop_(loop), block_(body[loop].blocks[0]) {}
+  OrderCheck(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
+             Value loop)
+      : module_(module),
+        body_(body),
+        dependence_(dependence),
+        activity_(activity),
+        loop_(loop),
+        block_(body[loop].blocks[0]) {}
 
   bool run() {
     const ir::Block& block = body_[block_];
@@ -59,6 +65,7 @@ class OrderCheck {
     if ((op == Op::Store || op == Op::AtomicAdd) && activity_.touchesActive(value))
       return !sumOf(operands[1]) && (isPrivate(operands[0]) || fillsElements(value));
     if (!activity_.isActive(value) || op == Op::Var || op == Op::Load) return true;
+    if (op == Op::Watch) return join(value, operands[0], operands[0]);
     if (op == Op::Select) return join(value, operands[1], operands[2]);
     if ((op == Op::Add || op == Op::Sub) && !sumOf(operands[1])) return join(value, operands[0], operands[0]);
     if (op == Op::Add && !sumOf(operands[0])) return join(value, operands[1], operands[1]);
@@ -94,13 +101,14 @@ class OrderCheck {
     const Value var = ir::varOf(body_, address);
     if (!var || var == address) return false;
     Value index = body_.operand(address, 1);
-    while (body_.op(index) == Op::Convert || (body_.op(index) == Op::Add && body_.op(body_.operand(index, 1)) == Op::Const))
+    while (body_.op(index) == Op::Convert ||
+           (body_.op(index) == Op::Add && body_.op(body_.operand(index, 1)) == Op::Const))
       index = body_.operand(index, 0);
     if (body_.op(index) != Op::Param || dependence_.nesting().blockOf(index) != block_) return false;
     return ir::LoopFacts(body_, loop_).step(body_[index].imm) && !ir::anyInst(body_, block_, [&](Value other) {
-      const bool isAccess = body_.op(other) == Op::Load || body_.op(other) == Op::Store;
-      return isAccess && other != store && ir::varOf(body_, body_.operand(other, 0)) == var;
-    });
+             const bool isAccess = body_.op(other) == Op::Load || body_.op(other) == Op::Store;
+             return isAccess && other != store && ir::varOf(body_, body_.operand(other, 0)) == var;
+           });
   }
 
   /// Whether all that a backward rule does to the world is to add atomically.
@@ -123,7 +131,8 @@ class OrderCheck {
 
 }  // namespace
 
-bool isOrderFree(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity, Value loop) {
+bool isOrderFree(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence,
+                 const Activity& activity, Value loop) {
   return OrderCheck(module, body, dependence, activity, loop).run();
 }
 

@@ -9,7 +9,12 @@ using ir::Op;
 using ir::Value;
 
 Tape::Tape(ir::Rewriter& rewriter, const ir::Nesting& nesting, const Plan& plan)
-    : rewriter_(rewriter), old_(rewriter.old), b_(rewriter.b), nesting_(nesting), plan_(plan), overran_(b_.declare(b_.boolean(false))) {}
+    : rewriter_(rewriter),
+      old_(rewriter.old),
+      b_(rewriter.b),
+      nesting_(nesting),
+      plan_(plan),
+      overran_(b_.declare(b_.boolean(false))) {}
 
 void Tape::declare(ir::BlockId home) {
   const auto stored = plan_.stored.find(home);
@@ -19,14 +24,14 @@ void Tape::declare(ir::BlockId home) {
   };
   for (const Value value : stored->second) {
     if (old_.op(value) != Op::Loop) {
-      uint32_t slots = 1;
-      nesting_.forEachLoop(value, home, [&](Value loop) { slots *= boundOf(old_, loop).most; });
-      kept_[value] = makeArray(b_, old_.type(old_.op(value) == Op::DiffStore ? old_.operand(value, 1) : value), slots);
+      const auto slots = static_cast<uint32_t>(slotsOf(old_, nesting_, value, plan_.kept.at(value)));
+      kept_[value] = makeArray(b_, keptType(old_, value), slots);
       continue;
     }
     const LoopPlan& plan = plan_.loops.at(value);
     LoopVars& vars = loops_[value] = {b_.variable(ir::kU32)};
-    for (const size_t index : plan.state) vars.state.push_back(makeArray(b_, old_.type(old_.block(value).params[index]), plan.slotCount()));
+    for (const size_t index : plan.state)
+      vars.state.push_back(makeArray(b_, old_.type(old_.block(value).params[index]), plan.slotCount()));
     for (const Value var : plan.arrays) vars.arrays.push_back(arrayFor(var, plan.slotCount()));
     for (const Value var : plan.frozen) vars.frozen.push_back(b_.variable(b_.types()[old_.type(var)].element));
   }
@@ -55,19 +60,25 @@ Value Tape::recall(Value value) { return b_.load(slotOf(value, false)); }
 
 Value Tape::slotOf(Value loop, Value iteration, bool writing) {
   const LoopPlan& plan = plan_.loops.at(loop);
-  return plan.order == Order::Checkpointed ? plan.checkpoints.slotOf(b_, iteration) : clamped(iteration, plan.bound, writing);
+  return plan.order == Order::Checkpointed ? plan.checkpoints.slotOf(b_, iteration)
+                                           : clamped(iteration, plan.bound, writing);
 }
 
 void Tape::forEachElement(Value var, Value store, Value slot, Callback<void(Value, Value)> visit) {
   const uint32_t count = ir::elementCount(b_.types(), old_, var);
-  const auto elementOf = [&](Value whole, Value at) { return b_.types().isAggregate(b_.pointee(whole)) ? b_.access(whole, at) : whole; };
-  b_.repeat(count, [&](Value at) { visit(elementOf(rewriter_.map(var), at), elementOf(store, b_.add(b_.mul(slot, b_.u32(count)), at))); });
+  const auto elementOf = [&](Value whole, Value at) {
+    return b_.types().isAggregate(b_.pointee(whole)) ? b_.access(whole, at) : whole;
+  };
+  b_.repeat(count, [&](Value at) {
+    visit(elementOf(rewriter_.map(var), at), elementOf(store, b_.add(b_.mul(slot, b_.u32(count)), at)));
+  });
 }
 
 void Tape::freeze(Value loop) {
   const std::vector<Value>& frozen = plan_.loops.at(loop).frozen;
   for (size_t i = 0; i < frozen.size(); ++i)
-    forEachElement(frozen[i], frozenCopy(loop, i), b_.u32(0), [&](Value element, Value copy) { b_.store(copy, b_.load(element)); });
+    forEachElement(frozen[i], frozenCopy(loop, i), b_.u32(0),
+                   [&](Value element, Value copy) { b_.store(copy, b_.load(element)); });
 }
 
 void Tape::save(Value loop, Value iteration) {
@@ -75,9 +86,11 @@ void Tape::save(Value loop, Value iteration) {
   if (plan.state.empty() && plan.arrays.empty()) return;
   const LoopVars& vars = loops_.at(loop);
   const Value slot = slotOf(loop, iteration, true);
-  for (size_t i = 0; i < plan.state.size(); ++i) b_.store(b_.access(vars.state[i], slot), rewriter_.map(old_.block(loop).params[plan.state[i]]));
+  for (size_t i = 0; i < plan.state.size(); ++i)
+    b_.store(b_.access(vars.state[i], slot), rewriter_.map(old_.block(loop).params[plan.state[i]]));
   for (size_t i = 0; i < plan.arrays.size(); ++i)
-    forEachElement(plan.arrays[i], vars.arrays[i], slot, [&](Value element, Value copy) { b_.store(copy, b_.load(element)); });
+    forEachElement(plan.arrays[i], vars.arrays[i], slot,
+                   [&](Value element, Value copy) { b_.store(copy, b_.load(element)); });
 }
 
 void Tape::restore(Value loop, Value iteration) {
@@ -85,10 +98,12 @@ void Tape::restore(Value loop, Value iteration) {
   if (plan.state.empty() && plan.arrays.empty()) return;
   const LoopVars& vars = loops_.at(loop);
   const Value slot = slotOf(loop, iteration, false);
-  for (size_t i = 0; i < plan.state.size(); ++i) rewriter_.bind(old_.block(loop).params[plan.state[i]], b_.load(b_.access(vars.state[i], slot)));
+  for (size_t i = 0; i < plan.state.size(); ++i)
+    rewriter_.bind(old_.block(loop).params[plan.state[i]], b_.load(b_.access(vars.state[i], slot)));
   for (size_t i = 0; i < plan.arrays.size(); ++i) {
     rewriter_.bind(plan.arrays[i], b_.variable(b_.types()[old_.type(plan.arrays[i])].element));
-    forEachElement(plan.arrays[i], vars.arrays[i], slot, [&](Value element, Value copy) { b_.store(element, b_.load(copy)); });
+    forEachElement(plan.arrays[i], vars.arrays[i], slot,
+                   [&](Value element, Value copy) { b_.store(element, b_.load(copy)); });
   }
 }
 

@@ -16,10 +16,12 @@ namespace {
 bool writesMemory(const ir::Module& module, ir::FunctionId id, std::unordered_set<ir::FunctionId>& seen) {
   const ir::Body& body = module[id].body;
   return seen.insert(id).second && ir::anyInst(body, body.entry, [&](ir::Value value) {
-    const ir::Op op = body.op(value);
-    if (op == ir::Op::Call || op == ir::Op::CallBackward) return writesMemory(module, ir::FunctionId(body[value].imm), seen);
-    return ir::isAtomic(op) || (op == ir::Op::Store && ir::spaceOf(module.types, body, body.operand(value, 0)) != ir::Space::Local);
-  });
+           const ir::Op op = body.op(value);
+           if (op == ir::Op::Call || op == ir::Op::CallBackward)
+             return writesMemory(module, ir::FunctionId(body[value].imm), seen);
+           return ir::isAtomic(op) ||
+                  (op == ir::Op::Store && ir::spaceOf(module.types, body, body.operand(value, 0)) != ir::Space::Local);
+         });
 }
 
 }  // namespace
@@ -58,10 +60,11 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
     if (std::ranges::none_of(function.parameters, &ir::Parameter::differentiable))
       return callDetached(context_.outer(), id, arguments);
     if (std::unordered_set<ir::FunctionId> seen; writesMemory(module_, function.backwardRule, seen)) {
-      throw Refusal(b_.origin.loc,
-                    fmt::format("bwd_diff over fwd_diff would skip the backward rule of '{}', which writes memory; give "
-                                "it a [ForwardDerivative] too, or read its parameters in a function of their own",
-                                function.name));
+      throw Refusal(
+          b_.origin.loc,
+          fmt::format("bwd_diff over fwd_diff would skip the backward rule of '{}', which writes memory; give "
+                      "it a [ForwardDerivative] too, or read its parameters in a function of their own",
+                      function.name));
     }
   }
   return expand(id, arguments);
@@ -81,7 +84,8 @@ Item Flattener::callDetached(Context context, ir::FunctionId id, Arguments argum
   for (const Item& argument : arguments) detached.push_back(items_.detach(argument, dropped));
   const Item result = callIn(context, id, detached);
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (isWritten(module_[id].parameters[i]) && arguments[i].kind == Item::Kind::Local) items_.detachInPlace(arguments[i], dropped);
+    if (isWritten(module_[id].parameters[i]) && arguments[i].kind == Item::Kind::Local)
+      items_.detachInPlace(arguments[i], dropped);
   return items_.detach(result, dropped);
 }
 
@@ -100,10 +104,11 @@ Item Flattener::callForwardRule(const ir::Function& function, Arguments argument
     given.push_back(argumentFor(parameter, isPaired(i) ? toPair(parameter.type, data, level) : data));
   }
   const Context around = std::exchange(context_, context_.outer());
-  const Item result = expand(function.forwardRule, given);
+  const Item result = expand(function.forwardRule, given, ir::Frame::Role::Rule);
   context_ = around;
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (isPaired(i) && isWritten(function.parameters[i])) items_.store(arguments[i], fromPair(items_.load(given[i]), level));
+    if (isPaired(i) && isWritten(function.parameters[i]))
+      items_.store(arguments[i], fromPair(items_.load(given[i]), level));
   return rule.result == function.result ? items_.detach(result, 1U << level) : fromPair(result, level);
 }
 
@@ -113,7 +118,9 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
   const ir::Function& function = module_[id];
   const ir::Function& rule = module_[function.backwardRule];
   const uint32_t level = context_.innermost();
-  const auto adjointPlace = [&](ir::TypeId type) { return items_.allocateZeroed(types_.differential(type), Items::Home::Vars); };
+  const auto adjointPlace = [&](ir::TypeId type) {
+    return items_.allocateZeroed(types_.differential(type), Items::Home::Vars);
+  };
 
   struct Slot {
     const ir::Parameter* parameter;  // The rule's; none if it has no use for this argument.
@@ -129,7 +136,8 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
     Slot& slot = slots[i];
     slot.parameter = next++;
     const bool isPaired = !isOut && slot.parameter->type != parameter.type;
-    const bool staysInMemory = parameter.passing != ir::Passing::In && slot.parameter->passing != ir::Passing::In && arguments[i].kind == Item::Kind::Data && !isPaired;
+    const bool staysInMemory = parameter.passing != ir::Passing::In && slot.parameter->passing != ir::Passing::In &&
+                               arguments[i].kind == Item::Kind::Data && !isPaired;
     if (!isOut) slot.primal = staysInMemory ? arguments[i] : dataOf(parameter, arguments[i]);
     if (hasAdjoint && isPaired) diffOut(slot.primal, slot.inputAdjoint = adjointPlace(parameter.type), level);
     if (hasAdjoint && isWritten(parameter)) slot.outputAdjoint = adjointPlace(parameter.type);
@@ -143,7 +151,8 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
     if (slot.primal.type != primalType) return slot.primal;
     if (parameter.type == primalType) return argumentFor(parameter, slot.primal);
     if (isPointerLike(primalType)) return argumentFor(parameter, toPair(parameter.type, slot.primal, level));
-    const Item adjoint = slot.outputAdjoint.type ? items_.load(slot.outputAdjoint) : items_.zero(types_.part(parameter.type, 1));
+    const Item adjoint =
+        slot.outputAdjoint.type ? items_.load(slot.outputAdjoint) : items_.zero(types_.part(parameter.type, 1));
     return argumentFor(parameter, items_.construct(parameter.type, std::array{slot.primal, adjoint}));
   };
   const Context around = std::exchange(context_, context_.outer());
@@ -152,17 +161,19 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
     for (size_t i = 0; i < slots.size(); ++i)
       if (slots[i].parameter) given.push_back(ruleArgument(slots[i], function.parameters[i].type));
     if (takesResult) given.push_back(argumentFor(*next, items_.load(resultAdjoint)));
-    expand(function.backwardRule, given);
+    expand(function.backwardRule, given, ir::Frame::Role::Rule);
     for (const Slot& slot : slots) {
       if (!slot.inputAdjoint.type) continue;
-      items_.store(slot.inputAdjoint, items_.part(dataOf(*slot.parameter, given[slot.parameter - rule.parameters.data()]), 1));
+      items_.store(slot.inputAdjoint,
+                   items_.part(dataOf(*slot.parameter, given[slot.parameter - rule.parameters.data()]), 1));
     }
   });
   context_ = around;
 
   const Item result = runsPrimal ? callDetached(context_.outer(), id, arguments) : items_.zero(function.result);
   for (size_t i = 0; i < slots.size(); ++i)
-    if (slots[i].outputAdjoint.type) items_.store(arguments[i], diffIn(items_.load(arguments[i]), slots[i].outputAdjoint, level));
+    if (slots[i].outputAdjoint.type)
+      items_.store(arguments[i], diffIn(items_.load(arguments[i]), slots[i].outputAdjoint, level));
   return takesResult ? diffIn(result, resultAdjoint, level) : result;
 }
 

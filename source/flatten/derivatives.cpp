@@ -87,16 +87,17 @@ void Flattener::diffStore(const Item& place, const Item& data) {
   });
 }
 
-void Flattener::differentiate(Op mode, ir::Values operands, Callback<void()> body) {
+void Flattener::differentiate(ir::FunctionId id, Op mode, ir::Values operands, Callback<void()> body) {
   const Context around = context_;
   if (around.depth == limits::kDerivativeOrder) {
     throw Refusal(b_.origin.loc, fmt::format("derivatives nest past the limit of {} here; does a function or its rule "
-                                             "ask for its own derivative?", limits::kDerivativeOrder));
+                                             "ask for its own derivative?",
+                                             limits::kDerivativeOrder));
   }
   const auto bit = static_cast<Levels>(1U << context_.depth++);
   context_.levels |= bit;
   context_.reversed = mode == Op::Reverse ? context_.reversed | bit : context_.reversed & ~bit;
-  b_.region(mode, operands, around.depth, body);
+  b_.region(mode, operands, ir::DerivativeOf{id, around.depth}.pack(), body);
   context_ = around;
 }
 
@@ -104,7 +105,7 @@ Item Flattener::forwardDerivative(ir::FunctionId id, ir::TypeId resultType, Argu
   const ir::Function& function = module_[id];
   const uint32_t level = context_.depth;
   const Item result = items_.allocate(resultType);
-  differentiate(Op::Forward, {}, [&] {
+  differentiate(id, Op::Forward, {}, [&] {
     std::vector<Item> given(arguments.begin(), arguments.end());
     for (size_t i = 0; i < given.size(); ++i) {
       const ir::Parameter& parameter = function.parameters[i];
@@ -158,7 +159,7 @@ Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arg
     if (parameter.differentiable) return argumentFor(parameter, fromPair(slot.argument, level));
     return parameter.passing == ir::Passing::InOut ? argumentFor(parameter, slot.argument) : slot.argument;
   };
-  differentiate(Op::Reverse, std::array{b_.boolean(givesValue)}, [&] {
+  differentiate(id, Op::Reverse, std::array{b_.boolean(givesValue)}, [&] {
     std::vector<Item> given;
     for (size_t i = 0; i < slots.size(); ++i) given.push_back(primalArgument(function.parameters[i], slots[i]));
     const Item primal = function.backwardRule ? callBackwardRule(id, given, givesValue) : call(id, given);

@@ -12,17 +12,18 @@ namespace ombre::flatten {
 using ir::Op;
 using ir::Value;
 
-ir::Body flatten(ir::Module& module, ir::FunctionId function) {
+ir::Body flatten(ir::Module& module, ir::FunctionId function, const Watching& watching) {
   ir::Body body;
-  Flattener(module, body).run(function);
+  Flattener(module, body, watching).run(function);
   return body;
 }
 
-Flattener::Flattener(ir::Module& module, ir::Body& body)
+Flattener::Flattener(ir::Module& module, ir::Body& body, const Watching& watching)
     : module_(module),
       types_(module.types),
       b_(module, body),
       items_(b_),
+      watching_(watching),
       openCalls_(module.functions.size()),
       statics_(module.globals.size()) {}
 
@@ -31,7 +32,8 @@ void Flattener::run(ir::FunctionId function) {
   for (size_t i = 0; i < module_.globals.size(); ++i) {
     const ir::Global& global = module_.globals[ir::GlobalId(i)];
     b_.origin.loc = global.loc;
-    if (global.kind == ir::GlobalKind::Static) statics_[ir::GlobalId(i)] = items_.allocate(global.type, Items::Home::Vars);
+    if (global.kind == ir::GlobalKind::Static)
+      statics_[ir::GlobalId(i)] = items_.allocate(global.type, Items::Home::Vars);
   }
   b_.origin = {};
   expand(function, {});
@@ -45,19 +47,21 @@ const Outline& Flattener::outlineOf(ir::FunctionId id) {
   return outlines_.try_emplace(id, body, onlyReads).first->second;
 }
 
-Item Flattener::expand(ir::FunctionId id, Arguments arguments) {
+Item Flattener::expand(ir::FunctionId id, Arguments arguments, ir::Frame::Role role) {
   const ir::Function& function = module_[id];
   // A rule calls its own function once for each order of derivative.
   if (++openCalls_[id] > limits::kDerivativeOrder + 1) {
-    throw Refusal(b_.origin.loc,
-                  fmt::format("'{}' needs itself, through a call or a derivative; shaders cannot recurse", function.name));
+    throw Refusal(
+        b_.origin.loc,
+        fmt::format("'{}' needs itself, through a call or a derivative; shaders cannot recurse", function.name));
   }
   if (module_.frames.size() >= limits::kInlinedCalls) {
     throw Refusal(b_.origin.loc, fmt::format("this code passes the limit of {} inlined calls; use loops in place of "
-                                             "repeated calls", limits::kInlinedCalls));
+                                             "repeated calls",
+                                             limits::kInlinedCalls));
   }
   const ir::Origin site = b_.origin;
-  Activation activation{function.body, outlineOf(id), module_.frames.add({id, site}),
+  Activation activation{function.body, outlineOf(id), module_.frames.add({id, site, role}),
                         Table<Value, Item>(function.body.insts.size())};
   Activation* const caller = std::exchange(active_, &activation);
   const std::vector<Value>& params = function.body[function.body.entry].params;
@@ -66,13 +70,17 @@ Item Flattener::expand(ir::FunctionId id, Arguments arguments) {
     activation.exits.push_back({function.body.entry, b_.declare(b_.boolean(false))});
     activation.result = items_.allocate(function.result);
   }
+  activation.watched = isWatched(function);
+  if (activation.watched) watchParameters(function);
   walk(function.body.entry);
+  Item result = activation.outline.returnsEarly ? items_.load(activation.result) : activation.result;
+  if (!result.type) result = items_.zero(function.result);
+  if (activation.watched) result = watchResults(function, result);
   active_ = caller;
   b_.origin = site;
   b_.precise = false;
   --openCalls_[id];
-  if (activation.outline.returnsEarly) return items_.load(activation.result);
-  return activation.result.type ? activation.result : items_.zero(function.result);
+  return result;
 }
 
 void Flattener::walk(ir::BlockId block) {
@@ -95,7 +103,8 @@ void Flattener::walk(ir::Values insts, Callback<void()> atEnd) {
       return leave(body.entry);
     }
     if (!inst.blocks[0]) {
-      active_->items[insts[i]] = evaluate(insts[i]);
+      active_->items[insts[i]] =
+          active_->watched && watching_.exhaustive ? evaluateWatched(insts[i]) : evaluate(insts[i]);
       continue;
     }
     control(insts[i]);
@@ -124,7 +133,8 @@ void Flattener::control(Value value) {
   if (inst.op == Op::Loop) return loop(value);
   if (inst.op == Op::If) {
     const Value condition = items_.pack(itemOf(active_->body.operand(value, 0)));
-    return b_.branch(condition, [&] { walk(inst.blocks[0]); }, [&] { walk(inst.blocks[1]); });
+    return b_.branch(
+        condition, [&] { walk(inst.blocks[0]); }, [&] { walk(inst.blocks[1]); });
   }
   const bool exited = active_->outline.exited[inst.blocks[0]];
   if (exited) active_->exits.push_back({inst.blocks[0], b_.declare(b_.boolean(false))});
@@ -136,10 +146,16 @@ void Flattener::loop(Value value) {
   const ir::Block& block = active_->body.block(value);
   const ir::LoopHints hints = ir::LoopHints::unpack(active_->body[value].imm);
   const ir::Origin where = b_.origin;
+  const ir::Cell iteration = b_.declare(b_.u32(0));
   const auto iterate = [&] {
     clearExits();
+    if (active_->watched) {
+      iterations_.push_back(b_.get(iteration));
+      b_.set(iteration, b_.add(iterations_.back(), b_.u32(1)));
+    }
     const ir::Cell again = b_.declare(b_.boolean(false));
     walk(block.insts, [&] { b_.set(again, items_.pack(itemOf(block.yields[0]))); });
+    if (active_->watched) iterations_.pop_back();
     b_.origin = where;
     return b_.get(again);
   };
@@ -202,6 +218,8 @@ Item Flattener::opaque(Value value) {
       throw Refusal(b_.origin.loc, "this needs a place in a buffer or in groupshared memory, not a local variable");
     }
   }
+  if ((inst.op == Op::Length || inst.op == Op::Stride) && types_[b_.type(operands[0])].space == ir::Space::Device)
+    throw Refusal(b_.origin.loc, "a buffer that was made from a pointer has no length; pass the length beside it");
   // The address of an inlined by-reference argument may be in any space.
   const bool moves = inst.op == Op::Offset || inst.op == Op::View;
   const ir::TypeId type = moves ? types_.ref(types_[b_.type(operands[0])].space, types_[inst.type].element) : inst.type;
@@ -209,6 +227,28 @@ Item Flattener::opaque(Value value) {
   for (size_t i = 0; i < arguments.size(); ++i)
     if (arguments[i].kind == Item::Kind::Local) items_.store(arguments[i], items_.unpack(b_.load(operands[i])));
   return type == ir::kVoid ? Item() : items_.unpack(result);
+}
+
+/// After AsBuffer, a buffer's own type may not be the one that the source form gives it, and it may be a pointer.
+Item Flattener::contents(const Item& buffer) {
+  const Value handle = buffer.leaves[0].value;
+  const ir::Type& type = types_[b_.type(handle)];
+  if (type.kind == ir::Kind::Ref) return items_.scalar(handle);
+  const ir::ResourceKind kind = type.resource.kind;
+  const bool isArray = kind == ir::ResourceKind::StructuredBuffer || kind == ir::ResourceKind::ByteAddressBuffer;
+  const ir::TypeId held = isArray ? types_.array(type.element, 0) : type.element;
+  return items_.scalar(b_.emit(
+      Op::Contents, types_.ref(type.resource.writable ? ir::Space::Storage : ir::Space::Uniform, held), {handle}));
+}
+
+void Flattener::assign(Value store) {
+  const Value address = active_->body.operand(store, 0);
+  Item data = itemOf(active_->body.operand(store, 1));
+  if (active_->watched) data = watchAssignment(address, data);
+  if (active_->outline.assignedOnce[address])
+    active_->items[address] = items_.alias(data);
+  else
+    items_.store(itemOf(address), data);
 }
 
 Item Flattener::evaluate(Value value) {
@@ -220,14 +260,15 @@ Item Flattener::evaluate(Value value) {
     case Op::Var: return active_->outline.assignedOnce[value] ? Item() : items_.allocate(types_[inst.type].element);
     case Op::Construct: return items_.construct(inst.type, operandsOf(value));
     case Op::Extract: return items_.part(operand(0), items_.pack(operand(1)));
-    case Op::Access: return items_.access(operand(0), items_.pack(operand(1)));
+    case Op::AsBuffer: return operand(0);
+    case Op::Contents: return contents(operand(0));
+    case Op::Access:
+      if (body.op(body.operand(value, 0)) == Op::Contents && types_[operand(0).type].space == ir::Space::Device)
+        return items_.scalar(b_.binary(Op::Offset, items_.pack(operand(0)), items_.pack(operand(1))));
+      return items_.access(operand(0), items_.pack(operand(1)));
     case Op::Load: return items_.load(operand(0));
-    case Op::Store:
-      if (active_->outline.assignedOnce[body.operand(value, 0)])
-        active_->items[body.operand(value, 0)] = items_.alias(operand(1));
-      else
-        items_.store(operand(0), operand(1));
-      return {};
+    case Op::Store: assign(value); return {};
+    case Op::Watch: return watch(operand(0), {ir::Site::Kind::Printed, module_.strings[inst.imm], {}, {}, 0, true});
     case Op::Select:
       if (types_[inst.type].kind != ir::Kind::Struct && types_[inst.type].kind != ir::Kind::Array) break;
       return items_.select(items_.pack(operand(0)), operand(1), operand(2));

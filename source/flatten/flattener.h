@@ -2,16 +2,17 @@
 
 #include <unordered_map>
 
+#include "flatten/flatten.h"
 #include "flatten/items.h"
 #include "flatten/outline.h"
 
 namespace ombre::flatten {
 
 /// Evaluates source form into a FlowBuilder. flatten.cpp walks functions, calls.cpp decides what a call means under
-/// the derivatives around it, and derivatives.cpp starts those.
+/// the derivatives around it, derivatives.cpp starts those, and watches.cpp shows values to a debugger.
 class Flattener {
  public:
-  Flattener(ir::Module& module, ir::Body& body);
+  Flattener(ir::Module& module, ir::Body& body, const Watching& watching);
 
   void run(ir::FunctionId function);
 
@@ -31,6 +32,7 @@ class Flattener {
     Table<ir::Value, Item> items;
     std::vector<Exit> exits;
     Item result;  // Its place, if the function returns early.
+    bool watched = false;
   };
   /// The derivatives that apply to the code at hand.
   struct Context {
@@ -44,7 +46,7 @@ class Flattener {
   };
 
   // flatten.cpp
-  Item expand(ir::FunctionId id, Arguments arguments);
+  Item expand(ir::FunctionId id, Arguments arguments, ir::Frame::Role role = ir::Frame::Role::Call);
   const Outline& outlineOf(ir::FunctionId id);
   void walk(ir::Values insts, Callback<void()> atEnd);
   void walk(ir::BlockId block);
@@ -53,6 +55,8 @@ class Flattener {
   void clearExits();
   void loop(ir::Value value);
   Item evaluate(ir::Value value);
+  Item contents(const Item& buffer);
+  void assign(ir::Value store);
   Item componentwise(ir::Value value);
   Item opaque(ir::Value value);
   const Item& itemOf(ir::Value value);
@@ -72,7 +76,7 @@ class Flattener {
   // derivatives.cpp
   Item forwardDerivative(ir::FunctionId id, ir::TypeId result, Arguments arguments);
   Item backwardDerivative(ir::FunctionId id, ir::TypeId result, Arguments arguments);
-  void differentiate(ir::Op mode, ir::Values operands, Callback<void()> body);
+  void differentiate(ir::FunctionId id, ir::Op mode, ir::Values operands, Callback<void()> body);
   enum class Direction : uint8_t { ToPrimal, ToDifferential };
   Item zip(const Item& primal, const Item& differential, Direction direction,
            Callback<ir::Value(ir::Value, const Item&)> visit);
@@ -83,10 +87,20 @@ class Flattener {
   void diffStore(const Item& place, const Item& data);
   bool isPointerLike(ir::TypeId type) const;
 
+  // watches.cpp
+  bool isWatched(const ir::Function& function) const { return watching_.includes && watching_.includes(function); }
+  Item watch(const Item& data, ir::Site site, std::vector<ir::Value> indices = {});
+  Item watchAssignment(ir::Value address, const Item& data);
+  void watchParameters(const ir::Function& function);
+  Item watchResults(const ir::Function& function, const Item& result);
+  Item evaluateWatched(ir::Value value);
+
   ir::Module& module_;
   ir::Types& types_;
   ir::FlowBuilder b_;
   Items items_;
+  const Watching& watching_;
+  std::vector<ir::Value> iterations_;  // Of the watched loops around the code at hand.
   Activation* active_ = nullptr;
   Context context_;
   std::unordered_map<ir::FunctionId, Outline> outlines_;

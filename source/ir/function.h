@@ -35,6 +35,15 @@ struct LoopHints {
   static LoopHints unpack(uint64_t imm) { return {static_cast<uint32_t>(imm), static_cast<Unroll>(imm >> 32)}; }
 };
 
+/// A Forward's or Reverse's `imm`.
+struct DerivativeOf {
+  FunctionId function;
+  uint32_t level = 0;
+
+  uint64_t pack() const { return level | static_cast<uint64_t>(function.index) << 32; }
+  static DerivativeOf unpack(uint64_t imm) { return {FunctionId(imm >> 32), static_cast<uint32_t>(imm)}; }
+};
+
 struct Inst {
   Op op = Op::Const;
   bool precise = false;  // `precise` arithmetic: never rewritten or fused.

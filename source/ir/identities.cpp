@@ -14,7 +14,9 @@ constexpr int kLargestExpandedPower = 16;
 bool isConst(const Folder& b, Value value) { return b.body().op(value) == Op::Const; }
 
 /// The operand of a unary `op`, or none.
-Value under(const Folder& b, Op op, Value value) { return b.body().op(value) == op ? b.body().operand(value, 0) : Value(); }
+Value under(const Folder& b, Op op, Value value) {
+  return b.body().op(value) == op ? b.body().operand(value, 0) : Value();
+}
 
 /// Takes `rest op constant` apart.
 struct Split {
@@ -124,10 +126,13 @@ Value chosen(Folder& b, Value condition, Value x, Value y) {
   if (under(b, Op::Select, x) == condition) return b.select(condition, body.operand(x, 1), y);
   if (under(b, Op::Select, y) == condition) return b.select(condition, x, body.operand(y, 2));
   // No resource is null: that is a variable before its first assignment.
-  if (b.types()[b.type(x)].kind == Kind::Resource && (isConst(b, x) || isConst(b, y))) return isConst(b, x) ? y : x;
+  for (const Value side : {x, y})
+    if (isConst(b, side) && b.types()[b.type(side)].kind == Kind::Resource) return side == x ? y : x;
   if (b.type(x) != kBool) return {};
-  if (isConst(b, y)) return b.isZero(y) ? b.binary(Op::And, condition, x) : b.binary(Op::Or, b.unary(Op::Not, condition), x);
-  if (isConst(b, x)) return b.isZero(x) ? b.binary(Op::And, b.unary(Op::Not, condition), y) : b.binary(Op::Or, condition, y);
+  if (isConst(b, y))
+    return b.isZero(y) ? b.binary(Op::And, condition, x) : b.binary(Op::Or, b.unary(Op::Not, condition), x);
+  if (isConst(b, x))
+    return b.isZero(x) ? b.binary(Op::And, b.unary(Op::Not, condition), y) : b.binary(Op::Or, condition, y);
   return {};
 }
 
@@ -198,7 +203,8 @@ Value simplified(Folder& b, Op op, TypeId type, Values operands, uint64_t imm) {
   const Body& body = b.body();
   if (isArithmetic(op)) {
     if (const Value constant = evaluated(b, op, type, operands)) return constant;
-    return b.precise && isFloat(type) && op != Op::Select && op != Op::Convert ? Value() : arithmetic(b, op, type, operands);
+    return b.precise && isFloat(type) && op != Op::Select && op != Op::Convert ? Value()
+                                                                               : arithmetic(b, op, type, operands);
   }
   switch (op) {
     case Op::Extract: return partOf(b, Op::Construct, operands[0], operands[1]);
@@ -209,7 +215,8 @@ Value simplified(Folder& b, Op op, TypeId type, Values operands, uint64_t imm) {
     case Op::WithTangent: return isConst(b, operands[0]) && b.isZero(operands[1]) ? operands[0] : Value();
     case Op::TangentOf:
       if (isConst(b, operands[0])) return b.zero(type);
-      return body.op(operands[0]) == Op::WithTangent && body[operands[0]].imm == imm ? body.operand(operands[0], 1) : Value();
+      return body.op(operands[0]) == Op::WithTangent && body[operands[0]].imm == imm ? body.operand(operands[0], 1)
+                                                                                     : Value();
     default: return {};
   }
 }

@@ -45,10 +45,49 @@ struct Variable {
   SourceLoc scopeEnd;
 };
 
-/// One inlined call.
+/// One inlined call, or the code that differentiates it.
 struct Frame {
+  enum class Role : uint8_t { Call, Rule, Pushforward, Pullback };
+
   FunctionId function;
   Origin call;
+  Role role = Role::Call;
+  // For a derivative: the frame that it was made from and, if that was watched, the active parameters and results.
+  // The returned value is the first result, if there is one, and the parameters that are written follow it.
+  FrameId primal;
+  std::vector<uint32_t> parameters, results;
+};
+
+using SiteId = Id<struct SiteTag>;
+
+/// One scalar that a Watch shows. The Watch's further operands are the run-time indices in `path`, and then the
+/// iteration of each loop around it, from the outermost in.
+struct Site {
+  enum class Kind : uint8_t {
+    Variable,   // It has just been assigned.
+    Parameter,  // Number `position`, as the call begins.
+    Result,     // Number `position`, as the call ends.
+    Printed,    // `name` is the user's label.
+    Operand,    // These two go into and come out of `name`: a detach, a flat operation or an unwatched function.
+    Outcome,
+  };
+
+  Kind kind = Kind::Variable;
+  std::string name;
+  std::string path;  // From the name to the scalar, with `[]` for each run-time index: `.lights[].power.x`.
+  VariableId variable;
+  uint32_t position = 0;
+  bool alwaysActive = false;  // It gets an adjoint even if it depends on no input.
+};
+
+struct Watched {
+  enum class What : uint8_t { Value, Tangent, Adjoint };
+
+  SiteId site;
+  What what = What::Value;
+
+  uint64_t pack() const { return site.index | static_cast<uint64_t>(what) << 32; }
+  static Watched unpack(uint64_t imm) { return {SiteId(imm), static_cast<What>(imm >> 32)}; }
 };
 
 /// One word, or a few, of a spirv_asm instruction.
@@ -109,6 +148,7 @@ struct Module {
   std::vector<EntryPoint> entryPoints;
   Table<VariableId, Variable> variables;
   Table<FrameId, Frame> frames;
+  Table<SiteId, Site> sites;
   std::vector<std::string> strings;
   std::vector<Assembly> assemblies;
 

@@ -89,6 +89,7 @@ enum Effect : uint8_t {
   X(Access, "access", 2, kPure)        /* (address, index): the address of a part, as Extract counts them. */         \
   X(Offset, "offset", 2, kPure)        /* (pointer, count): moved by that many elements. */                           \
   X(Contents, "contents", 1, kPure)    /* (buffer): its address, in Storage if it is writable, else in Uniform. */    \
+  X(AsBuffer, "as_buffer", 1, kPure)   /* Source form: a buffer or a pointer as another type of buffer of the same. */ \
   X(View, "view", 1, kPure)            /* (address of a buffer's array): its bytes as an array of other scalars. */   \
   X(Length, "length", 1, kPure)        /* (address of a buffer's array): how many elements it has, as a U32. */       \
   X(Stride, "stride", 1, kPure)        /* (address of a buffer's array): bytes from one to the next, as a U32. */     \
@@ -114,6 +115,9 @@ enum Effect : uint8_t {
   X(Barrier, "barrier", 1, kReads | kWrites | kMeets)  /* (constant of BarrierBits) */                                \
   X(Print, "print", -1, kWrites)                       /* printf with the format `Module::strings[imm]`. */           \
   X(Asm, "asm", -1, kReads | kWrites | kMeets)         /* `Module::assemblies[imm]`, which may claim fewer effects. */\
+  X(Watch, "watch", -1, kWrites)       /* (scalar, numbers...): shows the scalar to a debugger, and gives it. */      \
+                                       /* `imm` is a Watched. In source form it is (value), of any type, and */       \
+                                       /* asks for that value's adjoint to be printed after `strings[imm]`. */        \
   /* Derivatives in source form. The calls take the arguments of Slang's fwd_diff(f) and bwd_diff(f). */              \
   X(CallForward, "call_forward", -1, kReads | kWrites)                                                                \
   X(CallBackward, "call_backward", -1, kReads | kWrites)  /* Unless its type is Void, it gives f's result too. */     \

@@ -15,13 +15,14 @@ class Pipeline {
   Pipeline(ir::Module& module, const Options& options) : module_(module), options_(options) {}
 
   ir::Body run(const ir::EntryPoint& entry) {
-    const bool hasNeighbours = entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] >= 8 || entry.groupSizeConstants[0];
+    const bool hasNeighbours =
+        entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] >= 8 || entry.groupSizeConstants[0];
     const bool subgroups = options_.subgroups && hasNeighbours;
 
-    take("flatten", flatten::flatten(module_, entry.function));
+    take("flatten", flatten::flatten(module_, entry.function, options_.watching));
     take("elide copies", simplify::elideCopies(module_, body_));
     settle();
-    while (take("differentiate", autodiff::differentiate(module_, body_, {subgroups}))) settle();
+    while (take("differentiate", autodiff::differentiate(module_, body_, {subgroups, options_.reportTape}))) settle();
     take("select elements", simplify::promoteVariables(module_, body_, simplify::Indices::Any));
     take("expand scales", simplify::expandScales(module_, body_));
     take("merge atomics", simplify::mergeAtomics(module_, body_, subgroups));
@@ -30,9 +31,12 @@ class Pipeline {
 
  private:
   void settle() {
-    const auto promote = [&] { return take("promote", simplify::promoteVariables(module_, body_, simplify::Indices::Constant)); };
+    const auto promote = [&] {
+      return take("promote", simplify::promoteVariables(module_, body_, simplify::Indices::Constant));
+    };
     promote();
-    for (int round = 0; round < kMostRounds && take("unroll", simplify::unrollLoops(module_, body_)); ++round) promote();
+    for (int round = 0; round < kMostRounds && take("unroll", simplify::unrollLoops(module_, body_)); ++round)
+      promote();
   }
 
   bool take(std::string_view pass, std::optional<ir::Body> result) {
@@ -50,7 +54,8 @@ class Pipeline {
 
 }  // namespace
 
-ir::Body compile(ir::Module& module, const ir::EntryPoint& entry, const Options& options, Diagnostics& /*diagnostics*/) {
+ir::Body compile(ir::Module& module, const ir::EntryPoint& entry, const Options& options,
+                 Diagnostics& /*diagnostics*/) {
   return Pipeline(module, options).run(entry);
 }
 

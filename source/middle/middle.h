@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/diagnostics.h"
+#include "flatten/flatten.h"
 #include "ir/module.h"
 
 namespace ombre::middle {
@@ -11,6 +12,9 @@ namespace ombre::middle {
 struct Options {
   bool subgroups = true;     // The device can vote, ballot and shuffle in compute shaders.
   bool floatAtomics = true;  // The device can add floats atomically.
+  flatten::Watching watching;
+  /// Gets a message for each pullback, whose notes say what it stores and what it recomputes.
+  std::function<void(Message)> reportTape;
   /// Sees the code after each pass, to verify or print it.
   std::function<void(std::string_view pass, const ir::Body&)> observe;
 };

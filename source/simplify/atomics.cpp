@@ -17,13 +17,17 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-constexpr size_t kMostWaiting = 32;      // Each holds a register.
+constexpr size_t kMostWaiting = 32;       // Each holds a register.
 constexpr int kLongestMovedAddress = 12;  // In instructions, from a branch to before it.
 
 class AtomicMerger : public ir::Rewriter {
  public:
   AtomicMerger(Mapping& mapping, bool acrossLanes)
-      : Rewriter(mapping), nesting_(old), acrossLanes_(acrossLanes), used_(old.insts.size()), variations_(old.insts.size()) {
+      : Rewriter(mapping),
+        nesting_(old),
+        acrossLanes_(acrossLanes),
+        used_(old.insts.size()),
+        variations_(old.insts.size()) {
     ir::forEachInst(old, old.entry, [&](Value value) {
       for (const Value operand : old.operands(value)) used_[operand] = true;
       for (const ir::BlockId block : old[value].blocks)
@@ -59,13 +63,15 @@ class AtomicMerger : public ir::Rewriter {
   };
 
   bool canWait(Value value) const {
-    if (old.op(value) != Op::AtomicAdd || used_[value] || !ir::isFloat(old.type(value)) || old[value].precise) return false;
+    if (old.op(value) != Op::AtomicAdd || used_[value] || !ir::isFloat(old.type(value)) || old[value].precise)
+      return false;
     const Value root = ir::rootOf(old, old.operand(value, 0));
     for (Value at = old.operand(value, 0); at != root; at = old.operand(at, 0))
       if (old.op(at) == Op::View) return false;
     const Value handle = old.op(root) == Op::Contents ? old.operand(root, 0) : root;
-    return old.op(handle) == Op::Global || (old.op(handle) == Op::Load && ir::isSpeculatable(old, Op::Load, {}, old.operands(handle)) &&
-                                            ir::effectsOf(b.module(), old, handle) == ir::kPure);
+    return old.op(handle) == Op::Global ||
+           (old.op(handle) == Op::Load && ir::isSpeculatable(old, Op::Load, {}, old.operands(handle)) &&
+            ir::effectsOf(b.module(), old, handle) == ir::kPure);
   }
 
   void classify(ir::BlockId block) {
@@ -74,7 +80,8 @@ class AtomicMerger : public ir::Rewriter {
       if (old.op(value) == Op::Loop) {
         const ir::LoopFacts facts(old, value);
         for (uint32_t i = 0; i < old.resultCount(value); ++i)
-          variations_[old.block(value).params[i]] = facts.step(i) ? variations_[old.operand(value, i)] : Variation::Unknown;
+          variations_[old.block(value).params[i]] =
+              facts.step(i) ? variations_[old.operand(value, i)] : Variation::Unknown;
       }
       for (const ir::BlockId inner : old[value].blocks)
         if (inner) classify(inner);
@@ -84,7 +91,8 @@ class AtomicMerger : public ir::Rewriter {
 
   Variation variationOf(Value value) const {
     const Op op = old.op(value);
-    if (op == Op::DispatchThreadId || op == Op::GroupThreadId) return old[old.operand(value, 0)].imm == 0 ? Variation::Distinct : Variation::Unknown;
+    if (op == Op::DispatchThreadId || op == Op::GroupThreadId)
+      return old[old.operand(value, 0)].imm == 0 ? Variation::Distinct : Variation::Unknown;
     if (op == Op::GroupIndex || op == Op::LaneIndex) return Variation::Distinct;
     if (op == Op::WaveAny || op == Op::WaveAll || op == Op::WaveFirst) return Variation::Uniform;
     if (op == Op::Var || ir::isAtomic(op)) return Variation::Unknown;
@@ -94,7 +102,8 @@ class AtomicMerger : public ir::Rewriter {
       distinct += variations_[operand] == Variation::Distinct ? 1 : 0;
     }
     if (distinct == 0) return Variation::Uniform;
-    const bool isInjective = op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl || op == Op::Convert || op == Op::Access || op == Op::Offset;
+    const bool isInjective = op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl || op == Op::Convert ||
+                             op == Op::Access || op == Op::Offset;
     return distinct == 1 && isInjective && !ir::isFloat(old.type(value)) ? Variation::Distinct : Variation::Unknown;
   }
 
@@ -102,15 +111,22 @@ class AtomicMerger : public ir::Rewriter {
   bool observes(Value value, uint64_t memory, ir::Space space) const {
     const auto test = [&](Value each) {
       const Op op = old.op(each);
-      if ((ir::effectsOf(b.module(), old, each) & (ir::kReads | ir::kWrites)) == 0 || op == Op::Print || canWait(each)) return false;
+      if ((ir::effectsOf(b.module(), old, each) & (ir::kReads | ir::kWrites)) == 0 || op == Op::Print ||
+          op == Op::Watch || canWait(each))
+        return false;
       if (op == Op::Barrier || op == Op::Asm) return true;
       const ir::Space other = ir::spaceOf(types, old, old.operand(each, 0));
       if (other == ir::Space::Local || (other == ir::Space::Shared) != (space == ir::Space::Shared)) return false;
-      return other == ir::Space::Device || space == ir::Space::Device || ir::memoryOf(types, old, old.operand(each, 0)) == memory;
+      return other == ir::Space::Device || space == ir::Space::Device ||
+             ir::memoryOf(types, old, old.operand(each, 0)) == memory;
     };
-    return test(value) || std::ranges::any_of(old[value].blocks, [&](ir::BlockId block) { return block && ir::anyInst(old, block, test); });
+    return test(value) || std::ranges::any_of(old[value].blocks, [&](ir::BlockId block) {
+             return block && ir::anyInst(old, block, test);
+           });
   }
-  bool observes(Value value, const Waiting& add) const { return observes(value, add.memory, types[b.type(add.term.path.root)].space); }
+  bool observes(Value value, const Waiting& add) const {
+    return observes(value, add.memory, types[b.type(add.term.path.root)].space);
+  }
 
   Waiting describe(Value add, Value amount) {
     const Value address = old.operand(add, 0);
@@ -118,8 +134,9 @@ class AtomicMerger : public ir::Rewriter {
     Value at = address;
     for (; old.op(at) == Op::Access || old.op(at) == Op::Offset; at = old.operand(at, 0)) {
       const Value index = map(old.operand(at, 1));
-      Path::Step step{old.op(at), old.type(at), index, b.like(index, 0),
-                      old.op(at) == Op::Access && types[types[old.type(old.operand(at, 0))].element].kind == ir::Kind::Struct};
+      Path::Step step{
+          old.op(at), old.type(at), index, b.like(index, 0),
+          old.op(at) == Op::Access && types[types[old.type(old.operand(at, 0))].element].kind == ir::Kind::Struct};
       if (b.constantOf(index)) std::swap(step.base, step.offset);
       if (b.body().op(index) == Op::Add && b.constantOf(b.body().operand(index, 1))) {
         step.base = b.body().operand(index, 0);
@@ -132,7 +149,8 @@ class AtomicMerger : public ir::Rewriter {
   }
 
   void wait(const Waiting& add) {
-    const auto same = std::ranges::find_if(waiting_, [&](const Waiting& other) { return other.term.path == add.term.path; });
+    const auto same =
+        std::ranges::find_if(waiting_, [&](const Waiting& other) { return other.term.path == add.term.path; });
     if (same == waiting_.end()) {
       if (waiting_.size() == kMostWaiting) flush();
       return waiting_.push_back(add);
@@ -146,9 +164,10 @@ class AtomicMerger : public ir::Rewriter {
       const Waiting first = waiting_.front();
       std::vector<Term> group;
       std::erase_if(waiting_, [&](const Waiting& other) {
-        const bool joins = other.variation == first.variation && other.term.path.resembles(b.body(), first.term.path) &&
-                           (first.variation != Variation::Unknown ||
-                            std::ranges::equal(other.term.path.steps, first.term.path.steps, {}, &Path::Step::base, &Path::Step::base));
+        const bool joins =
+            other.variation == first.variation && other.term.path.resembles(b.body(), first.term.path) &&
+            (first.variation != Variation::Unknown || std::ranges::equal(other.term.path.steps, first.term.path.steps,
+                                                                         {}, &Path::Step::base, &Path::Step::base));
         if (joins) group.push_back(other.term);
         return joins;
       });
@@ -188,12 +207,16 @@ class AtomicMerger : public ir::Rewriter {
     std::vector<Leaving> leaving;
     const auto consider = [&](Value add) {
       int budget = kLongestMovedAddress;
-      if (!canWait(add) || sums_.contains(add) || leaving.size() == kMostWaiting || !canPrecede(old.operand(add, 0), region, budget)) return;
-      if (old.op(region) == Op::If && (!acrossLanes_ || variations_[old.operand(add, 0)] == Variation::Distinct)) return;
+      if (!canWait(add) || sums_.contains(add) || leaving.size() == kMostWaiting ||
+          !canPrecede(old.operand(add, 0), region, budget))
+        return;
+      if (old.op(region) == Op::If && (!acrossLanes_ || variations_[old.operand(add, 0)] == Variation::Distinct))
+        return;
       precede(old.operand(add, 0), region);
       Waiting waiting = describe(add, {});
       waiting.term.conditional = true;
-      auto same = std::ranges::find_if(leaving, [&](const Leaving& other) { return other.waiting.term.path == waiting.term.path; });
+      auto same = std::ranges::find_if(
+          leaving, [&](const Leaving& other) { return other.waiting.term.path == waiting.term.path; });
       if (same == leaving.end()) {
         if (observes(region, waiting)) return;
         same = leaving.insert(same, {waiting, b.declare(b.zero(old.type(add)))});

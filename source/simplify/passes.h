@@ -24,7 +24,8 @@ std::optional<ir::Body> promoteVariables(ir::Module& module, const ir::Body& bod
 /// Sums float atomics whose results are unused within a thread and, if `acrossLanes`, then within its subgroup.
 std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, bool acrossLanes);
 
-/// Spells out each Scale, with a test for zero unless its factor is known to be finite.
+/// Spells out each Scale, with a test for zero unless its factor is known to be finite. No derivative may
+/// follow, so the users of each Watch get its operand back.
 ir::Body expandScales(ir::Module& module, const ir::Body& body);
 
 }  // namespace ombre::simplify

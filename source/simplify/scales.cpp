@@ -26,7 +26,11 @@ class ScaleExpander : public ir::Rewriter {
   }
 
   void rewrite(Value value) override {
-    if (old.op(value) != Op::Scale) return copy(value);
+    if (old.op(value) != Op::Scale) {
+      copy(value);
+      if (old.op(value) == Op::Watch) bind(value, map(old.operand(value, 0)));
+      return;
+    }
     const Value amount = map(old.operand(value, 0));
     const Value product = b.mul(amount, map(old.operand(value, 1)));
     const Value zero = b.like(amount, 0);

@@ -19,6 +19,7 @@ struct Source {
 };
 
 /// Gives the text of the file at a path that an `import` or `#include` may mean, or nothing if there is none.
+/// It is called on a thread of the compiler's own, while the caller's waits.
 using FileReader = std::function<std::optional<std::string>(const std::string& path)>;
 
 struct Macro {
@@ -64,6 +65,8 @@ struct WarningOptions {
 struct CompileOptions {
   /// With none named, every function that is marked [shader("compute")].
   std::vector<std::string> entryPoints;
+  /// The one of them to put in the module, with the bindings that it has beside the others.
+  std::optional<std::string> onlyEntryPoint;
   /// A lone entry point is called `main` in the module, unless this is set.
   bool keepEntryPointName = false;
   std::vector<std::string> includePaths;

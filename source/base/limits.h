@@ -11,13 +11,14 @@ constexpr uint32_t kIncludeDepth = 128;
 constexpr uint32_t kMacroDepth = 256;  // Of macro calls in the arguments of macro calls.
 constexpr uint32_t kNesting =
     1'024;  // The height of a syntax tree: each bracket, block or chained operator is a level.
-constexpr uint32_t kSyntaxErrors = 200;          // Reported before a file is given up.
-constexpr uint32_t kInstructions = 4'000'000;    // In one entry point, with calls inlined and loops unrolled.
+constexpr uint32_t kSyntaxErrors = 200;        // Reported before a file is given up.
+constexpr uint32_t kInstructions = 4'000'000;  // In one entry point, with calls inlined and loops unrolled.
 constexpr uint32_t kInlinedCalls = 1'000'000;
 constexpr uint32_t kUnrolledIterations = 4'096;  // Of one [ForceUnroll] loop.
 constexpr uint32_t kLocalElements = 1U << 20;    // In one local array.
 constexpr uint32_t kTapeElements = 1U << 20;     // In one tape.
 constexpr uint32_t kDerivativeOrder = 8;
+constexpr uint32_t kStackBytes = 512U << 20;     // Of address space: only what is used takes memory.
 constexpr uint32_t kBufferTypeBytes = 1U << 31;  // Of one type in a buffer.
 constexpr uint32_t kBindings = 1U << 16;         // In one shader parameter.
 

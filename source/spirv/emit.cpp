@@ -37,6 +37,7 @@ Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const So
   Variables variables(writer, types, module, interface);
   const Context context{module, options, interface, layouts, variables};
   for (size_t i = 0; i < bodies.size(); ++i) {
+    if (!bodies[i].entry) continue;
     Code code(writer, types);
     variables.beginEntryPoint(interface.reflection.entryPoints[i]);
     writeBody(context, module.entryPoints[i], bodies[i], code);

@@ -14,7 +14,8 @@ struct Output {
   Reflection reflection;
 };
 
-/// The whole back end. `bodies` are the module's entry points in flat form, with no derivatives left. Throws Refusal.
+/// The whole back end. `bodies` are the module's entry points in flat form, with no derivatives left, or empty for
+/// those that are only laid out. Throws Refusal.
 Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const SourceMap& sources,
             const CompileOptions& options, Diagnostics& diagnostics);
 

@@ -217,7 +217,7 @@ class Binder {
 
   EntryPointLayout entryPoint(size_t index) {
     const ir::EntryPoint& entry = module_.entryPoints[index];
-    const bool keepsName = options_.keepEntryPointName || module_.entryPoints.size() > 1;
+    const bool keepsName = options_.keepEntryPointName || (module_.entryPoints.size() > 1 && !options_.onlyEntryPoint);
     EntryPointLayout layout{entry.name, keepsName ? entry.name : "main", entry.groupSize};
     layout.offset = placeEntryUniforms(entryUniforms_[index]);
     for (const ir::EntryParameter& each : entry.parameters) {

@@ -1,0 +1,140 @@
+#include "driver/driver.h"
+
+#include <fmt/format.h>
+
+#include <system_error>
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "driver/report.h"
+#include "driver/stack.h"
+#include "driver/validate.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "middle/middle.h"
+#include "spirv/emit.h"
+
+namespace ombre::driver {
+namespace {
+
+syntax::Options readerOptions(const CompileOptions& options) {
+  syntax::Options result{options.readFile, options.includePaths};
+  if (!result.load) result.load = [](const std::string& path) { return readFile(path, limits::kSourceBytes); };
+  for (const Macro& macro : options.macros) result.defines.emplace_back(macro.name, macro.value);
+  return result;
+}
+
+std::string textOf(const Source& source, const syntax::Options& reading) {
+  std::optional<std::string> text = source.text ? source.text : reading.load(source.path);
+  if (!text) throw Refusal({}, fmt::format("there is no file `{}`", source.path));
+  return std::move(*text);
+}
+
+/// Runs some phases, and gives what they had to say. Whatever they throw becomes an error.
+std::vector<Diagnostic> guarded(const SourceMap& sources, const CompileOptions& options,
+                                const std::function<void(Diagnostics&)>& phases) {
+  Diagnostics diagnostics;
+  const auto ourFault = [&](SourceLoc loc, std::string_view what) {
+    diagnostics.error(loc, fmt::format("internal error: {}", what))
+        .note({}, "this is a fault in Ombre, not in your code; please report it with the source that leads to it");
+  };
+  try {
+    runOnLargeStack([&] { phases(diagnostics); });
+  } catch (const Refusal& refusal) {
+    diagnostics.add(refusal.message);
+  } catch (const std::system_error& error) {
+    diagnostics.error({}, error.what());
+  } catch (const std::bad_alloc&) {
+    diagnostics.error({}, "there is not enough memory to compile this");
+  } catch (const InternalError& error) {
+    ourFault(error.loc, error.what());
+  } catch (const std::exception& error) {
+    ourFault({}, error.what());
+  }
+  return report(diagnostics, sources, options.warnings);
+}
+
+middle::Options middleOptions(const ir::Module& module, const CompileOptions& options, std::string& dump) {
+  middle::Options result{options.features.subgroupOperations, options.features.floatAtomics};
+  if (!options.verify && !options.dumpIr) return result;
+  result.observe = [&](std::string_view pass, const ir::Body& body) {
+    if (options.dumpIr) dump += fmt::format("// After {}\n{}\n", pass, ir::print(module, body));
+    try {
+      if (options.verify) ir::verify(module, body, ir::Form::Flat);
+    } catch (const InternalError& error) {
+      throw InternalError(fmt::format("after {}: {}", pass, error.what()), error.loc);
+    }
+  };
+  return result;
+}
+
+}  // namespace
+
+Program read(const std::vector<Source>& sources, const CompileOptions& options, const lower::Request& request) {
+  Program program;
+  program.diagnostics = guarded(program.sources, options, [&](Diagnostics& diagnostics) {
+    const syntax::Options reading = readerOptions(options);
+    syntax::Reader reader(program.sources, diagnostics, reading);
+    std::vector<const syntax::File*> files;
+    for (const Source& each : sources) files.push_back(&reader.parse(each.path, textOf(each, reading)));
+    program.lowered = lower::compile(reader, files, request, diagnostics);
+    program.files = reader.filesRead();
+  });
+  if (hasError(program.diagnostics)) program.lowered.reset();
+  return program;
+}
+
+Compilation generate(ir::Module module, const SourceMap& sources, const CompileOptions& options) {
+  Compilation result;
+  result.diagnostics = guarded(sources, options, [&](Diagnostics& diagnostics) {
+    if (options.dumpIr) result.ir = fmt::format("// After lower\n{}\n", ir::print(module));
+    if (options.verify) ir::verify(module);
+    if (module.entryPoints.empty())
+      throw Refusal({}, "there is no entry point; name one with -entry, or mark it [shader(\"compute\")]");
+
+    const middle::Options optimising = middleOptions(module, options, result.ir);
+    std::vector<ir::Body> bodies;
+    for (const ir::EntryPoint& entry : module.entryPoints) {
+      const bool isWanted = options.onlyEntryPoint.value_or(entry.name) == entry.name;
+      bodies.push_back(isWanted ? middle::compile(module, entry, optimising, diagnostics) : ir::Body());
+    }
+    if (diagnostics.errorCount() > 0) return;
+
+    spirv::Output output = spirv::emit(module, bodies, sources, options, diagnostics);
+    if (options.verify) validate(output.words);
+    result.spirv = std::move(output.words);
+    result.reflection = std::move(output.reflection);
+  });
+  if (hasError(result.diagnostics)) result.spirv.clear();
+  return result;
+}
+
+Preprocessed preprocess(const std::vector<Source>& sources, const CompileOptions& options) {
+  Preprocessed result;
+  SourceMap map;
+  std::string text;
+  result.diagnostics = guarded(map, options, [&](Diagnostics& diagnostics) {
+    const syntax::Options reading = readerOptions(options);
+    syntax::Reader reader(map, diagnostics, reading);
+    for (const Source& each : sources) text += reader.preprocess(each.path, textOf(each, reading));
+    result.files = reader.filesRead();
+  });
+  if (!hasError(result.diagnostics)) result.text = std::move(text);
+  return result;
+}
+
+}  // namespace ombre::driver
+
+namespace ombre {
+
+Compilation compile(const std::vector<Source>& sources, const CompileOptions& options) {
+  driver::Program program =
+      driver::read(sources, options, {.entryPoints = options.entryPoints, .conformances = options.conformances});
+  Compilation result;
+  if (program.lowered) result = driver::generate(std::move(program.lowered->module), program.sources, options);
+  result.diagnostics.insert(result.diagnostics.begin(), program.diagnostics.begin(), program.diagnostics.end());
+  result.files = std::move(program.files);
+  return result;
+}
+
+}  // namespace ombre

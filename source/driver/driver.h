@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lower/lower.h"
+#include "ombre/compiler.h"
+
+// The two halves of ombre::compile, for tools that work on the IR between them. Neither throws.
+
+namespace ombre::driver {
+
+struct Program {
+  SourceMap sources;
+  std::optional<lower::Lowered> lowered;  // Unless there was an error.
+  std::vector<Diagnostic> diagnostics;
+  std::vector<std::string> files;
+};
+
+/// Text to IR in source form. `request` stands for the options' entry points and conformances.
+Program read(const std::vector<Source>& sources, const CompileOptions& options, const lower::Request& request);
+
+/// IR in source form to SPIR-V, with every entry point that the module has.
+Compilation generate(ir::Module module, const SourceMap& sources, const CompileOptions& options);
+
+struct Preprocessed {
+  std::optional<std::string> text;  // Unless there was an error.
+  std::vector<Diagnostic> diagnostics;
+  std::vector<std::string> files;
+};
+
+Preprocessed preprocess(const std::vector<Source>& sources, const CompileOptions& options);
+
+}  // namespace ombre::driver

@@ -1,0 +1,96 @@
+#include "driver/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace ombre::driver {
+namespace {
+
+bool names(const std::vector<std::string>& list, std::string_view warning) {
+  return std::ranges::any_of(list, [&](const std::string& each) { return each == warning || each == "all"; });
+}
+
+Diagnostic located(Severity severity, const std::string& text, SourceLoc loc, const SourceMap& sources) {
+  const Position at = sources.locate(loc);
+  if (at.file == nullptr) return {severity, text};
+  return {severity, text, {}, at.file->path, at.line, at.column, std::string(at.lineText)};
+}
+
+/// What arises in the built-in library is reported at the first of its notes that is not there.
+Message inUsersCode(Message message, const SourceMap& sources) {
+  const auto isUsers = [&](SourceLoc loc) {
+    const SourceFile* file = sources.locate(loc).file;
+    return file != nullptr && !file->path.starts_with("<built-in");
+  };
+  if (!message.loc || isUsers(message.loc)) return message;
+  const auto own = std::ranges::find_if(message.notes, isUsers, &Note::loc);
+  if (own == message.notes.end()) return message;
+  message.loc = own->loc;
+  message.notes.erase(message.notes.begin(), own + 1);
+  return message;
+}
+
+/// The part of the line around the column, and a caret under that. Control characters would move a terminal's cursor.
+std::string excerpt(const Diagnostic& it) {
+  constexpr uint32_t kReach = 120;
+  const uint32_t first = it.column > kReach ? it.column - kReach / 2 : 1;
+  std::string line = first > 1 ? "..." : "";
+  std::string indent(line.size(), ' ');
+  uint32_t column = 0;
+  for (const char byte : it.lineText) {
+    const bool startsCharacter = (byte & 0xC0) != 0x80;
+    column += startsCharacter ? 1 : 0;
+    if (column < first) continue;
+    if (column > it.column + kReach) {
+      line += "...";
+      break;
+    }
+    line += byte != '\t' && std::iscntrl(static_cast<unsigned char>(byte)) != 0 ? ' ' : byte;
+    if (startsCharacter && column < it.column) indent += byte == '\t' ? '\t' : ' ';
+  }
+  return fmt::format("{:5} | {}\n{:{}} | {}^\n", it.line, line, "", fmt::formatted_size("{:5}", it.line), indent);
+}
+
+}  // namespace
+
+std::vector<Diagnostic> report(const Diagnostics& diagnostics, const SourceMap& sources,
+                               const WarningOptions& options) {
+  std::vector<Diagnostic> result;
+  std::set<std::pair<SourceLoc, std::string>> seen;
+  for (const Message& each : diagnostics.messages()) {
+    const bool isWarning = !each.warning.empty();
+    if (isWarning && names(options.disabled, each.warning)) continue;
+    const Message message = inUsersCode(each, sources);
+    if (!seen.emplace(message.loc, message.text).second) continue;
+    const Severity severity = isWarning && !names(options.asErrors, each.warning) ? Severity::Warning : Severity::Error;
+    Diagnostic& it = result.emplace_back(located(severity, message.text, message.loc, sources));
+    it.name = message.warning;
+    for (const Note& note : message.notes) it.notes.push_back(located(Severity::Note, note.text, note.loc, sources));
+  }
+  return result;
+}
+
+bool hasError(const std::vector<Diagnostic>& diagnostics) {
+  return std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0;
+}
+
+}  // namespace ombre::driver
+
+namespace ombre {
+
+std::string render(const std::vector<Diagnostic>& diagnostics) {
+  constexpr std::array kSeverities = {"error", "warning", "note"};
+  std::string text;
+  for (const Diagnostic& it : diagnostics) {
+    if (!it.file.empty()) text += fmt::format("{}:{}:{}: ", it.file, it.line, it.column);
+    text += fmt::format("{}: {}", kSeverities.at(static_cast<size_t>(it.severity)), it.message);
+    text += it.name.empty() ? "\n" : fmt::format(" [-W{}]\n", it.name);
+    if (!it.file.empty()) text += driver::excerpt(it);
+    text += render(it.notes);
+  }
+  return text;
+}
+
+}  // namespace ombre

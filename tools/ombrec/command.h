@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ombre/compiler.h"
+#include "targets.h"
+
+namespace ombre::ombrec {
+
+/// The path that stands for standard input or output.
+constexpr std::string_view kStandardStream = "-";
+
+struct Output {
+  std::string path;
+  Target target = Target::Spirv;
+  std::optional<std::string> entryPoint;  // Without this, all of them.
+};
+
+enum class Task : uint8_t { Compile, Preprocess, Help, Version };
+
+/// What a command line asks for.
+struct Command {
+  Task task = Task::Compile;
+  std::vector<Source> sources;
+  CompileOptions options;
+  std::vector<Output> outputs;
+  std::string reflectionPath;
+  std::string dependencyPath;
+  bool runsSpirvOpt = false;
+};
+
+/// `words` begin with the program's name. Throws std::invalid_argument, which says what to do.
+Command parseCommand(std::span<char*> words);
+
+std::string helpText();
+
+}  // namespace ombre::ombrec

@@ -1,0 +1,263 @@
+#include "flags.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+
+#include "base/suggest.h"
+
+namespace ombre::ombrec {
+namespace {
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t at = 0; at < text.size(); at += parts.back().size() + 1)
+    parts.push_back(text.substr(at, text.find(separator, at) - at));
+  return parts;
+}
+
+bool isOneOf(std::string_view word, std::string_view list) { return std::ranges::count(split(list, ' '), word) > 0; }
+
+/// The place of the value among some words.
+size_t choice(const Given& given, std::string_view list) {
+  const std::vector<std::string_view> known = split(list, ' ');
+  const auto found = std::ranges::find(known, given.value);
+  if (found != known.end()) return found - known.begin();
+  throw std::invalid_argument(fmt::format("-{} takes one of {}, not `{}`{}", given.flag, fmt::join(known, ", "),
+                                          given.value, suggestion(given.value, known)));
+}
+
+uint32_t number(const Given& given, std::string_view text) {
+  uint32_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc() && end == text.data() + text.size()) return value;
+  throw std::invalid_argument(fmt::format("-{} takes a whole number that is not negative, not `{}`", given.flag, text));
+}
+
+void addTarget(Draft& draft, const Given& given) {
+  constexpr std::string_view kOthers =
+      "dxbc dxbc-asm dxbc-assembly dxil dxil-asm dxil-assembly c cpp c++ cxx hpp torch torch-binding torch-cpp "
+      "host-cpp exe executable sharedlib dll shader-sharedlib cuda cu cuh ptx cubin cuobj callable host-callable "
+      "object-code metallib metallib-asm wgsl wgsl-spirv wgsl-spirv-asm slangvm llvm-ir";
+  if (isOneOf(given.value, kOthers)) {
+    throw std::invalid_argument(
+        fmt::format("the target `{}` is not supported; use spirv, spirv-asm, glsl, hlsl or metal", given.value));
+  }
+  draft.targets.push_back(given.value == "spirv-assembly"
+                              ? Target::SpirvAssembly
+                              : static_cast<Target>(choice(given, "spirv spirv-asm glsl hlsl metal")));
+}
+
+[[noreturn]] void refuseStage(std::string_view stage) {
+  throw std::invalid_argument(fmt::format("the stage of `{}` is not supported; Ombre compiles compute shaders", stage));
+}
+
+void setStage(Draft& draft, const Given& given) {
+  constexpr std::string_view kOthers =
+      "vertex hull tesscontrol domain tesseval geometry fragment pixel raygeneration intersection anyhit closesthit "
+      "miss callable mesh amplification task dispatch node";
+  if (isOneOf(given.value, kOthers)) refuseStage(given.value);
+  choice(given, "compute");
+  draft.namesStage = true;
+}
+
+/// A module asks for what its code uses, whatever the profile, so only the stage that it implies matters.
+void setProfile(Draft& draft, const Given& given) {
+  const std::string family = given.value.substr(0, given.value.find('_'));
+  if (isOneOf(family, "vs hs ds gs ps ms as")) refuseStage(given.value);
+  if (!isOneOf(family, "cs sm lib glsl spirv metallib metal")) {
+    throw std::invalid_argument(
+        fmt::format("`{}` is not a profile; use one such as spirv_1_5, glsl_460 or cs_6_6", given.value));
+  }
+  draft.namesStage = draft.namesStage || family == "cs";
+}
+
+void addOutput(Draft& draft, const Given& given) {
+  Draft::Path& it = draft.paths.emplace_back();
+  it.path = given.value == "/dev/stdout" ? kStandardStream : given.value;
+  if (!draft.targets.empty()) it.target = draft.targets.back();
+  if (!draft.options.entryPoints.empty()) it.entryPoint = draft.options.entryPoints.back();
+}
+
+void addMacro(Draft& draft, const Given& given) {
+  const size_t equals = given.value.find('=');
+  Macro& macro = draft.options.macros.emplace_back(Macro{given.value.substr(0, equals)});
+  if (equals != std::string::npos) macro.value = given.value.substr(equals + 1);
+}
+
+void addShift(Draft& draft, const Given& given) {
+  const char letter = given.flag[std::string_view("fvk-").size()];
+  const auto space = given.second == "all" ? std::nullopt : std::optional(number(given, given.second));
+  draft.options.layout.shifts.push_back({letter, space, number(given, given.value)});
+}
+
+/// slangc also knows its warnings by number.
+std::string warningName(std::string_view id) {
+  constexpr std::pair<std::string_view, std::string_view> kNumbers[] = {
+      {"15205", "undefined-macro"}, {"15400", "macro-redefinition"}, {"15601", "unknown-pragma"},
+      {"15901", "user-warning"},    {"39001", "binding-overlap"},
+  };
+  for (const auto& [code, name] : kNumbers)
+    if (code == id) return std::string(name);
+  return std::string(id);
+}
+
+void addWarnings(std::vector<std::string>& to, std::string_view list) {
+  for (const std::string_view each : split(list, ',')) to.push_back(warningName(each));
+}
+
+void controlWarning(Draft& draft, const Given& given) {
+  WarningOptions& warnings = draft.options.warnings;
+  if (given.value.starts_with("no-")) return addWarnings(warnings.disabled, given.value.substr(3));
+  if (given.value == "error") return addWarnings(warnings.asErrors, "all");
+  std::erase(warnings.disabled, warningName(given.value));
+}
+
+void setDebugInfo(Draft& draft, const Given& given) {
+  if (!given.value.empty()) choice(given, "0 1 2 3 none minimal standard maximal dwarf default-format");
+  draft.options.debugInfo = !isOneOf(given.value, "0 none");
+}
+
+void checkLevel(Draft& /*draft*/, const Given& given) {
+  if (!given.value.empty()) choice(given, "0 1 2 3 none default high maximal");
+}
+
+void setFloatMode(Draft& draft, const Given& given) {
+  draft.options.floatMode = static_cast<FloatMode>(choice(given, "default precise fast"));
+}
+
+template <BufferLayout kLayout>
+void setLayout(Draft& draft, const Given& /*given*/) {
+  draft.options.layout.buffers = kLayout;
+}
+
+template <Task kTask>
+void setTask(Draft& draft, const Given& /*given*/) {
+  draft.task = kTask;
+}
+
+void accept(Draft& /*draft*/, const Given& /*given*/) {}
+
+void refuse(Draft& /*draft*/, const Given& given) {
+  throw std::invalid_argument(fmt::format("slangc's -{} is not supported; leave it out", given.flag));
+}
+
+using enum Takes;
+
+// clang-format off
+constexpr Flag kFlags[] = {
+  {"o", One, "FILE", "Write the code there; its extension implies the target", addOutput},
+  {"target", One, "TARGET", "spirv, spirv-asm, glsl, hlsl or metal", addTarget},
+  {"entry", One, "NAME", "An entry point; by default, each function marked [shader(\"compute\")]",
+   [](Draft& d, const Given& g) { d.options.entryPoints.push_back(g.value); }},
+  {"stage", One, "compute", "With no -entry, the entry point is then `main`", setStage},
+  {"profile", One, "PROFILE", "Such as spirv_1_5 or cs_6_6", setProfile},
+  {"I", Joined, "FOLDER", "Look there for what is imported and included",
+   [](Draft& d, const Given& g) { d.options.includePaths.push_back(g.value); }},
+  {"D", Joined, "NAME[=VALUE]", "Define a macro", addMacro},
+  {"conformance", One, "TYPE:INTERFACE[=ID]", "A type that dynamic objects may hold",
+   [](Draft& d, const Given& g) { d.options.conformances.push_back(g.value); }},
+  {"lang", One, "slang|hlsl", "The language of the inputs", [](Draft&, const Given& g) { choice(g, "slang hlsl"); }},
+  {"reflection-json", One, "FILE", "Write the bindings and layouts there",
+   [](Draft& d, const Given& g) { d.reflectionPath = g.value; }},
+  {"depfile", One, "FILE", "Write the files that were read there, for Make or Ninja",
+   [](Draft& d, const Given& g) { d.dependencyPath = g.value; }},
+  {"E", Nothing, "", "Only preprocess", setTask<Task::Preprocess>},
+  {"output-preprocessor", Nothing, "", "", setTask<Task::Preprocess>},
+  {"no-codegen", Nothing, "", "Write no code", [](Draft& d, const Given&) { d.writesCode = false; }},
+  {"skip-codegen", Nothing, "", "", [](Draft& d, const Given&) { d.writesCode = false; }},
+
+  {"matrix-layout-column-major", Nothing, "", "Keep matrices in buffers column by column (the default)",
+   [](Draft& d, const Given&) { d.options.layout.rowMajor = false; }},
+  {"matrix-layout-row-major", Nothing, "", "Keep them row by row",
+   [](Draft& d, const Given&) { d.options.layout.rowMajor = true; }},
+  {"fvk-use-gl-layout", Nothing, "", "Lay buffers out by std140 and std430 (the default)", setLayout<BufferLayout::OpenGl>},
+  {"fvk-use-scalar-layout", Nothing, "", "Align everything to its scalars", setLayout<BufferLayout::Scalar>},
+  {"force-glsl-scalar-layout", Nothing, "", "", setLayout<BufferLayout::Scalar>},
+  {"fvk-use-dx-layout", Nothing, "", "Lay buffers out as Direct3D does", setLayout<BufferLayout::DirectX>},
+  {"fvk-use-c-layout", Nothing, "", "Lay buffers out as C does", setLayout<BufferLayout::C>},
+  {"fvk-b-shift", Two, "N SPACE|all", "Add N to the bindings of that class of registers", addShift},
+  {"fvk-s-shift", Two, "N SPACE|all", "", addShift},
+  {"fvk-t-shift", Two, "N SPACE|all", "", addShift},
+  {"fvk-u-shift", Two, "N SPACE|all", "", addShift},
+  {"fvk-bind-globals", Two, "BINDING SET", "Where the buffer of global uniforms goes",
+   [](Draft& d, const Given& g) { d.options.layout.globals = {number(g, g.second), number(g, g.value)}; }},
+  {"fvk-use-entrypoint-name", Nothing, "", "Keep a lone entry point's name, in place of `main`",
+   [](Draft& d, const Given&) { d.options.keepEntryPointName = true; }},
+
+  {"O", MaybeJoined, "[0-3]", "Every level gives the same optimised code", checkLevel},
+  {"spirv-opt", Nothing, "", "Run SPIRV-Tools' optimiser as well", [](Draft& d, const Given&) { d.runsSpirvOpt = true; }},
+  {"g", MaybeJoined, "[0-3]", "Add debug information", setDebugInfo},
+  {"fp-mode", One, "MODE", "default, precise or fast", setFloatMode},
+  {"floating-point-mode", One, "MODE", "", setFloatMode},
+  {"no-subgroups", Nothing, "", "Sum gradients without subgroup operations",
+   [](Draft& d, const Given&) { d.options.features.subgroupOperations = false; }},
+  {"no-float-atomics", Nothing, "", "Add floats in buffers by compare and exchange",
+   [](Draft& d, const Given&) { d.options.features.floatAtomics = false; }},
+
+  {"W", Joined, "no-NAME|NAME|error", "Turn a warning off or on, or make all of them errors", controlWarning},
+  {"warnings-disable", One, "NAME,...|all", "Turn warnings off",
+   [](Draft& d, const Given& g) { addWarnings(d.options.warnings.disabled, g.value); }},
+  {"warnings-as-errors", One, "NAME,...|all", "Make warnings errors",
+   [](Draft& d, const Given& g) { addWarnings(d.options.warnings.asErrors, g.value); }},
+  {"dump-ir", Nothing, "", "Print the IR after each pass", [](Draft& d, const Given&) { d.options.dumpIr = true; }},
+  {"validate-ir", Nothing, "", "Verify the IR after each pass, and validate the SPIR-V",
+   [](Draft& d, const Given&) { d.options.verify = true; }},
+  {"h", Nothing, "", "Print this", setTask<Task::Help>},
+  {"help", Nothing, "", "", setTask<Task::Help>},
+  {"v", Nothing, "", "Print the version", setTask<Task::Version>},
+  {"version", Nothing, "", "", setTask<Task::Version>},
+
+  {"capability", One, "NAME", "These change nothing, and are taken for slangc's sake", accept},
+  {"std", One, "VERSION", "", accept},
+  {"module-name", One, "NAME", "", accept},
+  {"line-directive-mode", One, "MODE", "", accept},
+  {"diagnostic-color", One, "WHEN", "", accept},
+  {"emit-spirv-directly", Nothing, "", "", accept},
+  {"emit-spirv-via-glsl", Nothing, "", "", accept},
+  {"skip-spirv-validation", Nothing, "", "", accept},
+  {"ignore-capabilities", Nothing, "", "", accept},
+  {"restrictive-capability-check", Nothing, "", "", accept},
+  {"minimum-slang-optimization", Nothing, "", "", accept},
+  {"disable-non-essential-validations", Nothing, "", "", accept},
+  {"fvk-invert-y", Nothing, "", "", accept},
+  {"fvk-use-dx-position-w", Nothing, "", "", accept},
+  {"fspv-reflect", Nothing, "", "", accept},
+  {"verbose-paths", Nothing, "", "", accept},
+  {"no-mangle", Nothing, "", "", accept},
+
+  {"specialize", One, "TYPE", "These flags of slangc's are not supported", refuse},
+  {"experimental-feature", Nothing, "", "", refuse},
+  {"allow-glsl", Nothing, "", "", refuse},
+  {"emit-ir", Nothing, "", "", refuse},
+  {"pass-through", One, "COMPILER", "", refuse},
+  {"source-embed-style", One, "STYLE", "", refuse},
+  {"disable-short-circuit", Nothing, "", "", refuse},
+  {"unscoped-enum", Nothing, "", "", refuse},
+  {"zero-initialize", Nothing, "", "", refuse},
+  {"preserve-params", Nothing, "", "", refuse},
+  {"obfuscate", Nothing, "", "", refuse},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Flag> flags() { return kFlags; }
+
+std::optional<Target> targetOfPath(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  if (extension == ".spv") return Target::Spirv;
+  if (isOneOf(extension, ".spv-asm .spvasm")) return Target::SpirvAssembly;
+  if (isOneOf(extension, ".glsl .comp")) return Target::Glsl;
+  if (extension == ".hlsl") return Target::Hlsl;
+  return extension == ".metal" ? std::optional(Target::Metal) : std::nullopt;
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string_view> known, std::string_view prefix) {
+  const std::optional<std::string_view> meant = nearest(word, known);
+  return meant ? fmt::format("; did you mean `{}{}`?", prefix, *meant) : "";
+}
+
+}  // namespace ombre::ombrec

@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "base/files.h"
+#include "base/limits.h"
+#include "command.h"
+#include "driver/driver.h"
+
+namespace ombre::ombrec {
+namespace {
+
+/// Everything that a command makes. Nothing is written until all of it is here.
+struct Results {
+  std::vector<std::pair<std::string, std::string>> files;  // Each path with its bytes.
+  std::vector<std::string> inputs;
+};
+
+void say(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void writeTo(const std::string& path, std::string_view bytes) {
+  if (path != kStandardStream) return writeFileWhole(path, bytes);
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
+std::optional<Results> preprocess(const Command& command) {
+  driver::Preprocessed done = driver::preprocess(command.sources, command.options);
+  say(render(done.diagnostics));
+  if (!done.text) return std::nullopt;
+  return Results{{{command.outputs[0].path, std::move(*done.text)}}, std::move(done.files)};
+}
+
+/// With nothing to write, a file need not have an entry point.
+std::optional<Results> check(const Command& command) {
+  const CompileOptions& options = command.options;
+  driver::Program program = driver::read(command.sources, options,
+                                         {.entryPoints = options.entryPoints, .conformances = options.conformances});
+  say(render(program.diagnostics));
+  if (!program.lowered) return std::nullopt;
+  if (!program.lowered->module.entryPoints.empty()) {
+    const Compilation done = driver::generate(std::move(program.lowered->module), program.sources, options);
+    say(done.ir + render(done.diagnostics));
+    if (!done.ok()) return std::nullopt;
+  }
+  return Results{{}, std::move(program.files)};
+}
+
+std::string codeFor(const Output& output, const Compilation& compiled, const Command& command) {
+  const bool isForeign = output.target != Target::Spirv && output.target != Target::SpirvAssembly;
+  if (isForeign && !output.entryPoint && compiled.reflection.entryPoints.size() > 1)
+    throw std::invalid_argument("a file of that target holds one entry point; give each -entry an -o of its own");
+  const bool isOnTerminal = output.path == kStandardStream && isatty(STDOUT_FILENO) != 0;
+  const Target target = output.target == Target::Spirv && isOnTerminal ? Target::SpirvAssembly : output.target;
+  return command.runsSpirvOpt ? translate(optimised(compiled.spirv), target) : translate(compiled.spirv, target);
+}
+
+std::optional<Results> compileAll(const Command& command) {
+  if (command.outputs.empty() && command.reflectionPath.empty()) return check(command);
+  const Compilation whole = compile(command.sources, command.options);
+  say(whole.ir + render(whole.diagnostics));
+  if (!whole.ok()) return std::nullopt;
+  Results results{{}, whole.files};
+  for (const Output& output : command.outputs) {
+    Compilation part;
+    if (output.entryPoint) {
+      CompileOptions options = command.options;
+      options.onlyEntryPoint = output.entryPoint;
+      part = compile(command.sources, options);
+      if (!part.ok()) throw std::runtime_error(render(part.diagnostics));
+    }
+    results.files.emplace_back(output.path, codeFor(output, output.entryPoint ? part : whole, command));
+  }
+  if (!command.reflectionPath.empty()) results.files.emplace_back(command.reflectionPath, toJson(whole.reflection));
+  return results;
+}
+
+std::string forMake(std::string_view path) {
+  std::string escaped;
+  for (const char each : path) {
+    if (each == '\n') throw std::invalid_argument("a dependency file cannot name a path that has a line break in it");
+    if (each == '$') escaped += '$';
+    if (each == ' ' || each == '#' || each == ':') escaped += '\\';
+    escaped += each;
+  }
+  return escaped;
+}
+
+std::string dependencyRules(const Results& results) {
+  std::string inputs;
+  for (const std::string& each : results.inputs)
+    if (std::filesystem::exists(each))
+      inputs += " " + forMake(std::filesystem::absolute(each).lexically_normal().string());
+  std::string rules;
+  for (const auto& [path, bytes] : results.files) rules += fmt::format("{}:{}\n", forMake(path), inputs);
+  return rules;
+}
+
+void writeAll(const Results& results) {
+  for (const auto& [path, bytes] : results.files) {
+    const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+    if (!folder.empty() && !std::filesystem::is_directory(folder))
+      throw std::invalid_argument(fmt::format("cannot write `{}`: there is no such folder", path));
+    for (const std::string& input : results.inputs) {
+      std::error_code missing;
+      if (std::filesystem::equivalent(path, input, missing))
+        throw std::invalid_argument(fmt::format("`{}` is also an input; give the output another name", path));
+    }
+  }
+  for (const auto& [path, bytes] : results.files) writeTo(path, bytes);
+}
+
+bool run(Command command) {
+  if (command.task == Task::Help || command.task == Task::Version) {
+    writeTo(std::string(kStandardStream), command.task == Task::Help ? helpText() : "ombrec " OMBRE_VERSION "\n");
+    return true;
+  }
+  for (Source& each : command.sources)
+    if (each.path == kStandardStream) each = {"<stdin>", readFile("/dev/stdin", limits::kSourceBytes)};
+  std::optional<Results> results = command.task == Task::Preprocess ? preprocess(command) : compileAll(command);
+  if (!results) return false;
+  if (!command.dependencyPath.empty()) results->files.emplace_back(command.dependencyPath, dependencyRules(*results));
+  writeAll(*results);
+  return true;
+}
+
+}  // namespace
+}  // namespace ombre::ombrec
+
+int main(int count, char** words) try {
+  return ombre::ombrec::run(ombre::ombrec::parseCommand({words, static_cast<size_t>(count)})) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "ombrec: error: %s\n", error.what());
+  return 1;
+}

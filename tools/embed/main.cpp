@@ -4,10 +4,9 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <fstream>
 #include <set>
-#include <sstream>
 
+#include "base/files.h"
 #include "library/index.h"
 #include "syntax/reader.h"
 
@@ -15,13 +14,6 @@ namespace ombre::library {
 namespace {
 
 using syntax::Decl;
-
-std::optional<std::string> readFile(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return file ? std::optional(bytes.str()) : std::nullopt;
-}
 
 /// `I` for `I<T>`.
 std::string_view headName(const syntax::Expr& type) {
@@ -98,7 +90,7 @@ class Indexer {
 
   SourceMap sources_;
   Diagnostics diagnostics_;
-  syntax::Reader reader_{sources_, diagnostics_, {.load = readFile}};
+  syntax::Reader reader_{sources_, diagnostics_, {.load = [](const std::string& path) { return readFile(path); }}};
   std::string text_;
   std::map<std::string, size_t> offsets_;
   std::string pieces_;
@@ -115,10 +107,7 @@ int main(int argc, char** argv) try {
   ombre::library::Indexer indexer;
   for (const char* path : arguments.subspan(2)) indexer.add(path);
   if (indexer.reportMessages()) return 1;
-  std::ofstream output;
-  output.exceptions(std::ios::failbit | std::ios::badbit);
-  output.open(arguments[1]);
-  output << indexer.tables() << std::flush;
+  ombre::writeFileWhole(arguments[1], indexer.tables());
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "embed: %s\n", error.what());

@@ -1,3 +1,12 @@
+// The work group, and what a thread can say to the host.
+
+__intrinsic_op(group_size) uint __groupSize(uint axis);
+__intrinsic_op(group_count) uint __groupCount(uint axis);
+int3 WorkgroupSize() { return int3(__groupSize(0), __groupSize(1), __groupSize(2)); }
+uint3 WorkgroupCount() { return uint3(__groupCount(0), __groupCount(1), __groupCount(2)); }
+
+__intrinsic_op(print) void printf<each T>(String format, expand each T arguments);
+
 // Barriers, in the bits of ir::BarrierBits.
 
 static const uint __sharedMemory = 1;
@@ -20,3 +29,11 @@ void GroupMemoryBarrierWithWaveSync() { __barrier(__sharedMemory | __waitForWave
 void AllMemoryBarrierWithWaveSync() { __barrier(__allMemory | __waitForWave); }
 void GroupMemoryBarrierWithWaveMaskSync(WaveMask mask) { GroupMemoryBarrierWithWaveSync(); }
 void AllMemoryBarrierWithWaveMaskSync(WaveMask mask) { AllMemoryBarrierWithWaveSync(); }
+
+T workgroupUniformLoad<T>(__ref T place)
+{
+    GroupMemoryBarrierWithGroupSync();
+    let value = place;
+    GroupMemoryBarrierWithGroupSync();
+    return value;
+}

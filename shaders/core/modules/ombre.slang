@@ -1,0 +1,56 @@
+// What `import ombre;` adds to Slang.
+
+module ombre;
+
+[Differentiable] __intrinsic_op(diff_in) T __diffIn<T>(T value, __ref T derivative);
+[Differentiable] __intrinsic_op(diff_out) void __diffOut<T>(T value, __ref T derivative);
+[Differentiable] __intrinsic_op(diff_store) void __diffStore<T>(__ref T place, T value);
+__intrinsic_op(as_buffer) To __asBuffer<To, From>(From source);
+
+#define MEMBERS(Values)                                                          \
+    public Values<T> values;                                                     \
+    public RWStructuredBuffer<T> gradients;                                      \
+    public __init(RWStructuredBuffer<T> values, RWStructuredBuffer<T> gradients) \
+    {                                                                            \
+        this.values = __asBuffer<Values<T>>(values);                             \
+        this.gradients = gradients;                                              \
+    }                                                                            \
+    public __init(T* values, T* gradients)                                       \
+    {                                                                            \
+        this.values = __asBuffer<Values<T>>(values);                             \
+        this.gradients = __asBuffer<RWStructuredBuffer<T>>(gradients);           \
+    }                                                                            \
+    public int getCount() { return values.getCount(); }                          \
+    [Differentiable] public T Load(uint index) { return __diffIn(values[index], gradients[index]); }
+
+/// Values to read, each with a place for its derivative. Backward mode adds to it, and forward mode reads it.
+public struct DiffBuffer<T : IDifferentiable>
+{
+    MEMBERS(StructuredBuffer)
+
+    public __init(StructuredBuffer<T> values, RWStructuredBuffer<T> gradients)
+    {
+        this.values = values;
+        this.gradients = gradients;
+    }
+
+    public __subscript(uint index) -> T { [Differentiable] get { return Load(index); } }
+}
+
+/// Values to write too. Backward mode takes a written value's derivative and clears it, and forward mode writes it.
+public struct RWDiffBuffer<T : IDifferentiable>
+{
+    MEMBERS(RWStructuredBuffer)
+
+    [Differentiable] public void Store(uint index, T value)
+    {
+        __diffOut(value, gradients[index]);
+        __diffStore(values[index], value);
+    }
+
+    public __subscript(uint index) -> T
+    {
+        [Differentiable] get { return Load(index); }
+        [Differentiable] [nonmutating] set { Store(index, newValue); }
+    }
+}

@@ -1,10 +1,15 @@
-add_library(test_main STATIC support/main.cpp)
+# Tests spend their time in the product, so optimising them would only slow the build.
+add_compile_options(-O0)
+
+add_library(test_main STATIC support/doctest.cpp support/main.cpp support/workspace.cpp)
+set_target_properties(test_main PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(test_main PUBLIC doctest::doctest ombre_base)
 target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS OMBRE_ROOT="${PROJECT_SOURCE_DIR}"
                                             OMBRE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-# Tests spend their time in the product, so optimising them would only slow the build.
-add_compile_options(-O0)
+
+add_library(test_device STATIC support/device.cpp)
+target_link_libraries(test_device PUBLIC test_main ombre_driver ombre_vulkan)
 
 # ombre_tests(NAME [LIBRARY...]) makes the program test_NAME from the sources in tests/NAME.
 function(ombre_tests name)

@@ -155,6 +155,9 @@ struct SamplerDescription {
 
   bool linear = true;
   Edge edge = Edge::Clamp;
+
+  /// From `linear` or `nearest`, and `repeat`, `mirror`, `clamp` or `zero`, with commas or spaces between.
+  static SamplerDescription parse(std::string_view words);
 };
 
 class Sampler {

@@ -67,10 +67,11 @@ Array parseLiteral(std::string_view text) {
   return array;
 }
 
-Array readValue(const std::string& text) {
-  const bool isFile = text.ends_with(".npy") || text.ends_with(".NPY") || text.ends_with(".npz");
-  return isFile ? readNpy(text) : parseLiteral(text);
+bool namesFile(std::string_view text) {
+  return text.ends_with(".npy") || text.ends_with(".NPY") || text.ends_with(".npz");
 }
+
+Array readValue(const std::string& text) { return namesFile(text) ? readNpy(text) : parseLiteral(text); }
 
 Assignment parseAssignment(std::string_view text) {
   const size_t equals = text.find('=');

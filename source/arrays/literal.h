@@ -11,7 +11,9 @@ namespace ombre::arrays {
 /// them, and the result is flat. It holds 64-bit integers if all are whole, else doubles.
 Array parseLiteral(std::string_view text);
 
-/// The file, if the text ends in `.npy`, and otherwise the literal.
+/// Whether the text ends in `.npy`.
+bool namesFile(std::string_view text);
+/// The file that the text names, or else the literal.
 Array readValue(const std::string& text);
 
 struct Assignment {

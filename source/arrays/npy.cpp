@@ -6,9 +6,8 @@
 #include <bit>
 #include <charconv>
 #include <cstring>
-#include <fstream>
-#include <sstream>
-#include <system_error>
+
+#include "base/files.h"
 
 // The format: https://numpy.org/doc/stable/reference/generated/numpy.lib.format.html
 
@@ -128,12 +127,10 @@ std::string encodeNpy(const Array& array) {
 
 Array readNpy(const std::string& path) {
   try {
-    std::ifstream file(path, std::ios::binary);
-    if (!file) refuseNpy(std::generic_category().message(errno));
-    std::ostringstream contents;
-    contents << file.rdbuf();
-    return decodeNpy(contents.view());
-  } catch (const Error& error) {
+    const std::optional<std::string> file = readFile(path);
+    if (!file) refuseNpy("there is no such file");
+    return decodeNpy(*file);
+  } catch (const std::runtime_error& error) {
     refuseNpy(fmt::format("cannot read {}: {}", path, error.what()));
   }
 }

@@ -8,7 +8,9 @@
 namespace ombre::arrays {
 namespace {
 
-size_t sizeOnDevice(ScalarType type) { return type == ScalarType::Bool ? 4 : sizeOf(type); }
+uint32_t scalarSize(const TypeLayout& type) {
+  return type.scalar == ScalarType::Bool && type.alignment > 1 ? 4 : static_cast<uint32_t>(sizeOf(type.scalar));
+}
 
 void convert(ScalarType fromType, const std::byte* from, ScalarType toType, std::byte* to) {
   if (fromType == toType) {
@@ -64,7 +66,7 @@ Packing Packing::ofElements(const TypeLayout& buffer) {
 }
 
 void Packing::add(const TypeLayout& type, uint32_t offset) {
-  const auto size = static_cast<uint32_t>(sizeOnDevice(type.scalar));
+  const uint32_t size = scalarSize(type);
   switch (type.kind) {
     case TypeKind::Scalar: places_.push_back({type.scalar, offset}); break;
     case TypeKind::Pointer: places_.push_back({ScalarType::UInt64, offset}); break;
@@ -105,6 +107,13 @@ bool Packing::matches(ScalarType type) const {
   return offset == stride_;
 }
 
+void Packing::requireShape(std::span<const size_t> shape) const {
+  if (shape.size() <= 1 || shape_.empty() || shape.back() == places_.size()) return;
+  if (shape.size() >= shape_.size() && std::ranges::equal(shape.last(shape_.size()), shape_)) return;
+  throw Error(Error::Kind::Usage, fmt::format("its shape is {}, but must end in {} for {}", shapeText(shape),
+                                              shapeText(shape_), typeName_));
+}
+
 size_t Packing::countIn(Numbers numbers) const {
   const size_t count = numbers.bytes.size() / sizeOf(numbers.type);
   if (places_.empty() || count % places_.size() != 0) {
@@ -120,13 +129,12 @@ void Packing::pack(Numbers numbers, std::span<std::byte> into) const {
     std::ranges::copy(numbers.bytes, into.begin());
     return;
   }
+  std::ranges::fill(into.first(count * stride_), std::byte());
   const size_t step = sizeOf(numbers.type);
   const std::byte* from = numbers.bytes.data();
   for (size_t element = 0; element < count; ++element) {
     for (const Place place : places_) {
-      std::byte* to = &into[element * stride_ + place.offset];
-      if (place.type == ScalarType::Bool) std::memset(to, 0, sizeOnDevice(place.type));
-      convert(numbers.type, from, place.type, to);
+      convert(numbers.type, from, place.type, &into[element * stride_ + place.offset]);
       from += step;
     }
   }

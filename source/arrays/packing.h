@@ -30,9 +30,10 @@ class Packing {
   /// Whether these numbers already have the device's layout.
   bool matches(ScalarType type) const;
 
+  /// Refuses an array of several dimensions whose last ones do not make up an element.
+  void requireShape(std::span<const size_t> shape) const;
   /// How many elements the numbers make. It refuses a part of one.
   size_t countIn(Numbers numbers) const;
-  /// Writes the scalars alone, and leaves what lies between them.
   void pack(Numbers numbers, std::span<std::byte> into) const;
   std::vector<std::byte> pack(Numbers numbers) const;
   Array unpack(std::span<const std::byte> from) const;

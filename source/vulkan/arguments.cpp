@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "arrays/packing.h"
+#include "arrays/texels.h"
 #include "vulkan/program.h"
 
 namespace ombre {
@@ -142,6 +142,9 @@ Arguments& Arguments::set(std::string_view name, const Texture& texture) {
   }
   if (vulkan::sampledAs(type.element->scalar, false) != vulkan::sampledAs(given.scalar, given.normalized)) {
     target.refuse(fmt::format("the texture holds {}", arrays::nameOf(given.scalar)));
+  }
+  if (type.writable && !type.format.empty() && type.format != arrays::formatName(given)) {
+    target.refuse(fmt::format("its format is {}, and the texture's {}", type.format, arrays::formatName(given)));
   }
   if (type.writable && !(texture.image_->features & vk::FormatFeatureFlagBits::eStorageImage)) {
     target.refuse("this device cannot write to textures of that format");

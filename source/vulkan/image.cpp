@@ -189,21 +189,4 @@ std::vector<std::byte> Texture::read() const {
   });
 }
 
-Sampler::Sampler(const Device& device, const SamplerDescription& description) {
-  using enum vk::SamplerAddressMode;
-  const vk::SamplerAddressMode edge =
-      std::array{eRepeat, eMirroredRepeat, eClampToEdge, eClampToBorder}[static_cast<size_t>(description.edge)];
-  const vk::Filter filter = description.linear ? vk::Filter::eLinear : vk::Filter::eNearest;
-  const vk::SamplerCreateInfo info{
-      .magFilter = filter,
-      .minFilter = filter,
-      .mipmapMode = description.linear ? vk::SamplerMipmapMode::eLinear : vk::SamplerMipmapMode::eNearest,
-      .addressModeU = edge,
-      .addressModeV = edge,
-      .addressModeW = edge,
-      .maxLod = VK_LOD_CLAMP_NONE};
-  state_ = std::make_shared<vulkan::SamplerState>(vulkan::SamplerState{
-      device.context_, vulkan::translatingErrors([&] { return device.context_->device->createSamplerUnique(info); })});
-}
-
 }  // namespace ombre

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "arrays/packing.h"
+#include "base/suggest.h"
 
 namespace ombre::vulkan {
 namespace {
@@ -114,10 +115,11 @@ Parameters::Place Parameters::find(std::string_view path) const {
     }
     return place;
   }
-  std::string names;
-  for (const auto& [name, place] : roots_) names += (names.empty() ? "" : ", ") + name;
-  throw Error(Error::Kind::Usage,
-              fmt::format("the kernel has no parameter '{}'; it has {}", path, names.empty() ? "none" : names));
+  std::vector<std::string_view> names;
+  for (const auto& [name, place] : roots_) names.emplace_back(name);
+  std::string advice = names.empty() ? "it has none" : fmt::format("it has {}", fmt::join(names, ", "));
+  if (const auto near = nearest(path, names)) advice = fmt::format("did you mean '{}'?", *near);
+  throw Error(Error::Kind::Usage, fmt::format("the kernel has no parameter '{}'; {}", path, advice));
 }
 
 }  // namespace ombre::vulkan

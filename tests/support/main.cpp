@@ -1,2 +1,4 @@
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
+
+// In a file of its own, so that a test program may have another.
+int main(int argc, char** argv) { return doctest::Context(argc, argv).run(); }

@@ -1,0 +1,1 @@
+ombre_tests(vulkan test_device)

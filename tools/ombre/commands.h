@@ -1,0 +1,27 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+
+#include "ombre/runtime.h"
+
+namespace ombre::cli {
+
+/// A subcommand, whose options are declared.
+struct Command {
+  const CLI::App* app;
+  /// Gives the exit status. What it throws is reported as an error.
+  std::function<int()> run;
+  int statusOnError = 1;
+};
+
+Command addDevices(CLI::App& app);
+Command addRun(CLI::App& app);
+
+/// FILE, -I, -D and the matrix layout.
+void addSourceOptions(CLI::App& app, std::string& file, CompileOptions& options);
+/// --device and --validate.
+void addDeviceOptions(CLI::App& app, DeviceOptions& options);
+
+}  // namespace ombre::cli

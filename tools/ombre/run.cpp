@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include "arrays/literal.h"
+#include "arrays/npy.h"
+#include "base/files.h"
+#include "bindings.h"
+#include "commands.h"
+
+namespace ombre::cli {
+namespace {
+
+struct RunOptions {
+  std::string file;
+  std::vector<std::string> assignments;
+  std::string entry;
+  std::vector<uint32_t> groups;
+  std::vector<uint32_t> threads;
+  std::vector<std::string> print;
+  std::vector<std::string> save;
+  CompileOptions compile;
+  DeviceOptions device;
+};
+
+constexpr size_t kRowsUnasked = 32;
+
+Grid gridOf(std::vector<uint32_t> sizes) {
+  if (sizes.size() > 3) throw Error(Error::Kind::Usage, "a dispatch has at most three sizes: X,Y,Z");
+  sizes.resize(3, 1);
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+/// Scalars go on one line, and anything else gets a line for each element.
+void printArray(const std::string& name, const arrays::Array& array, size_t mostRows) {
+  const size_t rows = array.shape[0];
+  const size_t width = rows == 0 ? 0 : array.count() / rows;
+  std::string text = name + " =";
+  for (size_t row = 0; row < std::min(rows, mostRows); ++row) {
+    if (array.shape.size() > 1) text += fmt::format("\n  [{}]", row);
+    for (size_t i = row * width; i < (row + 1) * width; ++i) text += " " + arrays::toText(array.type, array[i]);
+  }
+  if (rows > mostRows) {
+    text += fmt::format("{}... and {} more; --print {} shows all", array.shape.size() > 1 ? "\n  " : " ",
+                        rows - mostRows, name);
+  }
+  fmt::print("{}\n", text);
+}
+
+void showPrinted(const Printed& printed) {
+  fmt::print("{}{}", printed.text, printed.text.empty() || printed.text.ends_with('\n') ? "" : "\n");
+  if (printed.dropped > 0) {
+    fmt::print(stderr, "warning: {} calls of printf were dropped for want of room; raise --print-bytes\n",
+               printed.dropped);
+  }
+}
+
+int runKernel(RunOptions options) {
+  std::vector<arrays::Assignment> saves;
+  std::ranges::transform(options.save, std::back_inserter(saves), arrays::parseAssignment);
+  const Device device(options.device);
+  options.compile.features = device.info().features;
+  if (!options.entry.empty()) options.compile.entryPoints = {options.entry};
+  const Compilation compilation = compile({{options.file}}, options.compile);
+  fmt::print(stderr, "{}", render(compilation.diagnostics));
+  if (!compilation.ok()) return 1;
+
+  Bindings bindings(device, Kernel(device, compilation));
+  for (const std::string& assignment : options.assignments) bindings.assign(assignment);
+  // A misspelt name should not wait for the kernel.
+  for (const std::string& name : options.print) bindings.output(name);
+  for (const arrays::Assignment& save : saves) bindings.output(save.name);
+
+  Batch batch(device);
+  if (options.threads.empty()) {
+    batch.dispatch(bindings.arguments(), gridOf(options.groups));
+  } else {
+    batch.dispatchThreads(bindings.arguments(), gridOf(options.threads));
+  }
+  showPrinted(batch.submit());
+
+  for (const std::string& name : options.print) printArray(name, bindings.output(name).read(), SIZE_MAX);
+  for (const auto& [name, path] : saves) writeFileWhole(path, arrays::encodeNpy(bindings.output(name).read()));
+  if (!options.print.empty() || !saves.empty()) return 0;
+  for (const Bindings::Output& output : bindings.outputs()) {
+    if (output.writable) printArray(output.name, output.read(), kRowsUnasked);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command addRun(CLI::App& app) {
+  const auto options = std::make_shared<RunOptions>();
+  CLI::App& run = *app.add_subcommand("run", "Compile a compute shader, dispatch it, and show its buffers");
+  const auto add = [&](const char* names, auto& into, const char* form, const char* help) {
+    return run.add_option(names, into, help)->type_name(form)->allow_extra_args(false);
+  };
+  addSourceOptions(run, options->file, options->compile);
+  run.add_option("parameters", options->assignments, "Numbers (1,2.5), a .npy file, or zeros:COUNT")
+      ->type_name("NAME=VALUE");
+  add("-e,--entry", options->entry, "NAME", "The entry point, if the file has several");
+  auto* groups = add("-g,--groups", options->groups, "X[,Y,Z]", "Work groups; one by default")->delimiter(',');
+  add("-t,--threads", options->threads, "X[,Y,Z]", "As many groups as cover these threads")
+      ->delimiter(',')
+      ->excludes(groups);
+  add("-p,--print", options->print, "NAME", "Print this buffer; by default, those that the shader can write");
+  add("-s,--save", options->save, "NAME=FILE.npy", "Save a buffer");
+  add("--print-bytes", options->device.printBytes, "N", "Room for the shader's printf calls")->capture_default_str();
+  addDeviceOptions(run, options->device);
+  run.footer("Example:\n  ombre run fit.slang points=points.npy rate=0.1 slopes=zeros:64 --threads 64");
+  return {&run, [options] { return runKernel(*options); }};
+}
+
+}  // namespace ombre::cli

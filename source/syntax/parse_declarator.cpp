@@ -17,7 +17,7 @@ void Parser::typedDeclaration(Decl head, Decls& decls) {
   const Expr* base = nullptr;
   if (atAny({"struct", "class", "enum"})) {
     Decl& defined = take() == "enum" ? enumDeclaration(head) : structDeclaration(head);
-    defined.end = previous().end();
+    defined.end = at(";") ? peek().end() : previous().end();
     decls.push_back(&defined);
     // The semicolon after a definition may be left out, so the next word may start another declaration.
     const bool declares = peek().isWord() && (atAny({";", ",", "=", ":"}, 1) || (at("[", 1) && !peek().startsLine));

@@ -61,8 +61,10 @@ const Expr* Parser::wholeExpression() {
 void Parser::skipFaulty(size_t start) {
   const size_t fault = position();
   inAngles_ = false;
+  bool inIf = false;
   for (moveTo(start); !atEnd() && !(at("}") && position() >= fault);) {
     const size_t past = at("<") ? 0 : pastBrackets(0);
+    inIf = inIf || at("if");
     const bool braces = at("{") && past > 0;
     const bool ends = braces || at(";");
     if (braces && position() > start && position() >= fault && previous() == ")") {
@@ -71,7 +73,7 @@ void Parser::skipFaulty(size_t start) {
     } else {
       moveTo(position() + std::max<size_t>(past, 1));
     }
-    if (ends && position() > fault && !atAny({"else", ";", ","})) return;
+    if (ends && position() > fault && !atAny({";", ","}) && !(inIf && at("else"))) return;
   }
 }
 

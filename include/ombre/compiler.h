@@ -80,6 +80,8 @@ struct CompileOptions {
   DeviceFeatures features;
   FloatMode floatMode = FloatMode::Default;
   bool debugInfo = false;
+  /// Adds a note for each pullback, on what it stores and what it recomputes.
+  bool reportCheckpoints = false;
   WarningOptions warnings;
 
   /// Checks the IR after each pass, and the module with SPIRV-Tools' validator. It is slow, and meant for tests.

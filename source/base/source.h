@@ -16,6 +16,8 @@ struct SourceFile {
   std::string text;
   SourceLoc start;
 
+  /// Whether it is a piece of the built-in library.
+  bool isBuiltIn() const { return path.starts_with("<built-in"); }
   SourceLoc at(size_t offset) const { return SourceLoc(start.index + offset); }
 };
 
@@ -33,6 +35,11 @@ class SourceMap {
   const SourceFile& add(std::string path, std::string text);
   /// A location that names nothing gives a position without a file.
   Position locate(SourceLoc loc) const;
+  /// Whether it is in a file of the user's own.
+  bool isUsers(SourceLoc loc) const {
+    const SourceFile* file = locate(loc).file;
+    return file != nullptr && !file->isBuiltIn();
+  }
   const std::deque<SourceFile>& files() const { return files_; }
 
  private:

@@ -54,8 +54,11 @@ std::vector<Diagnostic> guarded(const SourceMap& sources, const CompileOptions& 
   return report(diagnostics, sources, options.warnings);
 }
 
-middle::Options middleOptions(const ir::Module& module, const CompileOptions& options, std::string& dump) {
+middle::Options middleOptions(const ir::Module& module, const SourceMap& sources, const CompileOptions& options,
+                              std::string& dump, Diagnostics& tapes) {
   middle::Options result{options.features.subgroupOperations, options.features.floatAtomics};
+  if (options.debugInfo) result.watching.includes = [&](const ir::Function& it) { return sources.isUsers(it.loc); };
+  if (options.reportCheckpoints) result.reportTape = [&](Message it) { tapes.add(std::move(it)); };
   if (!options.verify && !options.dumpIr) return result;
   result.observe = [&](std::string_view pass, const ir::Body& body) {
     if (options.dumpIr) dump += fmt::format("// After {}\n{}\n", pass, ir::print(module, body));
@@ -86,13 +89,14 @@ Program read(const std::vector<Source>& sources, const CompileOptions& options, 
 
 Compilation generate(ir::Module module, const SourceMap& sources, const CompileOptions& options) {
   Compilation result;
+  Diagnostics tapes;
   result.diagnostics = guarded(sources, options, [&](Diagnostics& diagnostics) {
     if (options.dumpIr) result.ir = fmt::format("// After lower\n{}\n", ir::print(module));
     if (options.verify) ir::verify(module);
     if (module.entryPoints.empty())
       throw Refusal({}, "there is no entry point; name one with -entry, or mark it [shader(\"compute\")]");
 
-    const middle::Options optimising = middleOptions(module, options, result.ir);
+    const middle::Options optimising = middleOptions(module, sources, options, result.ir, tapes);
     std::vector<ir::Body> bodies;
     for (const ir::EntryPoint& entry : module.entryPoints) {
       const bool isWanted = options.onlyEntryPoint.value_or(entry.name) == entry.name;
@@ -106,6 +110,10 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
     result.reflection = std::move(output.reflection);
   });
   if (hasError(result.diagnostics)) result.spirv.clear();
+  for (Diagnostic& each : report(tapes, sources, {})) {
+    each.severity = Severity::Note;
+    result.diagnostics.push_back(std::move(each));
+  }
   return result;
 }
 

@@ -20,10 +20,7 @@ Diagnostic located(Severity severity, const std::string& text, SourceLoc loc, co
 
 /// What arises in the built-in library is reported at the first of its notes that is not there.
 Message inUsersCode(Message message, const SourceMap& sources) {
-  const auto isUsers = [&](SourceLoc loc) {
-    const SourceFile* file = sources.locate(loc).file;
-    return file != nullptr && !file->path.starts_with("<built-in");
-  };
+  const auto isUsers = [&](SourceLoc loc) { return sources.isUsers(loc); };
   if (!message.loc || isUsers(message.loc)) return message;
   const auto own = std::ranges::find_if(message.notes, isUsers, &Note::loc);
   if (own == message.notes.end()) return message;

@@ -15,6 +15,8 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+constexpr size_t kUsualWords = 6;  // For one instruction of the IR.
+
 spv::LoopControlMask loopControl(ir::Unroll unroll) {
   if (unroll == ir::Unroll::Auto) return spv::LoopControlMaskNone;
   return unroll == ir::Unroll::Never ? spv::LoopControlDontUnrollMask : spv::LoopControlUnrollMask;
@@ -34,7 +36,7 @@ class BodyWriter {
 
   /// What is refused below knows no place in the source, so it gets that of the instruction.
   void run() try {
-    code_.reserve(body_.insts.size());
+    code_.body().reserve(body_.insts.size() * kUsualWords);
     block(body_[body_.entry]);
   } catch (Refusal& refusal) {
     if (!refusal.message.loc) locate(refusal.message);
@@ -92,6 +94,7 @@ class BodyWriter {
   void block(const ir::Block& it) {
     for (const Value each : it.insts) {
       if (body_[each].origin.loc) origin_ = body_[each].origin;
+      if (context_.debugInfo != nullptr) context_.debugInfo->moveTo(origin_);
       if (const std::optional<Place> found = placeOf(each)) {
         set(each, *found);
       } else {
@@ -157,6 +160,11 @@ class BodyWriter {
       case Op::LaneIndex: return input(spv::BuiltInSubgroupLocalInvocationId);
       case Op::LaneCount: return input(spv::BuiltInSubgroupSize);
       case Op::Asm: return assembly(value);
+      case Op::Watch: {
+        const Typed shown = typed(operands[0]);
+        if (context_.debugInfo != nullptr) context_.debugInfo->show(ir::Watched::unpack(inst.imm), shown);
+        return shown.id;
+      }
       default: statement(value); return 0;
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spirv/code.h"
+#include "spirv/debug_info.h"
 #include "spirv/variables.h"
 
 namespace ombre::spirv {
@@ -12,6 +13,7 @@ struct Context {
   const Interface& interface;
   Layouts& layouts;
   Variables& variables;
+  DebugInfo* debugInfo;  // Null without it.
 };
 
 /// Writes an entry point's body, which is in flat form.

@@ -49,8 +49,8 @@ class Code {
   Stream& variables() { return variables_; }
   /// What follows them, and so is visible everywhere.
   Stream& prologue() { return prologue_; }
+  Stream& body() { return body_; }
 
-  void reserve(size_t instructions) { body_.reserve(instructions * 6); }
   void finish();
 
  private:

@@ -28,18 +28,20 @@ void declareEntryPoint(const EntryPointLayout& entry, Code& code, const Variable
 
 }  // namespace
 
-Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const SourceMap& /*sources*/,
+Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const SourceMap& sources,
             const CompileOptions& options, Diagnostics& diagnostics) {
   Layouts layouts(module.types, options.layout);
   Interface interface = assignBindings(module, layouts, options, diagnostics);
   Writer writer;
   TypeTable types(writer, module.types);
   Variables variables(writer, types, module, interface);
-  const Context context{module, options, interface, layouts, variables};
+  const auto debugInfo = options.debugInfo ? std::make_unique<DebugInfo>(writer, types, module, sources) : nullptr;
+  const Context context{module, options, interface, layouts, variables, debugInfo.get()};
   for (size_t i = 0; i < bodies.size(); ++i) {
     if (!bodies[i].entry) continue;
     Code code(writer, types);
     variables.beginEntryPoint(interface.reflection.entryPoints[i]);
+    if (debugInfo) debugInfo->beginEntryPoint(module.entryPoints[i], code);
     writeBody(context, module.entryPoints[i], bodies[i], code);
     code.finish();
     declareGroupSize(module.entryPoints[i], code, variables);

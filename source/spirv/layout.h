@@ -27,6 +27,13 @@ struct RuleSet {
 
 constexpr ir::TypeId irType(ScalarType scalar) { return ir::TypeId(static_cast<uint32_t>(scalar) + ir::kBool.index); }
 
+/// As Slang's source has it.
+constexpr const char* scalarName(ir::TypeId scalar) {
+  constexpr std::array kNames = {"bool",     "int8_t", "int16_t",  "int",  "int64_t", "uint8_t",
+                                 "uint16_t", "uint",   "uint64_t", "half", "float",   "double"};
+  return kNames.at(scalar.index - ir::kBool.index);
+}
+
 /// Lays types out as slangc does for Vulkan. Throws Refusal for a type that has no layout.
 class Layouts {
  public:

@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string scalarName(ScalarType scalar) {
+std::string reflectedName(ScalarType scalar) {
   const ir::TypeId type = spirv::irType(scalar);
   if (type == ir::kBool) return "bool";
   const char* integer = ir::isSigned(type) ? "int" : "uint";
@@ -20,10 +20,8 @@ std::string scalarName(ScalarType scalar) {
 
 /// A type's name as Slang's source has it.
 std::string sourceName(const TypeLayout& type) {
-  constexpr std::array kNames = {"bool",     "int8_t", "int16_t",  "int",  "int64_t", "uint8_t",
-                                 "uint16_t", "uint",   "uint64_t", "half", "float",   "double"};
   switch (type.kind) {
-    case TypeKind::Scalar: return kNames.at(static_cast<size_t>(type.scalar));
+    case TypeKind::Scalar: return spirv::scalarName(spirv::irType(type.scalar));
     case TypeKind::Vector: return "vector";
     case TypeKind::Matrix: return "matrix";
     case TypeKind::Array: return "Array";
@@ -32,7 +30,7 @@ std::string sourceName(const TypeLayout& type) {
   }
 }
 
-Json scalarJson(ScalarType scalar) { return {{"kind", "scalar"}, {"scalarType", scalarName(scalar)}}; }
+Json scalarJson(ScalarType scalar) { return {{"kind", "scalar"}, {"scalarType", reflectedName(scalar)}}; }
 
 Json numbersJson(const TypeLayout& type) {
   if (type.kind == TypeKind::Scalar) return scalarJson(type.scalar);

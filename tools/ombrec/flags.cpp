@@ -202,6 +202,8 @@ constexpr Flag kFlags[] = {
    [](Draft& d, const Given& g) { addWarnings(d.options.warnings.disabled, g.value); }},
   {"warnings-as-errors", One, "NAME,...|all", "Make warnings errors",
    [](Draft& d, const Given& g) { addWarnings(d.options.warnings.asErrors, g.value); }},
+  {"report-checkpoint-intermediates", Nothing, "", "Say what each pullback stores and what it recomputes",
+   [](Draft& d, const Given&) { d.options.reportCheckpoints = true; }},
   {"dump-ir", Nothing, "", "Print the IR after each pass", [](Draft& d, const Given&) { d.options.dumpIr = true; }},
   {"validate-ir", Nothing, "", "Verify the IR after each pass, and validate the SPIR-V",
    [](Draft& d, const Given&) { d.options.verify = true; }},

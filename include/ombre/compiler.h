@@ -53,6 +53,7 @@ struct LayoutOptions {
 struct DeviceFeatures {
   bool subgroupOperations = true;
   bool floatAtomics = true;
+  bool reportsFailures = false;  // Only for our own runtime, which then throws Error::Kind::KernelFailed.
 };
 
 enum class FloatMode : uint8_t { Default, Precise, Fast };

@@ -14,6 +14,7 @@ class Error : public std::runtime_error {
     Unsupported,  // There is no device, or it lacks a feature, or a limit of its own is passed.
     OutOfMemory,
     LoopsCutShort,  // The driver ended a loop early, so what the submission wrote is wrong.
+    KernelFailed,   // The kernel found that its results are wrong, as when a loop outruns its tape.
     DeviceLost,     // Open the device again, and make its objects again.
     Driver,         // Any other failure of Vulkan.
   };

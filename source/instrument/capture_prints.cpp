@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/failure.h"
 #include "instrument/passes.h"
 #include "ombre/error.h"
 
@@ -91,6 +92,10 @@ std::vector<PrintSite> capturePrints(Binary& binary, Report& report, const Reque
     const Cursor cursor{binary, at};
     Words record{binary.constant(request.firstPrintSite + sites.size())};
     PrintSite& site = sites.emplace_back(PrintSite{binary[at->operands[2]].text()});
+    if (site.format.starts_with(kFailureMark)) {
+      cursor.effect(spv::Op::OpStore, {report.field(cursor, offsetof(ReportHeader, failedSite)), record[0]});
+      continue;
+    }
     for (const uint32_t value : std::span(at->operands).subspan(3)) {
       site.arguments.push_back(addArgumentWords(cursor, value, record));
     }

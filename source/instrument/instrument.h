@@ -18,7 +18,8 @@ struct ReportHeader {
   static constexpr uint32_t kProbeTrips = 4;
 
   uint32_t wordsPrinted = 0;
-  uint32_t callsPrinted = 0;  // Those without room count too.
+  uint32_t callsPrinted = 0;         // Those without room count too.
+  uint32_t failedSite = UINT32_MAX;  // One that has kFailureMark.
   uint32_t loopsCutShort = 0;
   uint32_t probeTrips = kProbeTrips;  // Here, so that no driver can fold the loop that it bounds.
 };

@@ -116,7 +116,8 @@ std::optional<Adapter> Adapter::describe(vk::PhysicalDevice device, uint32_t ind
       .features = {.subgroupOperations = adapter.has("VK_SUBGROUP_FEATURE_VOTE_BIT") &&
                                          adapter.has("VK_SUBGROUP_FEATURE_BALLOT_BIT") &&
                                          adapter.has("VK_SUBGROUP_FEATURE_SHUFFLE_BIT"),
-                   .floatAtomics = adapter.has("shaderBufferFloat32AtomicAdd")},
+                   .floatAtomics = adapter.has("shaderBufferFloat32AtomicAdd"),
+                   .reportsFailures = true},
       .float16 = adapter.has("shaderFloat16"),
       .float64 = adapter.has("shaderFloat64"),
       .int64 = adapter.has("shaderInt64"),

@@ -53,7 +53,7 @@ Parameters::Parameters(const Reflection& reflection, const EntryPointLayout& ent
 
 void Parameters::addDescriptor(const Descriptor& descriptor, const instrument::Usage& usage) {
   const auto use = usage.descriptors.find({descriptor.set, descriptor.binding});
-  const bool used = use != usage.descriptors.end();
+  const bool used = descriptor.used && use != usage.descriptors.end();
   if (used && descriptor.count == 0) {
     throw Error(
         Error::Kind::Unsupported,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/failure.h"
 #include "vulkan/commands.h"
 
 namespace ombre::vulkan {
@@ -71,6 +72,9 @@ class Submission {
           fmt::format("the driver ({}) cut loops short, so the results are wrong: it allows a thread about 65,535 "
                       "iterations in all; use a newer Mesa or a GPU, or give each thread less to do",
                       context_.adapter.info.driver));
+    }
+    if (const instrument::PrintSite* failed = printSite(report.failedSite)) {
+      throw Error(Error::Kind::KernelFailed, failed->format.substr(kFailureMark.size()));
     }
     for (const auto& [offset, into] : downloads_)
       std::copy_n(queue_.scratch().mapped + offset, into.size(), into.begin());

@@ -39,3 +39,9 @@ TEST_CASE("a format is never the host's") {
   const instrument::PrintSite site{"%n {} %99999999d %*d %s %d %", {{ScalarType::UInt32}}};
   CHECK(site.render(std::array{7U}) == "%n {} %99999999d %*d 7 %d %");
 }
+
+TEST_CASE("a kernel can say that its results are wrong") {
+  const Kernel kernel = kernelWith("", R"(if (i == 2) printf("\001failure: 100% too far");)");
+  CHECK(printedBy(kernel, 2).text == "");
+  CHECK_THROWS_WITH(printedBy(kernel, 3), "100% too far");
+}

@@ -7,7 +7,7 @@
 #include "arrays/array.h"
 #include "ombre/runtime.h"
 
-namespace ombre::test {
+namespace ombre::directives {
 
 /// What the `//!` comments of a shader say. tests/README.md describes them.
 struct Directives {
@@ -50,6 +50,7 @@ struct Directives {
   double absoluteTolerance = 1e-5;
   std::optional<std::string> printed;
   std::vector<Message> messages;
+  Words compare;  // A workload's gradient buffers.
 };
 
-}  // namespace ombre::test
+}  // namespace ombre::directives

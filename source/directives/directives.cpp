@@ -1,4 +1,4 @@
-#include "cases/directives.h"
+#include "directives/directives.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 
 #include "arrays/literal.h"
 
-namespace ombre::test {
+namespace ombre::directives {
 namespace {
 
 constexpr std::string_view kMark = "//! ";
@@ -124,6 +124,7 @@ void readDirective(Directive directive, int line, bool afterCode, Directives& in
   if (kind == "set") return readValue(directive, into);
   if (kind == "expect") return readExpectation(directive, into, line);
   if (kind == "flags") return append(into.flags);
+  if (kind == "compare") return append(into.compare);
   if (kind == "push") return append(into.push);
   if (kind == "uniforms") return append(into.uniforms);
   if (kind == "error" || kind == "warning") {
@@ -165,4 +166,4 @@ Directives Directives::read(const std::string& path) {
   return directives;
 }
 
-}  // namespace ombre::test
+}  // namespace ombre::directives

@@ -1,0 +1,1 @@
+ombre_phase(directives ombre_vulkan)

@@ -72,7 +72,8 @@ const Plan& Machine::planOf(ir::FunctionId id) {
 std::vector<Cells> Machine::call(ir::FunctionId id, std::vector<Arguments> arguments, const Threads& threads,
                                  Regard caller) {
   if (caller != Regard::Differentiated) return enter(id, arguments, threads, caller);
-  if (module_[id].primalSubstitute) id = module_[id].primalSubstitute;
+  for (size_t steps = 0; module_[id].primalSubstitute && steps < module_.functions.size(); ++steps)
+    id = module_[id].primalSubstitute;
   const ir::Function& callee = module_[id];
   Regard regard = callee.differentiability == ir::Differentiability::Body ? Regard::Differentiated : Regard::Still;
   if (callee.forwardRule || callee.backwardRule) regard = Regard::Ruled;

@@ -27,9 +27,10 @@ void Machine::compute(Activation& frame, ir::Value value, uint32_t thread) {
       std::ranges::copy(frame.operand(value, 0, thread).subspan(first, out.size()), out.begin());
       return;
     }
+    case Op::Watch:
     case Op::Detach:
-      std::ranges::copy(frame.operand(value, 0, thread), out.begin());
-      if (frame.regard != Regard::Ruled) holdStill(out);
+      std::copy_n(frame.operand(value, 0, thread).begin(), out.size(), out.begin());
+      if (inst.op == Op::Detach && frame.regard != Regard::Ruled) holdStill(out);
       return;
     case Op::Load:
     case Op::Store:
@@ -47,7 +48,10 @@ void Machine::transfer(Activation& frame, ir::Value value, uint32_t thread) {
   if (inst.op == Op::Load) return load(at, inst.type, thread, frame.out(value, thread));
   if (inst.op == Op::DiffStore && nesting_ > 0)
     throw Halt(Trouble::Kind::Unsupported, "it writes an `RWDiffBuffer` within a nested derivative");
-  store(at, frame.operand(value, 1, thread), thread);
+  const std::span<const Cell> cells = frame.operand(value, 1, thread);
+  store(at, cells, thread);
+  for (size_t i = 0; inst.op == Op::DiffStore && at.memory != local_ && i < cells.size(); ++i)
+    state_.memories[at.memory].uses[at.cell + i] |= kTakenBack;
 }
 
 void Machine::componentwise(Activation& frame, ir::Value value, uint32_t thread) {
@@ -110,6 +114,7 @@ Cell Machine::scalar(Activation& frame, ir::Value value, uint32_t thread) {
     case Op::View:
       if (ir::bitWidth(types_[types_[inst.type].element].element) != 32) break;
       [[fallthrough]];
+    case Op::AsBuffer:
     case Op::Contents: return at.as(inst.type);
     case Op::Length: {
       const size_t cells = at.memory ? state_.memories[at.memory].cells.size() - at.cell : 0;
@@ -124,19 +129,21 @@ Cell Machine::scalar(Activation& frame, ir::Value value, uint32_t thread) {
 }
 
 uint32_t Machine::builtin(Op op, uint64_t axis, uint32_t thread) const {
-  const std::array<uint32_t, 3>& size = entry_.groupSize;
-  const std::array<uint32_t, 3> within{thread % size[0], thread / size[0] % size[1], thread / size[0] / size[1]};
-  const uint32_t group = axis == 0 ? group_ : 0;
   switch (op) {
-    case Op::DispatchThreadId: return group * size[0] + within.at(axis);
-    case Op::GroupThreadId: return within.at(axis);
-    case Op::GroupId: return group;
     case Op::GroupCount: return axis == 0 ? options_.groups : 1;
-    case Op::GroupSize: return size.at(axis);
-    case Op::GroupIndex: return thread;
+    case Op::GroupSize: return entry_.groupSize.at(axis);
     case Op::LaneIndex: return thread % options_.subgroupSize;
-    default: return options_.subgroupSize;
+    case Op::LaneCount: return options_.subgroupSize;
+    default: return threadId(op, axis, entry_.groupSize, group_, thread);
   }
+}
+
+uint32_t threadId(Op which, uint64_t axis, const std::array<uint32_t, 3>& size, uint32_t group, uint32_t thread) {
+  if (which == Op::GroupIndex) return thread;
+  const std::array<uint32_t, 3> within{thread % size[0], thread / size[0] % size[1], thread / size[0] / size[1]};
+  if (axis != 0) group = 0;
+  if (which == Op::GroupId) return group;
+  return within.at(axis) + (which == Op::DispatchThreadId ? group * size[0] : 0);
 }
 
 }  // namespace ombre::interpret

@@ -38,4 +38,7 @@ struct Outcome {
 /// Runs whole work groups along x, one after another, and leaves in `state` what they wrote.
 Outcome dispatch(const ir::Module& module, const ir::EntryPoint& entry, State& state, const Options& options = {});
 
+/// What DispatchThreadId, GroupThreadId, GroupId or GroupIndex gives in one thread of such a dispatch.
+uint32_t threadId(ir::Op which, uint64_t axis, const std::array<uint32_t, 3>& size, uint32_t group, uint32_t thread);
+
 }  // namespace ombre::interpret

@@ -28,6 +28,7 @@ enum Use : uint8_t {
   kRead = 1,
   kWritten = 2,
   kHoldsDerivative = 4,  // DiffIn or DiffOut named it. Its shifts are then those of the value that it stands for.
+  kTakenBack = 8,        // DiffStore wrote it.
 };
 
 /// A global or a buffer, as the leaves of its type in order.

@@ -152,7 +152,10 @@ void Machine::exchangeDerivative(Activation& frame, ir::Value value, uint32_t th
   if (reads) std::ranges::copy(given, out.begin());
   if (frame.regard == Regard::Still || !options_.differentiated) return;
   const Address at = Address::of(frame.operand(value, 1, thread)[0]);
-  for (const Link link : shapes_.links(frame.body.type(frame.body.operand(value, 0)))) {
+  const ir::TypeId type = frame.body.type(frame.body.operand(value, 0));
+  const bool laidOutAlike = types_[frame.body.type(frame.body.operand(value, 1))].element == type;
+  for (Link link : shapes_.links(type)) {
+    if (laidOutAlike) link.derivative = link.primal;
     Cell& home = reach(at + link.derivative, 1, thread, reads ? Touch::Read : Touch::Write)[0];
     if (at.memory == local_) throw Halt(Trouble::Kind::Unsupported, "it keeps a buffer's gradient in a variable");
     state_.memories[at.memory].uses[at.cell + link.derivative] |= kHoldsDerivative;

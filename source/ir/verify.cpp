@@ -240,6 +240,9 @@ class Verifier {
         same(pointee(inst.type), pointee(operand(0)));
         return require(isInteger(operand(1)), "an offset must be an integer");
       case Op::Contents: return require(types_[operand(0)].kind == Kind::Resource && pointee(inst.type), "no buffer");
+      case Op::AsBuffer:
+        require(form_ == Form::Source && types_[inst.type].kind == Kind::Resource, "no buffer");
+        return same(types_[operand(0)].element, types_[inst.type].element);
       case Op::Load: return same(inst.type, pointee(operand(0)));
       case Op::Store:
         same(operand(1), pointee(operand(0)));

@@ -16,6 +16,7 @@ struct Command {
   int statusOnError = 1;
 };
 
+Command addCheck(CLI::App& app);
 Command addDevices(CLI::App& app);
 Command addRun(CLI::App& app);
 

@@ -1,0 +1,1 @@
+ombre_phase(generate ombre_base)

@@ -1,0 +1,303 @@
+#include "harness/probe.h"
+
+#include <fmt/format.h>
+
+#include "base/diagnostics.h"
+#include "ir/builder.h"
+#include "ir/reach.h"
+
+namespace ombre::harness {
+namespace {
+
+constexpr uint32_t kFirstBinding = 100;
+
+/// Whether some leaf of a type is a resource, or is not one.
+bool hasLeaf(const ir::Types& types, ir::TypeId type, bool resource) {
+  if (!types.isAggregate(type)) return type != ir::kVoid && (types[type].kind == ir::Kind::Resource) == resource;
+  const uint32_t distinct = types[type].kind == ir::Kind::Struct ? types.partCount(type) : 1;
+  for (uint32_t i = 0; i < distinct; ++i)
+    if (hasLeaf(types, types.part(type, i), resource)) return true;
+  return false;
+}
+
+bool holdsData(const ir::Types& types, ir::TypeId type) { return hasLeaf(types, type, false); }
+
+bool isPointerLike(const ir::Types& types, ir::TypeId type) {
+  return types[type].kind == ir::Kind::Struct && types.structOf(type).pointerLike;
+}
+
+bool isWritten(ir::Passing passing) { return passing != ir::Passing::In && passing != ir::Passing::ConstRef; }
+
+}  // namespace
+
+bool holdsResource(const ir::Types& types, ir::TypeId type) { return hasLeaf(types, type, true); }
+
+Probe::Probe(ir::Module& module, ir::FunctionId function, const ProbeOptions& options)
+    : module_(module), function_(function), options_(options), parameters_(module[function].parameters) {
+  const ir::Reach used = ir::reach(module, function, ir::Follow::Rules);
+  ir::Types& types = module.types;
+  argumentDerivatives.type = types.addStruct({"ArgumentDerivatives"});
+  resultDerivatives.type = types.addStruct({"ResultDerivatives"});
+  arguments.type = types.addStruct({"Arguments", {}, argumentDerivatives.type});
+  results.type = types.addStruct({"Results", {}, resultDerivatives.type});
+
+  const ir::Function& callee = module[function];
+  parameters_.push_back({"result", callee.result, ir::Passing::Out, callee.differentiableResult, callee.loc});
+  for (const ir::Parameter& parameter : parameters_) fields_.push_back(place(parameter));
+
+  uint32_t binding = kFirstBinding;
+  for (const auto& [record, name] : {std::pair(&arguments, "__arguments"),
+                                     {&resultDerivatives, "__resultDerivatives"},
+                                     {&argumentDerivatives, "__argumentDerivatives"},
+                                     {&results, "__results"}}) {
+    if (holdsData(types, record->type)) record->buffer = addBuffer(name, record->type, record != &arguments, binding);
+    ++binding;
+  }
+  for (ir::GlobalId id(0); options.fillShared && id.index < used.globals.size(); ++id.index) {
+    const ir::Global shared = module.globals[id];
+    if (!used.globals[id] || shared.kind != ir::GlobalKind::Shared) continue;
+    filled_.push_back(id);
+    sharedContents.push_back({shared.name, addBuffer(fmt::format("__shared{}", id.index), shared.type, false, {})});
+  }
+}
+
+Probe::Fields Probe::place(const ir::Parameter& parameter) {
+  Fields fields;
+  const bool pointerLike = parameter.differentiable && isPointerLike(module_.types, parameter.type);
+  if (parameter.passing != ir::Passing::Out) {
+    fields.argument = addField(arguments, parameter.name, parameter.type);
+    addResources(parameter.name, parameter.type);
+    if (pointerLike) {
+      const ir::TypeId differential = module_.types.differential(parameter.type);
+      fields.companion = addField(arguments, parameter.name + ".d", differential);
+      addResources(parameter.name + ".d", differential);
+    } else {
+      fields.argumentDerivative = addDerivative(arguments, fields.argument, parameter);
+    }
+  }
+  if (isWritten(parameter.passing)) {
+    fields.result = addField(results, parameter.name, parameter.type);
+    if (!pointerLike) fields.resultDerivative = addDerivative(results, fields.result, parameter);
+  }
+  return fields;
+}
+
+std::optional<uint32_t> Probe::addField(const Record& record, const std::string& name, ir::TypeId type) {
+  if (!holdsData(module_.types, type)) return std::nullopt;
+  std::vector<ir::Field>& fields = module_.types.structOf(record.type).fields;
+  fields.push_back({name, plainPart(type)});
+  return fields.size() - 1;
+}
+
+std::optional<uint32_t> Probe::addDerivative(const Record& record, std::optional<uint32_t> primal,
+                                             const ir::Parameter& parameter) {
+  if (!primal || !parameter.differentiable) return std::nullopt;
+  const ir::TypeId differential = module_.types.differential(parameter.type);
+  if (holdsResource(module_.types, differential)) {
+    throw Refusal(parameter.loc, fmt::format("the derivative of '{}' holds a resource, so it cannot be passed in a "
+                                             "buffer; call the function from one that takes plain data",
+                                             parameter.name));
+  }
+  ir::Struct& whole = module_.types.structOf(record.type);
+  return whole.fields[*primal].derivative = addField({whole.differential}, parameter.name, differential);
+}
+
+/// A type that holds some data, without its resources.
+ir::TypeId Probe::plainPart(ir::TypeId type) {
+  ir::Types& types = module_.types;
+  if (!holdsResource(types, type)) return type;
+  if (types[type].kind == ir::Kind::Array) return types.array(plainPart(types[type].element), types[type].count);
+  if (const auto known = plainParts_.find(type); known != plainParts_.end()) return known->second;
+  ir::Struct plain = types.structOf(type);
+  std::erase_if(plain.fields, [&](const ir::Field& field) { return !holdsData(types, field.type); });
+  for (ir::Field& field : plain.fields) field.type = plainPart(field.type);
+  return plainParts_[type] = types.addStruct(std::move(plain));
+}
+
+void Probe::addResources(const std::string& path, ir::TypeId type) {
+  const ir::Types& types = module_.types;
+  if (types[type].kind == ir::Kind::Resource) {
+    resources.push_back({path, module_.globals.add({fmt::format("__resource{}", resources.size()), type})});
+    return;
+  }
+  for (uint32_t i = 0; holdsResource(types, type) && i < types.partCount(type); ++i) {
+    const bool isStruct = types[type].kind == ir::Kind::Struct;
+    addResources(isStruct ? path + "." + types.structOf(type).fields[i].name : fmt::format("{}[{}]", path, i),
+                 types.part(type, i));
+  }
+}
+
+ir::GlobalId Probe::addBuffer(std::string name, ir::TypeId element, bool writable, std::optional<uint32_t> binding) {
+  const ir::TypeId type =
+      module_.types.resource({ir::ResourceKind::StructuredBuffer, writable, ir::Packing::Scalar}, element);
+  return module_.globals.add({std::move(name), type, ir::GlobalKind::Parameter, {.binding = binding}});
+}
+
+/// Writes the body of one kernel.
+class ProbeKernel {
+ public:
+  ProbeKernel(const Probe& probe, Mode mode, ir::Body& body)
+      : probe_(probe), mode_(mode), types_(probe.module_.types), b_(probe.module_, body) {}
+
+  void write() {
+    const ProbeOptions& options = probe_.options_;
+    b_.origin.loc = probe_.module_[probe_.function_].loc;
+    if (options.initialiser) b_.append(ir::Op::Call, ir::kVoid, {}, options.initialiser.index);
+    const ir::Value within = b_.append(ir::Op::GroupIndex, ir::kU32, {});
+    const ir::Value group = b_.append(ir::Op::GroupId, ir::kU32, {b_.u32(0)});
+    const ir::Value size = b_.u32(uint64_t{options.groupSize[0]} * options.groupSize[1] * options.groupSize[2]);
+    index_ = b_.append(ir::Op::Add, ir::kU32, {b_.append(ir::Op::Mul, ir::kU32, {group, size}), within});
+    if (!probe_.filled_.empty()) fillShared(within);
+    const Probe::Record& counted = probe_.arguments.buffer ? probe_.arguments : probe_.results;
+    if (options.bounded && counted.buffer) {
+      const ir::Value count = b_.append(ir::Op::Length, ir::kU32, {contents(counted.buffer)});
+      when(b_.append(ir::Op::Lt, ir::kBool, {index_, count}), [&] { call(); });
+    } else {
+      call();
+    }
+    b_.close();
+  }
+
+ private:
+  using Field = std::optional<uint32_t>;
+
+  void when(ir::Value condition, const auto& then) {
+    b_.open();
+    then();
+    const ir::BlockId first = b_.close();
+    b_.open();
+    b_.appendRegion(ir::Op::If, {&condition, 1}, first, b_.close());
+  }
+  ir::Value load(ir::Value address) { return b_.append(ir::Op::Load, b_.pointee(address), {address}); }
+  void store(ir::Value address, ir::Value value) { b_.append(ir::Op::Store, ir::kVoid, {address, value}); }
+  ir::Value access(ir::Value address, ir::Value index) {
+    return b_.append(ir::Op::Access, b_.accessType(address, index), {address, index});
+  }
+  ir::Value part(ir::Value whole, uint32_t index) {
+    return b_.append(ir::Op::Extract, types_.part(b_.type(whole), index), {whole, b_.i32(index)});
+  }
+  ir::Value contents(ir::GlobalId buffer) {
+    const ir::Value handle = load(b_.global(buffer));
+    const ir::Type& type = types_[b_.type(handle)];
+    const ir::Space space = type.resource.writable ? ir::Space::Storage : ir::Space::Uniform;
+    return b_.append(ir::Op::Contents, types_.ref(space, types_.array(type.element, 0)), {handle});
+  }
+  ir::Value fieldOf(const Probe::Record& record, uint32_t field) {
+    return access(access(contents(record.buffer), index_), b_.i32(field));
+  }
+  ir::Value readOrZero(const Probe::Record& record, Field field, ir::TypeId type) {
+    return field ? load(fieldOf(record, *field)) : b_.zero(type);
+  }
+
+  void fillShared(ir::Value within) {
+    when(b_.append(ir::Op::Eq, ir::kBool, {within, b_.u32(0)}), [&] {
+      for (size_t i = 0; i < probe_.filled_.size(); ++i)
+        store(b_.global(probe_.filled_[i]), load(access(contents(probe_.sharedContents[i].global), b_.u32(0))));
+    });
+    b_.append(ir::Op::Barrier, ir::kVoid, {b_.u32(ir::kSharedMemory | ir::kWaitForGroup)});
+  }
+
+  /// Puts the next resources back among the plain part of a value.
+  ir::Value withResources(ir::TypeId type, ir::Value plain) {
+    if (!holdsResource(types_, type)) return plain ? plain : b_.zero(type);
+    if (types_[type].kind == ir::Kind::Resource) return load(b_.global(probe_.resources[nextResource_++].global));
+    std::vector<ir::Value> parts;
+    for (uint32_t i = 0, plainIndex = 0; i < types_.partCount(type); ++i) {
+      const ir::TypeId its = types_.part(type, i);
+      parts.push_back(withResources(its, holdsData(types_, its) ? part(plain, plainIndex++) : ir::Value()));
+    }
+    return b_.append(ir::Op::Construct, type, parts);
+  }
+
+  void storePlainPart(ir::Value address, ir::Value value) {
+    const ir::TypeId type = b_.type(value);
+    if (!holdsResource(types_, type)) return store(address, value);
+    for (uint32_t i = 0, plainIndex = 0; i < types_.partCount(type); ++i)
+      if (holdsData(types_, types_.part(type, i)))
+        storePlainPart(access(address, b_.i32(plainIndex++)), part(value, i));
+  }
+
+  ir::Value argument(Field field, ir::TypeId type) {
+    return withResources(type, field ? load(fieldOf(probe_.arguments, *field)) : ir::Value());
+  }
+  ir::TypeId pairOf(ir::TypeId type) {
+    return types_.addStruct({"Pair", {{"p", type}, {"d", types_.differential(type)}}});
+  }
+  ir::Value inVariable(ir::Value value) {
+    const ir::Value variable = b_.var(b_.type(value));
+    store(variable, value);
+    return variable;
+  }
+  bool backward() const { return mode_ == Mode::Backward || mode_ == Mode::ValueAndBackward; }
+
+  /// What the call takes for a parameter, if anything: see ir::Parameter.
+  ir::Value operand(const ir::Parameter& parameter, const Probe::Fields& fields) {
+    const ir::TypeId type = parameter.type;
+    const ir::TypeId differential = parameter.differentiable ? types_.differential(type) : ir::TypeId();
+    const bool pointerLike = differential && isPointerLike(types_, type);
+    if (parameter.passing == ir::Passing::Out) {
+      if (!backward()) return b_.var(differential && mode_ == Mode::Forward ? pairOf(type) : type);
+      if (!differential || pointerLike) return {};
+      return readOrZero(probe_.resultDerivatives, fields.resultDerivative, differential);
+    }
+    ir::Value value = argument(fields.argument, type);
+    bool byReference = parameter.passing != ir::Passing::In;
+    if (backward()) byReference = differential ? !pointerLike : byReference && parameter.passing != ir::Passing::InOut;
+    ir::Value derivative = pointerLike ? argument(fields.companion, differential) : ir::Value();
+    if (differential && mode_ != Mode::Primal) {
+      if (!derivative) {
+        derivative = backward() ? readOrZero(probe_.resultDerivatives, fields.resultDerivative, differential)
+                                : readOrZero(probe_.argumentDerivatives, fields.argumentDerivative, differential);
+      }
+      value = b_.append(ir::Op::Construct, pairOf(type), {value, derivative});
+    }
+    return byReference ? inVariable(value) : value;
+  }
+
+  void keep(const ir::Parameter& parameter, const Probe::Fields& fields, ir::Value value) {
+    if (mode_ == Mode::Forward && parameter.differentiable) {
+      if (fields.resultDerivative) store(fieldOf(probe_.resultDerivatives, *fields.resultDerivative), part(value, 1));
+      value = part(value, 0);
+    }
+    storePlainPart(fieldOf(probe_.results, *fields.result), value);
+  }
+
+  void call() {
+    const size_t count = probe_.parameters_.size() - 1;
+    std::vector<ir::Value> given;
+    for (size_t i = 0; i < count + (backward() ? 1 : 0); ++i)
+      given.push_back(operand(probe_.parameters_[i], probe_.fields_[i]));
+    std::vector<ir::Value> operands = given;
+    std::erase(operands, ir::Value());
+
+    const ir::Parameter& result = probe_.parameters_.back();
+    ir::TypeId type = mode_ == Mode::Backward ? ir::kVoid : result.type;
+    if (mode_ == Mode::Forward && result.differentiable) type = pairOf(type);
+    const ir::Op derivative = backward() ? ir::Op::CallBackward : ir::Op::CallForward;
+    const ir::Value returned =
+        b_.append(mode_ == Mode::Primal ? ir::Op::Call : derivative, type, operands, probe_.function_.index);
+
+    if (mode_ != Mode::Backward && probe_.fields_.back().result) keep(result, probe_.fields_.back(), returned);
+    for (size_t i = 0; i < count; ++i) {
+      const Probe::Fields& fields = probe_.fields_[i];
+      if (!backward() && fields.result) keep(probe_.parameters_[i], fields, load(given[i]));
+      if (backward() && fields.argumentDerivative)
+        store(fieldOf(probe_.argumentDerivatives, *fields.argumentDerivative), part(load(given[i]), 1));
+    }
+  }
+
+  const Probe& probe_;
+  Mode mode_;
+  ir::Types& types_;
+  ir::Builder b_;
+  ir::Value index_;
+  size_t nextResource_ = 0;
+};
+
+ir::EntryPoint Probe::addKernel(Mode mode) const {
+  ir::Function kernel{"probe", module_[function_].loc};
+  ProbeKernel(*this, mode, kernel.body).write();
+  return {"probe", module_.add(std::move(kernel)), options_.groupSize};
+}
+
+}  // namespace ombre::harness

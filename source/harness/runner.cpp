@@ -1,0 +1,150 @@
+#include "harness/runner.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <map>
+
+#include "arrays/packing.h"
+
+namespace ombre::harness {
+namespace {
+
+using interpret::Address;
+using interpret::Cell;
+
+size_t bytesOf(ScalarType type) { return type == ScalarType::Bool ? 4 : arrays::sizeOf(type); }
+
+void collectPointers(const TypeLayout& type, std::vector<const TypeLayout*>& found) {
+  if (type.kind == TypeKind::Pointer) found.push_back(&type);
+  for (uint32_t i = 0; type.kind == TypeKind::Array && i < type.count; ++i) collectPointers(*type.element, found);
+  for (const FieldLayout& field : type.fields) collectPointers(*field.type, found);
+}
+
+}  // namespace
+
+/// One dispatch, with the copies before and after it.
+class Transfer {
+ public:
+  Transfer(Runner& runner, interpret::State& state)
+      : runner_(runner), subject_(runner.subject_), state_(state), arguments_(runner.kernel_) {}
+
+  void run() {
+    for (ir::GlobalId id(0); id.index < subject_.used.globals.size(); ++id.index) {
+      const ir::Global& global = subject_.module.globals[id];
+      if (subject_.takes(id)) set(global.name, global.type, state_.memories[state_.globals[id]].cells);
+    }
+    Batch batch(runner_.device_);
+    for (const auto& [id, copy] : copies_) batch.write(runner_.buffers_.at(id), copy.bytes);
+    batch.dispatch(arguments_, {subject_.groups});
+    for (auto& [id, copy] : copies_)
+      if (copy.writable) batch.read(runner_.buffers_.at(id), copy.bytes);
+    batch.submit();
+    for (const auto& [id, copy] : copies_)
+      if (copy.writable) unpack(copy, state_.memories[id].cells);
+  }
+
+ private:
+  struct Copy {
+    arrays::Packing packing;
+    bool writable = false;
+    std::vector<std::byte> bytes;
+  };
+
+  void set(const std::string& name, ir::TypeId type, std::span<const Cell> cells) {
+    const ir::Types& types = subject_.module.types;
+    if (cells.empty()) return;
+    if (!holdsResource(types, type)) {
+      const TypeLayout& layout = runner_.kernel_.typeOf(name);
+      const arrays::Packing packing = arrays::Packing::ofValue(layout);
+      std::vector<std::byte> bytes(packing.stride());
+      pack(&layout, packing, cells, bytes);
+      arguments_.setBytes(name, bytes);
+    } else if (types[type].kind == ir::Kind::Resource) {
+      setResource(name, types[type], Address::of(cells[0]).memory);
+    } else {
+      for (uint32_t i = 0; i < types.partCount(type); ++i) {
+        const ir::TypeId part = types.part(type, i);
+        set(types[type].kind == ir::Kind::Struct ? name + "." + types.structOf(type).fields[i].name
+                                                 : fmt::format("{}[{}]", name, i),
+            part, cells.subspan(subject_.shapes.offset(type, i), subject_.shapes.size(part)));
+      }
+    }
+  }
+
+  void setResource(const std::string& name, const ir::Type& type, interpret::MemoryId memory) {
+    if (!memory) return;
+    const ir::ResourceKind kind = type.resource.kind;
+    if (kind == ir::ResourceKind::ConstantBuffer || kind == ir::ResourceKind::ParameterBlock) {
+      set(name, type.element, state_.memories[memory].cells);
+    } else {
+      upload(memory, runner_.kernel_.typeOf(name), type.resource.writable);
+      arguments_.set(name, runner_.buffers_.at(memory));
+    }
+  }
+
+  const Copy& upload(interpret::MemoryId id, const TypeLayout& layout, bool writable) {
+    const auto [found, isNew] = copies_.try_emplace(id, Copy{arrays::Packing::ofElements(layout)});
+    Copy& copy = found->second;
+    copy.writable |= writable;
+    if (!isNew) return copy;
+    const interpret::Cells& cells = state_.memories[id].cells;
+    const size_t count = cells.size() / std::max<size_t>(copy.packing.places().size(), 1);
+    copy.bytes.resize(std::max<size_t>(count * copy.packing.stride(), 4));
+    const auto kept = runner_.buffers_.find(id);
+    if (kept == runner_.buffers_.end() || kept->second.size() != copy.bytes.size())
+      runner_.buffers_.insert_or_assign(id, Buffer::uninitialized(runner_.device_, copy.bytes.size()));
+    pack(layout.element.get(), copy.packing, cells, copy.bytes);
+    return copy;
+  }
+
+  uint64_t deviceAddress(Address at, const TypeLayout& pointer) {
+    if (!at.memory) return 0;
+    if (!pointer.element) throw Error(Error::Kind::Unsupported, "its inputs hold a pointer behind a pointer");
+    const arrays::Packing& packing = upload(at.memory, pointer, true).packing;
+    const size_t width = std::max<size_t>(packing.places().size(), 1);
+    const uint64_t within = packing.places().empty() ? 0 : packing.places()[at.cell % width].offset;
+    return runner_.buffers_.at(at.memory).address() + at.cell / width * packing.stride() + within;
+  }
+
+  void pack(const TypeLayout* element, const arrays::Packing& packing, std::span<const Cell> cells,
+            std::span<std::byte> into) {
+    std::vector<const TypeLayout*> pointers;
+    if (element != nullptr) collectPointers(*element, pointers);
+    size_t nextPointer = 0;
+    eachPlace(packing, cells.size(), into.size(), [&](size_t cell, size_t offset, size_t size) {
+      const uint64_t pattern =
+          ir::isScalar(cells[cell].value.type)
+              ? cells[cell].value.encode()
+              : deviceAddress(Address::of(cells[cell]), *pointers.at(nextPointer++ % pointers.size()));
+      std::memcpy(&into[offset], &pattern, size);
+    });
+  }
+
+  static void unpack(const Copy& copy, interpret::Cells& cells) {
+    eachPlace(copy.packing, cells.size(), copy.bytes.size(), [&](size_t cell, size_t offset, size_t size) {
+      uint64_t pattern = 0;
+      std::memcpy(&pattern, &copy.bytes[offset], size);
+      if (ir::isScalar(cells[cell].value.type)) cells[cell].value = ir::Scalar::decode(cells[cell].value.type, pattern);
+    });
+  }
+
+  static void eachPlace(const arrays::Packing& packing, size_t cells, size_t bytes, const auto& visit) {
+    const std::vector<arrays::Packing::Place>& places = packing.places();
+    for (size_t cell = 0; cell < cells && !places.empty(); ++cell) {
+      const arrays::Packing::Place place = places[cell % places.size()];
+      const size_t offset = cell / places.size() * packing.stride() + place.offset;
+      if (offset + bytesOf(place.type) <= bytes) visit(cell, offset, bytesOf(place.type));
+    }
+  }
+
+  Runner& runner_;
+  const Subject& subject_;
+  interpret::State& state_;
+  Arguments arguments_;
+  std::map<interpret::MemoryId, Copy> copies_;
+};
+
+void Runner::run(interpret::State& state) { Transfer(*this, state).run(); }
+
+}  // namespace ombre::harness

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <set>
+
+#include "harness/options.h"
+#include "harness/subject.h"
+#include "interpret/interpret.h"
+
+namespace ombre::harness {
+
+using interpret::MemoryId;
+
+/// One cell of a sample.
+struct Place {
+  MemoryId memory;
+  uint32_t cell = 0;
+};
+
+inline interpret::Cell& cellAt(interpret::State& state, Place place) {
+  return state.memories[place.memory].cells[place.cell];
+}
+inline const interpret::Cell& cellAt(const interpret::State& state, Place place) {
+  return state.memories[place.memory].cells[place.cell];
+}
+
+/// What one memory is to the user.
+struct Region {
+  enum class Kind : uint8_t { Single, Buffer, Records };
+
+  std::string name;  // Empty for records, whose fields have the names.
+  ir::TypeId element;
+  Kind kind = Kind::Single;
+};
+
+/// All the inputs of one dispatch.
+struct Sample {
+  uint64_t seed = 0;
+  interpret::State state;
+  Table<MemoryId, Region> regions;
+
+  /// The memory of one of the probe's buffers. None if it has no such buffer.
+  MemoryId memoryOf(const Probe::Record& record) const;
+  MemoryId bufferNamed(std::string_view name) const;
+  /// Such as `camera.center.x` or `weights[7]`.
+  std::string nameOf(const Subject& subject, Place place) const;
+};
+
+/// Draws samples. A value depends on the seed and on its input's name, and on nothing else.
+class Sampler {
+ public:
+  std::vector<InputRule> rules;
+  std::set<std::string> uniformParameters;  // These are the same in every thread,
+  bool uniformIntegers = false;             // and so may all but floats be.
+  std::vector<GradientPair> pairs;
+  uint32_t bufferLength = 16;          // In elements, where no rule gives it.
+  std::set<std::string> namesMatched;  // Of the rules and pairs that have fitted some input.
+
+  /// Throws Error if a rule has the wrong number of values.
+  Sample draw(const Subject& subject, uint64_t seed);
+  /// The sample at which a callee repeats one call that it got during `outer`. Nothing if that cannot be arranged.
+  std::optional<Sample> repeat(const Subject& callee, const Sample& outer, size_t commonGlobals,
+                               std::span<const interpret::Cells> arguments);
+};
+
+}  // namespace ombre::harness

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "harness/probe.h"
+#include "interpret/shapes.h"
+#include "ir/reach.h"
+
+namespace ombre::harness {
+
+/// A function under test, in a copy of its module to which the probe's kernels are added.
+struct Subject {
+  Subject(ir::Module copy, ir::FunctionId id, const ProbeOptions& options, uint32_t groupCount)
+      : module(std::move(copy)),
+        function(id),
+        probe(module, id, options),
+        primal(probe.addKernel(Mode::Primal)),
+        used(ir::reach(module, primal.function, ir::Follow::Rules)),
+        shapes(module.types),
+        groups(groupCount) {
+    for (const Probe::Record* record : {&probe.argumentDerivatives, &probe.resultDerivatives})
+      if (record->buffer) used.globals[record->buffer] = true;
+  }
+  Subject(const Subject&) = delete;
+
+  uint32_t groupThreads() const { return primal.groupSize[0] * primal.groupSize[1] * primal.groupSize[2]; }
+  uint32_t threads() const { return groupThreads() * groups; }
+  /// Whether the host must give a global its value.
+  bool takes(ir::GlobalId id) const {
+    const ir::Global& global = module.globals[id];
+    return used.globals[id] && global.space() == ir::Space::Uniform && global.kind != ir::GlobalKind::SpecConstant;
+  }
+
+  ir::Module module;
+  ir::FunctionId function;
+  Probe probe;
+  ir::EntryPoint primal;
+  ir::Reach used;
+  interpret::Shapes shapes;
+  uint32_t groups;
+};
+
+}  // namespace ombre::harness

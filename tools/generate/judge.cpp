@@ -1,0 +1,69 @@
+#include "judge.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "harness/check.h"
+
+namespace ombre::generate {
+namespace {
+
+bool addsGradients(const std::string& text) { return text.find("gradients") != std::string::npos; }
+
+/// The first error, without its place, names and numbers.
+std::string symptomOf(std::string_view message) {
+  const size_t start = message.find("error: ");
+  if (start != std::string_view::npos) message.remove_prefix(start);
+  std::string symptom;
+  bool quoted = false;
+  for (const char c : message.substr(0, message.find('\n'))) {
+    quoted ^= c == '\'';
+    if (!quoted && std::isdigit(static_cast<unsigned char>(c)) == 0) symptom += c;
+  }
+  return symptom;
+}
+
+Ruling rulingOf(const harness::Report& report) {
+  const std::string details = toText(report);
+  if (report.verdict == harness::Verdict::Right) return {};
+  if (report.verdict == harness::Verdict::Wrong) {
+    const harness::Mismatch& mismatch = report.trail[0].mismatch;
+    return {Ruling::Kind::Fault,
+            fmt::format("wrong {} {}", mismatch.found.method == harness::Method::Forward ? "forward" : "backward",
+                        mismatch.input.empty() ? "value" : "derivative"),
+            details};
+  }
+  if (report.reason.starts_with("no sample")) return {Ruling::Kind::NoSample, "", details};
+  return {Ruling::Kind::Fault, symptomOf(report.reason), details};
+}
+
+}  // namespace
+
+Ruling judge(const Device& device, const std::string& text, const Settings& settings) {
+  CompileOptions compiling{.features = device.info().features, .verify = true};
+  compiling.features.floatAtomics &= settings.floatAtomics;
+  harness::CheckOptions options{.inputs = {harness::parseFixed("lane=thread")},
+                                .samples = settings.samples,
+                                .threads = settings.threads,
+                                .forward = settings.forward,
+                                .backward = settings.backward,
+                                .withValue = settings.withValue,
+                                .effects = true,
+                                .locate = false};
+  if (addsGradients(text)) options.pairs = {{"weights", "gradients"}};
+  try {
+    return rulingOf(
+        harness::check(harness::Program({{"program.slang", text}}, compiling, {"f"}), device, options).at(0));
+  } catch (const std::exception& error) {
+    return {Ruling::Kind::Fault, symptomOf(error.what()), error.what()};
+  }
+}
+
+std::string argumentsFor(const std::string& text, const Settings& settings) {
+  return fmt::format("f --effects --samples {} --threads {} --at lane=thread{}{}{}", settings.samples, settings.threads,
+                     addsGradients(text) ? " --gradient weights=gradients" : "",
+                     settings.withValue ? " --with-value" : "", settings.floatAtomics ? "" : " --no-float-atomics");
+}
+
+}  // namespace ombre::generate

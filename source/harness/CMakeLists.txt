@@ -1,2 +1,2 @@
-ombre_phase(harness ombre_driver ombre_interpret ombre_arrays ombre_vulkan nlohmann_json::nlohmann_json glslang::glslang glslang::SPIRV
+ombre_phase(harness ombre_probe ombre_interpret ombre_arrays ombre_vulkan nlohmann_json::nlohmann_json glslang::glslang glslang::SPIRV
             glslang::glslang-default-resource-limits spirv-cross-core SPIRV-Tools-static)

@@ -45,7 +45,7 @@ std::string_view adviceFor(Trouble::Kind kind) {
 
 /// A subject, and its kernels once they are needed.
 struct Rig {
-  Rig(const ir::Module& module, ir::FunctionId id, const ProbeOptions& options, uint32_t groups)
+  Rig(const ir::Module& module, ir::FunctionId id, const probe::ProbeOptions& options, uint32_t groups)
       : subject(module, id, options, groups) {}
 
   Subject subject;
@@ -57,8 +57,8 @@ struct Rig {
 /// The check of one function.
 class FunctionCheck {
  public:
-  FunctionCheck(const Program& program, const Device& device, const CheckOptions& options, const Reference* reference,
-                ir::FunctionId id)
+  FunctionCheck(const probe::Program& program, const Device& device, const CheckOptions& options,
+                const Reference* reference, ir::FunctionId id)
       : program_(program),
         module_(program.lowered().module),
         device_(device),
@@ -162,12 +162,12 @@ class FunctionCheck {
 
   void build(Rig& rig, const Reference* reference) const {
     if (std::exchange(rig.built, true)) return;
-    const auto add = [&](Method method, Mode mode) {
+    const auto add = [&](Method method, probe::Mode mode) {
       const ir::EntryPoint entry = rig.subject.probe.addKernel(mode);
       const Compilation kernel = program_.build(rig.subject.module, entry);
       if (!kernel.ok()) {
         rig.refusal = fmt::format("its {} derivative does not compile:\n{}",
-                                  mode == Mode::Forward ? "forward" : "backward", render(kernel.diagnostics));
+                                  mode == probe::Mode::Forward ? "forward" : "backward", render(kernel.diagnostics));
         rig.refusal.pop_back();
         return;
       }
@@ -175,8 +175,9 @@ class FunctionCheck {
       if (reference != nullptr && method == Method::Backward)
         rig.runners.try_emplace(Method::Reference, device_, rig.subject, reference->replacing(kernel));
     };
-    if (options_.forward) add(Method::Forward, Mode::Forward);
-    if (options_.backward) add(Method::Backward, options_.withValue ? Mode::ValueAndBackward : Mode::Backward);
+    if (options_.forward) add(Method::Forward, probe::Mode::Forward);
+    if (options_.backward)
+      add(Method::Backward, options_.withValue ? probe::Mode::ValueAndBackward : probe::Mode::Backward);
   }
 
   /// Says whether to go on to the next.
@@ -246,10 +247,10 @@ class FunctionCheck {
 
   bool isWrong(const interpret::Call& call, std::span<const interpret::Cells> arguments, const Sample& outer) {
     std::unique_ptr<Rig>& rig = callees_[call.callee];
-    ProbeOptions probe{probe_.initialiser};
-    if (arguments.size() > 1) probe = {probe_.initialiser, probe_.groupSize, false, true};
+    probe::ProbeOptions options{probe_.initialiser};
+    if (arguments.size() > 1) options = {probe_.initialiser, probe_.groupSize, false, true};
     try {
-      if (!rig) rig = std::make_unique<Rig>(module_, call.callee, probe, 1);
+      if (!rig) rig = std::make_unique<Rig>(module_, call.callee, options, 1);
       const std::optional<Sample> inner = sampler_.repeat(rig->subject, outer, module_.globals.size(), arguments);
       if (!inner) return false;
       Trial trial(rig->subject, *inner, options_, device_.info().subgroupSize);
@@ -265,14 +266,14 @@ class FunctionCheck {
     }
   }
 
-  const Program& program_;
+  const probe::Program& program_;
   const ir::Module& module_;
   const Device& device_;
   const CheckOptions& options_;
   const Reference* reference_;
   ir::FunctionId id_;
   Sampler sampler_;
-  ProbeOptions probe_;
+  probe::ProbeOptions probe_;
   std::unique_ptr<Rig> rig_;
   std::map<ir::FunctionId, std::unique_ptr<Rig>> callees_;
   bool canGrow_ = true;
@@ -293,7 +294,7 @@ void requireMatched(const CheckOptions& options, const std::set<std::string>& ma
 
 }  // namespace
 
-std::vector<Report> check(const Program& program, const Device& device, const CheckOptions& options,
+std::vector<Report> check(const probe::Program& program, const Device& device, const CheckOptions& options,
                           const std::function<void(Report&)>& onReport) {
   const std::vector<ir::FunctionId>& functions = program.lowered().functions;
   std::optional<Reference> reference;

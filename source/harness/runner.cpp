@@ -54,7 +54,7 @@ class Transfer {
   void set(const std::string& name, ir::TypeId type, std::span<const Cell> cells) {
     const ir::Types& types = subject_.module.types;
     if (cells.empty()) return;
-    if (!holdsResource(types, type)) {
+    if (!probe::holdsResource(types, type)) {
       const TypeLayout& layout = runner_.kernel_.typeOf(name);
       const arrays::Packing packing = arrays::Packing::ofValue(layout);
       std::vector<std::byte> bytes(packing.stride());

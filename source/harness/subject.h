@@ -1,18 +1,20 @@
 #pragma once
 
-#include "harness/probe.h"
 #include "interpret/shapes.h"
 #include "ir/reach.h"
+#include "probe/probe.h"
 
 namespace ombre::harness {
 
+using probe::Probe;
+
 /// A function under test, in a copy of its module to which the probe's kernels are added.
 struct Subject {
-  Subject(ir::Module copy, ir::FunctionId id, const ProbeOptions& options, uint32_t groupCount)
+  Subject(ir::Module copy, ir::FunctionId id, const probe::ProbeOptions& options, uint32_t groupCount)
       : module(std::move(copy)),
         function(id),
         probe(module, id, options),
-        primal(probe.addKernel(Mode::Primal)),
+        primal(probe.addKernel(probe::Mode::Primal)),
         used(ir::reach(module, primal.function, ir::Follow::Rules)),
         shapes(module.types),
         groups(groupCount) {

@@ -168,7 +168,7 @@ void Trial::compareValues(Method method, const interpret::State& answer, const D
   const ir::TypeId returned = subject_.module[subject_.function].result;
   const bool keepsValue = method == Method::Forward || options_.withValue;
   uint32_t firstGiven = method == Method::Forward ? 0 : width;
-  if (method == Method::Backward && keepsValue && !holdsResource(subject_.module.types, returned))
+  if (method == Method::Backward && keepsValue && !probe::holdsResource(subject_.module.types, returned))
     firstGiven -= subject_.shapes.size(returned);
 
   for (MemoryId id(0); method != Method::Reference && id.index < answer.memories.size(); ++id.index) {

@@ -10,8 +10,8 @@ namespace {
 using doctest::Approx;
 
 Report checked(const std::string& text, const CheckOptions& options = {}, const std::string& function = "f") {
-  const Program program({{"test.slang", text}}, {.features = test::device().info().features, .verify = true},
-                        {function});
+  const probe::Program program({{"test.slang", text}}, {.features = test::device().info().features, .verify = true},
+                               {function});
   return check(program, test::device(), options).at(0);
 }
 

@@ -53,8 +53,7 @@ Ruling judge(const Device& device, const std::string& text, const Settings& sett
                                 .locate = false};
   if (addsGradients(text)) options.pairs = {{"weights", "gradients"}};
   try {
-    return rulingOf(
-        harness::check(harness::Program({{"program.slang", text}}, compiling, {"f"}), device, options).at(0));
+    return rulingOf(harness::check(probe::Program({{"program.slang", text}}, compiling, {"f"}), device, options).at(0));
   } catch (const std::exception& error) {
     return {Ruling::Kind::Fault, symptomOf(error.what()), error.what()};
   }

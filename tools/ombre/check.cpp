@@ -66,7 +66,7 @@ int checkFile(const CLI::App& app, CheckArguments given) {
   given.compile.features = device.info().features;
   given.compile.features.floatAtomics &= !given.noFloatAtomics;
   given.compile.verify = given.device.onValidationMessage != nullptr;
-  const harness::Program program({{given.file}}, given.compile, given.functions);
+  const probe::Program program({{given.file}}, given.compile, given.functions);
   fmt::print(stderr, "{}", render(program.warnings()));
   const lower::Lowered& lowered = program.lowered();
   if (lowered.functions.empty()) {

@@ -1,10 +1,10 @@
-#include "harness/program.h"
+#include "probe/program.h"
 
 #include <fmt/format.h>
 
 #include "ombre/error.h"
 
-namespace ombre::harness {
+namespace ombre::probe {
 
 Program::Program(const std::vector<Source>& sources, CompileOptions options, std::vector<std::string> functions)
     : options_(std::move(options)) {
@@ -26,4 +26,4 @@ std::string Program::where(SourceLoc loc) const {
   return position.file == nullptr ? "" : fmt::format("{}:{}", position.file->path, position.line);
 }
 
-}  // namespace ombre::harness
+}  // namespace ombre::probe

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "ir/module.h"
+#include "ir/builder.h"
 
-namespace ombre::harness {
+namespace ombre::probe {
 
 enum class Mode : uint8_t { Primal, Forward, Backward, ValueAndBackward };
 
@@ -46,7 +46,18 @@ class Probe {
   /// Adds to the module. Throws Refusal for a signature that cannot be passed this way.
   Probe(ir::Module& module, ir::FunctionId function, const ProbeOptions& options);
 
+  /// The addresses of one record of each kind, in any space. One that is empty or that the mode does not use needs
+  /// none.
+  struct Addresses {
+    ir::Value arguments;
+    ir::Value results;
+    ir::Value argumentDerivatives;
+    ir::Value resultDerivatives;
+  };
+
   ir::EntryPoint addKernel(Mode mode) const;
+  /// Appends the call alone, for a kernel that keeps its records some other way.
+  void call(ir::Builder& builder, Mode mode, const Addresses& records) const;
 
   // The first two are differentiable structs, and the next two their differentials.
   Record arguments;
@@ -87,4 +98,4 @@ class Probe {
 
 bool holdsResource(const ir::Types& types, ir::TypeId type);
 
-}  // namespace ombre::harness
+}  // namespace ombre::probe

@@ -1,4 +1,4 @@
-#include "harness/probe.h"
+#include "probe/probe.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include "ir/builder.h"
 #include "ir/reach.h"
 
-namespace ombre::harness {
+namespace ombre::probe {
 namespace {
 
 constexpr uint32_t kFirstBinding = 100;
@@ -133,11 +133,11 @@ ir::GlobalId Probe::addBuffer(std::string name, ir::TypeId element, bool writabl
   return module_.globals.add({std::move(name), type, ir::GlobalKind::Parameter, {.binding = binding}});
 }
 
-/// Writes the body of one kernel.
+/// Writes a kernel, or the call within one.
 class ProbeKernel {
  public:
-  ProbeKernel(const Probe& probe, Mode mode, ir::Body& body)
-      : probe_(probe), mode_(mode), types_(probe.module_.types), b_(probe.module_, body) {}
+  ProbeKernel(const Probe& probe, Mode mode, ir::Builder& builder)
+      : probe_(probe), mode_(mode), types_(builder.types()), b_(builder) {}
 
   void write() {
     const ProbeOptions& options = probe_.options_;
@@ -146,16 +146,41 @@ class ProbeKernel {
     const ir::Value within = b_.append(ir::Op::GroupIndex, ir::kU32, {});
     const ir::Value group = b_.append(ir::Op::GroupId, ir::kU32, {b_.u32(0)});
     const ir::Value size = b_.u32(uint64_t{options.groupSize[0]} * options.groupSize[1] * options.groupSize[2]);
-    index_ = b_.append(ir::Op::Add, ir::kU32, {b_.append(ir::Op::Mul, ir::kU32, {group, size}), within});
+    const ir::Value index = b_.append(ir::Op::Add, ir::kU32, {b_.append(ir::Op::Mul, ir::kU32, {group, size}), within});
     if (!probe_.filled_.empty()) fillShared(within);
     const Probe::Record& counted = probe_.arguments.buffer ? probe_.arguments : probe_.results;
     if (options.bounded && counted.buffer) {
       const ir::Value count = b_.append(ir::Op::Length, ir::kU32, {contents(counted.buffer)});
-      when(b_.append(ir::Op::Lt, ir::kBool, {index_, count}), [&] { call(); });
+      when(b_.append(ir::Op::Lt, ir::kBool, {index, count}), [&] { call(recordsAt(index)); });
     } else {
-      call();
+      call(recordsAt(index));
     }
     b_.close();
+  }
+
+  void call(const Probe::Addresses& records) {
+    records_ = records;
+    const size_t count = probe_.parameters_.size() - 1;
+    std::vector<ir::Value> given;
+    for (size_t i = 0; i < count + (backward() ? 1 : 0); ++i)
+      given.push_back(operand(probe_.parameters_[i], probe_.fields_[i]));
+    std::vector<ir::Value> operands = given;
+    std::erase(operands, ir::Value());
+
+    const ir::Parameter& result = probe_.parameters_.back();
+    ir::TypeId type = mode_ == Mode::Backward ? ir::kVoid : result.type;
+    if (mode_ == Mode::Forward && result.differentiable) type = pairOf(type);
+    const ir::Op derivative = backward() ? ir::Op::CallBackward : ir::Op::CallForward;
+    const ir::Value returned =
+        b_.append(mode_ == Mode::Primal ? ir::Op::Call : derivative, type, operands, probe_.function_.index);
+
+    if (mode_ != Mode::Backward && probe_.fields_.back().result) keep(result, probe_.fields_.back(), returned);
+    for (size_t i = 0; i < count; ++i) {
+      const Probe::Fields& fields = probe_.fields_[i];
+      if (!backward() && fields.result) keep(probe_.parameters_[i], fields, load(given[i]));
+      if (backward() && fields.argumentDerivative)
+        store(fieldOf(records_.argumentDerivatives, *fields.argumentDerivative), part(load(given[i]), 1));
+    }
   }
 
  private:
@@ -182,10 +207,14 @@ class ProbeKernel {
     const ir::Space space = type.resource.writable ? ir::Space::Storage : ir::Space::Uniform;
     return b_.append(ir::Op::Contents, types_.ref(space, types_.array(type.element, 0)), {handle});
   }
-  ir::Value fieldOf(const Probe::Record& record, uint32_t field) {
-    return access(access(contents(record.buffer), index_), b_.i32(field));
+  Probe::Addresses recordsAt(ir::Value index) {
+    const auto at = [&](const Probe::Record& it) {
+      return it.buffer ? access(contents(it.buffer), index) : ir::Value();
+    };
+    return {at(probe_.arguments), at(probe_.results), at(probe_.argumentDerivatives), at(probe_.resultDerivatives)};
   }
-  ir::Value readOrZero(const Probe::Record& record, Field field, ir::TypeId type) {
+  ir::Value fieldOf(ir::Value record, uint32_t field) { return access(record, b_.i32(field)); }
+  ir::Value readOrZero(ir::Value record, Field field, ir::TypeId type) {
     return field ? load(fieldOf(record, *field)) : b_.zero(type);
   }
 
@@ -218,7 +247,7 @@ class ProbeKernel {
   }
 
   ir::Value argument(Field field, ir::TypeId type) {
-    return withResources(type, field ? load(fieldOf(probe_.arguments, *field)) : ir::Value());
+    return withResources(type, field ? load(fieldOf(records_.arguments, *field)) : ir::Value());
   }
   ir::TypeId pairOf(ir::TypeId type) {
     return types_.addStruct({"Pair", {{"p", type}, {"d", types_.differential(type)}}});
@@ -238,7 +267,7 @@ class ProbeKernel {
     if (parameter.passing == ir::Passing::Out) {
       if (!backward()) return b_.var(differential && mode_ == Mode::Forward ? pairOf(type) : type);
       if (!differential || pointerLike) return {};
-      return readOrZero(probe_.resultDerivatives, fields.resultDerivative, differential);
+      return readOrZero(records_.resultDerivatives, fields.resultDerivative, differential);
     }
     ir::Value value = argument(fields.argument, type);
     bool byReference = parameter.passing != ir::Passing::In;
@@ -246,8 +275,8 @@ class ProbeKernel {
     ir::Value derivative = pointerLike ? argument(fields.companion, differential) : ir::Value();
     if (differential && mode_ != Mode::Primal) {
       if (!derivative) {
-        derivative = backward() ? readOrZero(probe_.resultDerivatives, fields.resultDerivative, differential)
-                                : readOrZero(probe_.argumentDerivatives, fields.argumentDerivative, differential);
+        derivative = backward() ? readOrZero(records_.resultDerivatives, fields.resultDerivative, differential)
+                                : readOrZero(records_.argumentDerivatives, fields.argumentDerivative, differential);
       }
       value = b_.append(ir::Op::Construct, pairOf(type), {value, derivative});
     }
@@ -256,48 +285,29 @@ class ProbeKernel {
 
   void keep(const ir::Parameter& parameter, const Probe::Fields& fields, ir::Value value) {
     if (mode_ == Mode::Forward && parameter.differentiable) {
-      if (fields.resultDerivative) store(fieldOf(probe_.resultDerivatives, *fields.resultDerivative), part(value, 1));
+      if (fields.resultDerivative) store(fieldOf(records_.resultDerivatives, *fields.resultDerivative), part(value, 1));
       value = part(value, 0);
     }
-    storePlainPart(fieldOf(probe_.results, *fields.result), value);
-  }
-
-  void call() {
-    const size_t count = probe_.parameters_.size() - 1;
-    std::vector<ir::Value> given;
-    for (size_t i = 0; i < count + (backward() ? 1 : 0); ++i)
-      given.push_back(operand(probe_.parameters_[i], probe_.fields_[i]));
-    std::vector<ir::Value> operands = given;
-    std::erase(operands, ir::Value());
-
-    const ir::Parameter& result = probe_.parameters_.back();
-    ir::TypeId type = mode_ == Mode::Backward ? ir::kVoid : result.type;
-    if (mode_ == Mode::Forward && result.differentiable) type = pairOf(type);
-    const ir::Op derivative = backward() ? ir::Op::CallBackward : ir::Op::CallForward;
-    const ir::Value returned =
-        b_.append(mode_ == Mode::Primal ? ir::Op::Call : derivative, type, operands, probe_.function_.index);
-
-    if (mode_ != Mode::Backward && probe_.fields_.back().result) keep(result, probe_.fields_.back(), returned);
-    for (size_t i = 0; i < count; ++i) {
-      const Probe::Fields& fields = probe_.fields_[i];
-      if (!backward() && fields.result) keep(probe_.parameters_[i], fields, load(given[i]));
-      if (backward() && fields.argumentDerivative)
-        store(fieldOf(probe_.argumentDerivatives, *fields.argumentDerivative), part(load(given[i]), 1));
-    }
+    storePlainPart(fieldOf(records_.results, *fields.result), value);
   }
 
   const Probe& probe_;
   Mode mode_;
   ir::Types& types_;
-  ir::Builder b_;
-  ir::Value index_;
+  ir::Builder& b_;
+  Probe::Addresses records_;
   size_t nextResource_ = 0;
 };
 
+void Probe::call(ir::Builder& builder, Mode mode, const Addresses& records) const {
+  ProbeKernel(*this, mode, builder).call(records);
+}
+
 ir::EntryPoint Probe::addKernel(Mode mode) const {
   ir::Function kernel{"probe", module_[function_].loc};
-  ProbeKernel(*this, mode, kernel.body).write();
+  ir::Builder builder(module_, kernel.body);
+  ProbeKernel(*this, mode, builder).write();
   return {"probe", module_.add(std::move(kernel)), options_.groupSize};
 }
 
-}  // namespace ombre::harness
+}  // namespace ombre::probe

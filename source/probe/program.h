@@ -2,7 +2,7 @@
 
 #include "driver/driver.h"
 
-namespace ombre::harness {
+namespace ombre::probe {
 
 /// Source files, lowered once, from which probes are compiled.
 class Program {
@@ -22,4 +22,4 @@ class Program {
   driver::Program read_;
 };
 
-}  // namespace ombre::harness
+}  // namespace ombre::probe

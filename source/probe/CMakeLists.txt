@@ -1,0 +1,1 @@
+ombre_phase(probe ombre_driver)

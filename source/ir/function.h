@@ -128,6 +128,7 @@ struct Function {
   FunctionId backwardRule;
   FunctionId primalSubstitute;
   Body body;
+  SourceLoc end;  // The closing brace. None for a function that the compiler wrote.
 };
 
 }  // namespace ombre::ir

@@ -1,0 +1,44 @@
+// The types that the compiler builds in. It supplies their operators, constructors, indexing and swizzles.
+
+struct vector<T = float, let N : int = 4> : IRWArray<T>
+{
+    typealias Element = T;
+    __intrinsic_op(count) int getCount();
+}
+
+struct matrix<T = float, let R : int = 4, let C : int = 4> : IRWArray<vector<T, C>>
+{
+    __intrinsic_op(count) int getCount();
+}
+
+struct Array<T, let N : int> : IRWArray<T>
+{
+    [constref] __intrinsic_op(count) int getCount();
+}
+
+struct String {}
+
+enum Access { ReadWrite, Read, Immutable }
+enum AddressSpace { Device, GroupShared, UserPointer = Device }
+
+struct Ptr<T, let access : Access = Access.ReadWrite, let space : AddressSpace = AddressSpace.Device> {}
+typealias ImmutablePtr<T, let space : AddressSpace = AddressSpace.Device> = Ptr<T, Access.Immutable, space>;
+
+/// As a function's result: it gives a place, which the caller may assign.
+struct Ref<T> {}
+
+__intrinsic_op(address_of) Ptr<T> __getAddress<T>(__constref T place);
+__intrinsic_op(bit_cast) To bit_cast<To, From>(From value);
+/// Like bit_cast, but the sizes may differ: missing bytes are zero.
+__intrinsic_op(reinterpret) To reinterpret<To, From>(From value);
+/// The value of the type that `id` names, among those that conform to the interface `T`, with the bytes of `data`.
+__intrinsic_op(dynamic_object) T createDynamicObject<T, Data>(uint id, Data data);
+__intrinsic_op(static_assert) void static_assert(bool holds, String message);
+__intrinsic_op(zero) T __default<T>();
+
+[Differentiable] T[N] makeArrayFromElement<T, let N : int>(T element)
+{
+    T array[N];
+    $for (i in Range(N)) array[i] = element;
+    return array;
+}

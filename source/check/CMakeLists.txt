@@ -1,0 +1,1 @@
+ombre_phase(check ombre_library ombre_ir)

@@ -1,0 +1,194 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "base/callback.h"
+#include "ir/builder.h"
+#include "lower/module.h"
+
+namespace ombre::lower {
+
+using check::Expr;
+using check::Stmt;
+
+/// What an expression comes to before it is read or written.
+struct Place {
+  enum class Kind : uint8_t {
+    Value,     // `value` itself. Writing it does nothing.
+    Address,   // `value` points to it.
+    Part,      // Part `value` of the one operand, which has no address.
+    Swizzle,   // The components that `expr` names of the one operand.
+    Bits,      // The bit field that `expr` names, in the one operand.
+    Accessor,  // `property`, on the operands.
+    Gather,    // A pack of the operands.
+  };
+  /// Where the expression's type is an interface, this may be what that is known to hold.
+  Type type = nullptr;
+  ir::Value value;
+  Kind kind = Kind::Value;
+  bool detached = false;  // It keeps no derivative.
+  bool stored = false;    // It is laid out as the host sees it.
+  std::vector<Place> operands;
+  const Expr* expr = nullptr;
+  DeclRef property;
+};
+using Places = std::vector<Place>;
+
+/// Fills in the body of one function.
+class BodyLowering {
+ public:
+  BodyLowering(ModuleLowering& owner, ir::Function& function)
+      : owner_(owner),
+        program_(owner.program),
+        solver_(owner.solver),
+        types_(owner.types),
+        function_(function),
+        b_(owner.module(), function.body) {}
+
+  // statements.cpp
+  void lower(const Instance& instance);
+  // entry_points.cpp
+  void lowerEntry(const DeclRef& function, const ir::EntryPoint& entry, ir::FunctionId initialiser);
+
+ private:
+  /// Where `break` or `continue` goes, and how many deferred statements stay pending there.
+  struct Exit {
+    ir::BlockId scope;
+    size_t deferred = 0;
+  };
+  /// An interface whose value is known to hold one type, within one branch of a dispatch.
+  struct Opening {
+    Type root = nullptr;
+    Type held = nullptr;
+  };
+  using Words = std::vector<ir::Value>;
+
+  // statements.cpp
+  Places receiveParameters(const check::Signature& signature);
+  void bind(Decl* local, const Place& initial);
+  Place allocate(Decl* local, Type type);
+  /// These are true if control can go on after them.
+  bool statements(const check::Stmts& body);
+  bool statement(const Stmt& stmt);
+  bool leavable(const Stmt* target, std::unordered_map<const Stmt*, Exit>& exits, Callback<bool()> body);
+  bool ifChain(std::span<const check::Arm> arms);
+  void declare(const Stmt& stmt);
+  void loop(const Stmt& stmt);
+  bool range(const Stmt& stmt);
+  void switchOn(const Stmt& stmt);
+  void runDeferred(size_t remaining);
+  void returnFrom(const Place& result);
+  void branch(ir::Value condition, Callback<void()> whenTrue, Callback<void()> whenFalse);
+
+  // expressions.cpp
+  Type closed(Type type) { return solver_.substitute(type, args_, element_); }
+  int64_t integer(Type term);
+  Place evaluate(const Expr& expr);
+  Place compute(const Expr& expr, Type type);
+  /// Read, and of the expression's own type.
+  ir::Value value(const Expr& expr);
+  ir::Value constant(Type term, ir::TypeId type);
+  Place initial(const Expr& expr);
+  ir::Value construct(const Expr& expr, Type type);
+  ir::Value repeat(ir::Value element, Type array);
+  Place conditional(const Expr& expr, Type type);
+  ir::Value expand(const Expr& expr, Type type);
+  ir::Value slice(const Expr& expr, Type type);
+  ir::Value assembly(const Expr& expr, Type type);
+
+  // places.cpp
+  Place inMemory(Type type, ir::Value address);
+  Place temporary(Type type);
+  Place part(const Place& whole, ir::Value index, Type type);
+  Place field(const Expr& expr, Type type);
+  Place accessor(const Expr& expr, Type type);
+  Place callAccessor(const Place& place, std::string_view name, Places extra = {});
+  Place component(const Place& swizzle, uint32_t which, const Place& whole);
+  ir::Value load(const Place& place);
+  ir::Value loadAs(const Place& place, Type type) { return recast(load(place), place.type, type); }
+  Place loaded(const Place& place) { return {place.type, load(place)}; }
+  void store(const Place& place, ir::Value value);
+  ir::Value loadBits(const Place& place);
+  void storeBits(const Place& place, ir::Value value);
+  ir::Value detach(ir::Value value);
+  ir::Value addressOf(const Expr& expr, Type pointer);
+
+  // numbers.cpp
+  /// Folds integers and bools, so that conditions on generic values are known.
+  ir::Value emit(ir::Op op, ir::TypeId type, ir::Values operands);
+  ir::Value emit(ir::Op op, ir::TypeId type, std::initializer_list<ir::Value> operands) {
+    return emit(op, type, ir::Values(operands));
+  }
+  std::optional<uint64_t> known(ir::Value value) const;
+  ir::Value extract(ir::Value whole, uint64_t index);
+  /// An aggregate from a function of each position.
+  ir::Value build(ir::TypeId type, Callback<ir::Value(uint32_t)> part);
+  void addScalars(std::vector<ir::Value>& scalars, ir::Value number);
+  ir::Value fromScalars(ir::TypeId type, ir::Values scalars);
+  ir::Value convert(ir::Value value, ir::TypeId to);
+  ir::Value addDifferentials(ir::Value a, ir::Value b);
+
+  // bytes.cpp
+  void forEachScalar(ir::Value value, Type type, uint64_t offset, Callback<void(ir::Value, uint64_t)> visit);
+  ir::Value fromBytes(Type type, uint64_t offset, Callback<ir::Value(ir::TypeId, uint64_t)> read);
+  /// The types of an aggregate's parts, and where each begins.
+  std::vector<std::pair<Type, uint64_t>> partsOf(Type type);
+  Words toWords(ir::Value value, Type type);
+  ir::Value fromWords(const Words& words, Type type);
+  ir::Value bitCast(const Place& source, Type to);
+  ir::Value byteAddress(ir::Value buffer, ir::Value offset, uint64_t extra, ir::TypeId scalar);
+  ir::Value loadBytes(ir::Value buffer, ir::Value offset, Type type);
+  void storeBytes(ir::Value buffer, ir::Value offset, const Place& source);
+
+  // interfaces.cpp
+  ir::Value recast(ir::Value value, Type from, Type to);
+  ir::Value wrap(ir::Value value, Type from, Type to);
+  /// Runs `each` on what an interface value holds, whichever that is, and gives what it gives.
+  ir::Value forCases(ir::Value dynamic, Type type, Type result, Callback<ir::Value(const Case&, ir::Value)> each);
+  ir::Value holds(const Place& place, Type wanted);
+  ir::Value fromId(Type interface, ir::Value id, const Words& words);
+  ir::Value fromStored(ir::Value value, Type type);
+  ir::Value toStored(ir::Value value, Type type);
+  /// Nothing unless an interface value decides which function is called.
+  std::optional<Place> dispatch(const Instance& callee, const Places& arguments, const Place* subject);
+
+  // calls.cpp
+  Place call(const Expr& expr, bool opaque);
+  Place invoke(Instance callee, const Places& arguments, const Place* subject = nullptr);
+  Place emitCall(Instance callee, const Places& arguments);
+  void refine(Instance& callee, const Places& arguments);
+  /// What to pass for a parameter. `copies` gets what must be copied back after the call.
+  ir::Value pass(const Place& argument, const check::Parameter& parameter,
+                 std::vector<std::pair<Place, Place>>& copies);
+  void copyBack(const std::vector<std::pair<Place, Place>>& copies);
+  Place onComponents(const Instance& callee, const Places& arguments);
+
+  // intrinsics.cpp
+  Place intrinsic(const Instance& callee, const Places& arguments);
+  ir::Value contents(ir::Value buffer);
+  std::string text(const Place& argument);
+
+  // entry_points.cpp
+  ir::Value systemValue(const Decl& variable, Type type);
+
+  ModuleLowering& owner_;
+  check::Program& program_;
+  check::Solver& solver_;
+  TypeLowering& types_;
+  ir::Function& function_;
+  ir::Builder b_;
+
+  Decl* decl_ = nullptr;  // Whose code is being lowered, with these generic arguments.
+  check::Types args_;
+  std::optional<size_t> element_;  // Within an `expand`.
+  Opening opening_;
+  const check::Signature* signature_ = nullptr;
+  bool isDifferentiated_ = false;
+  std::unordered_map<const Decl*, Place> locals_;
+  std::unordered_set<const Decl*> hoisted_;
+  std::unordered_map<const Stmt*, Exit> breaks_;
+  std::unordered_map<const Stmt*, Exit> continues_;
+  std::vector<const Stmt*> deferred_;
+};
+
+}  // namespace ombre::lower

@@ -1,0 +1,91 @@
+#include <algorithm>
+
+#include "lower/body.h"
+
+namespace ombre::lower {
+
+ir::Value BodyLowering::contents(ir::Value buffer) {
+  const ir::Type& handle = b_.types()[b_.type(buffer)];
+  const bool holdsOne = handle.resource.kind == ir::ResourceKind::ConstantBuffer ||
+                        handle.resource.kind == ir::ResourceKind::ParameterBlock;
+  const ir::TypeId held = holdsOne ? handle.element : b_.types().array(handle.element, 0);
+  return b_.append(ir::Op::Contents,
+                   b_.types().ref(handle.resource.writable ? ir::Space::Storage : ir::Space::Uniform, held), {buffer});
+}
+
+std::string BodyLowering::text(const Place& argument) {
+  if (argument.expr == nullptr || !argument.expr->is(check::ExprKind::String))
+    check::fail(b_.origin.loc, "this needs a string in quotes, written in the call");
+  return std::string(argument.expr->text);
+}
+
+Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
+  const std::string_view name = callee.ref.decl->intrinsic;
+  const check::Signature& signature = owner_.signature(callee);
+  const Type result = signature.result;
+  const auto argument = [&](size_t i) { return loadAs(arguments[i], signature.parameters[i].type); };
+
+  if (name == "element")
+    return part(inMemory(program_.types.make(check::TypeKind::Array, {result, program_.types.integer(check::kUnsized)}),
+                         contents(argument(0))),
+                argument(1), result);
+  if (name == "element_at_byte") return inMemory(result, byteAddress(argument(0), argument(1), 0, types_(result)));
+  if (name == "load_bytes") return {result, loadBytes(argument(0), argument(1), result)};
+  if (name == "store_bytes")
+    return storeBytes(argument(0), argument(1), {signature.parameters[2].type, argument(2)}), Place{result};
+  if (name == "zero") return {result, b_.zero(types_(result))};
+  if (name == "add_differentials") return {result, addDifferentials(argument(0), argument(1))};
+  if (name == "convert") return {result, convert(argument(0), types_(result))};
+  if (name == "reinterpret" || name == "bit_cast") {
+    const Type from = signature.parameters[0].type;
+    const uint64_t have = solver_.layout(from, b_.origin.loc).stride();
+    const uint64_t want = solver_.layout(result, b_.origin.loc).stride();
+    if (name == "bit_cast" && have != want)
+      check::fail(b_.origin.loc, "`{}` has {} bytes and `{}` has {}; use `reinterpret`", spell(from), have,
+                  spell(result), want);
+    return {result, bitCast({from, argument(0)}, result)};
+  }
+  if (name == "dynamic_object")
+    return {result, fromId(result, argument(0), toWords(argument(1), signature.parameters[1].type))};
+  if (name == "count") {
+    const Type array = signature.parameters[0].type;
+    if (!isUnsized(array)) return {result, constant(array->args[1], types_(result))};
+    if (arguments[0].kind != Place::Kind::Address)
+      check::fail(b_.origin.loc, "only the host knows the size of this array");
+    return {result, convert(b_.append(ir::Op::Length, ir::kU32, {arguments[0].value}), types_(result))};
+  }
+  if (name == "static_assert") {
+    const std::optional<uint64_t> holds = known(argument(0));
+    if (!holds) check::fail(b_.origin.loc, "this condition is not known at compile time");
+    if (*holds == 0) check::fail(b_.origin.loc, "static assertion failed: {}", text(arguments[1]));
+    return {result};
+  }
+
+  const std::optional<ir::Op> op = ir::opNamed(name);
+  if (!op) throw InternalError(fmt::format("there is no intrinsic `{}`", name), b_.origin.loc);
+  std::vector<ir::Value> operands;
+  if (op == ir::Op::Print) {
+    const ir::Value pack = argument(1);
+    for (uint32_t i = 0; i < b_.types().partCount(b_.type(pack)); ++i) {
+      const Type each = signature.parameters[1].type->args[i];
+      if (!solver_.isNumeric(each) && !each->is(check::TypeKind::Enum) && !each->is(check::TypeKind::Pointer))
+        check::fail(b_.origin.loc, "printf prints numbers, not `{}`", spell(each));
+      operands.push_back(each->is(check::TypeKind::Pointer) ? convert(extract(pack, i), ir::kU64) : extract(pack, i));
+    }
+    b_.module().strings.push_back(text(arguments[0]));
+    b_.append(*op, ir::kVoid, operands, b_.module().strings.size() - 1);
+    return {result};
+  }
+  if (op == ir::Op::Watch) {
+    b_.module().strings.push_back(text(arguments[0]));
+    return {result, b_.append(*op, types_(result), {argument(1)}, b_.module().strings.size() - 1)};
+  }
+  std::vector<std::pair<Place, Place>> copies;
+  for (const Place& each : arguments) operands.push_back(pass(each, signature.parameters[operands.size()], copies));
+  if (op == ir::Op::Length || op == ir::Op::Stride) operands[0] = contents(operands[0]);
+  const ir::Value value = emit(*op, types_(result), operands);
+  copyBack(copies);
+  return {result, result->is(ir::kVoid) ? ir::Value() : value};
+}
+
+}  // namespace ombre::lower

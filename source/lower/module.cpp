@@ -1,0 +1,243 @@
+#include "lower/module.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "lower/body.h"
+
+namespace ombre::lower {
+namespace {
+
+using check::DeclKind;
+using check::Modifier;
+
+/// As users would write it: `Layer<16, 24>.apply`.
+std::string qualifiedName(check::Solver& solver, const Decl& decl, check::TypeSpan args) {
+  if (decl.is(DeclKind::Extension)) return spell(solver.substitute(decl.type, args));
+  std::string name(decl.name);
+  if (!decl.generics.empty()) name += fmt::format("<{}>", spell(args.subspan(decl.firstGeneric, decl.generics.size())));
+  const bool isNested = decl.parent->is(DeclKind::Extension) || !decl.parent->name.empty();
+  return isNested ? fmt::format("{}.{}", qualifiedName(solver, *decl.parent, args), name) : name;
+}
+
+/// The call that is all a rule does, if it passes the parameters on untouched.
+const check::Expr* onlyCallOf(const Decl& rule) {
+  const check::Expr* call = rule.body->expr;
+  if (!call->is(check::ExprKind::Call) || call->type != rule.signature.result) return nullptr;
+  const auto isParameter = [](const check::Expr* argument, const check::Parameter& parameter) {
+    return argument->is(check::ExprKind::Local) && argument->ref.decl == parameter.decl;
+  };
+  return std::ranges::equal(call->operands, rule.signature.parameters, isParameter) ? call : nullptr;
+}
+
+void addDifferentiable(check::Decls& functions, const check::Decls& decls) {
+  for (Decl* each : decls) {
+    if (each->arity() > 0 || each->syntax == nullptr || each->is(DeclKind::Interface)) continue;
+    if (!each->is(DeclKind::Function)) addDifferentiable(functions, each->members);
+    if (each->is(DeclKind::Function) && each->differentiable && each->body != nullptr) functions.push_back(each);
+  }
+}
+
+bool isEntryPoint(const Decl& decl) {
+  const syntax::Attribute* stage = decl.attribute("shader");
+  return decl.is(DeclKind::Function) && decl.body != nullptr && stage != nullptr;
+}
+
+}  // namespace
+
+Instance ModuleLowering::resolve(Instance instance) {
+  Decl*& decl = instance.ref.decl;
+  if (instance.isDispatched() && dynamicRoot(instance.ref.args[decl->owner()->arity()]) == nullptr)
+    instance.ref = {check::Checker::witness(program, instance.ref)};
+  if (!decl->isRequirement()) instance.direct = false;
+  // A prototype may be what names the rules.
+  decl = program.define(program.definitionOf(program.define(decl)));
+  return instance;
+}
+
+const check::Signature& ModuleLowering::signature(const Instance& instance) {
+  if (const auto known = signatures_.find(instance); known != signatures_.end()) return known->second;
+  Decl* decl = instance.ref.decl;
+  check::Signature made{.result = decl->type};
+  if (decl->is(DeclKind::Function)) {
+    made = solver.derivedSignature(decl, instance.modes, instance.shape);
+    // What is differentiated follows from the declaration, but the library's generics pass on whatever they are given.
+    if (decl->differentiable && decl->arity() > 0 && (decl->hasRules() || !decl->isBuiltIn())) {
+      check::Solver declared(program, decl);
+      for (check::Parameter& each : made.parameters)
+        each.noDiff = declared.differentiability(each) == check::Differentiable::No;
+      made.noDiffResult = declared.resultDifferentiability(made) == check::Differentiable::No;
+    }
+  }
+  made = solver.substitute(std::move(made), instance.ref.args);
+  for (size_t i = 0; i < instance.refined.size(); ++i) {
+    check::Parameter& parameter = made.parameters[i];
+    if (instance.refined[i] == nullptr) continue;
+    parameter.noDiff = solver.differentiability(parameter) == check::Differentiable::No;
+    parameter.type = instance.refined[i];
+  }
+  return signatures_[instance] = std::move(made);
+}
+
+ir::Function ModuleLowering::declare(const Instance& instance) {
+  const Decl& decl = *instance.ref.decl;
+  const check::Signature& declared = signature(instance);
+  const bool differentiable = decl.differentiable && !instance.opaque;
+  ir::Function function{
+      .name = qualifiedName(solver, decl, instance.ref.args), .loc = decl.loc, .result = types(declared.result)};
+  for (const check::Mode mode : instance.modes)
+    function.name = fmt::format("{}_diff({})", mode == check::Mode::Forward ? "fwd" : "bwd", function.name);
+  for (const check::Parameter& each : declared.parameters) {
+    const bool carries = differentiable && solver.differentiability(each) != check::Differentiable::No;
+    const bool isNamed = each.decl != nullptr;
+    function.parameters.push_back({isNamed ? std::string(each.decl->name) : "", types(each.type), each.passing, carries,
+                                   isNamed ? each.decl->loc : decl.loc});
+  }
+  if (decl.returnsPlace) function.result = module().types.ref(ir::Space::Local, function.result);
+  function.differentiableResult =
+      differentiable && !decl.returnsPlace && solver.resultDifferentiability(declared) != check::Differentiable::No;
+  const bool isWrapper = instance.shape != nullptr || !instance.modes.empty() || instance.isDispatched();
+  if (differentiable && (decl.differentiatesBody || isWrapper))
+    function.differentiability = ir::Differentiability::Body;
+  if (decl.is(DeclKind::Function) && decl.syntax != nullptr && decl.body != nullptr && !isWrapper && !instance.opaque)
+    function.end = decl.syntax->to<syntax::FunctionDecl>().body->end;
+  if (decl.marked("PreferRecompute")) function.preference = ir::Preference::Recompute;
+  if (decl.marked("PreferCheckpoint")) function.preference = ir::Preference::Checkpoint;
+  return function;
+}
+
+ir::FunctionId ModuleLowering::function(Instance instance, SourceLoc use) {
+  instance = resolve(std::move(instance));
+  if (const auto known = functions_.find(instance); known != functions_.end()) return known->second;
+  if (functions_.size() >= limits::kInstances)
+    check::fail(use,
+                "this needs more than {} instances of functions; a generic may be instantiating itself without end",
+                limits::kInstances);
+  const ir::FunctionId id = module().add(declare(instance));
+  pending_.emplace_back(&functions_.emplace(std::move(instance), id).first->first, id);
+  return id;
+}
+
+void ModuleLowering::addRules(const Instance& instance, ir::FunctionId id) {
+  if (instance.shape != nullptr || !instance.modes.empty() || instance.opaque || instance.isDispatched()) return;
+  ir::Function& made = module()[id];
+  const std::array slots{&made.forwardRule, &made.backwardRule, &made.primalSubstitute};
+  for (size_t i = 0; i < slots.size(); ++i) {
+    Decl* rule = instance.ref.decl->rules[i];
+    if (rule == nullptr) continue;
+    Instance target{{rule, instance.ref.args}};
+    if (const check::Expr* call = onlyCallOf(*rule)) {
+      const Instance called = resolve({{call->ref.decl, solver.substitute(call->ref.args, instance.ref.args)}});
+      const auto isAlike = [](const check::Parameter& a, const check::Parameter& b) {
+        return a.type == b.type && a.passing == b.passing;
+      };
+      if (call->modes.empty() && call->shape == nullptr &&
+          std::ranges::equal(signature(called).parameters, signature(target).parameters, isAlike))
+        target = called;
+    }
+    *slots[i] = function(std::move(target), rule->loc);
+  }
+}
+
+ir::GlobalId ModuleLowering::global(const DeclRef& ref) {
+  if (const auto known = globals_.find(ref); known != globals_.end()) return known->second;
+  const ir::GlobalId id = globals_[ref] = module().globals.add(describeGlobal(ref));
+  if (module().globals[id].kind != ir::GlobalKind::Static) return id;
+  // An imported module's statics come first, since the importer's may read them.
+  const auto& modules = program.modules();
+  const auto position =
+      std::ranges::find_if(modules, [&](const check::Module& each) { return &each == ref.decl->module; }) -
+      modules.begin();
+  const bool hasValue = program.define(ref.decl)->value != nullptr && !ref.decl->parent->is(DeclKind::Function);
+  statics_.push_back({id, hasValue ? function({ref}, ref.decl->loc) : ir::FunctionId(), {-position, ref.decl->loc}});
+  return id;
+}
+
+ir::GlobalId ModuleLowering::guardOf(ir::GlobalId variable) {
+  ir::GlobalId& guard = guards_[variable];
+  if (!guard) {
+    guard = module().globals.add({module().globals[variable].name + "_ready", ir::kBool, ir::GlobalKind::Static});
+    statics_.push_back({guard});
+  }
+  return guard;
+}
+
+void ModuleLowering::lowerBodies() {
+  for (; !pending_.empty() && !program.hasErrors(); pending_.pop_front()) {
+    const Instance& instance = *pending_.front().first;
+    const ir::FunctionId id = pending_.front().second;
+    addRules(instance, id);
+    BodyLowering(*this, module()[id]).lower(instance);
+  }
+}
+
+void ModuleLowering::lowerInitialiser() {
+  std::ranges::stable_sort(statics_, {}, &Static::order);
+  ir::Builder builder(module(), module()[lowered_.initialiser].body);
+  for (const Static& each : statics_) {
+    const ir::Global& variable = module().globals[each.global];
+    builder.origin.loc = variable.loc;
+    const ir::Value first = each.initialiser ? builder.append(ir::Op::Call, variable.type, {}, each.initialiser.index)
+                                             : builder.zero(variable.type);
+    builder.append(ir::Op::Store, ir::kVoid, {builder.global(each.global), first});
+  }
+  builder.close();
+}
+
+void ModuleLowering::rejectRecursion() {
+  enum class Visit : uint8_t { NotYet, Open, Closed };
+  struct Step {
+    ir::FunctionId function;
+    uint32_t next = 0;
+  };
+  Table<ir::FunctionId, Visit> visits(module().functions.size());
+  for (size_t root = 0; root < visits.size(); ++root) {
+    std::vector<Step> path{{ir::FunctionId(root)}};
+    while (!path.empty()) {
+      Step& step = path.back();
+      const ir::Body& body = module()[step.function].body;
+      if (step.next == body.insts.size() || visits[step.function] == Visit::Closed) {
+        visits[step.function] = Visit::Closed;
+        path.pop_back();
+        continue;
+      }
+      visits[step.function] = Visit::Open;
+      const ir::Inst& inst = body[ir::Value(step.next++)];
+      if (inst.op != ir::Op::Call && inst.op != ir::Op::CallForward && inst.op != ir::Op::CallBackward) continue;
+      const ir::FunctionId callee(inst.imm);
+      if (visits[callee] == Visit::Open)
+        check::fail(inst.origin.loc, "this call makes `{}` recursive, which a shader cannot be; use a loop",
+                    module()[callee].name);
+      path.push_back({callee});
+    }
+  }
+}
+
+Lowered ModuleLowering::run(const Request& request) {
+  lowered_.initialiser = module().add({.name = "statics"});
+  for (const check::Module& each : program.modules()) {
+    for (Decl* decl : check::Decls(each.builtIn ? check::Decls() : each.decls)) {
+      const bool isParameter = decl->is(DeclKind::Global) && !decl->isConst && !decl->has(Modifier::Static) &&
+                               !decl->has(Modifier::GroupShared);
+      if (isParameter && program.definitionOf(decl) == decl) global({decl});
+    }
+  }
+  for (const std::string& name : request.entryPoints) addEntryPoint(namedFunction(name, "entry point"), name);
+  const check::Decls& decls = program.mainModule().decls;
+  for (Decl* decl : request.entryPoints.empty() ? decls : check::Decls())
+    if (isEntryPoint(*decl) && decl->arity() == 0) addEntryPoint({decl}, std::string(decl->name));
+
+  for (const std::string& name : request.functions)
+    lowered_.functions.push_back(function({namedFunction(name, "function")}, {}));
+  check::Decls differentiable;
+  if (request.differentiableFunctions) addDifferentiable(differentiable, decls);
+  for (Decl* each : differentiable) lowered_.functions.push_back(function({{each}}, each->loc));
+
+  lowerBodies();
+  if (program.hasErrors()) throw check::AlreadyReported();
+  lowerInitialiser();
+  rejectRecursion();
+  return std::move(lowered_);
+}
+
+}  // namespace ombre::lower

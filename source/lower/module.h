@@ -1,0 +1,82 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "lower/lower.h"
+#include "lower/types.h"
+
+namespace ombre::lower {
+
+using check::Decl;
+using check::DeclRef;
+
+/// What one function of the IR is made from.
+struct Instance {
+  DeclRef ref;                     // A function, or a global whose initialiser it is.
+  std::vector<check::Mode> modes;  // The derivatives that it is of that.
+  Type shape = nullptr;            // The vector or matrix on whose components it calls that.
+  check::Types refined;            // By parameter: the type that an interface is known to hold, or null.
+  bool direct = false;             // An interface's default, and not what the conforming type has.
+  bool opaque = false;             // A wrapper that derivatives do not look into.
+
+  auto operator<=>(const Instance&) const = default;
+  bool isDispatched() const { return ref.decl->is(check::DeclKind::Function) && ref.decl->isRequirement() && !direct; }
+};
+
+/// Makes one ir::Module, with the functions and globals that the request reaches.
+class ModuleLowering {
+ public:
+  ModuleLowering(check::Program& program, Conformers& conformers)
+      : program(program),
+        solver(program, program.nowhere()),
+        conformers(conformers),
+        types(program, conformers, lowered_.module.types) {}
+
+  Lowered run(const Request& request);
+
+  ir::Module& module() { return lowered_.module; }
+  /// Declares it now, and lowers its body later.
+  ir::FunctionId function(Instance instance, SourceLoc use);
+  /// With the generic arguments put in.
+  const check::Signature& signature(const Instance& instance);
+  ir::GlobalId global(const DeclRef& ref);
+  /// The flag that says whether a static local has its first value yet.
+  ir::GlobalId guardOf(ir::GlobalId variable);
+  /// A requirement of a concrete type, as the function that satisfies it; anything else as it is.
+  Instance resolve(Instance instance);
+
+  check::Program& program;
+  check::Solver solver;
+  Conformers& conformers;
+  TypeLowering types;
+
+ private:
+  struct Static {
+    ir::GlobalId global;
+    ir::FunctionId initialiser;  // None if it starts as zero.
+    std::pair<ptrdiff_t, SourceLoc> order;
+  };
+
+  ir::Function declare(const Instance& instance);
+  void addRules(const Instance& instance, ir::FunctionId id);
+  void lowerBodies();
+  void lowerInitialiser();
+  void rejectRecursion();
+
+  // entry_points.cpp
+  DeclRef namedFunction(const std::string& name, std::string_view role);
+  void addEntryPoint(const DeclRef& function, const std::string& name);
+  void readGroupSize(const DeclRef& function, ir::EntryPoint& entry);
+  ir::Global describeGlobal(const DeclRef& ref);
+
+  Lowered lowered_;
+  std::map<Instance, ir::FunctionId> functions_;
+  std::map<Instance, check::Signature> signatures_;
+  std::deque<std::pair<const Instance*, ir::FunctionId>> pending_;
+  std::map<DeclRef, ir::GlobalId> globals_;
+  std::map<ir::GlobalId, ir::GlobalId> guards_;
+  std::vector<Static> statics_;
+};
+
+}  // namespace ombre::lower

@@ -1,0 +1,262 @@
+#include <algorithm>
+
+#include "base/limits.h"
+#include "lower/body.h"
+
+namespace ombre::lower {
+
+using check::StmtKind;
+
+Places BodyLowering::receiveParameters(const check::Signature& signature) {
+  Places places;
+  for (const ir::Parameter& each : function_.parameters) {
+    const bool byValue = each.passing == ir::Passing::In;
+    const ir::Value received = b_.addParam(byValue ? each.type : b_.types().ref(ir::Space::Local, each.type));
+    places.push_back({signature.parameters[places.size()].type, received,
+                      byValue ? Place::Kind::Value : Place::Kind::Address, !each.differentiable});
+  }
+  return places;
+}
+
+void BodyLowering::lower(const Instance& instance) {
+  decl_ = instance.ref.decl;
+  args_ = instance.ref.args;
+  signature_ = &owner_.signature(instance);
+  isDifferentiated_ = function_.differentiability == ir::Differentiability::Body;
+  b_.origin.loc = decl_->loc;
+  b_.precise = decl_->has(check::Modifier::Precise);
+  const Places parameters = receiveParameters(*signature_);
+
+  Instance inner = instance;
+  inner.opaque = false;
+  if (decl_->is(check::DeclKind::Global)) {
+    returnFrom(evaluate(*decl_->value));
+  } else if (instance.opaque || !instance.modes.empty() || instance.isDispatched()) {
+    returnFrom(invoke(inner, parameters));
+  } else if (instance.shape != nullptr) {
+    returnFrom(onComponents(instance, parameters));
+  } else if (!decl_->intrinsic.empty()) {
+    returnFrom(intrinsic(instance, parameters));
+  } else {
+    if (decl_->body == nullptr) check::fail(decl_->loc, "`{}` is used, but has no body", nameOf(*decl_));
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      Decl* declared = signature_->parameters[i].decl;
+      if (parameters[i].kind == Place::Kind::Address) {
+        locals_[declared] = parameters[i];
+      } else {
+        bind(declared, parameters[i]);
+      }
+    }
+    if (statement(*decl_->body) && !decl_->returnsPlace)
+      returnFrom({signature_->result, function_.result == ir::kVoid ? ir::Value() : b_.zero(function_.result)});
+  }
+  b_.close();
+}
+
+Place BodyLowering::allocate(Decl* local, Type type) {
+  ir::VariableId variable;
+  const bool isUsers = !local->name.empty() && local->module != nullptr && !local->isBuiltIn();
+  if (isUsers)
+    variable = b_.module().variables.add(
+        {std::string(local->name), types_(type), local->loc, local->scopeBegin, local->scopeEnd});
+  return {type, b_.var(types_(type), variable), Place::Kind::Address, local->has(check::Modifier::NoDiff)};
+}
+
+void BodyLowering::bind(Decl* local, const Place& initial) {
+  // One that never changes keeps the type of what an interface holds, and needs a variable only to be inspected.
+  const Type type = local->isAssigned ? closed(local->type) : initial.type;
+  const ir::Value first = loadAs(initial, type);
+  const bool isInspected = !local->name.empty() && local->module != nullptr && !local->isBuiltIn();
+  if (!local->isAssigned && !isInspected && !local->has(check::Modifier::NoDiff)) {
+    locals_[local] = {type, first};
+  } else {
+    store(locals_[local] = allocate(local, type), first);
+  }
+}
+
+void BodyLowering::declare(const Stmt& stmt) {
+  Decl* variable = stmt.variable;
+  const check::Override precise(b_.precise, b_.precise || variable->has(check::Modifier::Precise));
+  if (variable->is(check::DeclKind::Global)) {
+    const ir::GlobalId global = owner_.global({variable, args_});
+    const ir::Value guard = b_.global(owner_.guardOf(global));
+    branch(
+        b_.append(ir::Op::Load, ir::kBool, {guard}), [] {},
+        [&] {
+          b_.append(ir::Op::Store, ir::kVoid, {b_.global(global), value(*stmt.expr)});
+          b_.append(ir::Op::Store, ir::kVoid, {guard, b_.boolean(true)});
+        });
+  } else if (hoisted_.contains(variable)) {
+    if (stmt.expr != nullptr) store(Place(locals_[variable]), value(*stmt.expr));
+  } else if (stmt.expr != nullptr) {
+    bind(variable, evaluate(*stmt.expr));
+  } else {
+    locals_[variable] = allocate(variable, closed(variable->type));
+  }
+}
+
+void BodyLowering::branch(ir::Value condition, Callback<void()> whenTrue, Callback<void()> whenFalse) {
+  if (const std::optional<uint64_t> holds = known(condition)) return *holds != 0 ? whenTrue() : whenFalse();
+  const ir::Origin origin = b_.origin;
+  b_.open();
+  whenTrue();
+  const ir::BlockId first = b_.close();
+  b_.open();
+  whenFalse();
+  const ir::BlockId second = b_.close();
+  b_.origin = origin;
+  b_.appendRegion(ir::Op::If, {&condition, 1}, first, second);
+}
+
+bool BodyLowering::ifChain(std::span<const check::Arm> arms) {
+  struct Open {
+    ir::Value condition;
+    ir::BlockId body;
+    ir::Origin origin;
+  };
+  // Each arm lies in the `else` of the one before: those are opened in turn and closed at the end.
+  std::vector<Open> open;
+  bool goesOn = false;
+  bool isExhausted = false;
+  for (const check::Arm& arm : arms) {
+    const ir::Value condition = arm.tests.empty() ? b_.boolean(true) : value(*arm.tests[0]);
+    const std::optional<uint64_t> holds = known(condition);
+    if (holds == 0U) continue;
+    const ir::Origin origin{arm.tests.empty() ? b_.origin.loc : arm.tests[0]->loc};
+    if (!holds) b_.open();
+    goesOn = statements(arm.body) || goesOn;
+    isExhausted = holds.has_value();
+    if (isExhausted) break;
+    open.push_back({condition, b_.close(), origin});
+    b_.open();
+  }
+  for (; !open.empty(); open.pop_back()) {
+    const ir::BlockId otherwise = b_.close();
+    b_.origin = open.back().origin;
+    b_.appendRegion(ir::Op::If, {&open.back().condition, 1}, open.back().body, otherwise);
+  }
+  return goesOn || !isExhausted;
+}
+
+bool BodyLowering::leavable(const Stmt* target, std::unordered_map<const Stmt*, Exit>& exits, Callback<bool()> body) {
+  if (target == nullptr) return body();
+  exits[target] = {b_.open(), deferred_.size()};
+  body();
+  b_.origin.loc = target->loc;
+  b_.appendRegion(ir::Op::Scope, {}, b_.close());
+  return true;
+}
+
+void BodyLowering::loop(const Stmt& stmt) {
+  const auto condition = [&] { return stmt.expr != nullptr ? value(*stmt.expr) : b_.boolean(true); };
+  const int64_t maxIters = stmt.maxIters != nullptr ? integer(stmt.maxIters) : 0;
+  if (maxIters < 0) check::fail(stmt.loc, "[MaxIters] cannot be negative");
+  const auto run = [&] {
+    b_.open();
+    leavable(stmt.isContinued ? &stmt : nullptr, continues_, [&] { return statements(stmt.body); });
+    if (stmt.step != nullptr) evaluate(*stmt.step);
+    const ir::Value again = condition();
+    b_.origin.loc = stmt.loc;
+    b_.appendRegion(ir::Op::Loop, {}, b_.close({&again, 1}), {},
+                    ir::LoopHints{static_cast<uint32_t>(maxIters), stmt.unroll}.pack());
+  };
+  branch(stmt.testsAfter ? b_.boolean(true) : condition(), run, [] {});
+}
+
+bool BodyLowering::range(const Stmt& stmt) {
+  const int64_t begin = integer(stmt.expr->term);
+  const int64_t end = integer(stmt.step->term);
+  if (end - begin > limits::kUnrolledIterations)
+    check::fail(stmt.loc, "`$for` makes at most {} copies; use `for`", limits::kUnrolledIterations);
+  for (int64_t i = begin; i < end; ++i) {
+    locals_[stmt.variable] = {stmt.variable->type, b_.i32(i)};
+    if (!statements(stmt.body)) return false;
+  }
+  return true;
+}
+
+void BodyLowering::switchOn(const Stmt& stmt) {
+  const ir::Value selector = value(*stmt.expr);
+  const auto either = [&](ir::Value a, ir::Value b) {
+    return known(a) == 0U ? b : emit(ir::Op::Or, ir::kBool, {a, b});
+  };
+  std::vector<ir::Value> matches;
+  ir::Value any = b_.boolean(false);
+  for (const check::Arm& arm : stmt.arms) {
+    ir::Value& match = matches.emplace_back(b_.boolean(false));
+    for (const Expr* label : arm.tests) match = either(match, emit(ir::Op::Eq, ir::kBool, {selector, value(*label)}));
+    if (!arm.isDefault) any = either(any, match);
+    // A variable of one case is in scope in those below.
+    for (const Stmt* each : arm.body) {
+      if (each->kind != StmtKind::Declare || !each->variable->is(check::DeclKind::Local)) continue;
+      hoisted_.insert(each->variable);
+      locals_[each->variable] = allocate(each->variable, closed(each->variable->type));
+    }
+  }
+  ir::Value fallsIn = b_.boolean(false);
+  for (size_t i = 0; i < stmt.arms.size(); ++i) {
+    const check::Arm& arm = stmt.arms[i];
+    const ir::Value runs = either(fallsIn, arm.isDefault ? emit(ir::Op::Not, ir::kBool, {any}) : matches[i]);
+    bool goesOn = false;
+    branch(
+        runs, [&] { goesOn = statements(arm.body); }, [] {});
+    if (known(runs) == 1U && !goesOn) return;
+    fallsIn = goesOn ? runs : b_.boolean(false);
+  }
+}
+
+void BodyLowering::runDeferred(size_t remaining) {
+  const check::Override pending(deferred_, deferred_);
+  while (deferred_.size() > remaining) {
+    const Stmt* last = deferred_.back();
+    deferred_.pop_back();
+    statements(last->body);
+  }
+}
+
+void BodyLowering::returnFrom(const Place& result) {
+  ir::Value returned;
+  if (decl_->returnsPlace) {
+    if (result.kind != Place::Kind::Address)
+      check::fail(b_.origin.loc, "`ref` must return a variable, or a part of one");
+    returned = result.value;
+  } else if (function_.result != ir::kVoid) {
+    returned = loadAs(result, signature_->result);
+    if (!function_.differentiableResult) returned = detach(returned);
+  }
+  runDeferred(0);
+  b_.append(ir::Op::Return, ir::kVoid, {&returned, returned ? 1U : 0U});
+}
+
+bool BodyLowering::statements(const check::Stmts& body) {
+  const size_t outside = deferred_.size();
+  const bool goesOn = std::ranges::all_of(body, [&](const Stmt* each) { return statement(*each); });
+  if (goesOn) runDeferred(outside);
+  deferred_.resize(outside);
+  return goesOn;
+}
+
+bool BodyLowering::statement(const Stmt& stmt) {
+  b_.origin.loc = stmt.loc;
+  return leavable(stmt.isBroken ? &stmt : nullptr, breaks_, [&] {
+    switch (stmt.kind) {
+      case StmtKind::Block: return statements(stmt.body);
+      case StmtKind::Expr: evaluate(*stmt.expr); return true;
+      case StmtKind::Declare: declare(stmt); return true;
+      case StmtKind::If: return ifChain(stmt.arms);
+      case StmtKind::Loop: loop(stmt); return true;
+      case StmtKind::Range: return range(stmt);
+      case StmtKind::Switch: switchOn(stmt); return true;
+      case StmtKind::Defer: deferred_.push_back(&stmt); return true;
+      case StmtKind::Return: returnFrom(stmt.expr != nullptr ? evaluate(*stmt.expr) : Place()); return false;
+      case StmtKind::Break:
+      case StmtKind::Continue: break;
+    }
+    const Exit exit = (stmt.kind == StmtKind::Break ? breaks_ : continues_).at(stmt.target);
+    runDeferred(exit.deferred);
+    b_.append(ir::Op::Exit, ir::kVoid, {}, exit.scope.index);
+    return false;
+  });
+}
+
+}  // namespace ombre::lower

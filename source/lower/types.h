@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "check/checker.h"
+#include "ir/module.h"
+#include "lower/conformers.h"
+
+namespace ombre::lower {
+
+/// One of the types that a value may have at run time, when an interface decides that.
+struct Case {
+  Type held = nullptr;  // What the interface holds then,
+  Type type = nullptr;  // and what the value is: the same, or an associated type of it.
+};
+
+/// Gives the IR's type for each of the language's, which has no generic parameters left.
+///
+/// A value of an interface, or of one of its associated types, is a struct of a tag and a field for each Case. Where
+/// the host can see it, it is stored as slangc stores it: two words of nothing, its type's id, a spare word, and its
+/// bytes.
+class TypeLowering {
+ public:
+  TypeLowering(check::Program& program, Conformers& conformers, ir::Types& types)
+      : program_(program), solver_(program, program.nowhere()), conformers_(conformers), types_(types) {}
+
+  ir::TypeId operator()(Type type);
+  /// In a buffer or a shader parameter.
+  ir::TypeId stored(Type type);
+  std::vector<Case> cases(Type dynamic);
+  /// How many words the bytes of a stored interface value take.
+  uint32_t payloadWords(Type interface);
+  /// Whether Detach could change a value.
+  bool mayHaveDerivative(ir::TypeId type);
+  /// Whether a struct is lowered as its one field.
+  static bool isTransparent(Type type) {
+    return type->is(check::TypeKind::Struct) && type->decl->marked("__transparent");
+  }
+  ir::Placement placementOf(check::Decl* decl, check::TypeSpan args);
+
+ private:
+  ir::TypeId make(Type type, bool isStored);
+  ir::TypeId makeStruct(Type type, bool isStored);
+  ir::TypeId makeStoredInterface(Type interface);
+  std::vector<ir::Field> fieldsOf(Type type, bool isStored);
+  void addDifferential(Type type, ir::TypeId id);
+  /// Lowers a type that is pointed to, and so may contain the one at hand.
+  ir::TypeId behindHandle(Type type);
+  bool holdsInterface(Type type);
+
+  check::Program& program_;
+  check::Solver solver_;
+  Conformers& conformers_;
+  ir::Types& types_;
+  std::unordered_map<Type, ir::TypeId> plain_;
+  std::unordered_map<Type, ir::TypeId> stored_;
+  std::unordered_map<Type, bool> holdsInterface_;
+  std::unordered_map<ir::TypeId, bool> mayHaveDerivative_;
+  check::Types enclosing_;  // The structs whose fields are being lowered.
+};
+
+}  // namespace ombre::lower

@@ -185,6 +185,12 @@ class Kernel {
   std::shared_ptr<vulkan::Program> program_;
 };
 
+struct Grid {
+  uint32_t x = 1;
+  uint32_t y = 1;
+  uint32_t z = 1;
+};
+
 /// Values for a kernel's parameters, by name. A dispatch is refused while one that the kernel uses has none.
 class Arguments {
  public:
@@ -201,17 +207,14 @@ class Arguments {
   /// Likewise, from bytes that are already laid out as Kernel::typeOf says.
   Arguments& setBytes(std::string_view name, std::span<const std::byte> bytes);
 
+  /// How many groups have at least these threads. A specialisation constant may decide their size.
+  Grid groupsCovering(Grid threads) const;
+
  private:
   friend class Batch;
   vulkan::Bound& edit();
 
   std::shared_ptr<vulkan::Bound> bound_;  // Shared with copies and dispatches until it next changes.
-};
-
-struct Grid {
-  uint32_t x = 1;
-  uint32_t y = 1;
-  uint32_t z = 1;
 };
 
 /// What a submission's shaders printed.
@@ -230,8 +233,9 @@ class Batch {
 
   /// Takes the arguments as they are now.
   Batch& dispatch(const Arguments& arguments, Grid groups);
-  /// With as many groups as cover these threads.
-  Batch& dispatchThreads(const Arguments& arguments, Grid threads);
+  Batch& dispatchThreads(const Arguments& arguments, Grid threads) {
+    return dispatch(arguments, arguments.groupsCovering(threads));
+  }
   Batch& clear(const Buffer& buffer);
   Batch& copy(const Buffer& from, const Buffer& to);
   // The host memory of these two must last until submit() returns.

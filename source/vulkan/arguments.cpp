@@ -185,4 +185,12 @@ Arguments& Arguments::setBytes(std::string_view name, std::span<const std::byte>
   return *this;
 }
 
+Grid Arguments::groupsCovering(Grid threads) const {
+  const std::array<uint32_t, 3>& size = bound_->program->pipelineFor(*bound_).groupSize;
+  const auto cover = [&](uint64_t count, size_t axis) {
+    return static_cast<uint32_t>((count + size[axis] - 1) / size[axis]);
+  };
+  return {cover(threads.x, 0), cover(threads.y, 1), cover(threads.z, 2)};
+}
+
 }  // namespace ombre

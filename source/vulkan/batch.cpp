@@ -52,14 +52,6 @@ Batch& Batch::dispatch(const Arguments& arguments, Grid groups) {
   return *this;
 }
 
-Batch& Batch::dispatchThreads(const Arguments& arguments, Grid threads) {
-  const std::array<uint32_t, 3>& size = arguments.bound_->program->pipelineFor(*arguments.bound_).groupSize;
-  const auto cover = [&](uint64_t count, size_t axis) {
-    return static_cast<uint32_t>((count + size[axis] - 1) / size[axis]);
-  };
-  return dispatch(arguments, {cover(threads.x, 0), cover(threads.y, 1), cover(threads.z, 2)});
-}
-
 vulkan::Region Batch::regionOf(const Buffer& buffer, size_t offset, size_t size) const {
   vulkan::requireSameDevice(*commands_, buffer.allocation_->context);
   if (offset > buffer.size() || size > buffer.size() - offset) {

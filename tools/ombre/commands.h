@@ -25,4 +25,18 @@ void addSourceOptions(CLI::App& app, std::string& file, CompileOptions& options)
 /// --device and --validate.
 void addDeviceOptions(CLI::App& app, DeviceOptions& options);
 
+/// The size of a dispatch, in one unit or the other.
+struct Extents {
+  std::vector<uint32_t> groups;
+  std::vector<uint32_t> threads;
+
+  Grid groupsFor(const Arguments& arguments) const;
+};
+
+/// --groups and --threads.
+void addDispatchOptions(CLI::App& app, Extents& extents);
+
+/// Writes what a shader printed, and warns of what was dropped.
+void showPrinted(const Printed& printed);
+
 }  // namespace ombre::cli

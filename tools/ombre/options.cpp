@@ -30,4 +30,28 @@ void addDeviceOptions(CLI::App& app, DeviceOptions& options) {
   app.add_flag_callback("--validate", validate, "Run under the Khronos validation layer");
 }
 
+void addDispatchOptions(CLI::App& app, Extents& extents) {
+  const auto add = [&](const char* names, std::vector<uint32_t>& into, const char* help) {
+    return app.add_option(names, into, help)->type_name("X[,Y,Z]")->delimiter(',')->allow_extra_args(false);
+  };
+  CLI::Option* groups = add("-g,--groups", extents.groups, "Work groups; one by default");
+  add("-t,--threads", extents.threads, "As many groups as cover these threads")->excludes(groups);
+}
+
+Grid Extents::groupsFor(const Arguments& arguments) const {
+  std::vector<uint32_t> sizes = threads.empty() ? groups : threads;
+  if (sizes.size() > 3) throw Error(Error::Kind::Usage, "a dispatch has at most three sizes: X,Y,Z");
+  sizes.resize(3, 1);
+  const Grid grid{sizes[0], sizes[1], sizes[2]};
+  return threads.empty() ? grid : arguments.groupsCovering(grid);
+}
+
+void showPrinted(const Printed& printed) {
+  fmt::print("{}{}", printed.text, printed.text.empty() || printed.text.ends_with('\n') ? "" : "\n");
+  if (printed.dropped > 0) {
+    fmt::print(stderr, "warning: {} calls of printf were dropped for want of room; raise --print-bytes\n",
+               printed.dropped);
+  }
+}
+
 }  // namespace ombre::cli

@@ -13,8 +13,7 @@ struct RunOptions {
   std::string file;
   std::vector<std::string> assignments;
   std::string entry;
-  std::vector<uint32_t> groups;
-  std::vector<uint32_t> threads;
+  Extents extents;
   std::vector<std::string> print;
   std::vector<std::string> save;
   CompileOptions compile;
@@ -22,12 +21,6 @@ struct RunOptions {
 };
 
 constexpr size_t kRowsUnasked = 32;
-
-Grid gridOf(std::vector<uint32_t> sizes) {
-  if (sizes.size() > 3) throw Error(Error::Kind::Usage, "a dispatch has at most three sizes: X,Y,Z");
-  sizes.resize(3, 1);
-  return {sizes[0], sizes[1], sizes[2]};
-}
 
 /// Scalars go on one line, and anything else gets a line for each element.
 void printArray(const std::string& name, const arrays::Array& array, size_t mostRows) {
@@ -43,14 +36,6 @@ void printArray(const std::string& name, const arrays::Array& array, size_t most
                         rows - mostRows, name);
   }
   fmt::print("{}\n", text);
-}
-
-void showPrinted(const Printed& printed) {
-  fmt::print("{}{}", printed.text, printed.text.empty() || printed.text.ends_with('\n') ? "" : "\n");
-  if (printed.dropped > 0) {
-    fmt::print(stderr, "warning: {} calls of printf were dropped for want of room; raise --print-bytes\n",
-               printed.dropped);
-  }
 }
 
 int runKernel(RunOptions options) {
@@ -69,13 +54,7 @@ int runKernel(RunOptions options) {
   for (const std::string& name : options.print) bindings.output(name);
   for (const arrays::Assignment& save : saves) bindings.output(save.name);
 
-  Batch batch(device);
-  if (options.threads.empty()) {
-    batch.dispatch(bindings.arguments(), gridOf(options.groups));
-  } else {
-    batch.dispatchThreads(bindings.arguments(), gridOf(options.threads));
-  }
-  showPrinted(batch.submit());
+  showPrinted(Batch(device).dispatch(bindings.arguments(), options.extents.groupsFor(bindings.arguments())).submit());
 
   for (const std::string& name : options.print) printArray(name, bindings.output(name).read(), SIZE_MAX);
   for (const auto& [name, path] : saves) writeFileWhole(path, arrays::encodeNpy(bindings.output(name).read()));
@@ -98,10 +77,7 @@ Command addRun(CLI::App& app) {
   run.add_option("parameters", options->assignments, "Numbers (1,2.5), a .npy file, or zeros:COUNT")
       ->type_name("NAME=VALUE");
   add("-e,--entry", options->entry, "NAME", "The entry point, if the file has several");
-  auto* groups = add("-g,--groups", options->groups, "X[,Y,Z]", "Work groups; one by default")->delimiter(',');
-  add("-t,--threads", options->threads, "X[,Y,Z]", "As many groups as cover these threads")
-      ->delimiter(',')
-      ->excludes(groups);
+  addDispatchOptions(run, options->extents);
   add("-p,--print", options->print, "NAME", "Print this buffer; by default, those that the shader can write");
   add("-s,--save", options->save, "NAME=FILE.npy", "Save a buffer");
   add("--print-bytes", options->device.printBytes, "N", "Room for the shader's printf calls")->capture_default_str();

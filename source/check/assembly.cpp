@@ -61,9 +61,15 @@ Expr* Checker::assembly(const syntax::AsmExpr& source) {
           made.operands[0].kind == ir::AsmOperand::Kind::Type)
         result = assembly.terms[made.operands[0].type.index];
       if (!each.joined || made.operands.empty()) return made.operands.push_back(std::move(operand));
-      if (operand.kind != ir::AsmOperand::Kind::Name || made.operands.back().kind != operand.kind)
-        fail(each.loc, "`|` joins only names");
-      made.operands.back().text += "|" + operand.text;
+      ir::AsmOperand& before = made.operands.back();
+      if (before.kind == operand.kind && operand.kind == ir::AsmOperand::Kind::Literal && before.type && operand.type) {
+        Type& bits = assembly.terms[before.type.index];
+        bits = types_.operation(ir::Op::Or, ir::kU32, {bits, assembly.terms[operand.type.index]});
+      } else if (before.kind == operand.kind && operand.kind == ir::AsmOperand::Kind::Name) {
+        before.text += "|" + operand.text;
+      } else {
+        fail(each.loc, "`|` joins either names or integers");
+      }
     };
     if (instruction.type != nullptr) add(*instruction.type);
     // Without a type of its own, `x = Op $$T ...` has that among its operands, and the result goes after it.

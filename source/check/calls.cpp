@@ -27,7 +27,7 @@ Expr* Checker::call(const Meaning& callee, const Exprs& arguments) {
     return call(method, arguments);
   }
   if (callee.candidates.empty()) fail(callee.loc, "`{}` is a namespace, and cannot be called", callee.name);
-  if (!callee.candidates[0].ref.decl->isCallable()) return constructGeneric(callee, arguments);
+  if (!callee.isFunction()) return constructGeneric(callee, arguments);
   if (Expr* result = tryCall(callee, arguments)) return result;
   failToMatch(callee, arguments);
 }
@@ -124,9 +124,8 @@ Expr* Checker::propagateError(Expr* call, Type error) {
 
 Meaning Checker::derivative(Meaning function, Mode mode, SourceLoc loc) {
   if (function.type != nullptr) function = constructorsOf(function.type, function.loc);
-  const bool isCallable = function.value != nullptr
-                              ? !members(function.value->type, "operator()").empty()
-                              : !function.candidates.empty() && function.candidates[0].ref.decl->isCallable();
+  const bool isCallable =
+      function.value != nullptr ? !members(function.value->type, "operator()").empty() : function.isFunction();
   if (!isCallable) fail(function.loc, "only a function has a derivative");
   if (function.modes.size() >= limits::kDerivativeOrder)
     fail(loc, "derivatives go up to order {}", limits::kDerivativeOrder);

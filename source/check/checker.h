@@ -137,7 +137,8 @@ class Checker : public Solver {
   // names.cpp
   Meaning lookUp(std::string_view name, SourceLoc loc, bool global = false);
   Candidates findOutward(std::string_view name, Decl* from);
-  Candidates findIn(Decl* space, std::string_view name, uint32_t rank);
+  Candidates findIn(Decl* space, std::string_view name);
+  Candidates findUsed(Decls usings, std::string_view name);
   Meaning interpret(Meaning meaning);
   Expr* useVariable(const Candidate& variable, const Meaning& meaning);
   Expr* useGlobal(const DeclRef& ref, const Meaning& meaning);
@@ -146,6 +147,7 @@ class Checker : public Solver {
   Candidates visibleMembers(Type type, std::string_view name, SourceLoc loc);
   [[noreturn]] void failToFind(std::string_view name, SourceLoc loc);
   [[noreturn]] void failToFindMember(Type type, std::string_view name, SourceLoc loc);
+  void refuseBindless(Type type, SourceLoc loc) const;
   void addLocal(Decl* local);
   Decl* findLocal(std::string_view name) const;
   Expr* useLocal(Decl* local, SourceLoc loc);

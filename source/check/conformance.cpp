@@ -109,6 +109,19 @@ Types Solver::supertypes(Type type) {
   return result;
 }
 
+Types Solver::lineage(Type base) {
+  Types found;
+  addSupertype(found, base);
+  return found;
+}
+
+bool Solver::conformsOnlyByExtension(Type type, const Decl* interface) {
+  if (program_.conformingExtensions().empty()) return false;
+  Types declared;
+  addDeclaredSupertypes(declared, type);
+  return std::ranges::count(declared, interface, &TypeNode::decl) == 0;
+}
+
 Types Solver::conformances(Type type, Decl* interface) {
   Types found = supertypes(type);
   const auto isOther = [&](Type each) { return each->decl != interface; };

@@ -74,6 +74,12 @@ Type Checker::termOf(const Expr* expr) {
         return scalarUnder(expr->type) ? member({function->parent, expr->ref.args}) : nullptr;
       if (function->intrinsic == "count") return expr->ref.args[1];
       const std::optional<ir::Op> op = ir::opNamed(function->intrinsic);
+      if (op == ir::Op::Bitcast && scalarUnder(expr->type)) {
+        const Type term = termOf(expr->operand());
+        if (term == nullptr || !term->is(TypeKind::Constant)) return nullptr;
+        return types_.constant(
+            ir::Scalar::decode(expr->type->scalar, valueOf(term, scalarUnder(expr->operand()->type)).encode()));
+      }
       return op && ir::isArithmetic(*op) && expr->modes.empty() && expr->operands.back()->type == expr->type
                  ? operate(*op, scalarUnder(expr->type))
                  : nullptr;

@@ -56,7 +56,7 @@ Expr* Checker::construct(Type type, const Exprs& arguments, SourceLoc loc, Const
   }
   if (only != nullptr && only->type == type)
     return only->assignable ? make(ExprKind::Sequence, type, loc, {only}) : only;
-  if (isNumeric(type) && !arguments.empty()) {
+  if (!arguments.empty() && (isNumeric(type) || isEnum(type))) {
     if (Expr* number = constructNumber(type, arguments, loc, how)) return number;
   }
   if (type->is(TypeKind::Struct) && optionalValue(type) == nullptr) return constructStruct(type, arguments, loc, how);
@@ -71,8 +71,7 @@ Expr* Checker::construct(Type type, const Exprs& arguments, SourceLoc loc, Const
   if (only != nullptr && !only->is(ExprKind::Braces)) {
     if (Expr* cast = builtInCast(only, type)) return cast;
     if (costOf(only, type) < cost::kImpossible) return coerce(only, type);
-    const bool opens = isInterface(only->type) && conforms(type, only->type);
-    if (opens || (isAbstract(type) && only->type->is(TypeKind::Enum))) return make(ExprKind::Recast, type, loc, {only});
+    if (isInterface(only->type) && conforms(type, only->type)) return make(ExprKind::Recast, type, loc, {only});
   }
   if (type->is(TypeKind::Tuple) && std::ranges::any_of(arguments, isPack, &Expr::type))
     return make(ExprKind::Construct, type, loc, {coerce(gather(arguments, loc), type->element())});
@@ -218,6 +217,7 @@ Expr* Checker::assemble(Type type, const std::map<Decl*, Expr*>& given, SourceLo
 
 bool Checker::needsInitialising(Type type) {
   if (type->is(TypeKind::Array)) return needsInitialising(type->element());
+  if (isAbstract(type)) return dynamicRoot(type) == nullptr && !isPack(type) && bestMatch(constructorsOf(type, {}), {});
   if (!type->is(TypeKind::Struct)) return false;
   const Deeper deeper(program_, type->decl->loc);
   const auto [known, isNew] = program_.initialisedTypes.try_emplace(type, false);
@@ -235,7 +235,8 @@ Expr* Checker::defaultValue(Type type, SourceLoc loc) {
   if (type->is(TypeKind::Array)) return make(ExprKind::Repeat, type, loc, {defaultValue(type->element(), loc)});
   const Meaning constructors = constructorsOf(type, loc);
   const std::optional<Match> found = bestMatch(constructors, {});
-  return found && found->ref.decl != function_.decl ? apply(*found, constructors) : assemble(type, {}, loc);
+  if (found && found->ref.decl != function_.decl) return apply(*found, constructors);
+  return isAbstract(type) ? make(ExprKind::Zero, type, loc) : assemble(type, {}, loc);
 }
 
 Type Checker::sizedBy(Type declared, Expr* value) {

@@ -71,6 +71,7 @@ Expr* Checker::coerce(Expr* value, Type to) {
     return gather(elements, loc);
   }
   if (conversionCost(from, to) >= cost::kImpossible) {
+    refuseBindless(from, loc);
     if (isInterface(to)) fail(loc, "`{}` does not conform to `{}`", spell(from), spell(to));
     fail(loc, "this is `{}`, where `{}` is needed{}", spell(from), spell(to),
          builtInCast(value, to) != nullptr ? "; cast it if that is meant" : "");
@@ -91,7 +92,8 @@ Expr* Checker::coerce(Expr* value, Type to) {
 
 Expr* Checker::convert(Expr* value, Type to) {
   if (value->type == to) return value;
-  if (!isNumeric(value->type) && !value->type->is(TypeKind::Enum) && !value->type->is(TypeKind::Pointer))
+  if (value->type != scalarOf(to) && !isNumeric(value->type) && !isEnum(value->type) &&
+      !value->type->is(TypeKind::Pointer))
     fail(value->loc, "this is `{}`, where `{}` is needed", spell(value->type), spell(to));
   return make(ExprKind::Convert, to, value->loc, {value});
 }
@@ -101,6 +103,8 @@ Expr* Checker::toOptional(Expr* value, Type optional) {
   Expr* none = make(ExprKind::Zero, optional, loc);
   if (value->type->is(TypeKind::None)) return none;
   const Type held = optional->element();
+  if (program_.isCore(value->type, "Conditional") && value->type != held)
+    return coerce(call(memberOf(value, "get", loc), {}), optional);
   if (optionalValue(value->type) == nullptr || optionalValue(held) != nullptr)
     return make(ExprKind::Construct, optional, loc,
                 {coerce(value, held), constantOf(types_.integer(1), boolType(), loc)});
@@ -112,14 +116,15 @@ Expr* Checker::toOptional(Expr* value, Type optional) {
 
 Expr* Checker::builtInCast(Expr* value, Type to) {
   const Type from = value->type;
-  const auto isNumber = [&](Type type) { return isNumeric(type) || type->is(TypeKind::Enum); };
+  const auto isNumber = [&](Type type) { return isNumeric(type) || isEnum(type); };
   const auto isAddress = [&](Type type) {
     return type->is(TypeKind::Pointer) || isInteger(type) ||
            (type->is(TypeKind::Vector) && componentsOf(type) == 2 && type->element()->is(ir::kU32));
   };
   const bool castsPointer =
       (from->is(TypeKind::Pointer) || to->is(TypeKind::Pointer)) && isAddress(from) && isAddress(to);
-  if (castsPointer || (isNumber(from) && isNumber(to) && reshapes(from, to))) return convert(value, to);
+  if (castsPointer || from == scalarOf(to) || (isNumber(from) && isNumber(to) && reshapes(from, to)))
+    return convert(value, to);
   return assumesConversion(from, to, false) ? make(ExprKind::Recast, to, value->loc, {value}) : nullptr;
 }
 
@@ -142,7 +147,7 @@ Expr* Checker::constructNumber(Type type, const Exprs& arguments, SourceLoc loc,
       parts.push_back(each);
       continue;
     }
-    if (!isNumeric(each->type) && !each->type->is(TypeKind::Enum)) return nullptr;
+    if (each->type != type->element() && !isNumeric(each->type) && !isEnum(each->type)) return nullptr;
     parts.push_back(convert(each, types_.withScalar(each->type, type->element())));
     count = count && componentsOf(each->type) ? std::optional(*count + *componentsOf(each->type)) : std::nullopt;
   }

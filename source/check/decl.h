@@ -156,6 +156,7 @@ struct Decl {
     return marked("vk::constant_id") || marked("SpecializationConstant") || marked("vk::specialization_constant") ||
            marked("layout::constant_id");
   }
+  Decl*& rule(Rule which) { return rules[static_cast<size_t>(which)]; }
   bool hasRules() const { return rules != decltype(rules){}; }
   bool isBuiltIn() const { return module != nullptr && module->builtIn; }
   bool isConstructor() const { return name == "__init"; }

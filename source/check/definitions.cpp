@@ -148,7 +148,7 @@ void Checker::checkVariable(Decl* variable, const syntax::VariableDecl& source) 
   Expr* initial = value(*source.value);
   variable->type = declared != nullptr ? sizedBy(declared, initial) : initial->type;
   if (variable->type->is(TypeKind::Unknown) || variable->type->is(TypeKind::None) ||
-      variable->type->is(TypeKind::Null) || variable->type->is(ir::kVoid)) {
+      variable->type->is(TypeKind::Null) || (variable->type->is(ir::kVoid) && !variable->is(DeclKind::Local))) {
     variable->type = nullptr;
     fail(source.loc, "this value does not say what type `{}` has; write the type", source.name);
   }

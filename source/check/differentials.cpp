@@ -96,7 +96,9 @@ Decl* Solver::derivativeField(Type type, Decl* field) {
   if (!whole->is(TypeKind::Struct)) return nullptr;
 
   std::string_view name = field->name;
-  const syntax::Attribute* renamed = field->attribute("DerivativeMember");
+  const syntax::Attribute* renamed = nullptr;
+  for (const Candidate& each : members(type, name))
+    if (renamed == nullptr) renamed = each.ref.decl->attribute("DerivativeMember");
   if (renamed != nullptr && renamed->arguments.size() == 1) {
     if (const auto* member = renamed->arguments[0]->as<syntax::MemberExpr>()) name = member->name;
     if (const auto* plain = renamed->arguments[0]->as<syntax::NameExpr>()) name = plain->name;

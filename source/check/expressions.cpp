@@ -12,7 +12,7 @@ Expr* Checker::value(const syntax::Expr& source) { return asValue(meaning(source
 
 Expr* Checker::asValue(const Meaning& meaning) {
   if (meaning.value != nullptr) return meaning.value;
-  if (!meaning.candidates.empty() && meaning.candidates[0].ref.decl->isCallable()) return functionValue(meaning);
+  if (meaning.isFunction()) return functionValue(meaning);
   if (meaning.space != nullptr) fail(meaning.loc, "`{}` is a namespace, and a value is needed here", meaning.name);
   fail(meaning.loc, "`{}` is a type, and a value is needed here",
        meaning.type != nullptr ? spell(meaning.type) : std::string(meaning.name));
@@ -88,7 +88,9 @@ Meaning Checker::compound(const syntax::Expr& source) {
     case Kind::Cast: {
       const auto& cast = source.to<syntax::CastExpr>();
       const Meaning target = meaning(*cast.type);
-      const Exprs operand = values({&cast.operand, 1});
+      // The parser cannot tell `(f)(a, b)` from a cast.
+      const auto* several = target.type == nullptr ? cast.operand->as<syntax::TupleExpr>() : nullptr;
+      const Exprs operand = values(several != nullptr ? several->elements : std::span(&cast.operand, 1));
       if (target.type == nullptr) return {.value = call(target, operand)};
       const bool isList = operand.size() == 1 && operand[0]->is(ExprKind::Braces);
       return {.value =

@@ -134,8 +134,8 @@ void Checker::checkBases(syntax::List<syntax::Expr> bases) {
       const Type base = type(*source);
       const bool inherits = base->is(TypeKind::Struct) && context_->is(DeclKind::Struct) && context_->bases.empty();
       if (!isInterface(base) && !inherits) fail(source->loc, "`{}` is not an interface", spell(base));
-      const Types above = supertypes(base);
-      if (base->decl == context_ || std::ranges::count(above, context_, &TypeNode::decl) > 0)
+      const Types above = lineage(base);
+      if (std::ranges::count(above, context_, &TypeNode::decl) > 0)
         fail(source->loc, "`{}` inherits from itself", context_->name);
       context_->bases.push_back(base);
     });
@@ -161,7 +161,8 @@ void Checker::checkEnumHeader() {
 void Checker::checkVariableHeader() {
   Decl* decl = context_;
   const auto& source = decl->syntax->to<syntax::VariableDecl>();
-  if (decl->is(DeclKind::Field) && !decl->parent->is(DeclKind::Struct))
+  // An extension may name a field again, as `extern`, to give it attributes.
+  if (decl->is(DeclKind::Field) && !decl->parent->is(DeclKind::Struct) && !decl->has(Modifier::Extern))
     fail(decl->loc, "only a struct can have fields; make `{}` a property or `static const`", decl->name);
   if (saysNoDiff(source.type)) decl->modifiers.add(Modifier::NoDiff);
   const Type declared = source.type != nullptr ? type(*source.type) : nullptr;
@@ -201,7 +202,10 @@ Decls Checker::checkParameters(syntax::List<syntax::VariableDecl> parameters) {
 void Checker::checkFunctionHeader() {
   Decl* decl = context_;
   const auto& source = decl->syntax->to<syntax::FunctionDecl>();
-  decl->parameters = checkParameters(source.parameters);
+  // In `set(value)`, what looks like a type is the parameter's name.
+  const bool namesValue = decl->isAccessor() && source.parameters.size() == 1 && source.parameters[0]->name.empty() &&
+                          source.parameters[0]->type->kind == syntax::ExprKind::Name;
+  if (!namesValue) decl->parameters = checkParameters(source.parameters);
   Type result = source.result != nullptr ? type(*source.result) : voidType();
   if (saysNoDiff(source.result)) decl->modifiers.add(Modifier::NoDiff);
 
@@ -211,8 +215,14 @@ void Checker::checkFunctionHeader() {
   } else if (decl->isAccessor()) {
     const Decl* property = decl->parent;
     const bool sets = decl->name == "set";
-    if (sets && decl->parameters.empty())
-      decl->parameters.push_back(program_.synthesise(DeclKind::Local, "newValue", decl, decl->loc, property->type));
+    if (sets && decl->parameters.empty()) {
+      const std::string_view name = namesValue ? source.parameters[0]->type->to<syntax::NameExpr>().name : "newValue";
+      decl->parameters.push_back(program_.synthesise(DeclKind::Local, name, decl, decl->loc, property->type));
+    }
+    if (decl->parameters.size() != (sets ? 1 : 0))
+      fail(decl->loc, "`{}` takes {}", decl->name, sets ? "one value" : "no parameters");
+    if (sets && decl->parameters[0]->type != property->type)
+      fail(decl->loc, "`set` takes a `{}`", spell(property->type));
     if (property->has(Modifier::NoDiff)) (sets ? decl->parameters.back() : decl)->modifiers.add(Modifier::NoDiff);
     decl->parameters.insert(decl->parameters.begin(), property->parameters.begin(), property->parameters.end());
     if (!sets) result = property->type;

@@ -19,22 +19,23 @@ Types Solver::fieldTypes(Type type) {
   return result;
 }
 
-Layout Solver::layout(Type type, SourceLoc loc) {
+Layout Solver::layout(Type type, SourceLoc loc, Callback<std::optional<Layout>(Type)> special) {
   const Deeper deeper(program_, loc);
+  if (const std::optional<Layout> given = special(type)) return *given;
   switch (type->kind) {
     case TypeKind::Scalar: {
       if (type->scalar == ir::kVoid) return {};
-      const uint64_t size = type->scalar == ir::kBool ? 4 : ir::bitWidth(type->scalar) / 8;
+      const uint64_t size = (ir::bitWidth(type->scalar) + 7) / 8;
       return {size, size};
     }
     case TypeKind::Null:
     case TypeKind::Pointer: return {8, 8};
-    case TypeKind::Enum: return layout(program_.resolve(type->decl)->type, loc);
+    case TypeKind::Enum: return layout(program_.resolve(type->decl)->type, loc, special);
     case TypeKind::Vector:
     case TypeKind::Matrix:
     case TypeKind::Array: {
       if (isUnsized(type)) break;
-      const Layout element = layout(type->element(), loc);
+      const Layout element = layout(type->element(), loc, special);
       uint64_t count = 1;
       for (const Type size : TypeSpan(type->args).subspan(1)) count *= size->bits;
       return {count == 0 ? 0 : element.stride() * (count - 1) + element.size, element.alignment};
@@ -45,7 +46,7 @@ Layout Solver::layout(Type type, SourceLoc loc) {
     case TypeKind::Tuple:
     case TypeKind::Pack: {
       Layout whole;
-      for (const Type each : fieldTypes(type)) whole.append(layout(each, loc));
+      for (const Type each : fieldTypes(type)) whole.append(layout(each, loc, special));
       return whole;
     }
     default: break;

@@ -28,6 +28,8 @@ struct Meaning {
   Expr* receiver = nullptr;  // The value of which it is a member.
   std::optional<Types> genericArguments;
   std::vector<Mode> modes;  // The derivatives asked of it.
+
+  bool isFunction() const { return !candidates.empty() && candidates[0].ref.decl->isCallable(); }
 };
 
 }  // namespace ombre::check

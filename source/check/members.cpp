@@ -61,8 +61,7 @@ void Solver::addRequirements(Candidates& found, Type type, TypeSpan interfaces, 
     for (Decl* each : interface->decl->named(name)) {
       if (onlyDefaults && !hasDefault(*each)) continue;
       // The more an interface refines, the sooner it comes.
-      const auto refinement =
-          static_cast<uint32_t>(std::min<size_t>(supertypes(interface).size(), kRequirementRank / 2));
+      const auto refinement = static_cast<uint32_t>(std::min<size_t>(lineage(interface).size(), kRequirementRank / 2));
       Candidate& added = found.emplace_back(Candidate{{each, interface->args}, kRequirementRank - refinement, type});
       added.ref.args.push_back(type);
     }

@@ -69,10 +69,26 @@ Expr* Checker::useThis(SourceLoc loc) {
   return self != nullptr ? useLocal(self, loc) : nullptr;
 }
 
-Candidates Checker::findIn(Decl* space, std::string_view name, uint32_t rank) {
+Candidates Checker::findUsed(Decls usings, std::string_view name) {
+  Candidates found;
+  for (uint32_t i = 0; i < usings.size(); ++i) {
+    Decl* each = usings[i];
+    if (each->header == Progress::Begun || each->header == Progress::Failed) continue;
+    Decl* space = program_.resolve(each)->link;
+    for (Candidate& candidate : findIn(space, name)) found.emplace_back(std::move(candidate)).rank += 2 * i;
+    // A namespace offers what it uses itself.
+    std::ranges::copy_if(space->usings, std::back_inserter(usings),
+                         [&](Decl* more) { return std::ranges::count(usings, more) == 0; });
+  }
+  return found;
+}
+
+Candidates Checker::findIn(Decl* space, std::string_view name) {
   Candidates found;
   for (Decl* each : space->named(name))
-    if (canSee(*each)) found.push_back({{each}, rank + (each->module == context_->module ? 0 : 1)});
+    // `typedef Foo Foo;` in a namespace means the one outside.
+    if (canSee(*each) && !(each == context_ && each->is(DeclKind::Alias)))
+      found.push_back({{each}, each->module == context_->module ? 0U : 1U});
   std::ranges::stable_sort(found, {}, &Candidate::rank);
   return found;
 }
@@ -90,29 +106,19 @@ Candidates Checker::findOutward(std::string_view name, Decl* from) {
     rank += kScopeRank;
     return !found.empty() && !found[0].ref.decl->isCallable();
   };
-  const auto addUsed = [&](const Decls& usings) {
-    Candidates used;
-    for (Decl* each : usings) {
-      const bool applies =
-          each->is(DeclKind::Using) && each->header != Progress::Begun && each->header != Progress::Failed;
-      if (applies && (each->module == context_->module || canSee(*each)))
-        std::ranges::move(findIn(program_.resolve(each)->link, name, 0), std::back_inserter(used));
-    }
-    return add(std::move(used));
-  };
 
   for (Decl* scope = from; scope != nullptr; scope = scope->parent) {
     const auto generic = std::ranges::find(scope->generics, name, &Decl::name);
     if (generic != scope->generics.end() && add({{{*generic}}})) return found;
     if (scope->is(DeclKind::Namespace)) {
-      if (add(findIn(scope, name, 0)) || addUsed(scope->usings)) return found;
+      if (add(findIn(scope, name)) || add(findUsed(scope->usings, name))) return found;
     } else if (scope->isContainer() && !scope->isLambda) {
       const Type self = scope->is(DeclKind::Extension) ? scope->type : program_.selfType(scope);
-      if (self != nullptr && add(members(self, name))) return found;
+      if (self != nullptr && add(members(reduce(self), name))) return found;
     } else if (scope->is(DeclKind::Function) && scope != function_.decl && !scope->named(name).empty()) {
       if (add({{{scope->named(name).back(), program_.ownArguments(scope)}}})) return found;
     }
-    if (scope == function_.decl && addUsed(localUsings_)) return found;
+    if (scope == function_.decl && add(findUsed(localUsings_, name))) return found;
   }
   Candidates builtIn;
   for (Decl* each : program_.core(name)) builtIn.push_back({{each}});
@@ -190,7 +196,8 @@ Expr* Checker::useVariable(const Candidate& variable, const Meaning& meaning) {
   const DeclRef& ref = variable.ref;
   Decl* decl = ref.decl;
   const SourceLoc loc = meaning.loc;
-  if (needsReceiver(variable) && (meaning.receiver == nullptr || !conforms(meaning.receiver->type, variable.owner)))
+  if (needsReceiver(variable) &&
+      (meaning.receiver == nullptr || !conforms(meaning.receiver->type, reduce(variable.owner))))
     fail(loc, "`{}` belongs to each value of `{}`, and there is none here", decl->name, spell(variable.owner));
   switch (decl->kind) {
     case DeclKind::Local: return useLocal(decl, loc);
@@ -258,11 +265,12 @@ Meaning Checker::memberOf(Expr* base, std::string_view name, SourceLoc loc) {
 
 Meaning Checker::memberOf(const Meaning& base, std::string_view name, SourceLoc loc) {
   if (base.value != nullptr) return memberOf(base.value, name, loc);
+  if (base.isFunction() && (name == "fwd_diff" || name == "bwd_diff"))
+    return derivative(base, name == "fwd_diff" ? Mode::Forward : Mode::Backward, loc);
   Meaning result{.loc = loc, .name = name};
   if (base.space != nullptr) {
-    result.candidates = findIn(base.space, name, 0);
-    for (Decl* each : result.candidates.empty() ? base.space->usings : Decls())
-      std::ranges::move(findIn(program_.resolve(each)->link, name, 0), std::back_inserter(result.candidates));
+    result.candidates = findIn(base.space, name);
+    if (result.candidates.empty()) result.candidates = findUsed(base.space->usings, name);
     if (!result.candidates.empty()) return interpret(std::move(result));
     std::vector<std::string_view> names;
     addNamesOf(names, *base.space);
@@ -298,8 +306,14 @@ void Checker::failToFind(std::string_view name, SourceLoc loc) {
   fail(loc, "nothing is called `{}`{}", name, suggestion(name, names));
 }
 
+void Checker::refuseBindless(Type type, SourceLoc loc) const {
+  if (program_.isCore(type, "DescriptorHandle"))
+    fail(loc, "using a `DescriptorHandle` needs bindless resources, which Ombre does not support");
+}
+
 void Checker::failToFindMember(Type type, std::string_view name, SourceLoc loc) {
   if (type->decl != nullptr && type->decl->header == Progress::Failed) throw AlreadyReported();
+  refuseBindless(type, loc);
   std::vector<std::string_view> names;
   Types owners = supertypes(type);
   owners.push_back(type);
@@ -334,8 +348,7 @@ DeclRef Checker::namedFunction(const Meaning& meaning) {
   }
   if (found.size() == 1) return found.front();
   if (found.size() > 1) fail(meaning.loc, "`{}` is overloaded, and nothing here says which is meant", meaning.name);
-  if (meaning.candidates.empty() || !meaning.candidates[0].ref.decl->isCallable())
-    fail(meaning.loc, "`{}` is not a function", meaning.name);
+  if (!meaning.isFunction()) fail(meaning.loc, "`{}` is not a function", meaning.name);
   fail(meaning.loc, "`{}` needs generic arguments that fit it, written in `<...>`", meaning.name);
 }
 

@@ -51,6 +51,11 @@ bool Solver::isFloat(Type type) {
                                     : isAbstract(type) && conforms(type, "__BuiltinRealType");
 }
 
+bool Solver::isEnum(Type type) {
+  return type->is(TypeKind::Enum) ||
+         (isAbstract(type) && !isPack(type) && !isInterface(type) && conforms(type, "__EnumType"));
+}
+
 Cost Solver::scalarCost(Type from, Type to) {
   if (from == to) return cost::kExact;
   if (from->is(TypeKind::Scalar) && to->is(TypeKind::Scalar)) return builtInCost(from->scalar, to->scalar);
@@ -105,9 +110,10 @@ Cost Solver::conversionCost(Type from, Type to) {
     if (assumesConversion(from, to, true)) return cost::kPromotion;
   }
   if (isNumeric(from) && isNumeric(to)) return numericCost(from, to);
+  if (isShaped(to) && from == to->element()) return cost::kScalarToMatrix;
   if (isInterface(to)) return !from->is(TypeKind::Unknown) && conforms(from, to) ? cost::kUpcast : cost::kImpossible;
   if (const Type value = optionalValue(to)) {
-    if (from->is(TypeKind::None)) return cost::kPromotion;
+    if (from->is(TypeKind::None) || program_.isCore(from, "Conditional")) return cost::kPromotion;
     const Type held = optionalValue(from);
     return cost::kPromotion + conversionCost(held != nullptr && optionalValue(value) == nullptr ? held : from, value);
   }
@@ -118,8 +124,8 @@ Cost Solver::conversionCost(Type from, Type to) {
                       (from->element() == to->element() || to->element()->is(ir::kVoid));
     if (fits) return cost::kPromotion;
   }
-  if (from->is(TypeKind::Enum) && isNumeric(to))
-    return cost::kLastResort + numericCost(program_.resolve(from->decl)->type, to);
+  if (isNumeric(to) && isEnum(from))
+    return cost::kLastResort + numericCost(isAbstract(from) ? intType() : program_.resolve(from->decl)->type, to);
   if (from->is(TypeKind::Array) && isUnsized(to) && from->element() == to->element()) return cost::kUpcast;
   if (const Type contents = bufferContents(from)) return cost::kScalarToMatrix + conversionCost(contents, to);
   if (to->is(TypeKind::Struct) && !from->is(TypeKind::Unknown) && conforms(from, to)) return cost::kUpcast;
@@ -130,7 +136,7 @@ Cost Solver::conversionCost(Type from, Type to) {
 Type Solver::join(Type a, Type b) {
   if (a == b) return a;
   if (isShaped(a) || isShaped(b)) {
-    if (!isNumeric(a) || !isNumeric(b)) return nullptr;
+    if (scalarOf(a) != scalarOf(b) && (!isNumeric(a) || !isNumeric(b))) return nullptr;
     const Type element = join(scalarOf(a), scalarOf(b));
     if (element == nullptr) return nullptr;
     a = types_.withScalar(a, element);

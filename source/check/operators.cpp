@@ -162,7 +162,8 @@ Expr* Checker::binary(Operator op, Expr* left, Expr* right, SourceLoc loc) {
   for (Expr** each : {&left, &right})
     if (bufferContents((*each)->type) != nullptr) *each = dereference(*each, loc);
   if (Expr* overloaded = overloadedOperator(functionName(op), {left, right}, loc)) return overloaded;
-  if (isNumeric(left->type) && isNumeric(right->type)) return numericBinary(op, left, right, loc);
+  const bool spreads = (isShaped(left->type) || isShaped(right->type)) && scalarOf(left->type) == scalarOf(right->type);
+  if (spreads || (isNumeric(left->type) && isNumeric(right->type))) return numericBinary(op, left, right, loc);
   Expr* result = otherBinary(op, left, right, loc);
   if (result == nullptr) failToOperate(op, {left, right}, loc);
   return result;

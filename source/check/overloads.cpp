@@ -131,15 +131,20 @@ Match Checker::match(const Candidate& candidate, const Meaning& callee, const Ex
 /// Whether whatever `a` can be called with, `b` can too.
 bool Checker::isAsSpecific(const Match& a, const Match& b) {
   Checker inside(program_, a.ref.decl);
+  Decl* around = a.ref.decl->parent;
+  Candidate other{{b.ref.decl, b.ref.decl->parent == around ? program_.ownArguments(around, true) : Types()}};
+  if (b.ref.decl->parent->is(DeclKind::Extension) && around->isContainer()) {
+    const std::optional<Types> args = inside.extend(b.ref.decl->parent, program_.selfType(around));
+    if (!args) return false;
+    other.ref.args = *args;
+  }
   const Signature own = derivedSignature(a.ref.decl, {}, a.shape);
   Exprs parameters;
   for (const Parameter& each : std::span(own.parameters)
                                    .subspan(a.firstParameter)
                                    .first(std::min(a.arguments.size(), own.parameters.size() - a.firstParameter)))
     parameters.push_back(inside.make(ExprKind::Zero, each.type, a.ref.decl->loc));
-  const Candidate other{{b.ref.decl, b.ref.decl->parent == a.ref.decl->parent
-                                         ? program_.ownArguments(a.ref.decl->parent, true)
-                                         : Types()}};
+
   Meaning callee{.receiver = b.firstParameter > 0 ? inside.make(ExprKind::Zero, voidType(), {}) : nullptr};
   if (a.ref.decl->generics.size() == b.ref.decl->generics.size() &&
       inside.match(other, callee, parameters).cost != cost::kExact) {
@@ -165,7 +170,9 @@ int Checker::compare(const Match& a, const Match& b) {
   if (a.ref.decl->arity() > 0 || b.ref.decl->arity() > 0) {
     const bool aFitsB = isAsSpecific(a, b);
     if (aFitsB != isAsSpecific(b, a)) return aFitsB ? -1 : 1;
-    const auto demands = [](const Decl* decl) { return decl->constraints.size() + decl->parent->constraints.size(); };
+    const auto demands = [](const Decl* decl) {
+      return std::pair(-std::ssize(decl->generics), decl->constraints.size() + decl->parent->constraints.size());
+    };
     if (demands(a.ref.decl) != demands(b.ref.decl)) return demands(a.ref.decl) > demands(b.ref.decl) ? -1 : 1;
   }
   if ((a.shape == nullptr) != (b.shape == nullptr)) return a.shape == nullptr ? -1 : 1;

@@ -85,6 +85,7 @@ std::string whyReadOnly(const Expr& root) {
 
 Expr* Checker::field(Expr* base, Decl* decl, SourceLoc loc) {
   const Type type = typeOf({decl, base->type->args});
+  if (!decl->parent->is(DeclKind::Struct)) fail(decl->loc, "`{}` has no field `{}`", spell(base->type), decl->name);
   program_.define(decl->parent);
   if (decl->bits.storage == decl) {
     // A bit field of no width reads as zero, and forgets what it is given.
@@ -176,6 +177,7 @@ Expr* Checker::subscript(Expr* base, Exprs indices, SourceLoc loc) {
   Meaning callee{.loc = loc, .name = "[]", .candidates = visibleMembers(type, "__subscript", loc), .receiver = base};
   if (isBuiltIn) std::erase_if(callee.candidates, [](const Candidate& each) { return each.ref.decl->isRequirement(); });
   if (isBuiltIn && callee.candidates.empty()) fail(loc, "`{}` takes one integer as its index", spell(type));
+  refuseBindless(type, loc);
   if (callee.candidates.empty()) fail(loc, "`{}` cannot be indexed", spell(type));
   return call(callee, indices);
 }
@@ -200,6 +202,7 @@ bool Checker::isWritable(Type handle) {
 
 Expr* Checker::dereference(Expr* base, SourceLoc loc) {
   const Type type = base->type;
+  refuseBindless(type, loc);
   if (!type->is(TypeKind::Pointer) && bufferContents(type) == nullptr) fail(loc, "`{}` is not a pointer", spell(type));
   if (type->element()->is(ir::kVoid)) fail(loc, "`void*` points to nothing; cast it to another pointer");
   Expr* place = make(ExprKind::Deref, type->element(), loc, {base});

@@ -157,7 +157,7 @@ void Checker::checkRequirements() {
   Types interfaces;
   for (const Type base : context_->bases)
     if (isInterface(base) && !program_.isCore(base, "__EnumType"))
-      std::ranges::copy(supertypes(base), std::back_inserter(interfaces));
+      std::ranges::copy(lineage(base), std::back_inserter(interfaces));
   for (const Type interface : interfaces) {
     if (!interface->is(TypeKind::Interface)) continue;
     Types args = interface->args;

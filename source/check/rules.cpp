@@ -87,7 +87,7 @@ void Checker::checkRules() {
       const syntax::Expr& name = onlyArgument(*attribute);
       Decl* rule = makeRule(spelling.rule, name.loc, [&](Checker& inside) { return inside.meaning(name); });
       if (rule == nullptr) failToFit(*this, context_, spelling, name.loc);
-      program_.definitionOf(context_)->rules[static_cast<size_t>(spelling.rule)] = rule;
+      program_.definitionOf(context_)->rule(spelling.rule) = rule;
     });
   }
 }
@@ -101,6 +101,7 @@ void Checker::attachAsRule() {
   for (const RuleSpelling& spelling : kRuleSpellings) {
     const syntax::Attribute* attribute = rule->attribute(spelling.onRule);
     if (attribute == nullptr) continue;
+    program_.resolve(rule);
     const Meaning named = meaning(onlyArgument(*attribute));
     Decls functions;
     for (const Candidate& each : named.type != nullptr ? members(named.type, "__init") : named.candidates)
@@ -121,7 +122,7 @@ void Checker::attachAsRule() {
       Decl* made = Checker(program_, function).makeRule(spelling.rule, named.loc, name);
       if (made == nullptr) return false;
       Decl* definition = program_.definitionOf(function);
-      definition->rules[static_cast<size_t>(spelling.rule)] = made;
+      definition->rule(spelling.rule) = made;
       return definition->differentiable = function->differentiable = true;
     };
     if (std::ranges::none_of(functions, attach)) failToFit(*this, functions.front(), spelling, named.loc);

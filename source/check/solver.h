@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/callback.h"
 #include "check/program.h"
 
 namespace ombre::check {
@@ -72,6 +73,8 @@ class Solver {
   // conformance.cpp
   /// Its interfaces and base structs, nearest first, but for the interfaces that the library's extensions add.
   Types supertypes(Type type);
+  /// An interface or struct, and all that its declaration inherits.
+  Types lineage(Type base);
   Types conformances(Type type, Decl* interface);
   bool conforms(Type type, Type bound);
   bool conforms(Type type, std::string_view coreInterface);
@@ -94,6 +97,7 @@ class Solver {
   bool isNumeric(Type type);
   bool isInteger(Type type);
   bool isFloat(Type type);
+  bool isEnum(Type type);
   Cost conversionCost(Type from, Type to);
   /// The type that both convert to, or null.
   Type join(Type a, Type b);
@@ -114,7 +118,11 @@ class Solver {
   // layout.cpp
   /// The types of the fields of a struct or tuple, or of a pack's elements.
   Types fieldTypes(Type type);
-  Layout layout(Type type, SourceLoc loc);
+  /// `special` may give the layout of any part, in place of what `sizeof` says.
+  Layout layout(Type type, SourceLoc loc, Callback<std::optional<Layout>(Type)> special);
+  Layout layout(Type type, SourceLoc loc) {
+    return layout(type, loc, [](Type) { return std::nullopt; });
+  }
 
  protected:
   Type boolType() const { return types_.scalar(ir::kBool); }
@@ -147,6 +155,7 @@ class Solver {
   Types facts(Type subject, Constraint::Kind kind);
   void addSupertype(Types& found, Type super);
   void addDeclaredSupertypes(Types& found, Type type);
+  bool conformsOnlyByExtension(Type type, const Decl* interface);
   bool satisfies(const Constraint& constraint);
   void addMembers(Candidates& found, Type type, std::string_view name, uint32_t rank);
   void addRequirements(Candidates& found, Type type, TypeSpan interfaces, std::string_view name);

@@ -83,7 +83,7 @@ Type Solver::typeOf(const DeclRef& ref) {
 Type Solver::member(const DeclRef& requirement) {
   const Deeper deeper(program_, requirement.decl->loc);
   const Type self = requirement.args.back();
-  if (!isAbstract(self)) {
+  if (!isAbstract(self) || conformsOnlyByExtension(self, requirement.decl->parent)) {
     if (const Type found = concreteMember(requirement)) return found;
     if (!self->generic) {
       const Decl* decl = program_.declOf(self);

@@ -128,6 +128,13 @@ ir::Scalar valueOf(Type constant, ir::TypeId as) {
   return ir::evaluate(ir::Op::Convert, as, {&value, 1}).value_or(ir::Scalar{as, 0});
 }
 
+std::optional<ir::Scalar> fold(ir::Op op, ir::TypeId result, std::span<const ir::Scalar> operands) {
+  if ((op != ir::Op::Shl && op != ir::Op::Shr) || operands[1].bits < ir::bitWidth(result))
+    return ir::evaluate(op, result, operands);
+  const bool keepsSign = op == ir::Op::Shr && ir::isSigned(result) && operands[0].asSigned() < 0;
+  return ir::Scalar::ofInteger(result, keepsSign ? UINT64_MAX : 0);
+}
+
 size_t TypeTable::Hash::operator()(Type type) const noexcept {
   size_t hash = static_cast<size_t>(type->kind) + type->bits * 31 + std::hash<Decl*>()(type->decl);
   for (const Type each : type->args) hash = hash * 1'000'003 + std::hash<Type>()(each);
@@ -208,7 +215,7 @@ Type TypeTable::operation(ir::Op op, ir::TypeId scalar, Types operands) {
   if (std::ranges::all_of(operands, isConstant)) {
     std::vector<ir::Scalar> values;
     for (const Type each : operands) values.push_back(valueOf(each, scalar));
-    const std::optional<ir::Scalar> result = ir::evaluate(op, scalar, values);
+    const std::optional<ir::Scalar> result = fold(op, scalar, values);
     if (result) return constant(*result);
   } else if (op == ir::Op::Add || op == ir::Op::Mul) {
     // So that `N + 1` and `1 + N` are one type.

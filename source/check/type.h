@@ -130,5 +130,7 @@ class TypeTable {
 
 /// The value of a Constant as a number of another type.
 ir::Scalar valueOf(Type constant, ir::TypeId as);
+/// As ir::evaluate, but a constant that is shifted too far loses all its bits, as it does in slangc.
+std::optional<ir::Scalar> fold(ir::Op op, ir::TypeId result, std::span<const ir::Scalar> operands);
 
 }  // namespace ombre::check

@@ -25,7 +25,7 @@ Type Checker::type(const syntax::Expr& source) { return asType(meaning(source));
 
 Type Checker::asType(const Meaning& meaning) {
   if (meaning.type != nullptr) return meaning.type;
-  if (meaning.candidates.empty() || meaning.candidates[0].ref.decl->isCallable()) {
+  if (meaning.candidates.empty() || meaning.isFunction()) {
     if (meaning.name.empty()) fail(meaning.loc, "a type is needed here");
     fail(meaning.loc, "`{}` is not a type", meaning.name);
   }
@@ -50,7 +50,7 @@ Meaning Checker::applyGeneric(const syntax::GenericExpr& source) {
     const TypeSpan parts = argument->is(TypeKind::Pack) ? TypeSpan(argument->args) : TypeSpan(&argument, 1);
     arguments.insert(arguments.end(), parts.begin(), parts.end());
   }
-  if (base.candidates[0].ref.decl->isCallable()) return base;
+  if (base.isFunction()) return base;
   return {.loc = base.loc, .name = base.name, .type = instantiate(base.candidates[0], base), .receiver = base.receiver};
 }
 

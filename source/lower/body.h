@@ -61,6 +61,8 @@ class BodyLowering {
     Type root = nullptr;
     Type held = nullptr;
   };
+  /// Arguments, and the variables that stand in for them during a call.
+  using Copies = std::vector<std::pair<Place, Place>>;
   using Words = std::vector<ir::Value>;
 
   // statements.cpp
@@ -158,10 +160,22 @@ class BodyLowering {
   Place emitCall(Instance callee, const Places& arguments);
   void refine(Instance& callee, const Places& arguments);
   /// What to pass for a parameter. `copies` gets what must be copied back after the call.
-  ir::Value pass(const Place& argument, const check::Parameter& parameter,
-                 std::vector<std::pair<Place, Place>>& copies);
-  void copyBack(const std::vector<std::pair<Place, Place>>& copies);
+  ir::Value pass(const Place& argument, const check::Parameter& parameter, Copies& copies);
+  void copyBack(const Copies& copies);
   Place onComponents(const Instance& callee, const Places& arguments);
+
+  // pairs.cpp
+  /// Derivatives are taken of floats alone. This gives a differential the tags of its optionals and interface values:
+  /// those of `primal`, or without one, that every optional is present.
+  ir::Value withTags(ir::Value differential, ir::Value primal, Type type);
+  /// Does that to a pair; gives anything else as it is.
+  ir::Value withTags(ir::Value pair, Type type);
+  /// Likewise to what a rule of the user's is given.
+  Place withTags(const Place& parameter, const check::Parameter& declared);
+  /// The IR wants a pair of packs where the language has a pack of pairs.
+  Type asOnePair(Type pairs);
+  ir::Value transpose(ir::Value value, ir::TypeId to);
+  Place callDerivative(Instance callee, const Places& arguments);
 
   // intrinsics.cpp
   Place intrinsic(const Instance& callee, const Places& arguments);

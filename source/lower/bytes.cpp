@@ -29,7 +29,7 @@ std::vector<std::pair<Type, uint64_t>> BodyLowering::partsOf(Type type) {
     types = solver_.fieldTypes(type);
   }
   check::Layout whole;
-  for (const Type each : types) parts.emplace_back(each, whole.append(solver_.layout(each, b_.origin.loc)));
+  for (const Type each : types) parts.emplace_back(each, whole.append(types_.layout(each, b_.origin.loc)));
   return parts;
 }
 
@@ -37,13 +37,19 @@ std::vector<std::pair<Type, uint64_t>> BodyLowering::partsOf(Type type) {
 void BodyLowering::forEachScalar(ir::Value value, Type type, uint64_t offset,
                                  Callback<void(ir::Value, uint64_t)> visit) {
   if (TypeLowering::isTransparent(type)) return forEachScalar(value, solver_.fieldTypes(type)[0], offset, visit);
+  if (isInterface(type)) {
+    Words words;
+    addScalars(words, toStored(value, type));
+    for (size_t i = 0; i < words.size(); ++i) visit(words[i], offset + 4 * i);
+    return;
+  }
   const ir::TypeId lowered = b_.type(value);
   if (b_.types().isAggregate(lowered)) {
     uint32_t index = 0;
     for (const auto& [part, at] : partsOf(type)) forEachScalar(extract(value, index++), part, offset + at, visit);
     return;
   }
-  const uint64_t bits = 8 * solver_.layout(type, b_.origin.loc).size;
+  const uint64_t bits = 8 * types_.layout(type, b_.origin.loc).size;
   const auto as = [&](ir::TypeId to) {
     return lowered == to ? value : emit(lowered == ir::kBool ? ir::Op::Convert : ir::Op::Bitcast, to, {value});
   };
@@ -56,7 +62,12 @@ void BodyLowering::forEachScalar(ir::Value value, Type type, uint64_t offset,
 /// Reads unsigned integers of at most 32 bits.
 ir::Value BodyLowering::fromBytes(Type type, uint64_t offset, Callback<ir::Value(ir::TypeId, uint64_t)> read) {
   if (TypeLowering::isTransparent(type)) return fromBytes(solver_.fieldTypes(type)[0], offset, read);
-  const uint64_t bits = 8 * solver_.layout(type, b_.origin.loc).size;
+  const uint64_t bits = 8 * types_.layout(type, b_.origin.loc).size;
+  if (isInterface(type)) {
+    Words words;
+    for (uint64_t i = kHeaderWords; i < bits / 32; ++i) words.push_back(read(ir::kU32, offset + 4 * i));
+    return fromId(type, read(ir::kU32, offset + 8), words);
+  }
   const ir::TypeId lowered = types_(type);
   if (b_.types().isAggregate(lowered)) {
     const auto parts = partsOf(type);
@@ -73,7 +84,7 @@ ir::Value BodyLowering::fromBytes(Type type, uint64_t offset, Callback<ir::Value
 }
 
 BodyLowering::Words BodyLowering::toWords(ir::Value value, Type type) {
-  Words words((solver_.layout(type, b_.origin.loc).size + 3) / 4, b_.u32(0));
+  Words words((types_.layout(type, b_.origin.loc).size + 3) / 4, b_.u32(0));
   forEachScalar(value, type, 0, [&](ir::Value scalar, uint64_t offset) {
     ir::Value& word = words[offset / 4];
     const ir::Value wide = convert(scalar, ir::kU32);

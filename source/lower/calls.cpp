@@ -30,7 +30,8 @@ Place BodyLowering::call(const Expr& expr, bool opaque) {
 }
 
 Place BodyLowering::invoke(Instance callee, const Places& arguments, const Place* subject) {
-  if (callee.modes.empty()) {
+  // A derivative is that of a function that dispatches, unless only the caller has the value that decides.
+  if (callee.modes.empty() || subject != nullptr) {
     if (std::optional<Place> result = dispatch(callee, arguments, subject)) return std::move(*result);
   }
   callee = owner_.resolve(std::move(callee));
@@ -59,8 +60,7 @@ void BodyLowering::refine(Instance& callee, const Places& arguments) {
   }
 }
 
-ir::Value BodyLowering::pass(const Place& argument, const check::Parameter& parameter,
-                             std::vector<std::pair<Place, Place>>& copies) {
+ir::Value BodyLowering::pass(const Place& argument, const check::Parameter& parameter, Copies& copies) {
   if (parameter.passing == ir::Passing::In) return loadAs(argument, parameter.type);
   // A callee would keep the derivatives that it writes, and some places must not.
   const bool mustDetach = argument.detached && isDifferentiated_ && parameter.passing != ir::Passing::Ref &&
@@ -77,35 +77,25 @@ ir::Value BodyLowering::pass(const Place& argument, const check::Parameter& para
   return copy.value;
 }
 
-void BodyLowering::copyBack(const std::vector<std::pair<Place, Place>>& copies) {
+void BodyLowering::copyBack(const Copies& copies) {
   for (const auto& [argument, copy] : copies)
     if (argument.kind != Place::Kind::Value) store(argument, loadAs(copy, argument.type));
 }
 
 Place BodyLowering::emitCall(Instance callee, const Places& arguments) {
+  if (!callee.modes.empty() && !callee.opaque) return callDerivative(std::move(callee), arguments);
+  const Decl& decl = *callee.ref.decl;
+  if (decl.is(check::DeclKind::Function) && decl.body == nullptr && decl.intrinsic.empty() && !callee.isDispatched())
+    check::fail(b_.origin.loc, "`{}` is declared, but has no body; give it one", nameOf(decl));
   refine(callee, arguments);
   const check::Signature& signature = owner_.signature(callee);
   std::vector<ir::Value> operands;
-  std::vector<std::pair<Place, Place>> copies;
+  Copies copies;
   for (const Place& each : arguments) operands.push_back(pass(each, signature.parameters[operands.size()], copies));
-
-  ir::Op op = ir::Op::Call;
-  if (!callee.modes.empty() && !callee.opaque) {
-    op = callee.modes.back() == check::Mode::Forward ? ir::Op::CallForward : ir::Op::CallBackward;
-    callee.modes.pop_back();
-    for (const check::Parameter& each : owner_.signature(callee).parameters) {
-      if (each.type->is(check::TypeKind::Pack) && solver_.differentiability(each) != check::Differentiable::No)
-        check::fail(b_.origin.loc,
-                    "the derivative of a function with a pack of differentiable parameters is not supported; call it "
-                    "from one without");
-    }
-  }
-  const bool returnsPlace = callee.ref.decl->returnsPlace;
   const ir::FunctionId function = owner_.function(std::move(callee), b_.origin.loc);
-  const ir::Value result = b_.append(op, op == ir::Op::Call ? b_.module()[function].result : types_(signature.result),
-                                     operands, function.index);
+  const ir::Value result = b_.append(ir::Op::Call, b_.module()[function].result, operands, function.index);
   copyBack(copies);
-  if (returnsPlace) return {signature.result, result, Place::Kind::Address};
+  if (decl.returnsPlace) return {signature.result, result, Place::Kind::Address};
   return {signature.result, signature.result->is(ir::kVoid) ? ir::Value() : result};
 }
 

@@ -187,7 +187,7 @@ ir::Value BodyLowering::slice(const Expr& expr, Type type) {
 ir::Value BodyLowering::assembly(const Expr& expr, Type type) {
   const check::Assembly& source = *expr.assembly;
   std::vector<ir::Value> operands;
-  std::vector<std::pair<Place, Place>> copies;
+  Copies copies;
   for (const Expr* each : expr.operands) {
     const bool byAddress = std::ranges::count(source.addresses, operands.size()) > 0;
     operands.push_back(

@@ -28,6 +28,8 @@ std::optional<Decider> findDecider(const Instance& callee) {
     const auto found = std::ranges::find_if(parameters, test, &check::Parameter::type);
     return found != parameters.end() ? std::optional(found - parameters.begin()) : std::nullopt;
   };
+  if (!callee.modes.empty())
+    return callee.isDispatched() ? std::optional(Decider{decl.owner()->arity()}) : std::nullopt;
   if (callee.isDispatched()) {
     const uint32_t self = decl.owner()->arity();
     return Decider{self, find([&](Type type) { return isParameter(type, self); })};
@@ -106,6 +108,7 @@ ir::Value BodyLowering::recast(ir::Value value, Type from, Type to) {
   if (dynamicRoot(to) != nullptr) return wrap(value, from, to);
   if (b_.type(value) == made) return value;
   if (solver_.isNumeric(from) && solver_.isNumeric(to)) return convert(value, made);
+  if (asOnePair(from) == to || asOnePair(to) == from) return transpose(value, made);
   if (from->kind != to->kind || from->decl != to->decl)
     return load(invoke({{check::Checker::conversion(program_, from, to, b_.origin.loc)}}, {{from, value}}));
 

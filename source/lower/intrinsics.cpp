@@ -38,8 +38,8 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
   if (name == "convert") return {result, convert(argument(0), types_(result))};
   if (name == "reinterpret" || name == "bit_cast") {
     const Type from = signature.parameters[0].type;
-    const uint64_t have = solver_.layout(from, b_.origin.loc).stride();
-    const uint64_t want = solver_.layout(result, b_.origin.loc).stride();
+    const uint64_t have = types_.layout(from, b_.origin.loc).stride();
+    const uint64_t want = types_.layout(result, b_.origin.loc).stride();
     if (name == "bit_cast" && have != want)
       check::fail(b_.origin.loc, "`{}` has {} bytes and `{}` has {}; use `reinterpret`", spell(from), have,
                   spell(result), want);
@@ -80,7 +80,7 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
     b_.module().strings.push_back(text(arguments[0]));
     return {result, b_.append(*op, types_(result), {argument(1)}, b_.module().strings.size() - 1)};
   }
-  std::vector<std::pair<Place, Place>> copies;
+  Copies copies;
   for (const Place& each : arguments) operands.push_back(pass(each, signature.parameters[operands.size()], copies));
   if (op == ir::Op::Length || op == ir::Op::Stride) operands[0] = contents(operands[0]);
   const ir::Value value = emit(*op, types_(result), operands);

@@ -62,7 +62,9 @@ const check::Signature& ModuleLowering::signature(const Instance& instance) {
   if (decl->is(DeclKind::Function)) {
     made = solver.derivedSignature(decl, instance.modes, instance.shape);
     // What is differentiated follows from the declaration, but the library's generics pass on whatever they are given.
-    if (decl->differentiable && decl->arity() > 0 && (decl->hasRules() || !decl->isBuiltIn())) {
+    const bool hasDerivativeRule =
+        decl->rule(check::Rule::Forward) != nullptr || decl->rule(check::Rule::Backward) != nullptr;
+    if (decl->differentiable && decl->arity() > 0 && (hasDerivativeRule || !decl->isBuiltIn())) {
       check::Solver declared(program, decl);
       for (check::Parameter& each : made.parameters)
         each.noDiff = declared.differentiability(each) == check::Differentiable::No;
@@ -126,10 +128,15 @@ void ModuleLowering::addRules(const Instance& instance, ir::FunctionId id) {
     Decl* rule = instance.ref.decl->rules[i];
     if (rule == nullptr) continue;
     Instance target{{rule, instance.ref.args}};
+    for (const check::Parameter& each : signature(instance).parameters) {
+      if (each.type->is(check::TypeKind::Pack) && !each.noDiff &&
+          solver.differentiability(each.type) != check::Differentiable::No)
+        check::fail(rule->loc, "rules for functions with a pack of differentiable parameters are not supported");
+    }
     if (const check::Expr* call = onlyCallOf(*rule)) {
       const Instance called = resolve({{call->ref.decl, solver.substitute(call->ref.args, instance.ref.args)}});
-      const auto isAlike = [](const check::Parameter& a, const check::Parameter& b) {
-        return a.type == b.type && a.passing == b.passing;
+      const auto isAlike = [&](const check::Parameter& a, const check::Parameter& b) {
+        return a.type == b.type && a.passing == b.passing && !types.hasTags(a.type);
       };
       if (call->modes.empty() && call->shape == nullptr &&
           std::ranges::equal(signature(called).parameters, signature(target).parameters, isAlike))

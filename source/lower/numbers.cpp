@@ -15,7 +15,7 @@ ir::Value BodyLowering::emit(ir::Op op, ir::TypeId type, ir::Values operands) {
   if (ir::isArithmetic(op) && ir::isScalar(type) && std::ranges::all_of(operands, isExact)) {
     std::vector<ir::Scalar> scalars;
     for (const ir::Value each : operands) scalars.push_back({b_.type(each), *known(each)});
-    if (const std::optional<ir::Scalar> result = ir::evaluate(op, type, scalars)) return b_.constant(*result);
+    if (const std::optional<ir::Scalar> result = check::fold(op, type, scalars)) return b_.constant(*result);
   }
   return b_.append(op, type, operands);
 }

@@ -25,7 +25,11 @@ void BodyLowering::lower(const Instance& instance) {
   isDifferentiated_ = function_.differentiability == ir::Differentiability::Body;
   b_.origin.loc = decl_->loc;
   b_.precise = decl_->has(check::Modifier::Precise);
-  const Places parameters = receiveParameters(*signature_);
+  Places parameters = receiveParameters(*signature_);
+  Decl* primal = decl_->parent;
+  if (primal->rule(check::Rule::Forward) == decl_ || primal->rule(check::Rule::Backward) == decl_) {
+    for (size_t i = 0; i < parameters.size(); ++i) parameters[i] = withTags(parameters[i], signature_->parameters[i]);
+  }
 
   Instance inner = instance;
   inner.opaque = false;
@@ -37,8 +41,10 @@ void BodyLowering::lower(const Instance& instance) {
     returnFrom(onComponents(instance, parameters));
   } else if (!decl_->intrinsic.empty()) {
     returnFrom(intrinsic(instance, parameters));
+  } else if (decl_->body == nullptr) {
+    if (decl_->rule(check::Rule::Forward) == nullptr)
+      check::fail(decl_->loc, "`{}` is used, but has no body", nameOf(*decl_));
   } else {
-    if (decl_->body == nullptr) check::fail(decl_->loc, "`{}` is used, but has no body", nameOf(*decl_));
     for (size_t i = 0; i < parameters.size(); ++i) {
       Decl* declared = signature_->parameters[i].decl;
       if (parameters[i].kind == Place::Kind::Address) {
@@ -67,7 +73,7 @@ void BodyLowering::bind(Decl* local, const Place& initial) {
   const Type type = local->isAssigned ? closed(local->type) : initial.type;
   const ir::Value first = loadAs(initial, type);
   const bool isInspected = !local->name.empty() && local->module != nullptr && !local->isBuiltIn();
-  if (!local->isAssigned && !isInspected && !local->has(check::Modifier::NoDiff)) {
+  if (!first || (!local->isAssigned && !isInspected && !local->has(check::Modifier::NoDiff))) {
     locals_[local] = {type, first};
   } else {
     store(locals_[local] = allocate(local, type), first);

@@ -73,14 +73,15 @@ ir::TypeId TypeLowering::stored(Type type) {
   return stored_[type] = made;
 }
 
-bool TypeLowering::holdsInterface(Type type) {
-  if (type->is(TypeKind::Array)) return holdsInterface(type->element());
-  if (!type->is(TypeKind::Struct) && !type->is(TypeKind::Tuple)) return dynamicRoot(type) != nullptr;
+uint8_t TypeLowering::tagsIn(Type type) {
+  if (type->is(TypeKind::Array)) return tagsIn(type->element());
+  if (!type->is(TypeKind::Struct) && !type->is(TypeKind::Tuple) && !type->is(TypeKind::Pack))
+    return dynamicRoot(type) != nullptr ? kInterfaceTag : 0;
   const check::Deeper deeper(program_, locationOf(type));
-  const auto [known, isNew] = holdsInterface_.try_emplace(type, false);
-  bool& holds = known->second;
-  if (isNew) holds = std::ranges::any_of(solver_.fieldTypes(type), [&](Type each) { return holdsInterface(each); });
-  return holds;
+  const auto [known, isNew] = tags_.try_emplace(type, program_.isCore(type, "Optional") ? kOptionalTag : 0);
+  uint8_t& tags = known->second;
+  for (const Type each : isNew ? solver_.fieldTypes(type) : check::Types()) tags |= tagsIn(each);
+  return tags;
 }
 
 ir::TypeId TypeLowering::behindHandle(Type type) {
@@ -179,18 +180,26 @@ void TypeLowering::addDifferential(Type type, ir::TypeId id) {
   }
 }
 
+check::Layout TypeLowering::layout(Type type, SourceLoc loc) {
+  return solver_.layout(type, loc, [&](Type part) -> std::optional<check::Layout> {
+    if (part->is(ir::kBool)) return {{4, 4}};
+    if (dynamicRoot(part) != nullptr) return {{4 * (kHeaderWords + uint64_t{payloadWords(part)}), 4}};
+    return {};
+  });
+}
+
 uint32_t TypeLowering::payloadWords(Type interface) {
   if (!isInterface(interface)) check::fail({}, "`{}` cannot be kept in memory that the host sees", spell(interface));
   conformers_.admitNamed(interface, locationOf(interface));
   std::optional<uint64_t> declared;
-  for (const Type each : solver_.supertypes(interface)) {
+  for (const Type each : solver_.lineage(interface)) {
     const syntax::Attribute* size = each->decl->attribute("anyValueSize");
     if (!declared && size != nullptr && size->arguments.size() == 1)
       declared = check::Checker(program_, each->decl).integer(*size->arguments[0], each->args);
   }
   uint64_t bytes = declared.value_or(0);
   for (const Type held : conformers_.of(interface)) {
-    bytes = std::max(bytes, solver_.layout(held, locationOf(held)).size);
+    bytes = std::max(bytes, layout(held, locationOf(held)).size);
     if (bytes > declared.value_or(bytes))
       check::fail(locationOf(held), "`{}` takes {} bytes, and [anyValueSize] of `{}` allows {}", spell(held), bytes,
                   spell(interface), *declared);

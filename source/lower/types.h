@@ -15,6 +15,9 @@ struct Case {
   Type type = nullptr;  // and what the value is: the same, or an associated type of it.
 };
 
+/// Of a stored interface value, before its bytes.
+constexpr uint32_t kHeaderWords = 4;
+
 /// Gives the IR's type for each of the language's, which has no generic parameters left.
 ///
 /// A value of an interface, or of one of its associated types, is a struct of a tag and a field for each Case. Where
@@ -29,8 +32,12 @@ class TypeLowering {
   /// In a buffer or a shader parameter.
   ir::TypeId stored(Type type);
   std::vector<Case> cases(Type dynamic);
+  /// Of a value as bytes: there a bool takes a word, and an interface value is as it is stored.
+  check::Layout layout(Type type, SourceLoc loc);
   /// How many words the bytes of a stored interface value take.
   uint32_t payloadWords(Type interface);
+  /// Whether it holds an interface value or an optional.
+  bool hasTags(Type type) { return tagsIn(type) != 0; }
   /// Whether Detach could change a value.
   bool mayHaveDerivative(ir::TypeId type);
   /// Whether a struct is lowered as its one field.
@@ -40,6 +47,9 @@ class TypeLowering {
   ir::Placement placementOf(check::Decl* decl, check::TypeSpan args);
 
  private:
+  static constexpr uint8_t kInterfaceTag = 1;
+  static constexpr uint8_t kOptionalTag = 2;
+
   ir::TypeId make(Type type, bool isStored);
   ir::TypeId makeStruct(Type type, bool isStored);
   ir::TypeId makeStoredInterface(Type interface);
@@ -47,7 +57,8 @@ class TypeLowering {
   void addDifferential(Type type, ir::TypeId id);
   /// Lowers a type that is pointed to, and so may contain the one at hand.
   ir::TypeId behindHandle(Type type);
-  bool holdsInterface(Type type);
+  bool holdsInterface(Type type) { return (tagsIn(type) & kInterfaceTag) != 0; }
+  uint8_t tagsIn(Type type);
 
   check::Program& program_;
   check::Solver solver_;
@@ -55,7 +66,7 @@ class TypeLowering {
   ir::Types& types_;
   std::unordered_map<Type, ir::TypeId> plain_;
   std::unordered_map<Type, ir::TypeId> stored_;
-  std::unordered_map<Type, bool> holdsInterface_;
+  std::unordered_map<Type, uint8_t> tags_;
   std::unordered_map<ir::TypeId, bool> mayHaveDerivative_;
   check::Types enclosing_;  // The structs whose fields are being lowered.
 };

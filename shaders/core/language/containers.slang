@@ -32,14 +32,6 @@ struct Conditional<T, let present : bool>
     }
 }
 
-extension<T> Optional<T>
-{
-    [Differentiable] __implicit_conversion(150) __init<let present : bool>(Conditional<T, present> value)
-    {
-        this = value.get();
-    }
-}
-
 struct Tuple<each T> {}
 
 extension<each T : IDifferentiable> Tuple<T> : IDifferentiable

@@ -33,8 +33,14 @@ __intrinsic_op(bit_cast) To bit_cast<To, From>(From value);
 __intrinsic_op(reinterpret) To reinterpret<To, From>(From value);
 /// The value of the type that `id` names, among those that conform to the interface `T`, with the bytes of `data`.
 __intrinsic_op(dynamic_object) T createDynamicObject<T, Data>(uint id, Data data);
+T createDynamicObject<T>(uint id) { return createDynamicObject<T>(id, 0u); }
 __intrinsic_op(static_assert) void static_assert(bool holds, String message);
 __intrinsic_op(zero) T __default<T>();
+int __sizeOf<T>() { return sizeof(T); }
+int __alignOf<T>() { return alignof(T); }
+__intrinsic_op(bitcast) int16_t __floatAsInt(half value);
+__intrinsic_op(bitcast) int __floatAsInt(float value);
+__intrinsic_op(bitcast) int64_t __floatAsInt(double value);
 
 [Differentiable] T[N] makeArrayFromElement<T, let N : int>(T element)
 {

@@ -1,0 +1,2 @@
+ombre_tests(bench nlohmann_json::nlohmann_json)
+add_dependencies(test_bench bench)

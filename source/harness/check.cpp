@@ -45,8 +45,9 @@ std::string_view adviceFor(Trouble::Kind kind) {
 
 /// A subject, and its kernels once they are needed.
 struct Rig {
-  Rig(const ir::Module& module, ir::FunctionId id, const probe::ProbeOptions& options, uint32_t groups)
-      : subject(module, id, options, groups) {}
+  Rig(const ir::Module& module, ir::FunctionId id, const probe::ProbeOptions& options, uint32_t groups,
+      bool exposesShared)
+      : subject(module, id, options, groups, exposesShared) {}
 
   Subject subject;
   bool built = false;
@@ -113,7 +114,7 @@ class FunctionCheck {
     if (reference_ != nullptr) probe_.groupSize = reference_->groupSize();
     if (uint64_t{probe_.groupSize[0]} * probe_.groupSize[1] * probe_.groupSize[2] * options_.groups > kMostThreads)
       throw Error(Error::Kind::Usage, fmt::format("a check can run {} threads at most", kMostThreads));
-    rig_ = std::make_unique<Rig>(module_, id_, probe_, options_.groups);
+    rig_ = std::make_unique<Rig>(module_, id_, probe_, options_.groups, false);
   }
 
   void adopt(const ir::EntryPoint& entry) {
@@ -131,9 +132,12 @@ class FunctionCheck {
   }
 
   /// Changes what the user has left open so that the function can run. Says whether it changed anything.
-  bool adapt(Trouble::Kind kind, uint64_t seed) {
-    if (kind == Trouble::Kind::UnsetShared && !std::exchange(probe_.fillShared, true)) {
-      rig_ = std::make_unique<Rig>(module_, id_, probe_, options_.groups);
+  bool adapt(const Finding& finding, uint64_t seed) {
+    const bool lacksPorts = finding.kind == Finding::Kind::NoInputs || finding.kind == Finding::Kind::NoOutputs;
+    const Trouble::Kind kind = finding.trouble.kind;
+    if ((lacksPorts || kind == Trouble::Kind::UnsetShared) && sampler_.uniformIntegers &&
+        !std::exchange(exposesShared_, true)) {
+      rig_ = std::make_unique<Rig>(module_, id_, probe_, options_.groups, true);
       return true;
     }
     const auto persists = [&] {
@@ -185,7 +189,7 @@ class FunctionCheck {
     const Sample drawn = sampler_.draw(rig_->subject, seed);
     Trial trial(rig_->subject, drawn, options_, device_.info().subgroupSize);
     std::optional<Finding> finding = trial.prepare();
-    if (finding && finding->kind == Finding::Kind::Troubled && adapt(finding->trouble.kind, seed)) return sample(seed);
+    if (finding && adapt(*finding, seed)) return sample(seed);
     if (!finding) {
       build(*rig_, reference_);
       if (rig_->runners.empty()) throw Error(Error::Kind::Unsupported, rig_->refusal);
@@ -247,10 +251,11 @@ class FunctionCheck {
 
   bool isWrong(const interpret::Call& call, std::span<const interpret::Cells> arguments, const Sample& outer) {
     std::unique_ptr<Rig>& rig = callees_[call.callee];
-    probe::ProbeOptions options{probe_.initialiser};
-    if (arguments.size() > 1) options = {probe_.initialiser, probe_.groupSize, false, true};
+    const bool together = arguments.size() > 1;
     try {
-      if (!rig) rig = std::make_unique<Rig>(module_, call.callee, options, 1);
+      if (!rig)
+        rig = std::make_unique<Rig>(module_, call.callee, together ? probe_ : probe::ProbeOptions{probe_.initialiser},
+                                    1, together);
       const std::optional<Sample> inner = sampler_.repeat(rig->subject, outer, module_.globals.size(), arguments);
       if (!inner) return false;
       Trial trial(rig->subject, *inner, options_, device_.info().subgroupSize);
@@ -277,6 +282,7 @@ class FunctionCheck {
   std::unique_ptr<Rig> rig_;
   std::map<ir::FunctionId, std::unique_ptr<Rig>> callees_;
   bool canGrow_ = true;
+  bool exposesShared_ = false;
   bool triedThreadIds_ = false;
   Report report_;
   std::string firstTrouble_;

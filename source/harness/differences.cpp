@@ -157,6 +157,8 @@ Differences Oracle::differences(std::span<const Subset> along, std::optional<uin
 
 std::vector<interpret::Call> Oracle::calls(uint32_t perSite) const {
   interpret::Options options = options_;
+  const ir::FunctionId substitute = subject_.module[subject_.function].primalSubstitute;
+  options.watched = substitute ? substitute : subject_.function;
   options.callsKept = perSite;
   interpret::State state = sample_.state;
   return interpret::dispatch(subject_.module, subject_.primal, state, options).calls;

@@ -56,8 +56,14 @@ class Drawing {
       const Region region{"", each->type, Region::Kind::Records};
       const MemoryId records = each == &probe.arguments ? add(region, 0) : addZeros(region);
       sample_.state.memories[records].keepsShifts = each == &probe.results;
-      const ir::TypeId handle = subject_.module.globals[each->buffer].type;
-      sample_.state.globals[each->buffer] = keep({"", handle}, {Address{records}.as(handle)});
+      bind(each->buffer, records);
+    }
+    for (const SharedStandIn& each : subject_.shared) {
+      for (const ir::GlobalId buffer : {each.values, each.gradients}) {
+        if (!buffer) continue;
+        const ir::TypeId element = types_[subject_.module.globals[buffer].type].element;
+        bind(buffer, add({subject_.module.globals[each.variable].name, element, Region::Kind::Shared}, 0));
+      }
     }
     for (ir::GlobalId id(0); id.index < sample_.state.globals.size(); ++id.index) {
       if (subject_.takes(id) && !sample_.state.globals[id])
@@ -76,10 +82,14 @@ class Drawing {
   };
 
   std::string nameOf(ir::GlobalId id) const {
-    for (const auto* list : {&subject_.probe.resources, &subject_.probe.sharedContents})
-      if (const auto found = std::ranges::find(*list, id, &Probe::StandIn::global); found != list->end())
-        return found->path;
-    return subject_.module.globals[id].name;
+    const std::vector<Probe::StandIn>& resources = subject_.probe.resources;
+    const auto found = std::ranges::find(resources, id, &Probe::StandIn::global);
+    return found == resources.end() ? subject_.module.globals[id].name : found->path;
+  }
+
+  void bind(ir::GlobalId buffer, MemoryId contents) {
+    const ir::TypeId handle = subject_.module.globals[buffer].type;
+    sample_.state.globals[buffer] = keep({"", handle}, {Address{contents}.as(handle)});
   }
 
   MemoryId keep(Region region, interpret::Cells cells) {
@@ -135,6 +145,7 @@ class Drawing {
 
   size_t lengthOf(const Region& region, const std::map<const InputRule*, uint32_t>& widths) const {
     size_t length = region.kind == Region::Kind::Records ? subject_.threads() : 1;
+    if (region.kind == Region::Kind::Shared) length = subject_.groups;
     bool given = false;
     for (const auto& [rule, width] : widths) {
       const size_t count = rule == nullptr ? 0 : rule->values.size();
@@ -170,7 +181,7 @@ class Drawing {
       source.ordinal = widths[source.rule]++;
       source.uniform = region.kind == Region::Kind::Records &&
                        (sampler_.uniformParameters.contains(name.substr(0, name.find_first_of(".["))) ||
-                        (sampler_.uniformIntegers && !ir::isFloat(leaves[leaf]) && source.rule == nullptr));
+                        (sampler_.uniformIntegers && !ir::isFloat(leaves[leaf])));
     }
     interpret::Cells cells;
     for (size_t element = 0, length = lengthOf(region, widths); element < length; ++element) {

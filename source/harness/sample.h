@@ -25,7 +25,7 @@ inline const interpret::Cell& cellAt(const interpret::State& state, Place place)
 
 /// What one memory is to the user.
 struct Region {
-  enum class Kind : uint8_t { Single, Buffer, Records };
+  enum class Kind : uint8_t { Single, Buffer, Records, Shared };
 
   std::string name;  // Empty for records, whose fields have the names.
   ir::TypeId element;

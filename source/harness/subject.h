@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/shared.h"
 #include "interpret/shapes.h"
 #include "ir/reach.h"
 #include "probe/probe.h"
@@ -10,10 +11,11 @@ using probe::Probe;
 
 /// A function under test, in a copy of its module to which the probe's kernels are added.
 struct Subject {
-  Subject(ir::Module copy, ir::FunctionId id, const probe::ProbeOptions& options, uint32_t groupCount)
+  Subject(ir::Module copy, ir::FunctionId id, const probe::ProbeOptions& options, uint32_t groupCount,
+          bool exposesShared)
       : module(std::move(copy)),
         function(id),
-        probe(module, id, options),
+        probe(module, exposesShared ? exposeShared(module, id, shared) : id, options),
         primal(probe.addKernel(probe::Mode::Primal)),
         used(ir::reach(module, primal.function, ir::Follow::Rules)),
         shapes(module.types),
@@ -33,6 +35,7 @@ struct Subject {
 
   ir::Module module;
   ir::FunctionId function;
+  std::vector<SharedStandIn> shared;
   Probe probe;
   ir::EntryPoint primal;
   ir::Reach used;

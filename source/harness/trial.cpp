@@ -21,6 +21,14 @@ double defaultTolerance(ir::TypeId narrowest, bool nested) {
   return narrowest == ir::kF16 ? 1e-2 : 1e-4;
 }
 
+/// Whether the true figure is too near either end of a float's range for the device to be held to it.
+bool isOutOfRange(const Mismatch& mismatch, ir::TypeId type) {
+  const double largest = type == ir::kF16 ? 0x1p12 : type == ir::kF32 ? 0x1p110 : 0x1p1000;
+  const double expected = std::abs(mismatch.expected.value);
+  const double found = std::abs(mismatch.found.value);
+  return std::max(expected, found) * largest < 1 || (expected > largest && !std::isfinite(found));
+}
+
 double numberIn(const interpret::Cell& cell) {
   if (ir::isFloat(cell.value.type)) return cell.value.asFloat();
   return ir::isSigned(cell.value.type) ? static_cast<double>(cell.value.asSigned())
@@ -66,12 +74,13 @@ std::optional<Finding> Trial::prepare() {
   }
   if (oracle_.trouble) return Finding{.kind = Finding::Kind::Troubled, .trouble = *oracle_.trouble};
 
-  ir::TypeId narrowest = truth_.outcome.narrowestFloat;
+  narrowest_ = truth_.outcome.narrowestFloat;
   for (const auto* ports : {&oracle_.inputs, &oracle_.outputs})
-    for (const Port& port : *ports) narrowest = std::min(narrowest, cellAt(sample_.state, port.derivative).value.type);
-  tolerance_ = options_.relativeTolerance.value_or(defaultTolerance(narrowest, subject_.used.nests));
+    for (const Port& port : *ports)
+      narrowest_ = std::min(narrowest_, cellAt(sample_.state, port.derivative).value.type);
+  tolerance_ = options_.relativeTolerance.value_or(defaultTolerance(narrowest_, subject_.used.nests));
   rounding_ =
-      std::max(16 * interpret::unitRoundoff(narrowest), (subject_.used.nests ? 0x1p-38 : 0x1p-49) / oracle_.step());
+      std::max(16 * interpret::unitRoundoff(narrowest_), (subject_.used.nests ? 0x1p-38 : 0x1p-49) / oracle_.step());
   return std::nullopt;
 }
 
@@ -85,7 +94,9 @@ Finding Trial::judge(Runners& runners) {
   const auto rank = [](const Comparison& it) {
     return std::tuple(it.excess() > 1, it.value.has_value(), it.expected.method == Method::Differences, it.excess());
   };
-  return {.kind = Finding::Kind::Disagrees, .mismatch = narrow(runners, std::ranges::max(all, {}, rank))};
+  Mismatch mismatch = narrow(runners, std::ranges::max(all, {}, rank));
+  if (isOutOfRange(mismatch, narrowest_)) return {Finding::Kind::IllConditioned};
+  return {.kind = Finding::Kind::Disagrees, .mismatch = std::move(mismatch)};
 }
 
 interpret::State Trial::ask(Runner& runner, Method method, const Question& question) const {

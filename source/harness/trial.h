@@ -73,6 +73,7 @@ class Trial {
   const CheckOptions& options_;
   Oracle oracle_;
   Differences truth_;
+  ir::TypeId narrowest_;
   double tolerance_ = 0;  // Relative to the terms of a derivative.
   double rounding_ = 0;   // Relative to the values around it.
 };

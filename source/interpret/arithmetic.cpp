@@ -27,7 +27,7 @@ double pieceOf(Op op, const Operands& operands, ir::Scalar result) {
     case Op::Max: return a < b ? 1 : 0;
     case Op::Abs: return a < 0 ? 1 : 0;
     case Op::Rem: return std::trunc(a / b);
-    case Op::Atan2: return b > 0 ? 0 : std::copysign(1, a);
+    case Op::Atan2: return result.asFloat() < -3 ? 1 : 0;  // Just below the cut.
     default: return ir::isFloat(result.type) ? result.asFloat() : static_cast<double>(result.bits);
   }
 }

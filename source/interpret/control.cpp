@@ -77,7 +77,7 @@ std::vector<Cells> Machine::call(ir::FunctionId id, std::vector<Arguments> argum
   const ir::Function& callee = module_[id];
   Regard regard = callee.differentiability == ir::Differentiability::Body ? Regard::Differentiated : Regard::Still;
   if (callee.forwardRule || callee.backwardRule) regard = Regard::Ruled;
-  if (regard != Regard::Still && calls_ == 2) record(id, arguments, threads);
+  if (regard != Regard::Still && current_ == options_.watched) record(id, arguments, threads);
 
   for (size_t i = 0; i < callee.parameters.size(); ++i) {
     if (callee.parameters[i].differentiable && regard != Regard::Still) continue;
@@ -108,16 +108,16 @@ std::vector<Cells> Machine::enter(ir::FunctionId id, const std::vector<Arguments
     for (size_t i = 0; i < entry.params.size(); ++i)
       std::ranges::copy(arguments[thread][i], frame.out(entry.params[i], thread).begin());
   }
-  ++calls_;
+  const ir::FunctionId caller = std::exchange(current_, id);
   block(frame, entry, threads);
-  --calls_;
+  current_ = caller;
   for (const uint32_t thread : threads) frame.results[thread] = unset(function.result);
   stackTop_ = frame.firstVariable;
   return std::move(frame.results);
 }
 
 void Machine::record(ir::FunctionId id, const std::vector<Arguments>& arguments, const Threads& threads) {
-  if (options_.callsKept == 0 || callsSeen_[at_]++ >= options_.callsKept) return;
+  if (callsSeen_[at_]++ >= options_.callsKept) return;
   Call made{id, at_};
   for (const uint32_t thread : threads) {
     Cells& leaves = made.arguments.emplace_back();

@@ -18,7 +18,8 @@ struct Options {
   bool differentiated = false;
   size_t worlds = 1;                  // How many shifts the cells of the state have.
   std::optional<uint32_t> noiseSeed;  // See Arithmetic.
-  uint32_t callsKept = 0;             // Of each differentiated call that the entry point's own callees make.
+  ir::FunctionId watched;             // The outcome lists this function's differentiated calls,
+  uint32_t callsKept = 0;             // and so many from each place in it.
 };
 
 struct Call {

@@ -129,8 +129,8 @@ class Machine {
   uint32_t group_ = 0;
   size_t worlds_;
   uint64_t steps_ = 0;
-  uint32_t depth_ = 0;    // Of blocks, through all calls.
-  uint32_t calls_ = 0;    // How many are under way.
+  uint32_t depth_ = 0;  // Of blocks, through all calls.
+  ir::FunctionId current_;
   uint32_t nesting_ = 0;  // Of derivatives.
   SourceLoc at_;
   std::unordered_map<SourceLoc, uint32_t> callsSeen_;

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/diagnostics.h"
 #include "ir/builder.h"
-#include "ir/reach.h"
 
 namespace ombre::probe {
 namespace {
@@ -34,7 +35,6 @@ bool holdsResource(const ir::Types& types, ir::TypeId type) { return hasLeaf(typ
 
 Probe::Probe(ir::Module& module, ir::FunctionId function, const ProbeOptions& options)
     : module_(module), function_(function), options_(options), parameters_(module[function].parameters) {
-  const ir::Reach used = ir::reach(module, function, ir::Follow::Rules);
   ir::Types& types = module.types;
   argumentDerivatives.type = types.addStruct({"ArgumentDerivatives"});
   resultDerivatives.type = types.addStruct({"ResultDerivatives"});
@@ -45,19 +45,17 @@ Probe::Probe(ir::Module& module, ir::FunctionId function, const ProbeOptions& op
   parameters_.push_back({"result", callee.result, ir::Passing::Out, callee.differentiableResult, callee.loc});
   for (const ir::Parameter& parameter : parameters_) fields_.push_back(place(parameter));
 
+  const auto isTaken = [&](uint32_t binding) {
+    return std::ranges::any_of(module.globals, [&](const ir::Global& it) { return it.placement.binding == binding; });
+  };
   uint32_t binding = kFirstBinding;
   for (const auto& [record, name] : {std::pair(&arguments, "__arguments"),
                                      {&resultDerivatives, "__resultDerivatives"},
                                      {&argumentDerivatives, "__argumentDerivatives"},
                                      {&results, "__results"}}) {
+    while (isTaken(binding)) ++binding;
     if (holdsData(types, record->type)) record->buffer = addBuffer(name, record->type, record != &arguments, binding);
     ++binding;
-  }
-  for (ir::GlobalId id(0); options.fillShared && id.index < used.globals.size(); ++id.index) {
-    const ir::Global shared = module.globals[id];
-    if (!used.globals[id] || shared.kind != ir::GlobalKind::Shared) continue;
-    filled_.push_back(id);
-    sharedContents.push_back({shared.name, addBuffer(fmt::format("__shared{}", id.index), shared.type, false, {})});
   }
 }
 
@@ -147,7 +145,7 @@ class ProbeKernel {
     const ir::Value group = b_.append(ir::Op::GroupId, ir::kU32, {b_.u32(0)});
     const ir::Value size = b_.u32(uint64_t{options.groupSize[0]} * options.groupSize[1] * options.groupSize[2]);
     const ir::Value index = b_.append(ir::Op::Add, ir::kU32, {b_.append(ir::Op::Mul, ir::kU32, {group, size}), within});
-    if (!probe_.filled_.empty()) fillShared(within);
+
     const Probe::Record& counted = probe_.arguments.buffer ? probe_.arguments : probe_.results;
     if (options.bounded && counted.buffer) {
       const ir::Value count = b_.append(ir::Op::Length, ir::kU32, {contents(counted.buffer)});
@@ -216,14 +214,6 @@ class ProbeKernel {
   ir::Value fieldOf(ir::Value record, uint32_t field) { return access(record, b_.i32(field)); }
   ir::Value readOrZero(ir::Value record, Field field, ir::TypeId type) {
     return field ? load(fieldOf(record, *field)) : b_.zero(type);
-  }
-
-  void fillShared(ir::Value within) {
-    when(b_.append(ir::Op::Eq, ir::kBool, {within, b_.u32(0)}), [&] {
-      for (size_t i = 0; i < probe_.filled_.size(); ++i)
-        store(b_.global(probe_.filled_[i]), load(access(contents(probe_.sharedContents[i].global), b_.u32(0))));
-    });
-    b_.append(ir::Op::Barrier, ir::kVoid, {b_.u32(ir::kSharedMemory | ir::kWaitForGroup)});
   }
 
   /// Puts the next resources back among the plain part of a value.

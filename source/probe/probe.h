@@ -15,8 +15,6 @@ struct ProbeOptions {
   std::array<uint32_t, 3> groupSize{1, 1, 1};
   /// Threads past the last record do nothing. Without this, every thread must have one.
   bool bounded = false;
-  /// Each groupshared variable that the function uses starts as a copy of a buffer's first element.
-  bool fillShared = false;
 };
 
 /// Kernels that call one function, once in each thread, and need no code from the user.
@@ -37,7 +35,7 @@ class Probe {
     ir::TypeId type;
     ir::GlobalId buffer;
   };
-  /// A global that stands for a part of an argument, or for a groupshared variable.
+  /// A global that stands for a part of an argument.
   struct StandIn {
     std::string path;  // Such as `layer.weights`.
     ir::GlobalId global;
@@ -65,7 +63,6 @@ class Probe {
   Record argumentDerivatives;
   Record resultDerivatives;
   std::vector<StandIn> resources;  // In the order of the arguments' leaves.
-  std::vector<StandIn> sharedContents;
 
  private:
   friend class ProbeKernel;
@@ -92,7 +89,7 @@ class Probe {
   ProbeOptions options_;
   std::vector<ir::Parameter> parameters_;  // The function's, and then its result as an Out.
   std::vector<Fields> fields_;
-  std::vector<ir::GlobalId> filled_;
+
   std::map<ir::TypeId, ir::TypeId> plainParts_;
 };
 

@@ -30,6 +30,8 @@ ombre_check_workload(bundle_adjust --range 0.1:0.9)
 ombre_check_workload(gaussian_mixture --gradient model=grads --range model=-0.4:0.4)
 ombre_check_workload(ggx_shading --range 0.2:0.9 --range position=0:0.5 --range lights=0.2:2)
 ombre_check_workload(neural_texture --gradient weights=grads --range weights=-0.4:0.4)
+ombre_check(workloads/neural_texture/layers ${PROJECT_SOURCE_DIR}/shaders/bench/neural_texture.slang --samples 4
+            --gradient weights=grads "Layer<16, 24>.apply" "Layer<24, 24>.apply" "Layer<24, 3>.apply")
 ombre_check_workload(path_trace --range coats=0.3:0.9 --range seed=0:100000000)
 ombre_check_workload(sdf_march --range 0.2:0.8 --at origin=0.5,0.5,-2 --range direction=-0.08:0.08 --at direction.z=1)
 ombre_check_workload(splat_blend --gradient splats=grads --range 0.05:0.95 --threads 12)

@@ -91,9 +91,9 @@ TEST_CASE_FIXTURE(CheckWorkspace, "check compares a hand-written gradient in GLS
   write("cube.slang", R"([[vk::binding(100)]] StructuredBuffer<float> x;
 [[vk::binding(101)]] StructuredBuffer<float> seeds;
 [[vk::binding(102)]] RWStructuredBuffer<float> gradients;
-[shader("compute")] [numthreads(2, 1, 1)] void main(uint t: SV_GroupIndex) { gradients[t] = 3 * x[t] * x[t] * seeds[t]; }
-[Differentiable] float cube(float x) { return x * x * x; })");
-  CHECK(run("ombrec cube.slang -o cube.spv && ombre check cube.slang --reference cube.spv").status == 0);
+[shader("compute")] [numthreads(2, 1, 1)] void main(uint t: SV_GroupIndex) { gradients[t] = 3 * x[t] * x[t] * seeds[t]; })");
+  write("right.slang", "[Differentiable] float cube(float x) { return x * x * x; }");
+  CHECK(run("ombrec cube.slang -o cube.spv && ombre check right.slang --reference cube.spv").status == 0);
 }
 
 }  // namespace ombre::harness

@@ -52,7 +52,8 @@ struct LayoutOptions {
 /// What the generated code may use of its own accord. Whatever the source itself asks for is always allowed.
 struct DeviceFeatures {
   bool subgroupOperations = true;
-  bool floatAtomics = true;
+  bool floatAtomics = true;  // Without these two, such additions to a buffer compare and exchange.
+  bool doubleAtomics = true;
   bool reportsFailures = false;  // Only for our own runtime, which then throws Error::Kind::KernelFailed.
 };
 

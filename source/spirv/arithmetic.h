@@ -19,7 +19,7 @@ Word arithmetic(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed>
 /// Converts by value: a scalar, or each component of a vector of `count`.
 Word convert(Code& code, Typed from, ir::TypeId to, uint32_t count = 1);
 
-/// The functions from Pow to Atanh, which GLSL.std.450 has only for halves and floats.
+/// Round, and the functions from Pow to Atanh, which GLSL.std.450 has only for halves and floats.
 Word doubleFunction(Code& code, ir::Op op, Word x, Word y);
 
 }  // namespace ombre::spirv

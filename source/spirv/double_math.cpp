@@ -41,7 +41,12 @@ class Real {
   Real equals(auto other) const { return apply(ir::Op::Eq, ir::kBool, other); }
   Real abs() const { return apply(ir::Op::Abs); }
   Real sqrt() const { return apply(ir::Op::Sqrt); }
-  Real round() const { return apply(ir::Op::Round); }
+  /// Lavapipe's RoundEven takes a double's ties towards zero. A sum with 2^52 has no bits for a fraction.
+  Real round() const {
+    const Real size = abs();
+    const Real whole = (size + 0x1p52 - 0x1p52).negatedIf(*this < 0);
+    return unless(size < 0x1p52, whole);
+  }
   Real inverse() const { return lift(1) / *this; }
   /// This value, or `other` where the condition holds.
   Real unless(Real condition, auto other) const {
@@ -73,7 +78,7 @@ Real scaled(Real x, Real power) {
         code.op(spv::OpCompositeConstruct, code.types().vector(ir::kI32, 2), {high.lift(0).id(), high.id()});
     return Real(code, code.op(spv::OpBitcast, ir::kF64, {halves}));
   };
-  const Real half = (power * 0.5).round();
+  const Real half = (power * 0.5).apply(ir::Op::Floor);
   const Real partly = x * twoTo(half);
   return partly * twoTo(power - half);
 }
@@ -205,6 +210,7 @@ Real hyperbolic(ir::Op op, Real x) {
 
 Real elementary(ir::Op op, Real x, Real y) {
   switch (op) {
+    case ir::Op::Round: return x.round();
     case ir::Op::Pow: return raised(x, y);
     case ir::Op::Exp: return exponential(x);
     case ir::Op::Exp2: return binaryExponential(x);

@@ -133,9 +133,10 @@ Word atomic(Code& code, Memory& memory, ir::Op op, const Place& place, ir::TypeI
   const bool compares = op == ir::Op::AtomicCompareExchange;
   if (ir::isFloat(type) && isShared && compares)
     throw Refusal({}, "SPIR-V cannot compare and exchange a groupshared float; keep its bits in a groupshared uint");
-  // Where the integer form of an operation does the same, it asks less of the device.
-  const bool onBits =
-      ir::isFloat(type) && !isShared && (compares || (type == ir::kF32 && !(update && features.floatAtomics)));
+  // Few devices do more with floats than add them, so the rest is done to their bits.
+  const bool canAdd = type == ir::kF64 ? features.doubleAtomics : features.floatAtomics;
+  const bool isNative = isShared || (type == ir::kF16 && !compares) || (op == ir::Op::AtomicAdd && canAdd);
+  const bool onBits = ir::isFloat(type) && !isNative;
   const Address at = memory.address(place, onBits ? Floats::Bits : Floats::Numbers);
   if (onBits && update) return retriedAtomic(code, *update, at, operands[0]);
   const ir::TypeId held = onBits ? bitsOf(type) : type;

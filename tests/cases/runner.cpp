@@ -10,6 +10,7 @@
 
 #include "arrays/literal.h"
 #include "directives/run.h"
+#include "ombrec/command.h"
 #include "support/device.h"
 
 namespace ombre::test {
@@ -18,18 +19,9 @@ namespace {
 using directives::Directives;
 using directives::Run;
 
-CompileOptions optionsFrom(const Directives::Words& flags) {
-  CompileOptions options{.entryPoints = {"computeMain"}, .verify = true};
-  for (const std::string& flag : flags) {
-    if (flag == "-g") {
-      options.debugInfo = true;
-    } else if (flag == "-matrix-layout-row-major") {
-      options.layout.rowMajor = true;
-    } else {
-      throw std::runtime_error("unknown flag " + flag);
-    }
-  }
-  return options;
+CompileOptions optionsFrom(Directives::Words flags) {
+  flags.insert(flags.end(), {"-entry", "computeMain", "-validate-ir", "case.slang"});
+  return ombrec::parseCommand(std::move(flags)).options;
 }
 
 /// Every error must be expected. Every warning must be too, once the file expects one.
@@ -88,6 +80,7 @@ void runCase(const std::string& path, const std::vector<std::string>& extraFlags
   CompileOptions options = optionsFrom(directives.flags);
   if (runs && !device().info().features.subgroupOperations) options.features.subgroupOperations = false;
   if (runs && !device().info().features.floatAtomics) options.features.floatAtomics = false;
+  if (runs && !device().info().features.doubleAtomics) options.features.doubleAtomics = false;
   const Compilation compilation = compile({{path}}, options);
   checkMessages(path, directives, compilation);
   if (!runs || !compilation.ok()) return;

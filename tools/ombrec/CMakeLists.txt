@@ -1,4 +1,11 @@
-ombre_tool(ombrec ombre_driver SPIRV-Tools-opt spirv-cross-hlsl spirv-cross-msl spirv-cross-glsl spirv-cross-core)
+# The tests read their flags with this too.
+add_library(ombrec_command STATIC command.cpp flags.cpp)
+target_link_libraries(ombrec_command PUBLIC ombre_base)
+target_include_directories(ombrec_command INTERFACE ..)
+
+ombre_tool(ombrec ombrec_command ombre_driver SPIRV-Tools-opt spirv-cross-hlsl spirv-cross-msl spirv-cross-glsl
+           spirv-cross-core)
+set_target_properties(ombrec PROPERTIES SOURCES "main.cpp;targets.cpp")
 
 # Loading shared libraries would take longer than compiling a small shader. Sanitizers need them, though.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

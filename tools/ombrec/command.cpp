@@ -48,11 +48,14 @@ const Flag& flagOf(std::string_view word, int code) {
       fmt::format("there is no flag `-{}`{}", name, advice.empty() ? "; -h lists them" : advice));
 }
 
-Draft readFlags(std::span<char*> words) {
+Draft readFlags(std::vector<std::string>& arguments) {
+  std::vector<char*> words{nullptr};
+  for (std::string& each : arguments) words.push_back(each.data());
   const GetoptTables tables;
   const auto count = static_cast<int>(words.size());
   Draft draft;
-  for (int at = optind;; at = optind) {
+  optind = 0;  // Makes getopt start afresh.
+  for (int at = 1;; at = optind) {
     const int code = getopt_long_only(count, words.data(), tables.shorts.c_str(), tables.longs.data(), nullptr);
     if (code == -1) break;
     if (code == kInput) {
@@ -65,7 +68,7 @@ Draft readFlags(std::span<char*> words) {
       throw std::invalid_argument(fmt::format("-{} must be followed by {}", flag.name, flag.placeholder));
     flag.apply(draft, {flag.name, optarg != nullptr ? optarg : "", flag.takes == Takes::Two ? words[optind++] : ""});
   }
-  for (const char* afterDashes : words.subspan(optind)) draft.sources.push_back({afterDashes});
+  for (const char* afterDashes : std::span(words).subspan(optind)) draft.sources.push_back({afterDashes});
   return draft;
 }
 
@@ -94,8 +97,8 @@ std::vector<Output> outputsOf(const Draft& draft) {
 
 }  // namespace
 
-Command parseCommand(std::span<char*> words) {
-  Draft draft = readFlags(words);
+Command parseCommand(std::vector<std::string> arguments) {
+  Draft draft = readFlags(arguments);
   if (draft.task == Task::Help || draft.task == Task::Version) return std::move(draft);
   if (draft.sources.empty()) throw std::invalid_argument("there is no input file; -h shows how to give one");
   if (draft.namesStage && draft.options.entryPoints.empty()) draft.options.entryPoints = {"main"};

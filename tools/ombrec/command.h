@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -32,8 +31,8 @@ struct Command {
   bool runsSpirvOpt = false;
 };
 
-/// `words` begin with the program's name. Throws std::invalid_argument, which says what to do.
-Command parseCommand(std::span<char*> words);
+/// Throws std::invalid_argument, which says what to do.
+Command parseCommand(std::vector<std::string> arguments);
 
 std::string helpText();
 

@@ -195,7 +195,7 @@ constexpr Flag kFlags[] = {
   {"no-subgroups", Nothing, "", "Sum gradients without subgroup operations",
    [](Draft& d, const Given&) { d.options.features.subgroupOperations = false; }},
   {"no-float-atomics", Nothing, "", "Add floats in buffers by compare and exchange",
-   [](Draft& d, const Given&) { d.options.features.floatAtomics = false; }},
+   [](Draft& d, const Given&) { d.options.features.floatAtomics = d.options.features.doubleAtomics = false; }},
 
   {"W", Joined, "no-NAME|NAME|error", "Turn a warning off or on, or make all of them errors", controlWarning},
   {"warnings-disable", One, "NAME,...|all", "Turn warnings off",

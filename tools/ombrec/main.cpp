@@ -131,7 +131,7 @@ bool run(Command command) {
 }  // namespace ombre::ombrec
 
 int main(int count, char** words) try {
-  return ombre::ombrec::run(ombre::ombrec::parseCommand({words, static_cast<size_t>(count)})) ? 0 : 1;
+  return ombre::ombrec::run(ombre::ombrec::parseCommand({words + 1, words + count})) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "ombrec: error: %s\n", error.what());
   return 1;

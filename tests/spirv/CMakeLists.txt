@@ -1,0 +1,1 @@
+ombre_tests(spirv test_device nlohmann_json::nlohmann_json)

@@ -11,6 +11,7 @@ class Error : public std::runtime_error {
  public:
   enum class Kind : uint8_t {
     Usage,        // A wrong name, type, size or file.
+    Compilation,  // The shader has an error.
     Unsupported,  // There is no device, or it lacks a feature, or a limit of its own is passed.
     OutOfMemory,
     LoopsCutShort,  // The driver ended a loop early, so what the submission wrote is wrong.

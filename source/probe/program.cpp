@@ -13,7 +13,7 @@ Program::Program(const std::vector<Source>& sources, CompileOptions options, std
   if (read_.lowered) return;
   std::string text = render(read_.diagnostics);
   text.pop_back();
-  throw Error(Error::Kind::Usage, "the source does not compile:\n" + text);
+  throw Error(Error::Kind::Compilation, "the source does not compile:\n" + text);
 }
 
 Compilation Program::build(ir::Module module, ir::EntryPoint entry) const {

@@ -116,7 +116,9 @@ Parameters::Place Parameters::find(std::string_view path) const {
     return place;
   }
   std::vector<std::string_view> names;
-  for (const auto& [name, place] : roots_) names.emplace_back(name);
+  for (const auto& [name, place] : roots_) {
+    if (!name.starts_with("__")) names.emplace_back(name);
+  }
   std::string advice = names.empty() ? "it has none" : fmt::format("it has {}", fmt::join(names, ", "));
   if (const auto near = nearest(path, names)) advice = fmt::format("did you mean '{}'?", *near);
   throw Error(Error::Kind::Usage, fmt::format("the kernel has no parameter '{}'; {}", path, advice));

@@ -18,7 +18,7 @@ const Compilation& requireCompiled(const Compilation& compilation) {
   const std::string why = first == compilation.diagnostics.end()
                               ? ""
                               : fmt::format(": {}:{}: {}", first->file, first->line, first->message);
-  throw Error(Error::Kind::Usage, "the shader did not compile" + why);
+  throw Error(Error::Kind::Compilation, "the shader did not compile" + why);
 }
 
 const EntryPointLayout& chooseEntryPoint(const Reflection& reflection, std::string_view name) {

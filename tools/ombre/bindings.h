@@ -23,14 +23,13 @@ class Bindings {
       : device_(std::move(device)), kernel_(std::move(kernel)), arguments_(kernel_) {}
 
   void assign(const std::string& assignment);
-  /// For a buffer or pointer of this type. It is listed among the outputs, but not bound.
-  Buffer makeBuffer(const std::string& name, const TypeLayout& type, const std::string& value);
 
   const Arguments& arguments() const { return arguments_; }
   const std::vector<Output>& outputs() const { return outputs_; }
   const Output& output(const std::string& name) const;
 
  private:
+  Buffer makeBuffer(const std::string& name, const TypeLayout& type, const std::string& value);
   Texture makeTexture(const std::string& name, const TypeLayout& type, const std::string& value);
 
   Device device_;

@@ -1,0 +1,1 @@
+ombre_phase(call ombre_probe ombre_vulkan)

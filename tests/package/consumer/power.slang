@@ -1,0 +1,1 @@
+[Differentiable] public float cube(float x) { return x * x * x; }

@@ -1,0 +1,25 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("name", ["neural_texture", "shape_from_depth"])
+def test_an_example_lowers_its_loss_and_draws(name: str, tmp_path: Path) -> None:
+    command = [sys.executable, ROOT / f"tools/examples/{name}.py", "--steps", "40", "--output", tmp_path / "fit.png"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    first, last = map(float, re.findall(r"loss (\S+)", printed))
+    assert last < first / 2
+    assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_manual_runs(tmp_path: Path) -> None:
+    manual = (ROOT / "docs/python.md").read_text()
+    (tmp_path / "brdf.slang").write_text("\n".join(re.findall(r"```hlsl\n(.*?)```", manual, re.S)))
+    script = "\n".join(re.findall(r"```python\n(.*?)```", manual, re.S))
+    assert "assert" in script
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

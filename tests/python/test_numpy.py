@@ -1,0 +1,155 @@
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import ombre
+import pytest
+from numpy.testing import assert_allclose
+
+TERMS = {"weight": [2.0, 3.0], "direction": [[1.0, 0.0], [1.0, -1.0]]}
+
+
+def uniform(*shape: int) -> np.ndarray:
+    return np.random.default_rng(shape).uniform(0.5, 1.5, shape).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    ("albedo_batch", "roughness_batch"),
+    [((), ()), ((70,), (70,)), ((), (1000,)), ((5, 1), (7,)), ((2, 1, 3), (4, 1)), ((0,), ())],
+)
+def test_leading_dimensions_broadcast_and_gradients_are_summed(
+    module: ombre.Module, albedo_batch: tuple[int, ...], roughness_batch: tuple[int, ...]
+) -> None:
+    albedo, roughness = uniform(*albedo_batch, 3), uniform(*roughness_batch)
+    color, pullback = module.shade.vjp(albedo, roughness=roughness)
+    assert_allclose(color, albedo * roughness[..., None] ** 2, rtol=1e-5)
+
+    seed = uniform(*color.shape)
+    gradients = pullback(seed)
+    assert_allclose(gradients["albedo"], summed_to(seed * roughness[..., None] ** 2, albedo.shape), rtol=1e-4)
+    assert_allclose(
+        gradients["roughness"], summed_to((seed * albedo).sum(-1) * 2 * roughness, roughness.shape), rtol=1e-4
+    )
+
+
+def summed_to(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    array = np.asarray(array).sum(tuple(range(np.ndim(array) - len(shape))))
+    return array.sum(tuple(axis for axis, size in enumerate(shape) if size == 1), keepdims=True)
+
+
+def test_more_calls_than_one_row_of_groups_holds(module: ombre.Module) -> None:
+    x = np.arange(5_000_001).astype(np.uint8)
+    assert np.array_equal(module.next(x), x + 1)
+
+
+def test_any_order_and_type_of_array(module: ombre.Module) -> None:
+    m, v = np.asfortranarray(uniform(4, 2, 3)).astype(">f8"), np.arange(24).reshape(4, 6)[::-1, ::2]
+    assert_allclose(module.transform(m, v), np.einsum("nij,nj->ni", m, v), rtol=1e-5)
+
+
+def test_tangents_go_by_name(module: ombre.Module) -> None:
+    _, tangent = module.shade.jvp([1, 2, 3], [1, 2], tangents={"roughness": 1})
+    assert tangent.tolist() == [[2, 4, 6], [4, 8, 12]]
+
+
+def test_structs_are_dicts(module: ombre.Module) -> None:
+    light, pullback = module.brighter.vjp({"position": [1, 2], "power": [3, 4], "kind": 7})
+    assert {name: value.tolist() for name, value in light.items()} == {
+        "position": [[1, 2], [1, 2]],
+        "power": [9, 16],
+        "kind": [7, 7],
+    }
+    gradient = pullback({"power": 1, "position": [1, 10]})["light"]
+    assert {name: value.tolist() for name, value in gradient.items()} == {"position": [2, 20], "power": [6, 8]}
+
+
+def test_out_parameters_follow_the_result(module: ombre.Module) -> None:
+    (positive, square, total), pullback = module.split.vjp([-1, 2], 10)
+    assert (positive.tolist(), square.tolist(), total.tolist()) == ([False, True], [1, 4], [7, 16])
+    gradients = pullback((None, 1, [1, 10]))
+    assert (gradients["x"].tolist(), gradients["total"]) == ([1, 34], 11)
+
+
+def test_gradients_of_halves_are_summed_as_floats(module: ombre.Module) -> None:
+    assert module.halve.vjp(np.ones(5001), 1)[1](1)["y"] == 2500.5
+
+
+def test_globals_go_by_name_and_a_diff_buffer_takes_fields(module: ombre.Module) -> None:
+    x = [[1, 2], [3, 5]]
+    value, pullback = module.series.vjp(x, terms=TERMS, gain=10)
+    assert value.tolist() == [-10, 0]
+    gradients = pullback(1)["terms"]
+    assert gradients["weight"].tolist() == [40, -30]
+    assert gradients["direction"].tolist() == [[80, 140], [120, 210]]
+    _, tangent = module.series.jvp(x, terms=TERMS, gain=10, tangents={"terms": {"weight": [0, 1]}})
+    assert tangent.tolist() == [-10, -20]
+
+
+def test_methods_pointers_and_textures(module: ombre.Module, device: ombre.Device) -> None:
+    assert module["Scaler<3>.apply"]({"factor": 2}, 5) == 30
+    assert module.peek(ombre.array([4.0, 5.0], device=device), [1, 0]).numpy().tolist() == [5, 4]
+    assert module.texel([[1, 3]], "linear", [0.5, 0.5]) == 2
+
+
+def test_arrays_stay_on_the_device(module: ombre.Module, device: ombre.Device) -> None:
+    color, pullback = module.shade.vjp(module.shade(ombre.array([[1.0, 2, 3]], device=device), 2), 3)
+    assert isinstance(color, ombre.Array)
+    assert color.numpy().tolist() == [[36, 72, 108]]
+    assert pullback(1)["roughness"].numpy() == 144
+
+
+def test_an_entry_point_writes_in_place_and_prints(module: ombre.Module, capfd: pytest.CaptureFixture[str]) -> None:
+    sums = np.ones(4)
+    module.dispatch("accumulate", 2, points=[[1, 2, 3], [4, 5, 6]], sums=sums[::2], scale=2)
+    assert sums.tolist() == [13, 1, 31, 1]
+    assert capfd.readouterr() == ("scale 2.0\n", "")
+
+
+def test_threads_share_a_module(module: ombre.Module) -> None:
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda x: module.shade([1, 1, 1], x)[0], range(40))) == [x * x for x in range(40)]
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "kwargs", "message"),
+    [
+        ("shade", ([1, 2], 1), {}, r"'albedo' has the shape \(2,\), which must end in \(3,\)"),
+        ("shade", (np.ones((2, 3)), np.ones(5)), {}, r"'albedo' \(2,\), 'roughness' \(5,\)"),
+        ("shade", ([1, 2, 3],), {}, "missing for 'roughness'"),
+        ("shade", ([1, 2, 3], "rough"), {}, "'roughness' takes numbers"),
+        ("shade", ([1, 2, 3], 1), {"roughness": 1}, "'roughness' is given twice"),
+        ("shade", ([1, 2, 3], 1), {"gian": 1}, "no parameter 'gian'"),
+        ("shade", (1, 2, 3), {}, "takes 2 arguments"),
+        ("next", (0.5,), {}, "'x' takes uint8, not float64"),
+        ("next", (256,), {}, "'x' has values that uint8 cannot hold"),
+        ("brighter", ({"position": [1, 2], "power": 1},), {}, "'light.kind'"),
+        ("series", ([1, 2],), {"terms": TERMS}, "needs a value for gain"),
+        ("series", ([1, 2],), {"terms": {"weight": [1]}, "gain": 1}, "terms.direction"),
+    ],
+)
+def test_a_wrong_argument_is_named(
+    module: ombre.Module, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], message: str
+) -> None:
+    with pytest.raises(ombre.UsageError, match=message):
+        module[name](*args, **kwargs)
+
+
+def test_derivatives_that_do_not_exist_are_refused(module: ombre.Module) -> None:
+    with pytest.raises(ombre.UsageError, match=r"mark it \[Differentiable\]"):
+        module.next.vjp(1)[1](1)
+    with pytest.raises(ombre.UsageError, match="derivative of 'return' has the shape"):
+        module.shade.vjp([1, 2, 3], 1)[1](np.ones((2, 3)))
+
+
+def test_a_compile_error_shows_the_diagnostic(module: ombre.Module, device: ombre.Device) -> None:
+    with pytest.raises(ombre.CompileError, match=r"<string>:1:27: error(.|\n)*\^"):
+        ombre.loads("float f(float x) { return y; }", device=device)
+    assert not hasattr(module, "absent")
+
+
+def test_a_module_keeps_the_text_that_it_loaded(device: ombre.Device, tmp_path: Path) -> None:
+    (tmp_path / "other.slang").write_text("public int five() { return FIVE; }")
+    loaded = ombre.loads("import other;", include_paths=[tmp_path], macros={"FIVE": 5}, device=device)
+    (tmp_path / "other.slang").unlink()
+    assert loaded.five() == 5

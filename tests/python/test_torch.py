@@ -1,0 +1,85 @@
+from pathlib import Path
+from typing import Any
+
+import ombre
+import pytest
+
+torch = pytest.importorskip("torch")
+
+
+def leaf(*shape: int) -> Any:
+    return torch.rand(shape, dtype=torch.float64, generator=torch.Generator().manual_seed(sum(shape))).requires_grad_()
+
+
+def gradcheck(function: Any, *inputs: Any) -> bool:
+    # Sums of atomic adds may differ in their last bits.
+    return torch.autograd.gradcheck(function, inputs, check_forward_ad=True, nondet_tol=1e-12)
+
+
+def test_backward_just_works(module: ombre.Module) -> None:
+    albedo = torch.tensor([[1.0, 4], [2, 5], [3, 6]], dtype=torch.float64, requires_grad=True)
+    roughness = torch.tensor(2.0, requires_grad=True)
+    module.shade(albedo.T, roughness).sum().backward()
+    assert albedo.grad.tolist() == [[4, 4]] * 3
+    assert roughness.grad == 84
+
+
+def test_gradcheck_with_vectors_and_broadcasting(module: ombre.Module) -> None:
+    assert gradcheck(module.twist, leaf(2, 1, 3), leaf(3, 3), leaf())
+
+
+def test_gradcheck_with_structs(module: ombre.Module) -> None:
+    def lit(position: Any, power: Any, at: Any) -> Any:
+        return module.lit({"lights": {"position": position, "power": power, "kind": [1, 2]}, "ambient": 0.5}, at)
+
+    def brighter(position: Any, power: Any) -> Any:
+        return tuple(module.brighter({"position": position, "power": power, "kind": 1}).values())
+
+    assert gradcheck(lit, leaf(2, 2), leaf(3, 2), leaf(2))
+    assert gradcheck(brighter, leaf(2), leaf(3))
+
+
+def test_gradcheck_with_a_diff_buffer(module: ombre.Module) -> None:
+    assert gradcheck(lambda table, t: module.lookUp(table, torch.tensor([0, 2, 1, 2]), t), leaf(4, 2), leaf(4))
+
+
+def test_a_dispatch_writes_to_tensors(module: ombre.Module) -> None:
+    sums = torch.ones(2)
+    module.dispatch("accumulate", 2, points=torch.ones(2, 3), sums=sums, scale=torch.tensor(2))
+    assert sums.tolist() == [7, 7]
+
+
+class Series(torch.nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.series = ombre.load(Path(__file__).with_name("functions.slang")).series
+        self.weight = torch.nn.Parameter(torch.tensor([0.5, -0.25]))
+        self.direction = torch.nn.Parameter(torch.eye(2))
+
+    def forward(self, x: Any) -> Any:
+        return self.series(x, terms={"weight": self.weight, "direction": self.direction}, gain=1)
+
+
+def train(model: Any, rank: int, ranks: int) -> Any:
+    x = torch.linspace(-1, 1, 32).reshape(16, 2)[rank::ranks]
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+    for _ in range(10):
+        optimizer.zero_grad()
+        (model(x) - x @ torch.tensor([2.0, 1.0])).square().mean().backward()
+        optimizer.step()
+    return torch.nn.utils.parameters_to_vector(model.parameters()).detach()
+
+
+def train_rank(rank: int, folder: Path) -> None:
+    torch.distributed.init_process_group("gloo", init_method=(folder / "store").as_uri(), rank=rank, world_size=2)
+    torch.save(train(torch.nn.parallel.DistributedDataParallel(Series()), rank, 2), folder / f"{rank}.pt")
+    torch.distributed.destroy_process_group()
+
+
+def test_two_ranks_train_as_one_process_does(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    torch.multiprocessing.spawn(train_rank, (tmp_path,), nprocs=2)
+    alone = train(Series(), 0, 1)
+    assert abs(alone[0] - 0.5) > 0.1
+    for rank in range(2):
+        torch.testing.assert_close(torch.load(tmp_path / f"{rank}.pt"), alone)

@@ -1,0 +1,34 @@
+if(NOT OMBRE_BUILD_PYTHON)
+  return()
+endif()
+
+# Found here, as nanobind's functions need their variables in this folder.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS native.cpp)
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(_native PRIVATE ombre_call)
+
+# build/python holds the whole package, for the tests.
+set(package ${PROJECT_BINARY_DIR}/python/ombre)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ombre ombre/*.py ombre/py.typed)
+foreach(file IN LISTS files)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ombre/${file} ${package}/${file} SYMBOLIC)
+endforeach()
+nanobind_add_stub(python_package MODULE _native OUTPUT ${package}/_native.pyi PYTHON_PATH ${package} DEPENDS _native)
+
+if(OMBRE_BUILD_TESTS)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
+
+if(SKBUILD)
+  install(TARGETS _native LIBRARY DESTINATION ombre COMPONENT wheel)
+  install(FILES ${package}/_native.pyi DESTINATION ombre COMPONENT wheel)
+  install(TARGETS ombre ombrec RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+endif()

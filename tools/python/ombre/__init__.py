@@ -1,0 +1,26 @@
+"""Differentiable Slang shaders on Vulkan, for NumPy and PyTorch.
+
+>>> module = ombre.load("brdf.slang")
+>>> color = module.shade(albedo, roughness)
+"""
+
+from ._device import Array, Device, array, default_device, devices
+from ._errors import CompileError, DeviceError, Error, UsageError
+from ._function import Function
+from ._module import Module, load, loads
+
+__all__ = [
+    "Array",
+    "CompileError",
+    "Device",
+    "DeviceError",
+    "Error",
+    "Function",
+    "Module",
+    "UsageError",
+    "array",
+    "default_device",
+    "devices",
+    "load",
+    "loads",
+]

@@ -40,16 +40,16 @@ class Differentiator : public ir::Rewriter {
     if (derivative.isReverse && options_.reportTape)
       options_.reportTape(describeTape(b.module(), old, dependence_.nesting(), derivative, plan));
     if (plan)
-      reverse(mapping_, dependence_.nesting(), activity_, derivative, *plan);
+      reverse(mapping_, dependence_.nesting(), activity_, derivative, *plan, options_.reportsFailures);
     else
       linearize(mapping_, activity_, derivative);
     for (size_t i = 0; i < old[block].yields.size(); ++i) bind(ir::Body::result(value, i), map(old[block].yields[i]));
   }
 
   /// Whether tangents could stand in for adjoints: nothing but the inputs gets a gradient, and no other thread has a
-  /// share in it. That is of use only where a Loop would need a tape.
+  /// share in it. That is of use only where a Loop would need a tape. What a bound means must not depend on it.
   bool canGoForward(const Derivative& derivative, const Plan& plan) const {
-    if (derivative.inputs.empty() || !activity_.shared().empty()) return false;
+    if (derivative.inputs.empty() || plan.trustsHints || !activity_.shared().empty()) return false;
     if (std::ranges::all_of(plan.loops, [](const auto& loop) { return loop.second.order == Order::Forward; }))
       return false;
     return !ir::anyInst(old, derivative.block, [&](Value value) {

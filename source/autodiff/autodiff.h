@@ -10,6 +10,7 @@ namespace ombre::autodiff {
 
 struct Options {
   bool subgroups = true;  // Votes may keep lanes in step, so that their gradients can be summed together.
+  bool reportsFailures = false;
   std::function<void(Message)> reportTape;
 };
 

@@ -281,10 +281,12 @@ class Planner {
                     elements, limits::kTapeElements));
   }
 
-  void checkSlots(Value value) const {
+  void checkSlots(Value value) {
     const Kept& kept = plan_.kept.at(value);
     nesting_.forEachLoop(value, kept.home, [&](Value loop) {
-      if (boundOf(body_, loop).most != 0) return;
+      const Bound bound = boundOf(body_, loop);
+      plan_.trustsHints = plan_.trustsHints || !bound.proven;
+      if (bound.most != 0) return;
       const bool overwrites = kept.cause != value;
       Refusal refusal = refusalAt(
           module_, body_[kept.cause].origin,

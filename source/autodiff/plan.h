@@ -58,6 +58,7 @@ struct Plan {
   std::unordered_map<ir::BlockId, std::vector<ir::Value>> stored;  // The kept values and taped Loops of each home.
   bool storesStay = false;                                         // DiffStores are not taken back.
   bool rereadsShared = false;
+  bool trustsHints = false;  // Some tape is only as long as a [MaxIters] says.
 };
 
 inline ir::TypeId keptType(const ir::Body& body, ir::Value value) {

@@ -1,10 +1,13 @@
 #include "autodiff/reverse.h"
 
+#include <fmt/format.h>
+
 #include <bit>
 #include <cmath>
 
 #include "autodiff/rerun.h"
 #include "autodiff/shadows.h"
+#include "base/failure.h"
 #include "ir/effects.h"
 
 namespace ombre::autodiff {
@@ -28,6 +31,16 @@ class Reverser : public ir::Rewriter {
     // The barrier that let other threads overwrite shared memory came before these last reads of it.
     if (r_.plan.rereadsShared && ir::anyInst(old, block, [&](Value value) { return old.op(value) == Op::Barrier; }))
       b.emit(Op::Barrier, ir::kVoid, {b.u32(ir::kSharedMemory | ir::kWaitForGroup)});
+  }
+
+  void reportOverrun() {
+    ir::Module& module = b.module();
+    const std::string& name = module[ir::DerivativeOf::unpack(old[r_.derivative.inst].imm).function].name;
+    module.strings.push_back(
+        fmt::format("{}a loop that cannot be replayed ran past its [MaxIters] in the pullback of '{}', so its "
+                    "gradients are NaN; raise the bound",
+                    kFailureMark, name.substr(0, name.find('%'))));
+    b.when(tape_.overran(), [&] { b.emit(Op::Print, ir::kVoid, {}, module.strings.size() - 1); });
   }
 
  private:
@@ -252,8 +265,10 @@ class Reverser : public ir::Rewriter {
 }  // namespace
 
 void reverse(ir::Rewriter::Mapping& mapping, const ir::Nesting& nesting, const Activity& activity,
-             const Derivative& derivative, const Plan& plan) {
-  Reverser(mapping, nesting, activity, derivative, plan).build();
+             const Derivative& derivative, const Plan& plan, bool reportsFailures) {
+  Reverser reverser(mapping, nesting, activity, derivative, plan);
+  reverser.build();
+  if (reportsFailures && plan.trustsHints) reverser.reportOverrun();
 }
 
 }  // namespace ombre::autodiff

@@ -6,6 +6,7 @@
 namespace ombre::autodiff {
 
 /// Builds a Reverse's block and then its reverse sweep.
-void reverse(ir::Rewriter::Mapping& mapping, const ir::Nesting& nesting, const Activity& activity, const Derivative& derivative, const Plan& plan);
+void reverse(ir::Rewriter::Mapping& mapping, const ir::Nesting& nesting, const Activity& activity,
+             const Derivative& derivative, const Plan& plan, bool reportsFailures);
 
 }  // namespace ombre::autodiff

@@ -56,7 +56,8 @@ std::vector<Diagnostic> guarded(const SourceMap& sources, const CompileOptions& 
 
 middle::Options middleOptions(const ir::Module& module, const SourceMap& sources, const CompileOptions& options,
                               std::string& dump, Diagnostics& tapes) {
-  middle::Options result{options.features.subgroupOperations, options.features.floatAtomics};
+  middle::Options result{options.features.subgroupOperations, options.features.floatAtomics,
+                         options.features.reportsFailures};
   if (options.debugInfo) result.watching.includes = [&](const ir::Function& it) { return sources.isUsers(it.loc); };
   if (options.reportCheckpoints) result.reportTape = [&](Message it) { tapes.add(std::move(it)); };
   if (!options.verify && !options.dumpIr) return result;

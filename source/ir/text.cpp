@@ -15,7 +15,7 @@ constexpr int kExcerptLines = 14;
 
 std::string_view word(const auto& words, auto enumerator) { return words.at(static_cast<size_t>(enumerator)); }
 
-std::string quoted(std::string_view text) {
+std::string inQuotes(std::string_view text) {
   std::string out = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\' || c == '\n') out += '\\';
@@ -25,7 +25,7 @@ std::string quoted(std::string_view text) {
 }
 
 std::string spelled(const std::string& name) {
-  return !name.empty() && std::ranges::all_of(name, spelling::isWordCharacter) ? name : quoted(name);
+  return !name.empty() && std::ranges::all_of(name, spelling::isWordCharacter) ? name : inQuotes(name);
 }
 
 /// Gives each thing a name that no other has: a second `x` is `x'1`.
@@ -237,7 +237,7 @@ class Printer {
       case Op::Call:
       case Op::CallForward:
       case Op::CallBackward: return write(" {}", inst.imm < functions_.size() ? functions_[inst.imm] : "?");
-      case Op::Print: return write(" {}", quoted(module_.strings.at(inst.imm)));
+      case Op::Print: return write(" {}", inQuotes(module_.strings.at(inst.imm)));
       case Op::Loop: {
         const LoopHints hints = LoopHints::unpack(inst.imm);
         if (hints.unroll != Unroll::Auto) write(" {}", word(spelling::kUnrolls, hints.unroll));

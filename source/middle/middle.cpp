@@ -22,7 +22,9 @@ class Pipeline {
     take("flatten", flatten::flatten(module_, entry.function, options_.watching));
     take("elide copies", simplify::elideCopies(module_, body_));
     settle();
-    while (take("differentiate", autodiff::differentiate(module_, body_, {subgroups, options_.reportTape}))) settle();
+    while (take("differentiate",
+                autodiff::differentiate(module_, body_, {subgroups, options_.reportsFailures, options_.reportTape})))
+      settle();
     take("select elements", simplify::promoteVariables(module_, body_, simplify::Indices::Any));
     take("expand scales", simplify::expandScales(module_, body_));
     take("merge atomics", simplify::mergeAtomics(module_, body_, subgroups));

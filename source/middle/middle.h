@@ -10,8 +10,9 @@
 namespace ombre::middle {
 
 struct Options {
-  bool subgroups = true;     // The device can vote, ballot and shuffle in compute shaders.
-  bool floatAtomics = true;  // The device can add floats atomically.
+  bool subgroups = true;         // The device can vote, ballot and shuffle in compute shaders.
+  bool floatAtomics = true;      // The device can add floats atomically.
+  bool reportsFailures = false;  // The host is our runtime, which wants to hear of an outrun tape.
   flatten::Watching watching;
   /// Gets a message for each pullback, whose notes say what it stores and what it recomputes.
   std::function<void(Message)> reportTape;

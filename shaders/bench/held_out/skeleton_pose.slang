@@ -56,7 +56,7 @@ float loss(Pose pose)
     for (int i = 0; i < kMarkers; i++)
     {
         float4 marker = markers[i];
-        int bone = i % kJoints;
+        int bone = 1 + i % (kJoints - 1);
         float3 error = lerp(world[kParent[bone]].apply(marker.xyz), world[bone].apply(marker.xyz), marker.w) - marker.zxy;
         total += sqrt(dot(error, error) + 0.01);
     }

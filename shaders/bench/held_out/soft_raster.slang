@@ -33,7 +33,8 @@ float cross2(float2 a, float2 b) { return a.x * b.y - a.y * b.x; }
 float distanceToEdge(float2 p, float2 a, float2 b)
 {
     float2 edge = b - a;
-    return length(p - a - edge * saturate(dot(p - a, edge) / dot(edge, edge)));
+    float2 gap = p - a - edge * saturate(dot(p - a, edge) / dot(edge, edge));
+    return sqrt(dot(gap, gap) + 1e-6);
 }
 
 [Differentiable]

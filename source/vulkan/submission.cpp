@@ -102,10 +102,10 @@ class Submission {
     Source source{.image = {.imageLayout = vk::ImageLayout::eGeneral}};
     if (given.buffer) {
       // A range cannot be empty, and one byte holds no element of a wider type.
-      source.buffer = {*given.buffer->block.buffer, 0, std::max<size_t>(given.size, 1)};
+      source.buffer = vk::DescriptorBufferInfo{*given.buffer->block.buffer, 0, std::max<size_t>(given.size, 1)};
     } else if (uniforms.size() > 0) {
       const size_t offset = stage(std::span(bound.bytes).subspan(uniforms.begin, uniforms.size()));
-      source.buffer = {*queue_.scratch().buffer, offset, uniforms.size()};
+      source.buffer = vk::DescriptorBufferInfo{*queue_.scratch().buffer, offset, uniforms.size()};
     }
     if (given.texels) source.texels = **given.texels;
     if (given.image) source.image.imageView = *given.image->view;

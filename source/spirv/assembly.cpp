@@ -32,6 +32,10 @@ constexpr std::string_view kAnyOperands = "Any* ";
 
 bool isOpaque(const TypeLayout& type) { return type.kind == TypeKind::Texture || type.kind == TypeKind::Sampler; }
 
+bool isChosenAtRunTime(const AsmArgument& it) {
+  return it.place && it.place->resources.dynamic && isOpaque(*it.place->layout);
+}
+
 class Assembler {
   using Kind = ir::AsmOperand::Kind;
 
@@ -89,10 +93,6 @@ class Assembler {
     if (!it.place) return it.value.value.id;
     const Place& place = *it.place;
     if (place.form != Place::Form::Bound || place.layout->size.bytes > 0) return memory_.address(place).id;
-    if (place.layout->writable && place.layout->format.empty()) {
-      if (op == spv::OpImageRead) writer_.require(spv::CapabilityStorageImageReadWithoutFormat);
-      if (op == spv::OpImageWrite) writer_.require(spv::CapabilityStorageImageWriteWithoutFormat);
-    }
     const bool isHandle = types_.ir()[it.value.value.type].kind == ir::Kind::Resource;
     const bool wantsObject = isHandle && isOpaque(*place.layout) && op != spv::OpImageTexelPointer;
     return wantsObject ? memory_.object(place) : memory_.descriptor(place);
@@ -210,7 +210,19 @@ class Assembler {
     return writer_.constant(op, words[0], Words(words).subspan(1));
   }
 
+  bool hasImageWithoutFormat() const {
+    return std::ranges::any_of(arguments_, [](const AsmArgument& each) {
+      const TypeLayout* type = each.place ? each.place->layout : nullptr;
+      return type != nullptr && type->kind == TypeKind::Texture && type->writable &&
+             (type->format.empty() || type->format == "unknown");
+    });
+  }
+
   void put(spv::Op op, const ir::AsmInstruction& it, Words words) {
+    if (op == spv::OpImageRead && hasImageWithoutFormat())
+      writer_.require(spv::CapabilityStorageImageReadWithoutFormat);
+    if (op == spv::OpImageWrite && hasImageWithoutFormat())
+      writer_.require(spv::CapabilityStorageImageWriteWithoutFormat);
     if (op == spv::OpCapability) return writer_.require(static_cast<spv::Capability>(words[0]));
     if (op == spv::OpExtension) return writer_.require(it.operands[0].text);
     if (op == spv::OpLabel) return code_.label(words[0]);
@@ -223,6 +235,10 @@ class Assembler {
     if (op == spv::OpEntryPoint || it.opcode.starts_with("OpExecutionMode") || op == spv::OpFunction)
       refuse(fmt::format("`{}` is not supported in spirv_asm", it.opcode));
     code_.add(op, {}, words);
+    if (op == spv::OpCopyObject || op == spv::OpImage || op == spv::OpSampledImage || op == spv::OpImageTexelPointer) {
+      const auto chosen = std::ranges::find_if(arguments_, isChosenAtRunTime);
+      if (chosen != arguments_.end()) memory_.markDynamic(words[1], *chosen->place);
+    }
   }
 
   /// `__truncate To result From value` keeps the first components, and converts them.

@@ -39,7 +39,7 @@ class BodyWriter {
     code_.body().reserve(body_.insts.size() * kUsualWords);
     block(body_[body_.entry]);
   } catch (Refusal& refusal) {
-    if (!refusal.message.loc) locate(refusal.message);
+    locate(refusal.message);
     throw;
   } catch (InternalError& error) {
     error.loc = origin_.loc;
@@ -48,11 +48,12 @@ class BodyWriter {
 
  private:
   void locate(Message& message) const {
-    message.loc = origin_.loc;
+    if (!message.loc) message.loc = origin_.loc;
     for (ir::FrameId at = origin_.frame; at; at = context_.module.frames[at].call.frame) {
       const ir::Frame& frame = context_.module.frames[at];
-      if (frame.call.loc)
-        message.note(frame.call.loc, fmt::format("in this call of `{}`", context_.module[frame.function].name));
+      const std::string& callee = context_.module[frame.function].name;
+      if (frame.call.loc && callee != entry_.name)
+        message.note(frame.call.loc, fmt::format("in this call of `{}`", callee));
     }
   }
 

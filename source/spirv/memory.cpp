@@ -211,6 +211,8 @@ void Memory::markDynamic(Word id, const Selection& selection) {
   writer.decorate(id, spv::DecorationNonUniform);
 }
 
+void Memory::markDynamic(Word id, const Place& handle) { markDynamic(id, descriptorOf(handle)); }
+
 Word Memory::chain(Word variable, const Selection& selection, Place::StepId path, spv::StorageClass storage,
                    Word type) {
   operands_.clear();
@@ -253,7 +255,7 @@ Word Memory::descriptor(const Place& handle) {
 Word Memory::object(const Place& handle) {
   const Word type = types_.handle(*handle.layout);
   const Word id = code_.op(spv::OpLoad, type, {descriptor(handle)});
-  markDynamic(id, descriptorOf(handle));
+  markDynamic(id, handle);
   return id;
 }
 

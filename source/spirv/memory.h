@@ -80,6 +80,8 @@ class Memory {
   Word descriptor(const Place& handle);
   /// A texture or sampler.
   Word object(const Place& handle);
+  /// Declares what it takes for `id` to come from a descriptor that is chosen at run time, if it is.
+  void markDynamic(Word id, const Place& handle);
 
  private:
   struct Step {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "spirv/layout.h"
 
@@ -54,7 +55,8 @@ void addBindings(Json& json, const Extent& size, const Extent& offset, uint32_t 
   Json all = Json::array();
   if (size.pushConstants > 0) all.push_back(runJson("pushConstantBuffer", offset.pushConstants, 1));
   if (size.bindings > 0) all.push_back(runJson("descriptorTableSlot", offset.bindings, size.bindings, set));
-  if (size.sets > 0) all.push_back(runJson("subElementRegisterSpace", offset.sets, size.sets));
+  if (size.sets > 0)
+    all.push_back(runJson("subElementRegisterSpace", offset.sets, size.sets, size.bindings > 0 ? 0 : set));
   if (size.bytes > 0)
     all.push_back({{"kind", "uniform"}, {"offset", offset.bytes}, {"size", size.bytes}, {"elementStride", stride}});
   if (all.size() == 1) json["binding"] = all[0];
@@ -71,15 +73,17 @@ void addFormat(Json& json, const TypeLayout& type) {
   if (!type.format.empty()) json["format"] = type.format;
 }
 
-Json typeJson(const TypeLayout& type);
+/// A struct's fields count their bindings and sets from `base`.
+Json typeJson(const TypeLayout& type, const Extent& base = {});
 
-Json structJson(const TypeLayout& type) {
+Json structJson(const TypeLayout& type, const Extent& base) {
   Json json{{"kind", "struct"}};
   if (!type.name.empty()) json["name"] = type.name;
   Json fields = Json::array();
   for (const FieldLayout& field : type.fields) {
     Json& each = fields.emplace_back(Json{{"name", field.name}, {"type", typeJson(*field.type)}});
-    addBindings(each, *field.type, field.offset);
+    const Extent offset{field.offset.bytes, base.bindings + field.offset.bindings, base.sets + field.offset.sets};
+    addBindings(each, *field.type, offset, field.type->size.sets > 0 ? field.offset.sets : 0);
     addFormat(each, *field.type);
   }
   json["fields"] = std::move(fields);
@@ -87,15 +91,14 @@ Json structJson(const TypeLayout& type) {
 }
 
 Json blockJson(const TypeLayout& type) {
-  const Json contents = typeJson(*type.element);
   const spirv::Slot inside = spirv::Slot().contents(type);
   const Extent own{0, inside.binding, inside.ownSet, type.size.pushConstants};
   Json container = Json::object();
   addBindings(container, own, {});
-  Json element{{"type", contents}};
+  Json element{{"type", typeJson(*type.element)}};
   addBindings(element, *type.element, own);
   return {{"kind", type.kind == TypeKind::ConstantBuffer ? "constantBuffer" : "parameterBlock"},
-          {"elementType", contents},
+          {"elementType", typeJson(*type.element, own)},
           {"containerVarLayout", std::move(container)},
           {"elementVarLayout", std::move(element)}};
 }
@@ -114,7 +117,7 @@ Json resourceJson(const TypeLayout& type) {
   return json;
 }
 
-Json shapeJson(const TypeLayout& type) {
+Json shapeJson(const TypeLayout& type, const Extent& base) {
   switch (type.kind) {
     case TypeKind::Scalar:
     case TypeKind::Vector:
@@ -124,7 +127,7 @@ Json shapeJson(const TypeLayout& type) {
       if (type.stride > 0) json["uniformStride"] = type.stride;
       return json;
     }
-    case TypeKind::Struct: return structJson(type);
+    case TypeKind::Struct: return structJson(type, base);
     case TypeKind::Pointer:
       return {{"kind", "pointer"}, {"valueType", type.element ? sourceName(*type.element) : type.name}};
     case TypeKind::ConstantBuffer:
@@ -134,8 +137,9 @@ Json shapeJson(const TypeLayout& type) {
   }
 }
 
-Json typeJson(const TypeLayout& type) {
-  Json json = shapeJson(type);
+Json typeJson(const TypeLayout& type, const Extent& base) {
+  Json json = shapeJson(type, base);
+  json["sizes"] = Json::array();
   const auto add = [&](const char* kind, uint32_t amount) {
     if (amount > 0) json["sizes"].push_back({{"kind", kind}, {"value", amount}});
   };
@@ -171,6 +175,7 @@ Json parametersJson(const std::vector<ShaderParameter>& parameters, const Extent
     Json& json = all.emplace_back(placementJson(parameter, base));
     addFormat(json, *parameter.type);
     json["type"] = typeJson(*parameter.type);
+    if (parameter.constantId) json["type"]["sizes"] = {{{"kind", "specializationConstant"}, {"value", 1}}};
   }
   return all;
 }
@@ -195,8 +200,14 @@ Json entryPointJson(const EntryPointLayout& entry, const Reflection& reflection)
 
 std::string toJson(const Reflection& reflection) {
   Json json{{"parameters", parametersJson(reflection.parameters, {})}, {"entryPoints", Json::array()}};
-  for (const EntryPointLayout& entry : reflection.entryPoints)
+  std::set<uint32_t> sets;
+  for (const EntryPointLayout& entry : reflection.entryPoints) {
     json["entryPoints"].push_back(entryPointJson(entry, reflection));
+    for (const Descriptor& each : entry.descriptors) sets.insert(each.set);
+  }
+  uint32_t firstFree = 0;
+  while (sets.contains(firstFree)) ++firstFree;
+  json["bindlessSpaceIndex"] = firstFree;
   return json.dump(4, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

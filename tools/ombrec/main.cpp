@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
@@ -131,6 +132,7 @@ bool run(Command command) {
 }  // namespace ombre::ombrec
 
 int main(int count, char** words) try {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file that may grow no more is then an error like a full disk.
   return ombre::ombrec::run(ombre::ombrec::parseCommand({words + 1, words + count})) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "ombrec: error: %s\n", error.what());

@@ -1,0 +1,2 @@
+ombre_tests(ombrec test_device)
+add_dependencies(test_ombrec ombrec)

@@ -1,0 +1,142 @@
+// What a module declares, read from its disassembly.
+
+#include <doctest/doctest.h>
+
+#include <map>
+#include <set>
+#include <spirv-tools/libspirv.hpp>
+#include <sstream>
+
+#include "ir/mangle.h"
+#include "support/device.h"
+
+namespace ombre {
+namespace {
+
+using Instruction = std::vector<std::string>;
+
+class Listing {
+ public:
+  explicit Listing(const std::string& source, CompileOptions options = {}) {
+    options.entryPoints = {"run"};
+    words = test::compileOrThrow({"module.slang", source}, options).spirv;
+    spvtools::SpirvTools(SPV_ENV_VULKAN_1_3).Disassemble(words, &text);
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+      std::istringstream stream(line);
+      const Instruction it(std::istream_iterator<std::string>(stream), {});
+      if (it.size() > 2 && it[1] == "=") definitions[it[0]] = it;
+      all.push_back(it);
+    }
+  }
+
+  /// The operands that follow each mention of an opcode.
+  std::vector<Instruction> operandsOf(const std::string& opcode) const {
+    std::vector<Instruction> found;
+    for (const Instruction& each : all)
+      if (const auto at = std::ranges::find(each, opcode); at != each.end()) found.emplace_back(at + 1, each.end());
+    return found;
+  }
+  std::string capabilities() const {
+    std::string names;
+    for (const Instruction& each : operandsOf("OpCapability")) names += each[0] + " ";
+    return names;
+  }
+  /// The text of a string, or the value of a constant.
+  std::string valueOf(const std::string& id) const {
+    std::string value = definitions.at(id).back();
+    std::erase(value, '"');
+    return value;
+  }
+
+  std::vector<uint32_t> words;
+  std::string text;
+  std::vector<Instruction> all;
+  std::map<std::string, Instruction> definitions;
+};
+
+std::string kernel(const std::string& declarations, const std::string& body) {
+  return declarations +
+         "\nRWStructuredBuffer<float> data;\n[numthreads(8, 1, 1)] void run(uint id : SV_GroupIndex) {\n" + body +
+         "\n}";
+}
+
+constexpr const char* kCube = R"([Differentiable] float cube(no_diff float scale, float x) {
+  float square = x * x;
+  return square * x * scale;
+})";
+constexpr const char* kCubeGradient = "var x = diffPair(data[id]); bwd_diff(cube)(data[9], x, 1); data[id] = x.d;";
+
+}  // namespace
+
+TEST_CASE("a module asks only for the capabilities that its code uses") {
+  const std::string unused = "StructuredBuffer<double> wide; uniform half* pointer; RWTexture1D<float> line;";
+  CHECK(Listing(kernel(unused, "data[id] = 1;")).capabilities() == "Shader ");
+  CHECK(Listing(kernel(unused, "data[id] = float(wide[id]);")).capabilities() == "Shader Float64 ");
+  CHECK(Listing(kernel(unused, "line[id] = 1;")).capabilities() == "Shader Image1D StorageImageWriteWithoutFormat ");
+  CHECK(Listing(kernel(unused, "data[id] = WaveActiveSum(data[id]);")).capabilities() ==
+        "Shader GroupNonUniformArithmetic ");
+  CHECK(Listing(kernel(unused, "data[id] = pointer[id];")).capabilities() ==
+        "Shader Float16 Int64 StorageBuffer16BitAccess PhysicalStorageBufferAddresses ");
+}
+
+TEST_CASE("the default layouts need no scalar block layout") {
+  const Listing module(kernel(R"(
+    struct Item { float a; float3 b; float2x3 c; }
+    ConstantBuffer<Item> constants; StructuredBuffer<Item> items; uniform Item* pointer;)",
+                              "data[id] = constants.c[1][id] + items[id].b.y + pointer[id].b.x;"));
+  CHECK(spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Validate(module.words));
+}
+
+TEST_CASE("a barrier covers the memory that it names, as widely as that is shared") {
+  const Listing module(kernel("", "GroupMemoryBarrierWithGroupSync(); data[id] = 1; DeviceMemoryBarrier();"));
+  const auto values = [&](const std::string& opcode) {
+    const Instruction operands = module.operandsOf(opcode).at(0);
+    std::string text;
+    for (const std::string& id : operands) text += module.valueOf(id) + " ";
+    return text;
+  };
+  CHECK(values("OpControlBarrier") == "2 2 264 ");  // Workgroup twice; AcquireRelease of WorkgroupMemory.
+  CHECK(values("OpMemoryBarrier") == "1 2120 ");    // Device; AcquireRelease of UniformMemory and ImageMemory.
+}
+
+TEST_CASE("precise arithmetic may not be fused") {
+  const std::string source = kernel("", "data[id] = data[0] * data[1] + data[2];");
+  CHECK(Listing(source).operandsOf("NoContraction").empty());
+  CHECK(Listing(source, {.floatMode = FloatMode::Precise}).operandsOf("NoContraction").size() == 2);
+}
+
+TEST_CASE("without debug information there is no trace of it, and the same source gives the same words") {
+  const Listing module(kernel(kCube, kCubeGradient));
+  CHECK(module.operandsOf("OpString").empty());
+  CHECK(module.text.find("NonSemantic") == std::string::npos);
+  CHECK(module.words == Listing(kernel(kCube, kCubeGradient)).words);
+}
+
+TEST_CASE("an adjoint has its variable's name and line, in the scope of the pullback") {
+  const Listing module(kernel(kCube, kCubeGradient), {.debugInfo = true});
+  std::set<std::string> variables;
+  for (const Instruction& each : module.operandsOf("DebugLocalVariable")) {
+    const Instruction* scope = &module.definitions.at(each[5]);
+    while ((*scope)[5] == "DebugLexicalBlock") scope = &module.definitions.at((*scope)[9]);
+    variables.insert(module.valueOf(each[0]) + ":" + module.valueOf(each[3]) + " in " +
+                     ir::demangle(module.valueOf((*scope)[6])));
+  }
+  CHECK(variables.contains("square:2 in cube"));
+  CHECK(variables.contains("square:2 in pullback of cube with respect to parameters {1} and results {0}"));
+  std::set<std::string> callLines;
+  for (const Instruction& each : module.operandsOf("DebugInlinedAt")) callLines.insert(module.valueOf(each[0]));
+  CHECK(callLines == std::set<std::string>{"7"});
+}
+
+TEST_CASE("demangling changes only mangled names") {
+  CHECK(ir::demangle("at _OBp0n2r0h5e1f03aa_Layer_3C4_3E_2Emy__fn+8") ==
+        "at pullback of Layer<4>.my_fn with respect to parameters {0, 2} and results {0}+8");
+  CHECK(ir::demangle("_OBp0r0Fp1rh00000000_f") ==
+        "pullback of (pushforward of f with respect to parameters {1} and results {}) with respect to parameters {0} "
+        "and results {0}");
+  for (const char* other : {"_O", "_OBp0", "x_OBp0r0h1_f", "_OBp0r0h1_f_2", "_OBp0r0h1_f_1B"})
+    CHECK(ir::demangle(other) == other);
+}
+
+}  // namespace ombre

@@ -85,12 +85,13 @@ extension<INTEGER> Atomic<T>
     [__ref] void reduceDec(ORDER) { decrement(order); }
 }
 
-#define ASSIGNING(op, name, BOUND) T operator op<BOUND>(__ref Atomic<T> place, T value) { return place.name(value); }
-ASSIGNING(+=, add, NUMBER)
-ASSIGNING(-=, sub, NUMBER)
-ASSIGNING(&=, and, INTEGER)
-ASSIGNING(|=, or, INTEGER)
-ASSIGNING(^=, xor, INTEGER)
+#define ASSIGNING(op, name, BOUND) \
+    T operator op##=<BOUND>(__ref Atomic<T> place, T value) { return place.name(value) op value; }
+ASSIGNING(+, add, NUMBER)
+ASSIGNING(-, sub, NUMBER)
+ASSIGNING(&, and, INTEGER)
+ASSIGNING(|, or, INTEGER)
+ASSIGNING(^, xor, INTEGER)
 
 #define STEPPING(op, name, change)                                                         \
     __prefix T operator op<INTEGER>(__ref Atomic<T> place) { return place.name() change; } \

@@ -33,7 +33,7 @@ interface IBufferDataLayout {}
 [__resource(STRUCTURED_BUFFER)] struct StructuredBuffer<T, LAYOUT> { STRUCTURED_MEMBERS }
 [__resource(STRUCTURED_BUFFER, WRITABLE)] struct RWStructuredBuffer<T, LAYOUT> { STRUCTURED_MEMBERS }
 extension<T, L : IBufferDataLayout> StructuredBuffer<T, L> : IArray<T> {}
-extension<T, L : IBufferDataLayout> RWStructuredBuffer<T, L> : IRWArray<T> {}
+extension<T, L : IBufferDataLayout> RWStructuredBuffer<T, L> : IArray<T>, IRWArray<T> {}
 
 // Each of these takes two bindings: the elements, and then how many there are.
 

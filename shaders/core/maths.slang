@@ -104,11 +104,18 @@ MATHS T exp10<REAL>(T x) { return exp2(x * T(3.321928094887362348l)); }
 MATHS T log10<REAL>(T x) { return log2(x) * T(0.301029995663981195l); }
 
 MATHS T ldexp<REAL>(T x, T exponent) { return x * exp2(exponent); }
-// In two steps, since the whole power may not fit where the product does.
+// In two steps, since the whole power may not fit where the product does. The select keeps a driver from joining them.
 MATHS T ldexp<REAL, E : __BuiltinIntegerType>(T x, E exponent)
 {
-    let first = exponent / E(2);
-    return x * exp2(T(first)) * exp2(T(exponent - first));
+    if (sizeof(T) == 2) return T(ldexp(float(x), exponent));
+    let first = int(exponent) / 2;
+    let halfway = select(first == 0, x, x * no_diff __powerOfTwo<T>(first));
+    return halfway * no_diff __powerOfTwo<T>(int(exponent) - first);
+}
+T __powerOfTwo<REAL>(int exponent)
+{
+    if (sizeof(T) == 8) return T(asdouble(0, clamp(exponent + 1023, 0, 2046) << 20));
+    else return T(asfloat(clamp(exponent + 127, 0, 254) << 23));
 }
 MATHS T frexp<REAL>(T x, out int exponent)
 {

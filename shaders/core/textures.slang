@@ -57,21 +57,24 @@ extension<T : __BuiltinArithmeticType, int N> vector<T, N> : ITexelElement
     __subscript(u##Place at) -> T { get { return Load(Place(at), 0); } }                              \
     __subscript(u##Place at, int sample) -> T { get { return Load(Place(at), sample); } }
 
-#define READS_AND_WRITES(Place)                                               \
-    [__NoSideEffect] T Load(Place at) { READ(PLAIN_IMAGE, OpImageRead, $at) } \
-    void Store(u##Place at, T value)                                          \
-    {                                                                         \
-        let padded = value.__padded();                                        \
-        spirv_asm                                                             \
-        {                                                                     \
-            __truncate __sampledType(T) %texel $$__Four<T> $padded;           \
-            OpImageWrite $this $at %texel                                     \
-        };                                                                    \
-    }                                                                         \
-    __subscript(u##Place at) -> T                                             \
-    {                                                                         \
-        get { return Load(Place(at)); }                                       \
-        [nonmutating] set { Store(at, newValue); }                            \
+#define READS_AND_WRITES(Place)                                                              \
+    [__NoSideEffect] T Load(Place at)                                                        \
+    {                                                                                        \
+        return spirv_asm { TEXEL_OF(T, %texel : __sampledType(T) = OpImageRead $this $at) }; \
+    }                                                                                        \
+    void Store(u##Place at, T value)                                                         \
+    {                                                                                        \
+        let padded = value.__padded();                                                       \
+        spirv_asm                                                                            \
+        {                                                                                    \
+            __truncate __sampledType(T) %texel $$__Four<T> $padded;                          \
+            OpImageWrite $this $at %texel                                                    \
+        };                                                                                   \
+    }                                                                                        \
+    __subscript(u##Place at) -> T                                                            \
+    {                                                                                        \
+        get { return Load(Place(at)); }                                                      \
+        [nonmutating] set { Store(at, newValue); }                                           \
     }
 
 // Filtering. A separate sampler comes first among the parameters, and a combined texture has none.

@@ -82,7 +82,13 @@ COMPARISONS(MATRIX, SCALAR, int R, int C)
 
 // Values from other lanes.
 
-EACH __intrinsic_op(wave_first) T WaveReadLaneFirst<SCALAR>(T value);
+__intrinsic_op(wave_first) T __waveFirst<SCALAR>(T value);
+EACH T WaveReadLaneFirst<SCALAR>(T value)
+{
+    // Mesa 22's CPU driver crashes on a broadcast of a float, but not on a shuffle.
+    if (T is half || T is float || T is double) return WaveShuffle(value, __waveFirst(WaveGetLaneIndex()));
+    else return no_diff __waveFirst(value);
+}
 EACH __intrinsic_op(wave_shuffle) T WaveReadLaneAt<SCALAR>(T value, uint lane);
 EACH __intrinsic_op(wave_shuffle) T WaveBroadcastLaneAt<SCALAR>(T value, uint lane);
 EACH __intrinsic_op(wave_shuffle) T WaveShuffle<SCALAR>(T value, uint lane);

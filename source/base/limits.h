@@ -8,13 +8,12 @@ namespace ombre::limits {
 constexpr uint32_t kSourceBytes = 32U << 20;  // In one file.
 constexpr uint32_t kTokens = 8'000'000;       // In one file, with what it includes and what its macros expand to.
 constexpr uint32_t kIncludeDepth = 128;
-constexpr uint32_t kMacroDepth = 256;  // Of macro calls in the arguments of macro calls.
-constexpr uint32_t kNesting =
-    1'024;  // The height of a syntax tree: each bracket, block or chained operator is a level.
-constexpr uint32_t kSyntaxErrors = 200;        // Reported before a file is given up.
-constexpr uint32_t kTypeDepth = 128;           // Of generic arguments within generic arguments.
-constexpr uint32_t kDefinitionDepth = 256;     // Of definitions that each need the next to be checked first.
-constexpr uint32_t kInstances = 100'000;       // Of functions, counting each set of generic arguments.
+constexpr uint32_t kMacroDepth = 256;       // Of macro calls in the arguments of macro calls.
+constexpr uint32_t kNesting = 1'024;        // Of brackets, blocks and chained operators: the height of a syntax tree.
+constexpr uint32_t kSyntaxErrors = 200;     // Reported before a file is given up.
+constexpr uint32_t kTypeDepth = 128;        // Of generic arguments within generic arguments.
+constexpr uint32_t kDefinitionDepth = 256;  // Of definitions that each need the next to be checked first.
+constexpr uint32_t kInstances = 100'000;    // Of functions, counting each set of generic arguments.
 constexpr uint32_t kInstructions = 4'000'000;  // In one entry point, with calls inlined and loops unrolled.
 constexpr uint32_t kInlinedCalls = 1'000'000;
 constexpr uint32_t kUnrolledIterations = 4'096;  // Of one [ForceUnroll] loop.

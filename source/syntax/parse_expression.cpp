@@ -126,10 +126,9 @@ const Expr* Parser::unary() {
   const Nested nested(*this);
   const SourceLoc loc = here();
   if (peek().isWord()) {
-    if (!peek(1).isWord() && !at("(", 1) && !at("no_diff")) return postfix();
     if (at("new") && peek(1).isWord()) take();
     for (const auto& [word, keyword] : kPrefixKeywords) {
-      if (!at(word) || meaningOf(word) != Meaning::Unknown) continue;
+      if (!at(word) || !atPrefixKeyword()) continue;
       take();
       return &make(loc, KeywordExpr{{}, keyword, keyword == Keyword::Expand ? assignment() : unary()});
     }

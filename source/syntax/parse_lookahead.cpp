@@ -81,6 +81,16 @@ bool Parser::atGenericArguments() const {
   return meaning == Meaning::Type || !atAny({"+", "-", "++", "--", "&", "*"}, after) || at(")", pastStars(after));
 }
 
+/// At `no_diff`, `try`, `expand` or `each`, of which only the first cannot also be a name.
+bool Parser::atPrefixKeyword() const {
+  if (at("no_diff") || (peek(1).isWord() && startsOperand(1))) return true;
+  if (!at("(", 1)) return false;
+  if (!at("expand")) return !at("each") || hasPacks_;
+  for (size_t ahead = 2; ahead < pastBrackets(1); ++ahead)
+    if (at("each", ahead)) return true;
+  return false;
+}
+
 /// At a `*` within an expression.
 bool Parser::atPointerSuffix() const { return at("*") && atAny({")", ",", ">", "["}, pastStars(0)); }
 

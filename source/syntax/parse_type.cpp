@@ -106,6 +106,7 @@ const GenericParameterDecl* Parser::genericParameter() {
   accept("typename");
   parameter.isValue = accept("let");
   parameter.isPack = peek(1).isWord() && accept("each");
+  hasPacks_ = hasPacks_ || parameter.isPack;
   if (const size_t name = pastType(0); !parameter.isValue && name > 0 && peek(name).isWord()) {
     parameter.isValue = true;
     parameter.type = type();

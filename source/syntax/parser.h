@@ -81,6 +81,7 @@ class Parser : Cursor {
   size_t pastStars(size_t ahead) const;
   bool startsOperand(size_t ahead) const;
   bool atGenericArguments() const;
+  bool atPrefixKeyword() const;
   bool atPointerSuffix() const;
   bool atCast() const;
   bool atLocalDeclaration() const;
@@ -209,6 +210,7 @@ class Parser : Cursor {
   std::unordered_map<std::string_view, Meaning> meanings_;
   uint32_t depth_ = 0;
   uint32_t deepest_ = 0;
+  bool hasPacks_ = false;  // A generic parameter has been declared with `each`.
   bool inAngles_ = false;  // A `>` would close generic arguments.
 };
 

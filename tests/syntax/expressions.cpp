@@ -69,6 +69,11 @@ TEST_CASE("operators bind as in C") {
   CHECK(shapeOf("no_diff f(a) + fwd_diff(f)(b)") == "(+ (keyword (call f a)) (call (keyword f) b))");
 }
 
+TEST_CASE("the keywords of packs are also names") {
+  CHECK(shapeOf("expand(a) + each(b)") == "(+ (call expand a) (call each b))");
+  CHECK(shapeOf("f(expand(each a + 1))") == "(call f (keyword (+ (keyword a) 1)))");
+}
+
 TEST_CASE("angle brackets are told from comparisons and shifts") {
   CHECK(shapeOf("f<int, 3>(a)") == "(call (generic f int 3) a)");
   CHECK(shapeOf("A<B<C>>::x") == "(generic A (generic B C)).x");

@@ -7,6 +7,9 @@ module ombre;
 [Differentiable] __intrinsic_op(diff_store) void __diffStore<T>(__ref T place, T value);
 __intrinsic_op(as_buffer) To __asBuffer<To, From>(From source);
 
+/// Gives the value, and prints its adjoint after the label when the reverse sweep passes; in forward mode, its tangent.
+[Differentiable] __intrinsic_op(watch) public T printAdjoint<T : IDifferentiable>(String label, T value);
+
 #define MEMBERS(Values)                                                          \
     public Values<T> values;                                                     \
     public RWStructuredBuffer<T> gradients;                                      \

@@ -265,6 +265,8 @@ class Checker : public Solver {
   // lambdas.cpp
   Expr* lambda(const syntax::LambdaExpr& source);
   Expr* functionValue(const Meaning& function);
+  /// A lambda that converts what another gives to the result of the `IFunc`.
+  Expr* adaptLambda(Expr* lambda, Type function);
   Decl* declareFunctor(std::string_view name, SourceLoc loc);
   Expr* finishFunctor(Decl* functor, Decl* method);
   Expr* capture(Decl* local, SourceLoc loc);

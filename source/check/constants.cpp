@@ -107,6 +107,9 @@ Type Checker::termOf(const Expr* expr) {
 
 Type Checker::requireTerm(const Expr* expr) {
   const Type term = termOf(expr);
+  if (expr->is(ExprKind::Global) && expr->ref.decl->isSpecializationConstant())
+    fail(expr->loc, "a specialisation constant is not supported as a size or generic argument; use `static const`");
+  if (term == nullptr && expr->is(ExprKind::Initial)) requireValue(*expr->ref.decl, expr->loc);
   if (term == nullptr)
     fail(expr->loc, "this must be known at compile time; use literals, `static const` and generic values");
   if (term->is(TypeKind::Operation) && !term->generic)

@@ -77,7 +77,7 @@ Expr* Checker::coerce(Expr* value, Type to) {
          builtInCast(value, to) != nullptr ? "; cast it if that is meant" : "");
   }
 
-  if (isInterface(to)) return make(ExprKind::Recast, to, loc, {value});
+  if (isInterface(to)) return make(ExprKind::Recast, to, loc, {conforms(from, to) ? value : adaptLambda(value, to)});
   if (optionalValue(to) != nullptr) return toOptional(value, to);
   if (from->is(TypeKind::Null)) return make(ExprKind::Zero, to, loc);
   if (bufferContents(from) != nullptr) return coerce(dereference(value, loc), to);

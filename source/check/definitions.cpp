@@ -48,7 +48,7 @@ void Checker::checkFields() {
   Decls fields;
   const auto store = [&](Decl* field) {
     Decl* held = embeddedStruct(field->type);
-    if (held != nullptr && held->definition == Progress::Begun && !field->type->generic)
+    if (held != nullptr && held->definition == Progress::Begun && (!field->type->generic || field->type->decl == type))
       fail(field->loc, "`{}` would contain itself; use a pointer", nameOf(*type));
     if (held != nullptr && !held->isBuiltIn()) program_.define(held);
     field->index = static_cast<uint32_t>(fields.size());

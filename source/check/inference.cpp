@@ -30,7 +30,7 @@ void Solver::bind(uint32_t index, Type actual, Bindings& bindings, bool exact) {
 }
 
 void Solver::inferPack(Type pattern, Type actual, Bindings& bindings, bool exact) {
-  const TypeSpan actuals = actual->is(TypeKind::Pack) ? TypeSpan(actual->args) : TypeSpan(&actual, 1);
+  const TypeSpan actuals = elementsOf(actual);
   if (pattern->is(TypeKind::Pack)) {
     const auto packs = static_cast<size_t>(std::ranges::count_if(pattern->args, isPack));
     const size_t singles = pattern->args.size() - packs;
@@ -83,6 +83,9 @@ void Solver::infer(Type pattern, Type actual, Bindings& bindings, bool exact) {
     infer(value, actual, bindings);
   } else if (const Type contents = bufferContents(actual)) {
     infer(pattern, contents, bindings);
+  } else if (const Type function = asFunction(actual, pattern)) {
+    infer(pattern->args[0], function->args[0], bindings);
+    infer(pattern->args[1], function->args[1], bindings, true);
   } else if (pattern->decl != nullptr) {
     const Types found = conformances(actual, pattern->decl);
     if (!found.empty()) infer(pattern, found.front(), bindings, true);

@@ -72,4 +72,23 @@ Expr* Checker::functionValue(const Meaning& function) {
   return finishFunctor(functor, method);
 }
 
+Expr* Checker::adaptLambda(Expr* lambda, Type function) {
+  const SourceLoc loc = lambda->loc;
+  return bindOnce(ExprKind::Let, lambda, [&](Expr* held) {
+    Decl* functor = declareFunctor("lambda", loc);
+    Decl* inner =
+        functor->fields.emplace_back(program_.synthesise(DeclKind::Field, "inner", functor, loc, lambda->type));
+    inner->link = held->ref.decl;
+    Signature signature{{{program_.selfType(functor)}}, true, function->args[0]};
+    for (const Type each : elementsOf(function->args[1])) signature.parameters.push_back({each});
+    Decl* method = Checker(program_, functor)
+                       .forwarder("operator()", loc, signature, [&](Checker& inside, const Exprs& parameters) {
+                         return inside.call({.loc = loc, .value = inside.field(parameters[0], inner, loc)},
+                                            {parameters.begin() + 1, parameters.end()});
+                       });
+    method->differentiable = method->differentiatesBody = false;
+    return finishFunctor(functor, method);
+  });
+}
+
 }  // namespace ombre::check

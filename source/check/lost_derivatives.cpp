@@ -110,8 +110,16 @@ class Tracer : Solver {
       }
       if (place->is(ExprKind::Local))
         return set(decl, decl->has(Modifier::NoDiff) ? Flow() : isWhole ? flow : Flow(flows_[decl]) |= flow);
-      const bool inMemory = place->is(ExprKind::Deref) ||
-                            (place->is(ExprKind::Accessor) && decl->first("set") == nullptr && decl->isBuiltIn());
+      const Decl* setter = place->is(ExprKind::Accessor) ? decl->first("set") : nullptr;
+      if (setter != nullptr && !setter->differentiable && flow.origin != Origin::None && !decl->has(Modifier::NoDiff)) {
+        return report({target.loc,
+                       "a derivative is lost here, since this `set` is not differentiable; mark it [Differentiable], "
+                       "or store `detach(...)` if that is meant"},
+                      false);
+      }
+      if (setter != nullptr && !(setter->signature.hasThis && setter->signature.parameters[0].writes())) return;
+      const bool inMemory =
+          place->is(ExprKind::Deref) || (place->is(ExprKind::Accessor) && setter == nullptr && decl->isBuiltIn());
       if (flow.origin != Origin::None && (inMemory || dropsDerivative(*place))) {
         return report({target.loc,
                        "a derivative is lost here, since this place cannot hold one; make it differentiable, or "
@@ -165,6 +173,13 @@ class Tracer : Solver {
   }
 
   void reportOpaque(const Expr& made) {
+    if (made.type->decl != nullptr && made.type->decl->isBuiltIn() && isInterface(made.type)) {
+      return report(
+          {made.loc, fmt::format("the derivatives of what this holds are zero as `{0}`; pass it as a generic that is "
+                                 "`{0} & IDifferentiable`",
+                                 spell(made.type))},
+          false);
+    }
     report({made.loc,
             fmt::format("the derivatives of what goes into this `{0}` are zero; make `{0}` IDifferentiable, or pass "
                         "`detach(...)` if that is meant",

@@ -226,11 +226,10 @@ Expr* Checker::useGlobal(const DeclRef& ref, const Meaning& meaning) {
     use->ref.decl = decl->first("get");
     use->subject = meaning.receiver;
   } else if (decl->isConst) {
-    if (program_.define(decl)->value == nullptr) {
-      if (decl->definition == Progress::Begun) fail(meaning.loc, "`{}` is defined in terms of itself", decl->name);
-      fail(meaning.loc, "`{}` has no value; give it one{}", decl->name,
-           decl->has(Modifier::Extern) ? ", or `export` it from a module" : "");
-    }
+    if (program_.define(decl)->definition == Progress::Begun)
+      fail(meaning.loc, "`{}` is defined in terms of itself", decl->name);
+    // Code that the entry point does not reach may name what nothing exports.
+    if (!decl->has(Modifier::Extern)) requireValue(*decl, meaning.loc);
     if (decl->constant != nullptr) return constantOf(substitute(decl->constant, ref.args), use->type, meaning.loc);
     use->kind = ExprKind::Initial;
   } else {
@@ -296,6 +295,7 @@ void Checker::failToFind(std::string_view name, SourceLoc loc) {
   for (const Decl* local : locals_) names.push_back(local->name);
   for (const Decl* scope = context_; scope != nullptr; scope = scope->parent) {
     if (const Decl* hidden = scope->is(DeclKind::Namespace) ? scope->first(name) : nullptr) {
+      if (hidden == context_) fail(loc, "`{}` is defined in terms of itself", name);
       Message message{loc, fmt::format("`{}` is not visible from here; make it `public`, or import its module", name)};
       throw Refusal(std::move(message.note(hidden->loc, "it is declared here")));
     }

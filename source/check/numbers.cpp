@@ -81,6 +81,11 @@ Type Solver::bufferContents(Type type) {
   return program_.isCore(type, "ConstantBuffer") || program_.isCore(type, "ParameterBlock") ? type->element() : nullptr;
 }
 
+Type Solver::asFunction(Type lambda, Type wanted) {
+  const bool applies = lambda->is(TypeKind::Struct) && lambda->decl->isLambda && program_.isCore(wanted, "IFunc");
+  return applies ? conformances(lambda, wanted->decl).at(0) : nullptr;
+}
+
 std::optional<std::pair<Candidate, Cost>> Solver::convertingConstructor(Type from, Type to) {
   if (!to->is(TypeKind::Struct) && !from->is(TypeKind::Struct)) return {};
   const auto converts = [](const Decl* each) { return each->marked("__implicit_conversion"); };
@@ -111,6 +116,8 @@ Cost Solver::conversionCost(Type from, Type to) {
   }
   if (isNumeric(from) && isNumeric(to)) return numericCost(from, to);
   if (isShaped(to) && from == to->element()) return cost::kScalarToMatrix;
+  if (const Type function = asFunction(from, to); function != nullptr && function->args[1] == to->args[1])
+    return cost::kUpcast + conversionCost(function->args[0], to->args[0]);
   if (isInterface(to)) return !from->is(TypeKind::Unknown) && conforms(from, to) ? cost::kUpcast : cost::kImpossible;
   if (const Type value = optionalValue(to)) {
     if (from->is(TypeKind::None) || program_.isCore(from, "Conditional")) return cost::kPromotion;

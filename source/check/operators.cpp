@@ -50,9 +50,11 @@ Expr* Checker::overloadedOperator(std::string_view name, const Exprs& operands, 
     return (isBuiltIn && decl.isBuiltIn()) || decl.has(postfix ? Modifier::Prefix : Modifier::Postfix);
   });
   const std::optional<Match> found = bestMatch(callee, operands);
-  const bool prefersBuiltIn = found && isBuiltIn && found->cost > 0 &&
-                              std::ranges::all_of(operands, [&](const Expr* each) { return isNumeric(each->type); });
-  return found && !prefersBuiltIn ? apply(*found, callee) : nullptr;
+  if (!found) return nullptr;
+  const bool isExact =
+      found->cost == cost::kExact && !found->ref.decl->signature.parameters[0].type->is(TypeKind::Parameter);
+  const bool areNumbers = std::ranges::all_of(operands, [&](const Expr* each) { return isNumeric(each->type); });
+  return isExact || !areNumbers ? apply(*found, callee) : nullptr;
 }
 
 Expr* Checker::unary(Operator op, Expr* operand, SourceLoc loc) {

@@ -38,6 +38,12 @@ std::string spell(const Constraint& broken) {
                      spell(broken.bound));
 }
 
+void requireValue(const Decl& constant, SourceLoc use) {
+  if (constant.value != nullptr) return;
+  fail(use, "`{}` has no value; give it one{}", constant.name,
+       constant.has(Modifier::Extern) ? ", or `export` it from a module" : "");
+}
+
 Program::Program(syntax::Reader& reader, Diagnostics& diagnostics)
     : reader_(reader), diagnostics_(diagnostics), library_(reader), modules_(2) {
   modules_[0].builtIn = true;
@@ -122,6 +128,7 @@ void Program::checkObligations() {
 
 void Program::checkAll(Decl* decl) {
   if (!attempt([&] { resolve(decl); })) return;
+  if (!isResolvingHeader()) checkObligations();
   attempt([&] { define(decl); });
   if (decl->is(DeclKind::Function)) return;
   for (Decl* member : Decls(decl->members)) checkAll(member);

@@ -194,6 +194,8 @@ std::string nameOf(const Decl& decl);
 std::string spell(std::string_view name, const Signature& signature);
 /// Says that it does not hold.
 std::string spell(const Constraint& broken);
+/// Refuses a constant that has no initialiser.
+void requireValue(const Decl& constant, SourceLoc use);
 /// Whether an interface's member does for types that lack their own.
 bool hasDefault(const Decl& requirement);
 

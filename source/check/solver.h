@@ -132,6 +132,8 @@ class Solver {
   Type bufferContents(Type type);
   /// What an `Optional` may hold, or null for any other type.
   Type optionalValue(Type type) const { return program_.isCore(type, "Optional") ? type->element() : nullptr; }
+  /// The `IFunc` that a lambda is, if `wanted` is an `IFunc` too. The one converts to the other if its result does.
+  Type asFunction(Type lambda, Type wanted);
   /// What a concrete type says that an associated type or constant is, or null.
   Type concreteMember(const DeclRef& requirement);
   /// The constructor marked as an implicit conversion that takes `from` to `to`.

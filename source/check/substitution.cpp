@@ -86,6 +86,7 @@ Type Solver::member(const DeclRef& requirement) {
   if (!isAbstract(self) || conformsOnlyByExtension(self, requirement.decl->parent)) {
     if (const Type found = concreteMember(requirement)) return found;
     if (!self->generic) {
+      if (program_.hasErrors()) throw AlreadyReported();
       const Decl* decl = program_.declOf(self);
       fail(decl != nullptr ? decl->loc : requirement.decl->loc, "`{}` lacks `{}`; declare it", spell(self),
            nameOf(*requirement.decl));

@@ -191,7 +191,7 @@ Type TypeTable::nominal(Decl* decl, Types args) {
 Type TypeTable::pack(TypeSpan elements) {
   Types flat;
   for (const Type& each : elements) {
-    const TypeSpan parts = each->is(TypeKind::Pack) ? TypeSpan(each->args) : TypeSpan(&each, 1);
+    const TypeSpan parts = elementsOf(each);
     flat.insert(flat.end(), parts.begin(), parts.end());
   }
   return flat.size() == 1 && isPack(flat[0]) ? flat[0] : make(TypeKind::Pack, std::move(flat));

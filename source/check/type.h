@@ -82,6 +82,10 @@ inline bool isUnsized(Type type) { return type->is(TypeKind::Array) && type->arg
 /// Whether only its constraints say what the type is like.
 bool isAbstract(Type type);
 bool isPack(Type type);
+/// What a Pack lists; any other type alone.
+inline TypeSpan elementsOf(const Type& type) {
+  return type->is(TypeKind::Pack) ? TypeSpan(type->args) : TypeSpan(&type, 1);
+}
 /// The interface whose value decides at run time what `type` is, or null.
 Type dynamicRoot(Type type);
 /// As users would write it.

@@ -47,10 +47,17 @@ Meaning Checker::applyGeneric(const syntax::GenericExpr& source) {
   Types& arguments = base.genericArguments.emplace();
   for (const syntax::Expr* each : source.arguments) {
     const Type argument = genericArgument(*each);
-    const TypeSpan parts = argument->is(TypeKind::Pack) ? TypeSpan(argument->args) : TypeSpan(&argument, 1);
+    const TypeSpan parts = elementsOf(argument);
     arguments.insert(arguments.end(), parts.begin(), parts.end());
   }
   if (base.isFunction()) return base;
+  // A matrix's layout is no part of its type here, so code that is generic in it has nothing to infer.
+  if (base.candidates[0].ref.decl->makes == TypeKind::Matrix && arguments.size() == 4) {
+    if (!arguments.back()->is(TypeKind::Parameter))
+      fail(source.loc, "a layout among a matrix's arguments is not supported; use `row_major` or `column_major`");
+    program_.define(arguments.back()->decl)->constant = types_.integer(0);
+    arguments.pop_back();
+  }
   return {.loc = base.loc, .name = base.name, .type = instantiate(base.candidates[0], base), .receiver = base.receiver};
 }
 
@@ -93,12 +100,16 @@ Type Checker::instantiate(const Candidate& generic, const Meaning& meaning) {
            spell(TypeSpan(own).subspan(decl->firstGeneric)));
     }
     ref.args = std::move(bindings.args);
-    program_.requireConstraints(ref, context_, meaning.loc);
+    if (function_.decl != nullptr && !function_.decl->isBuiltIn()) {
+      requireConstraints(ref, meaning.loc);
+    } else {
+      program_.requireConstraints(ref, context_, meaning.loc);
+    }
   }
   if (decl->is(DeclKind::Alias)) return typeOf(ref);
   const Type type = types_.nominal(decl, std::move(ref.args));
   for (const Type size : isShaped(type) ? TypeSpan(type->args).subspan(1) : TypeSpan()) {
-    if (size->is(TypeKind::Constant) && (size->integer() < 1 || size->integer() > 4))
+    if (size->is(TypeKind::Constant) && size->bits > 4)
       fail(meaning.loc, "a vector or matrix has from 1 to 4 components each way, not {}; use an array",
            size->integer());
   }

@@ -45,6 +45,8 @@ class BodyLowering {
         function_(function),
         b_(owner.module(), function.body) {}
 
+  /// What is being lowered.
+  SourceLoc location() const { return b_.origin.loc; }
   // statements.cpp
   void lower(const Instance& instance);
   // entry_points.cpp

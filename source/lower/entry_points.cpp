@@ -28,6 +28,7 @@ std::string_view semanticOf(const Decl& variable) {
 
 /// Whether the device gives a parameter's value, or its fields', rather than the host.
 bool isSystemValue(check::Program& program, const Decl& variable) {
+  const check::Deeper deeper(program, variable.loc);
   if (variable.has(Modifier::Uniform)) return false;
   if (!semanticOf(variable).empty()) return true;
   return variable.type->is(check::TypeKind::Struct) &&

@@ -113,6 +113,7 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
 
 Place BodyLowering::initial(const Expr& expr) {
   Decl* variable = expr.ref.decl;
+  requireValue(*variable, expr.loc);
   check::Types args = solver_.substitute(expr.ref.args, args_, element_);
   if (variable->is(check::DeclKind::Global)) return emitCall({{variable, std::move(args)}}, {});
   const check::Deeper deeper(program_, expr.loc);

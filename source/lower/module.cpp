@@ -11,6 +11,8 @@ namespace {
 using check::DeclKind;
 using check::Modifier;
 
+constexpr size_t kMostCallsShown = 8;
+
 /// As users would write it: `Layer<16, 24>.apply`.
 std::string qualifiedName(check::Solver& solver, const Decl& decl, check::TypeSpan args) {
   if (decl.is(DeclKind::Extension)) return spell(solver.substitute(decl.type, args));
@@ -111,12 +113,16 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
 ir::FunctionId ModuleLowering::function(Instance instance, SourceLoc use) {
   instance = resolve(std::move(instance));
   if (const auto known = functions_.find(instance); known != functions_.end()) return known->second;
+  const uint32_t depth = (current_ != nullptr ? current_->depth : 0) + (instance.ref.args.empty() ? 0 : 1);
+  if (depth > limits::kDefinitionDepth)
+    check::fail(use, "generics instantiate each other more than {} deep here; one may be doing so without end",
+                limits::kDefinitionDepth);
   if (functions_.size() >= limits::kInstances)
     check::fail(use,
                 "this needs more than {} instances of functions; a generic may be instantiating itself without end",
                 limits::kInstances);
   const ir::FunctionId id = module().add(declare(instance));
-  pending_.emplace_back(&functions_.emplace(std::move(instance), id).first->first, id);
+  pending_.push_back({&functions_.emplace(std::move(instance), id).first->first, id, use, current_, depth});
   return id;
 }
 
@@ -170,11 +176,23 @@ ir::GlobalId ModuleLowering::guardOf(ir::GlobalId variable) {
 }
 
 void ModuleLowering::lowerBodies() {
-  for (; !pending_.empty() && !program.hasErrors(); pending_.pop_front()) {
-    const Instance& instance = *pending_.front().first;
-    const ir::FunctionId id = pending_.front().second;
-    addRules(instance, id);
-    BodyLowering(*this, module()[id]).lower(instance);
+  for (size_t i = 0; i < pending_.size() && !program.hasErrors(); ++i) {
+    current_ = &pending_[i];
+    BodyLowering body(*this, module()[current_->function]);
+    try {
+      addRules(*current_->instance, current_->function);
+      body.lower(*current_->instance);
+    } catch (Refusal& refusal) {
+      // What is wrong in a generic, or in the library, is wrong for the arguments of some call.
+      if (!refusal.message.loc) refusal.message.loc = body.location();
+      for (const Pending* each = current_; each != nullptr && refusal.message.notes.size() < kMostCallsShown;
+           each = each->user) {
+        const Decl& decl = *each->instance->ref.decl;
+        if (decl.arity() == 0 && decl.syntax != nullptr && !decl.isBuiltIn()) break;
+        refusal.message.note(each->use, fmt::format("in this use of `{}`", module()[each->function].name));
+      }
+      throw;
+    }
   }
 }
 

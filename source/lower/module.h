@@ -58,6 +58,14 @@ class ModuleLowering {
     std::pair<ptrdiff_t, SourceLoc> order;
   };
 
+  struct Pending {
+    const Instance* instance;
+    ir::FunctionId function;
+    SourceLoc use;
+    const Pending* user;  // The function in which it was first used.
+    uint32_t depth;       // How many generics were instantiated on the way to it.
+  };
+
   ir::Function declare(const Instance& instance);
   void addRules(const Instance& instance, ir::FunctionId id);
   void lowerBodies();
@@ -73,7 +81,8 @@ class ModuleLowering {
   Lowered lowered_;
   std::map<Instance, ir::FunctionId> functions_;
   std::map<Instance, check::Signature> signatures_;
-  std::deque<std::pair<const Instance*, ir::FunctionId>> pending_;
+  std::deque<Pending> pending_;
+  const Pending* current_ = nullptr;
   std::map<DeclRef, ir::GlobalId> globals_;
   std::map<ir::GlobalId, ir::GlobalId> guards_;
   std::vector<Static> statics_;

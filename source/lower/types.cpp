@@ -197,6 +197,14 @@ uint32_t TypeLowering::payloadWords(Type interface) {
     if (!declared && size != nullptr && size->arguments.size() == 1)
       declared = check::Checker(program_, each->decl).integer(*size->arguments[0], each->args);
   }
+
+  if (std::ranges::count(measuring_, interface) > 0)
+    check::fail(locationOf(interface),
+                "a value of `{0}` would contain another; name the types that it may hold with -conformance Type:{0}",
+                spell(interface));
+  check::Types measuring = measuring_;
+  measuring.push_back(interface);
+  const check::Override within(measuring_, std::move(measuring));
   uint64_t bytes = declared.value_or(0);
   for (const Type held : conformers_.of(interface)) {
     bytes = std::max(bytes, layout(held, locationOf(held)).size);

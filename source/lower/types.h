@@ -68,6 +68,7 @@ class TypeLowering {
   std::unordered_map<Type, ir::TypeId> stored_;
   std::unordered_map<Type, uint8_t> tags_;
   std::unordered_map<ir::TypeId, bool> mayHaveDerivative_;
+  check::Types measuring_;  // The interfaces whose sizes are being found.
   check::Types enclosing_;  // The structs whose fields are being lowered.
 };
 

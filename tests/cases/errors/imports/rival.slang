@@ -1,0 +1,3 @@
+module rival;
+
+public static const int kShared = 2;

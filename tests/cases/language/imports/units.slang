@@ -1,0 +1,3 @@
+module units;
+
+public static const float kInch = 2.5;

@@ -52,3 +52,10 @@ TEST_CASE_FIXTURE(Workspace, "the benchmark refuses what it cannot do before it 
         "error: the page needs `<!-- scaling -->` and then `<!-- /scaling -->`\n");
   CHECK(read("page.md") == kPage);
 }
+
+TEST_CASE_FIXTURE(Workspace, "every entry point of every workload compiles to a valid module") {
+  std::filesystem::copy(OMBRE_ROOT "/shaders/bench", path(), std::filesystem::copy_options::recursive);
+  const Outcome outcome = run("for file in *.slang */*.slang; do ombrec $file -validate-ir -o out.spv || exit; done");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.err.empty());
+}

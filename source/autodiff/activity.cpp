@@ -34,10 +34,11 @@ Refusal refusalAt(const ir::Module& module, ir::Origin origin, std::string text)
   return Refusal(std::move(message));
 }
 
-Activity::Activity(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence)
+Activity::Activity(const ir::Module& module, const ir::Body& body)
     : module_(module),
       body_(body),
-      dependence_(dependence),
+      dependence_(module, body),
+      variations_(ir::guessVariations(body)),
       inputs_(body.insts.size()),
       read_(body.insts.size()),
       outflows_(body.insts.size(), kNotUseful) {
@@ -99,7 +100,7 @@ void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
     if (isOpaque || hasPartial(op, i)) visit(operands[i]);
 }
 
-Derivative Activity::analyse(Value inst) {
+void Activity::analyse(Value inst) {
   for (const Value value : useful_) {
     inputs_[value] = 0;
     outflows_[value] = kNotUseful;
@@ -152,7 +153,6 @@ Derivative Activity::analyse(Value inst) {
   for (const Value value : useful_)
     if (body_.op(value) == Op::Global && isActive(value)) shared_.push_back(value);
   refuseLostDerivatives();
-  return derivative_;
 }
 
 void Activity::numberInputs(ir::Values sources) {

@@ -4,6 +4,7 @@
 
 #include "base/diagnostics.h"
 #include "ir/dependence.h"
+#include "ir/variation.h"
 
 namespace ombre::autodiff {
 
@@ -24,10 +25,17 @@ struct Derivative {
 /// groupshared Global is active if what it holds is.
 class Activity {
  public:
-  Activity(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence);
+  Activity(const ir::Module& module, const ir::Body& body);
 
   /// Finds the active values of one derivative. Those of the one before are forgotten.
-  Derivative analyse(ir::Value inst);
+  void analyse(ir::Value inst);
+
+  const ir::Module& module() const { return module_; }
+  const ir::Body& body() const { return body_; }
+  const ir::Dependence& dependence() const { return dependence_; }
+  const ir::Nesting& nesting() const { return dependence_.nesting(); }
+  const Derivative& derivative() const { return derivative_; }
+  ir::Variation variationOf(ir::Value value) const { return variations_[value]; }
 
   Inputs inputsOf(ir::Value value) const { return inputs_[value]; }
   bool isActive(ir::Value value) const { return inputs_[value] != 0; }
@@ -47,7 +55,8 @@ class Activity {
 
   const ir::Module& module_;
   const ir::Body& body_;
-  const ir::Dependence& dependence_;
+  ir::Dependence dependence_;
+  Table<ir::Value, ir::Variation> variations_;
   Derivative derivative_;
   Table<ir::Value, Inputs> inputs_;
   Table<ir::Value, bool> read_;          // Vars that something loads.

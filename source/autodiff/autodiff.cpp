@@ -25,24 +25,24 @@ bool isDerivative(const ir::Body& body, Value value) {
 class Differentiator : public ir::Rewriter {
  public:
   Differentiator(Mapping& mapping, const Options& options)
-      : Rewriter(mapping), options_(options), dependence_(b.module(), old), activity_(b.module(), old, dependence_) {}
+      : Rewriter(mapping), options_(options), activity_(b.module(), old) {}
 
  private:
   void rewrite(Value value) override {
     const ir::BlockId block = old[value].blocks[0];
     if (!isDerivative(old, value) || ir::anyInst(old, block, [&](Value inner) { return isDerivative(old, inner); }))
       return copy(value);
-    const Derivative derivative = activity_.analyse(value);
+    activity_.analyse(value);
+    const Derivative& derivative = activity_.derivative();
     std::optional<Plan> plan;
-    if (derivative.isReverse)
-      plan = planReverse(b.module(), old, dependence_, activity_, derivative, options_.subgroups);
+    if (derivative.isReverse) plan = planReverse(activity_, options_);
     if (plan && canGoForward(derivative, *plan) && savingsOfForward(block, *plan, 1) > 0) plan.reset();
     if (derivative.isReverse && options_.reportTape)
-      options_.reportTape(describeTape(b.module(), old, dependence_.nesting(), derivative, plan));
+      options_.reportTape(describeTape(b.module(), old, activity_.nesting(), derivative, plan));
     if (plan)
-      reverse(mapping_, dependence_.nesting(), activity_, derivative, *plan, options_.reportsFailures);
+      reverse(mapping_, activity_, *plan, options_.reportsFailures);
     else
-      linearize(mapping_, activity_, derivative);
+      linearize(mapping_, activity_);
     for (size_t i = 0; i < old[block].yields.size(); ++i) bind(ir::Body::result(value, i), map(old[block].yields[i]));
   }
 
@@ -81,14 +81,14 @@ class Differentiator : public ir::Rewriter {
     const auto planned = plan.loops.find(loop);
     if (planned == plan.loops.end()) return savingsOfForward(old[loop].blocks[0], plan, reruns);
     double words = static_cast<double>(planned->second.state.size());
-    for (const Value var : planned->second.arrays) words += ir::elementCount(types, old, var);
+    for (const Value var : planned->second.arrays) words += wordsOfCopy(types, old, var, plan);
     const bool refills = planned->second.order == Order::Checkpointed &&
                          ir::expectedTrips(old, loop) > 1 << planned->second.checkpoints.lowBits;
     return words * kTapeCost + savingsOfForward(old[loop].blocks[0], plan, reruns + (refills ? 2 : 1));
   }
 
   const Options& options_;
-  ir::Dependence dependence_;
+
   Activity activity_;
 };
 

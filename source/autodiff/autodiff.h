@@ -9,7 +9,8 @@
 namespace ombre::autodiff {
 
 struct Options {
-  bool subgroups = true;  // Votes may keep lanes in step, so that their gradients can be summed together.
+  bool subgroups = true;      // Votes may keep lanes in step, so that their gradients can be summed together.
+  uint32_t groupThreads = 0;  // 0 if the host may choose.
   bool reportsFailures = false;
   std::function<void(Message)> reportTape;
 };

@@ -4,6 +4,7 @@
 
 #include "autodiff/frames.h"
 #include "autodiff/shadows.h"
+#include "autodiff/shares.h"
 #include "ir/effects.h"
 
 namespace ombre::autodiff {
@@ -14,11 +15,11 @@ using ir::Value;
 
 class Linearizer : public ir::Rewriter {
  public:
-  Linearizer(Mapping& mapping, const Activity& activity, const Derivative& derivative)
+  Linearizer(Mapping& mapping, const Activity& activity)
       : Rewriter(mapping),
         activity_(activity),
-        derivative_(derivative),
-        frames_(b.module(), old, activity, derivative) {}
+        derivative_(activity.derivative()),
+        frames_(b.module(), old, activity, activity.derivative()) {}
 
   void build() {
     for (const Value input : derivative_.inputs) gradients_.push_back(b.declare(b.zero(old.type(input))));
@@ -59,41 +60,18 @@ class Linearizer : public ir::Rewriter {
   /// group, and only a barrier shows that they are all here.
   void clearSharedShadows() {
     if (activity_.shared().empty()) return;
-    if (!ir::anyInst(old, derivative_.block, [&](Value value) { return old.op(value) == Op::Barrier; })) {
+    if (!ir::anyInst(old, derivative_.block, [&](Value value) { return waitsForGroup(old, value); })) {
       throw refusalAt(
           b.module(), old[derivative_.inst].origin,
           "this forward derivative passes through groupshared memory but has no barrier; use a local array");
     }
-    const Value barrier = b.u32(ir::kSharedMemory | ir::kWaitForGroup);
-    b.emit(Op::Barrier, ir::kVoid, {barrier});
-    for (const Value global : activity_.shared()) clearTogether(tangents_.at(key(global, 0)), true);
-    b.emit(Op::Barrier, ir::kVoid, {barrier});
-  }
-
-  /// The threads share out the outermost array.
-  void clearTogether(Value address, bool byAll) {
-    const ir::TypeId held = b.pointee(address);
-    const Value thread = b.emit(Op::GroupIndex, ir::kU32, {});
-    if (types[held].kind == ir::Kind::Array && byAll) {
-      Value threads = b.u32(1);
-      for (const uint32_t axis : {0, 1, 2}) threads = b.mul(threads, b.emit(Op::GroupSize, ir::kU32, {b.u32(axis)}));
-      const ir::Cell at = b.declare(thread);
-      const auto inRange = [&] { return b.compare(Op::Lt, b.get(at), b.u32(types[held].count)); };
-      return b.when(inRange(), [&] {
-        b.loop({}, [&] {
-          clearTogether(b.access(address, b.get(at)), false);
-          b.set(at, b.add(b.get(at), threads));
-          return inRange();
-        });
+    waitForGroup(b);
+    for (const Value global : activity_.shared()) {
+      forEachInShare(b, tangents_.at(key(global, 0)), [&](Value address) {
+        if (ir::isFloat(b.pointee(address))) b.store(address, b.zero(b.pointee(address)));
       });
     }
-    if (types[held].kind == ir::Kind::Array)
-      return b.repeat(types[held].count, [&](Value at) { clearTogether(b.access(address, at), false); });
-    if (ir::isFloat(held))
-      return b.when(byAll ? b.compare(Op::Eq, thread, b.u32(0)) : b.boolean(true),
-                    [&] { b.store(address, b.zero(held)); });
-    for (uint32_t i = 0; types.isAggregate(held) && i < types.partCount(held); ++i)
-      clearTogether(b.access(address, b.u32(i)), byAll);
+    waitForGroup(b);
   }
 
   void rewrite(Value value) override {
@@ -192,8 +170,6 @@ class Linearizer : public ir::Rewriter {
 
 }  // namespace
 
-void linearize(ir::Rewriter::Mapping& mapping, const Activity& activity, const Derivative& derivative) {
-  Linearizer(mapping, activity, derivative).build();
-}
+void linearize(ir::Rewriter::Mapping& mapping, const Activity& activity) { Linearizer(mapping, activity).build(); }
 
 }  // namespace ombre::autodiff

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "autodiff/hazards.h"
+#include "autodiff/shares.h"
 #include "ir/effects.h"
 #include "ir/loops.h"
 
@@ -19,15 +20,14 @@ constexpr uint32_t kLargestSafetyCopy = 64;
 
 class Keeper {
  public:
-  Keeper(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
-         const Derivative& derivative, Plan& plan)
-      : module_(module),
-        body_(body),
-        dependence_(dependence),
-        nesting_(dependence.nesting()),
+  Keeper(const Activity& activity, Plan& plan)
+      : module_(activity.module()),
+        body_(activity.body()),
+
+        nesting_(activity.nesting()),
         activity_(activity),
-        root_(derivative.block),
-        hazards_(module, body, dependence, derivative),
+        root_(activity.derivative().block),
+        hazards_(activity),
         plan_(plan) {}
 
   void run() {
@@ -55,8 +55,7 @@ class Keeper {
       bool pulled = isPulledBack(value);
       for (const ir::BlockId inner : body_[value].blocks)
         if (inner && body_.op(value) != Op::Defer) pulled = markPulledBack(inner) || pulled;
-      if (body_.op(value) == Op::Load)
-        if (const Value var = ir::varOf(body_, body_.operand(value, 0))) loads_[var].push_back(value);
+      if (body_.op(value) == Op::Load) loads_[ir::rootOf(body_, body_.operand(value, 0))].push_back(value);
       if (!pulled) continue;
       any = true;
       plan_.pulledBack.insert(value);
@@ -103,13 +102,16 @@ class Keeper {
   }
 
   Kept keptLoad(Value load) {
-    const Value var = ir::varOf(body_, body_.operand(load, 0));
-    const bool isOwn = var && nesting_.contains(root_, var);
+    const Value var = ir::rootOf(body_, body_.operand(load, 0));
+    const bool isOwn = body_.op(var) == Op::Var && nesting_.contains(root_, var);
+    const bool isShared = ir::spaceOf(module_.types, body_, var) == ir::Space::Shared && plan_.groupThreads != 0;
     ir::BlockId scope = isOwn ? nesting_.blockOf(var) : root_;
     Value cause = hazards_.overwriterOf(load, scope);
-    if (!cause || !isOwn) return cause ? Kept{scope, cause} : Kept();
-    if (std::ranges::any_of(dependence_.writesTo(var), [&](Value write) { return body_.op(write) == Op::Asm; }))
-      return {root_, cause};
+    if (!cause) return {};
+    const auto isReplayable = [&](Value write) {
+      return body_.op(write) == Op::Store && !nesting_.isDeferred(write, root_);
+    };
+    if (!(isOwn || isShared) || !std::ranges::all_of(hazards_.writesTo(var), isReplayable)) return {root_, cause};
     std::vector<Value> loops;
     nesting_.forEachLoop(load, scope, [&](Value loop) { loops.insert(loops.begin(), loop); });
     for (size_t i = 0; cause && i < loops.size() && copies(loops[i], var, scope); ++i) {
@@ -127,7 +129,7 @@ class Keeper {
     if (!isNew) return decision->second;
 
     const ir::BlockId block = body_[loop].blocks[0];
-    const uint32_t size = ir::elementCount(module_.types, body_, var);
+    const uint32_t size = wordsOfCopy(module_.types, body_, var, plan_);
     const auto tripsOf = [&](Value each) {
       const Bound bound = boundOf(body_, each);
       return bound.proven || (bound.most != 0 && size > kLargestSafetyCopy) ? bound.most : INFINITY;
@@ -139,8 +141,12 @@ class Keeper {
       loads += count;
     }
     const bool changes =
-        std::ranges::any_of(dependence_.writesTo(var), [&](Value write) { return nesting_.contains(block, write); });
+        std::ranges::any_of(hazards_.writesTo(var), [&](Value write) { return nesting_.contains(block, write); });
     decision->second = changes ? size <= loads || std::isinf(tripsOf(loop)) : size < loads * tripsOf(loop);
+    // Saving groupshared memory takes every thread, and only a barrier shows that they all come.
+    if (body_.op(var) == Op::Global)
+      decision->second = decision->second && changes &&
+                         ir::anyInst(body_, block, [&](Value value) { return waitsForGroup(body_, value); });
     if (!decision->second) return false;
     LoopPlan& plan = planned->second;
     (changes ? plan.arrays : plan.frozen).push_back(var);
@@ -150,7 +156,7 @@ class Keeper {
 
   const ir::Module& module_;
   const ir::Body& body_;
-  const ir::Dependence& dependence_;
+
   const ir::Nesting& nesting_;
   const Activity& activity_;
   ir::BlockId root_;
@@ -171,9 +177,6 @@ Bound boundOf(const ir::Body& body, Value loop) {
   return {static_cast<uint32_t>(trips->most), true, trips->exact};
 }
 
-void findUnrepeatable(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence,
-                      const Activity& activity, const Derivative& derivative, Plan& plan) {
-  Keeper(module, body, dependence, activity, derivative, plan).run();
-}
+void findUnrepeatable(const Activity& activity, Plan& plan) { Keeper(activity, plan).run(); }
 
 }  // namespace ombre::autodiff

@@ -6,7 +6,9 @@
 
 #include "autodiff/keeping.h"
 #include "autodiff/rules.h"
+#include "autodiff/shares.h"
 #include "autodiff/sums.h"
+#include "autodiff/thrift.h"
 #include "base/limits.h"
 #include "ir/effects.h"
 #include "ir/loops.h"
@@ -17,24 +19,20 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-// What costs this much is kept when its branch runs anyway, up to this many branches deep.
-constexpr uint32_t kWorthKeeping = 4;
-constexpr int kDeepestKept = 3;
-
 /// Works out, from the innermost block outward, what each sweep needs.
 class Planner {
  public:
-  Planner(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
-          const Derivative& derivative, bool subgroups)
-      : module_(module),
-        body_(body),
-        dependence_(dependence),
-        nesting_(dependence.nesting()),
+  Planner(const Activity& activity, const Options& options)
+      : module_(activity.module()),
+        body_(activity.body()),
+        dependence_(activity.dependence()),
+        nesting_(activity.nesting()),
         activity_(activity),
-        root_(derivative.block),
-        subgroups_(subgroups) {
-    plan_.storesStay = body[body.operand(derivative.inst, 0)].imm != 0;
-    findUnrepeatable(module, body, dependence, activity, derivative, plan_);
+        root_(activity.derivative().block),
+        subgroups_(options.subgroups) {
+    plan_.groupThreads = options.groupThreads;
+    plan_.storesStay = body_[body_.operand(activity.derivative().inst, 0)].imm != 0;
+    findUnrepeatable(activity, plan_);
   }
 
   Plan run() {
@@ -58,33 +56,35 @@ class Planner {
   };
 
   /// The closure of what one block's sweep needs.
-  struct Slice {
+  struct Slice : Recomputation {
     ir::BlockId block;
     const LoopPlan* loop = nullptr;  // If the block is a Loop's.
-    std::unordered_set<Value> needed;
     std::vector<Value> pending;
+    Value user;  // Whose needs are being followed.
     Wants wants;
 
     void need(Value value) {
+      if (user)
+        needs.emplace_back(user, value);
+      else
+        required.push_back(value);
       if (needed.insert(value).second) pending.push_back(value);
     }
   };
 
   Wants planSweep(ir::BlockId block) {
     const Value owner = nesting_.ownerOf(block);
-    Slice slice{block, body_.op(owner) == Op::Loop ? &plan_.loops.at(owner) : nullptr};
+    Slice slice{{}, block, body_.op(owner) == Op::Loop ? &plan_.loops.at(owner) : nullptr};
     for (const Value value : body_[block].insts)
       if (plan_.pulledBack.contains(value)) needForPullback(slice, value);
     close(slice);
     if (slice.loop != nullptr) planLoop(slice, owner);
-    for (const Value value : body_[block].insts) {
-      if (!slice.needed.contains(value)) continue;
-      if (body_[value].blocks[0]) plan_.rerun.insert(value);
-      if (body_.op(value) == Op::If && plan_.pulledBack.contains(value)) keepCostly(value, block, kDeepestKept);
-      if (ir::costOf(body_.op(value)) >= kWorthKeeping && ir::isScalar(body_.type(value)))
-        costly_[block].push_back(value);
-    }
-    return std::move(slice.wants);
+    for (const Value value : body_[block].insts)
+      if (body_[value].blocks[0] && slice.needed.contains(value)) plan_.rerun.insert(value);
+    Wants wants = std::move(slice.wants);
+    recomputations_.emplace(block, std::move(slice));
+    keepWhatIsCheaper(activity_, recomputations_, block, plan_);
+    return wants;
   }
 
   void needForPullback(Slice& slice, Value value) {
@@ -156,12 +156,16 @@ class Planner {
     while (!slice.pending.empty()) {
       const Value value = slice.pending.back();
       slice.pending.pop_back();
-      if (!nesting_.contains(root_, value) || (slice.loop != nullptr && holds(slice.loop->frozen, value))) continue;
+      const bool isCopied = slice.loop != nullptr && holds(slice.loop->arrays, value);
+      const bool isShared =
+          body_.op(value) == Op::Global && ir::spaceOf(module_.types, body_, value) == ir::Space::Shared;
+      if (!(isShared || nesting_.contains(root_, value)) || (slice.loop != nullptr && holds(slice.loop->frozen, value)))
+        continue;
       const bool isInside = nesting_.contains(slice.block, value);
       const auto kept = plan_.kept.find(value);
       const bool isLoaded = isInside && kept != plan_.kept.end() && !nesting_.contains(slice.block, kept->second.home);
       if (isLoaded) kept->second.used = true;
-      if (isLoaded || (!isInside && (slice.loop == nullptr || !holds(slice.loop->arrays, value))))
+      if (isLoaded || (!isInside && !isCopied))
         slice.wants.values.push_back(value);
       else
         needInputs(slice, value);
@@ -169,6 +173,7 @@ class Planner {
   }
 
   void needInputs(Slice& slice, Value value) {
+    slice.user = value;
     const Op op = body_.op(value);
     const ir::BlockId block = nesting_.blockOf(value);
     if (block != slice.block && nesting_.contains(slice.block, value)) slice.need(nesting_.ownerOf(block));
@@ -176,15 +181,26 @@ class Planner {
       for (const Value write : dependence_.writesTo(value))
         if (body_.op(write) == Op::Store && nesting_.contains(slice.block, write) && !nesting_.isDeferred(write, root_))
           slice.need(write);
-    } else if (op == Op::Load && slice.block != root_ &&
-               ir::spaceOf(module_.types, body_, body_.operand(value, 0)) == ir::Space::Shared) {
-      plan_.rereadsShared = true;
-      slice.need(body_.operand(value, 0));
+    } else if (op == Op::Global) {
+      // These are effects, so they run whether or not this sweep has a use for them.
+      slice.user = {};
+      ir::forEachInst(body_, slice.block, [&](Value each) {
+        if (body_.op(each) == Op::Barrier ||
+            (body_.op(each) == Op::Store && ir::rootOf(body_, body_.operand(each, 0)) == value))
+          slice.need(each);
+      });
+    } else if (op == Op::Load || op == Op::Store) {
+      // The address may have been made before a Loop that has its own copy of the array.
+      slice.need(ir::rootOf(body_, body_.operand(value, 0)));
+      for (const Value operand : body_.operands(value)) slice.need(operand);
+      if (ir::spaceOf(module_.types, body_, body_.operand(value, 0)) == ir::Space::Shared && slice.block != root_)
+        plan_.rereadsShared = true;
     } else if (op == Op::Watch || ((op == Op::DiffIn || op == Op::WithTangent) && activity_.isOwn(value))) {
       slice.need(body_.operand(value, 0));
     } else if ((op != Op::TangentOf || !activity_.isOwn(value)) && (op != Op::Param || block != slice.block)) {
       dependence_.forEachNeed(value, [&](Value input) { slice.need(input); });
     }
+    slice.user = {};
   }
 
   /// Brings in what it takes to get from one iteration to the next.
@@ -206,7 +222,7 @@ class Planner {
       if (slice.needed.contains(params[i]) && !facts.step(i) && !facts.isInvariant(i)) plan.state.push_back(i);
     uint64_t words = plan.state.size();
     for (const Value var : plan.arrays)
-      words += slice.needed.contains(var) ? ir::elementCount(module_.types, body_, var) : 0;
+      words += slice.needed.contains(var) ? wordsOfCopy(module_.types, body_, var, plan_) : 0;
     return words;
   }
 
@@ -221,7 +237,7 @@ class Planner {
     uint64_t words = gatherState(slice, loop, facts, plan);
     const bool tapeFits = words == 0 || (plan.bound.proven && words * plan.bound.most <= kTapeBudget);
     plan.order = Order::Taped;
-    if (plan.arrays.empty() && isOrderFree(module_, body_, dependence_, activity_, loop)) {
+    if (plan.arrays.empty() && isOrderFree(activity_, loop)) {
       plan.order = Order::Forward;
       slice.need(block.yields[0]);
       needToAdvance(slice, loop, facts);
@@ -250,26 +266,6 @@ class Planner {
     if (op != Op::Barrier && (ir::effectsOf(module_, body_, value) & ir::kMeets) != 0) return true;
     if (op == Op::DiffIn) return subgroups_ && !ir::varOf(body_, body_.operand(value, 1));
     return subgroups_ && op == Op::AtomicAdd && nesting_.isDeferred(value, root_);
-  }
-
-  /// `home` runs this If anyway, so it can spare the sweeps of its branches their costly steps.
-  void keepCostly(Value branch, ir::BlockId home, int depth) {
-    const auto keep = [&](Value value) {
-      Kept& kept = plan_.kept[value];
-      if (!kept.home || nesting_.contains(home, kept.home)) kept = {home, {}, true};
-    };
-    for (const ir::BlockId block : body_[branch].blocks) {
-      for (const Value value : costly_[block]) keep(value);
-      for (const Value value : body_[block].insts) {
-        if (body_.op(value) == Op::If && depth > 1 && plan_.pulledBack.contains(value))
-          keepCostly(value, home, depth - 1);
-        if (body_.op(value) != Op::Loop) continue;
-        const auto planned = plan_.loops.find(value);
-        if (planned != plan_.loops.end() && nesting_.contains(home, planned->second.home)) planned->second.home = home;
-        for (size_t i = 0; plan_.rerun.contains(value) && i < body_.resultCount(value); ++i)
-          if (ir::isScalar(body_.type(ir::Body::result(value, i)))) keep(ir::Body::result(value, i));
-      }
-    }
   }
 
   void checkTape(Value where, double elements) const {
@@ -309,10 +305,20 @@ class Planner {
   ir::BlockId root_;
   bool subgroups_;
   Plan plan_;
-  std::unordered_map<ir::BlockId, std::vector<Value>> costly_;  // What each block's sweep would recompute.
+  Recomputations recomputations_;
 };
 
 }  // namespace
+
+std::map<ir::TypeId, uint32_t> sizeOfCopy(const ir::Types& types, const ir::Body& body, Value array, const Plan& plan) {
+  return sizeOfShare(types, types[body.type(array)].element, body.op(array) == Op::Global ? plan.groupThreads : 1);
+}
+
+uint32_t wordsOfCopy(const ir::Types& types, const ir::Body& body, Value array, const Plan& plan) {
+  uint32_t words = 0;
+  for (const auto& [type, count] : sizeOfCopy(types, body, array, plan)) words += count;
+  return words;
+}
 
 double slotsOf(const ir::Body& body, const ir::Nesting& nesting, Value value, const Kept& kept) {
   double slots = 1;
@@ -320,9 +326,6 @@ double slotsOf(const ir::Body& body, const ir::Nesting& nesting, Value value, co
   return slots;
 }
 
-Plan planReverse(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence,
-                 const Activity& activity, const Derivative& derivative, bool subgroups) {
-  return Planner(module, body, dependence, activity, derivative, subgroups).run();
-}
+Plan planReverse(const Activity& activity, const Options& options) { return Planner(activity, options).run(); }
 
 }  // namespace ombre::autodiff

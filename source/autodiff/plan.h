@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "autodiff/activity.h"
+#include "autodiff/autodiff.h"
 #include "autodiff/checkpoints.h"
 
 // How a reverse sweep gets at the values of the forward one.
@@ -36,7 +38,7 @@ struct LoopPlan {
   Checkpoints checkpoints;
   ir::BlockId home;
   std::vector<size_t> state;      // The parameters on the tape.
-  std::vector<ir::Value> arrays;  // Vars that it changes, and that are on the tape whole.
+  std::vector<ir::Value> arrays;  // Vars and groupshared Globals that it changes, and that are on the tape whole.
   std::vector<ir::Value> frozen;  // Vars that only later code changes, copied once.
   bool inStep = false;            // Lanes go back through the same iteration together.
 
@@ -56,7 +58,8 @@ struct Plan {
   std::unordered_map<ir::Value, LoopPlan> loops;
   std::unordered_map<ir::Value, Kept> kept;                        // For a DiffStore, what it overwrote.
   std::unordered_map<ir::BlockId, std::vector<ir::Value>> stored;  // The kept values and taped Loops of each home.
-  bool storesStay = false;                                         // DiffStores are not taken back.
+  uint32_t groupThreads = 0;
+  bool storesStay = false;  // DiffStores are not taken back.
   bool rereadsShared = false;
   bool trustsHints = false;  // Some tape is only as long as a [MaxIters] says.
 };
@@ -65,11 +68,15 @@ inline ir::TypeId keptType(const ir::Body& body, ir::Value value) {
   return body.type(body.op(value) == ir::Op::DiffStore ? body.operand(value, 1) : value);
 }
 
+/// How many scalars of each type a thread saves of one of a LoopPlan's arrays.
+std::map<ir::TypeId, uint32_t> sizeOfCopy(const ir::Types& types, const ir::Body& body, ir::Value array,
+                                          const Plan& plan);
+uint32_t wordsOfCopy(const ir::Types& types, const ir::Body& body, ir::Value array, const Plan& plan);
+
 /// How many slots a kept value has.
 double slotsOf(const ir::Body& body, const ir::Nesting& nesting, ir::Value value, const Kept& kept);
 
 /// Throws Refusal where a Loop needs a bound and has none.
-Plan planReverse(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence,
-                 const Activity& activity, const Derivative& derivative, bool subgroups);
+Plan planReverse(const Activity& activity, const Options& options);
 
 }  // namespace ombre::autodiff

@@ -44,7 +44,9 @@ class Reporter {
   }
 
   uint64_t bytesOfVar(Value var) const {
-    return bytesOf(ir::elementType(module_.types, body_, var)) * ir::elementCount(module_.types, body_, var);
+    uint64_t bytes = 0;
+    for (const auto& [type, count] : sizeOfCopy(module_.types, body_, var, plan_)) bytes += bytesOf(type) * count;
+    return bytes;
   }
 
   /// The scalars of one expression, and the copies that unrolling made of it, share a note.
@@ -82,7 +84,7 @@ class Reporter {
            fmt::format("the next iteration reads this, so it is kept {}", when));
     }
     for (const Value var : plan.arrays)
-      note(var, plan.slotCount() * bytesOfVar(var),
+      note(body_.op(var) == ir::Op::Var ? var : loop, plan.slotCount() * bytesOfVar(var),
            fmt::format("a loop changes this array in place, so it is kept {}", when));
     for (const Value var : plan.frozen) note(var, bytesOfVar(var), "this array changes after a loop has read it");
   }

@@ -30,15 +30,27 @@ class Rerun : public ir::Rewriter {
     if (recall(value)) return;
     const bool isEffect =
         op == Op::Defer || op == Op::DiffOut || (ir::effectsOf(b.module(), old, value) & ir::kWrites) != 0;
-    if (!isFirst_ && isEffect && !(op == Op::Store && owns(ir::varOf(old, old.operand(value, 0))))) return;
-    copy(value);
+    if (!isFirst_ && isEffect && !isReplayed(value)) return;
+    const Value var = op == Op::Load || op == Op::Store ? ir::varOf(old, old.operand(value, 0)) : Value();
+    var ? accessLocal(value, var) : copy(value);
     keep(value);
     if (isFirst_ && (op == Op::Store || op == Op::AtomicAdd)) clearSharedShadow(old.operand(value, 0));
   }
 
-  bool owns(Value var) const {
-    if (!var || r_.nesting.contains(home_, var)) return static_cast<bool>(var);
-    return old.op(owner_) == Op::Loop && std::ranges::count(r_.plan.loops.at(owner_).arrays, var) != 0;
+  /// A run rebuilds the arrays that it declares, and those that its Loop has restored.
+  bool isReplayed(Value effect) const {
+    const ir::Values restored = old.op(owner_) == Op::Loop ? r_.plan.loops.at(owner_).arrays : ir::Values();
+    if (old.op(effect) == Op::Barrier)
+      return std::ranges::any_of(restored, [&](Value array) { return old.op(array) == Op::Global; });
+    if (old.op(effect) != Op::Store) return false;
+    const Value root = ir::rootOf(old, old.operand(effect, 0));
+    return (old.op(root) == Op::Var && r_.nesting.contains(home_, root)) || std::ranges::count(restored, root) != 0;
+  }
+
+  /// The address is made anew, since the Var may now be a copy.
+  void accessLocal(Value access, Value var) {
+    const Value address = addressIn(*this, map(var), old.operand(access, 0));
+    old.op(access) == Op::Load ? bind(access, b.load(address)) : b.store(address, map(old.operand(access, 1)));
   }
 
   /// Adjoints gather in the shadow from the last store on, and only stored elements are ever asked for theirs.

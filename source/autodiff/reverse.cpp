@@ -7,6 +7,7 @@
 
 #include "autodiff/rerun.h"
 #include "autodiff/shadows.h"
+#include "autodiff/shares.h"
 #include "base/failure.h"
 #include "ir/effects.h"
 
@@ -18,19 +19,25 @@ using ir::Value;
 
 class Reverser : public ir::Rewriter {
  public:
-  Reverser(Mapping& mapping, const ir::Nesting& nesting, const Activity& activity, const Derivative& derivative,
-           const Plan& plan)
+  Reverser(Mapping& mapping, const Activity& activity, const Plan& plan)
       : Rewriter(mapping),
-        tape_(*this, nesting, plan),
-        r_{mapping, nesting, activity, derivative, plan, tape_, {b.module(), old, activity, derivative}, {}} {}
+        tape_(*this, activity.nesting(), plan),
+        r_{mapping,
+           activity.nesting(),
+           activity,
+           activity.derivative(),
+           plan,
+           tape_,
+           {b.module(), old, activity, activity.derivative()},
+           {}} {}
 
   void build() {
     const ir::BlockId block = r_.derivative.block;
     for (const Value global : r_.activity.shared()) r_.shadows[global] = makeSharedShadow(b, old, global);
     sweep(block, [] {});
     // The barrier that let other threads overwrite shared memory came before these last reads of it.
-    if (r_.plan.rereadsShared && ir::anyInst(old, block, [&](Value value) { return old.op(value) == Op::Barrier; }))
-      b.emit(Op::Barrier, ir::kVoid, {b.u32(ir::kSharedMemory | ir::kWaitForGroup)});
+    if (r_.plan.rereadsShared && ir::anyInst(old, block, [&](Value value) { return waitsForGroup(old, value); }))
+      waitForGroup(b);
   }
 
   void reportOverrun() {
@@ -150,7 +157,8 @@ class Reverser : public ir::Rewriter {
     for (const std::vector<Value>* vars : {&plan.arrays, &plan.frozen})
       for (const Value var : *vars) rebound.emplace_back(var, map(var));
     for (size_t i = 0; i < plan.frozen.size(); ++i) bind(plan.frozen[i], tape_.frozenCopy(loop, i));
-    plan.order == Order::Forward ? sweepForward(loop) : sweepBackward(loop, plan);
+    tape_.preservingShared(loop,
+                           [&] { plan.order == Order::Forward ? sweepForward(loop) : sweepBackward(loop, plan); });
     for (const auto& [var, was] : rebound) bind(var, was);
   }
 
@@ -264,9 +272,8 @@ class Reverser : public ir::Rewriter {
 
 }  // namespace
 
-void reverse(ir::Rewriter::Mapping& mapping, const ir::Nesting& nesting, const Activity& activity,
-             const Derivative& derivative, const Plan& plan, bool reportsFailures) {
-  Reverser reverser(mapping, nesting, activity, derivative, plan);
+void reverse(ir::Rewriter::Mapping& mapping, const Activity& activity, const Plan& plan, bool reportsFailures) {
+  Reverser reverser(mapping, activity, plan);
   reverser.build();
   if (reportsFailures && plan.trustsHints) reverser.reportOverrun();
 }

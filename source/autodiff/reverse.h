@@ -6,7 +6,6 @@
 namespace ombre::autodiff {
 
 /// Builds a Reverse's block and then its reverse sweep.
-void reverse(ir::Rewriter::Mapping& mapping, const ir::Nesting& nesting, const Activity& activity,
-             const Derivative& derivative, const Plan& plan, bool reportsFailures);
+void reverse(ir::Rewriter::Mapping& mapping, const Activity& activity, const Plan& plan, bool reportsFailures);
 
 }  // namespace ombre::autodiff

@@ -14,14 +14,13 @@ using ir::Value;
 
 class OrderCheck {
  public:
-  OrderCheck(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence, const Activity& activity,
-             Value loop)
-      : module_(module),
-        body_(body),
-        dependence_(dependence),
+  OrderCheck(const Activity& activity, Value loop)
+      : module_(activity.module()),
+        body_(activity.body()),
+        dependence_(activity.dependence()),
         activity_(activity),
         loop_(loop),
-        block_(body[loop].blocks[0]) {}
+        block_(body_[loop].blocks[0]) {}
 
   bool run() {
     const ir::Block& block = body_[block_];
@@ -131,9 +130,6 @@ class OrderCheck {
 
 }  // namespace
 
-bool isOrderFree(const ir::Module& module, const ir::Body& body, const ir::Dependence& dependence,
-                 const Activity& activity, Value loop) {
-  return OrderCheck(module, body, dependence, activity, loop).run();
-}
+bool isOrderFree(const Activity& activity, Value loop) { return OrderCheck(activity, loop).run(); }
 
 }  // namespace ombre::autodiff

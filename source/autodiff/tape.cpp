@@ -1,6 +1,7 @@
 #include "autodiff/tape.h"
 
 #include "autodiff/shadows.h"
+#include "autodiff/shares.h"
 #include "ir/effects.h"
 
 namespace ombre::autodiff {
@@ -19,9 +20,6 @@ Tape::Tape(ir::Rewriter& rewriter, const ir::Nesting& nesting, const Plan& plan)
 void Tape::declare(ir::BlockId home) {
   const auto stored = plan_.stored.find(home);
   if (stored == plan_.stored.end()) return;
-  const auto arrayFor = [&](Value var, uint32_t copies) {
-    return makeArray(b_, ir::elementType(b_.types(), old_, var), copies * ir::elementCount(b_.types(), old_, var));
-  };
   for (const Value value : stored->second) {
     if (old_.op(value) != Op::Loop) {
       const auto slots = static_cast<uint32_t>(slotsOf(old_, nesting_, value, plan_.kept.at(value)));
@@ -32,7 +30,7 @@ void Tape::declare(ir::BlockId home) {
     LoopVars& vars = loops_[value] = {b_.variable(ir::kU32)};
     for (const size_t index : plan.state)
       vars.state.push_back(makeArray(b_, old_.type(old_.block(value).params[index]), plan.slotCount()));
-    for (const Value var : plan.arrays) vars.arrays.push_back(arrayFor(var, plan.slotCount()));
+    for (const Value var : plan.arrays) vars.arrays.push_back(makeCopies(var, plan.slotCount()));
     for (const Value var : plan.frozen) vars.frozen.push_back(b_.variable(b_.types()[old_.type(var)].element));
   }
 }
@@ -64,21 +62,47 @@ Value Tape::slotOf(Value loop, Value iteration, bool writing) {
                                            : clamped(iteration, plan.bound, writing);
 }
 
-void Tape::forEachElement(Value var, Value store, Value slot, Callback<void(Value, Value)> visit) {
-  const uint32_t count = ir::elementCount(b_.types(), old_, var);
-  const auto elementOf = [&](Value whole, Value at) {
-    return b_.types().isAggregate(b_.pointee(whole)) ? b_.access(whole, at) : whole;
+Tape::Copies Tape::makeCopies(Value array, uint32_t slots) {
+  Copies copies;
+  for (const auto& [type, count] : sizeOfCopy(b_.types(), old_, array, plan_))
+    copies[type] = makeArray(b_, type, slots * count);
+  return copies;
+}
+
+void Tape::move(Move way, Value array, const Copies& copies, Value slot) {
+  const std::map<ir::TypeId, uint32_t> size = sizeOfCopy(b_.types(), old_, array, plan_);
+  const auto moveScalar = [&](Value element, Value at) {
+    const ir::TypeId type = b_.pointee(element);
+    const Value copy = b_.access(copies.at(type), b_.add(b_.mul(slot, b_.u32(size.at(type))), at));
+    way == Move::Save ? b_.store(copy, b_.load(element)) : b_.store(element, b_.load(copy));
   };
-  b_.repeat(count, [&](Value at) {
-    visit(elementOf(rewriter_.map(var), at), elementOf(store, b_.add(b_.mul(slot, b_.u32(count)), at)));
+  const Value whole = rewriter_.map(array);
+  if (old_.op(array) == Op::Var)
+    return b_.repeat(size.begin()->second, [&](Value at) { moveScalar(b_.access(whole, at), at); });
+  std::map<ir::TypeId, ir::Cell> moved;
+  for (const auto& [type, count] : size) moved[type] = b_.declare(b_.u32(0));
+  waitForGroup(b_);
+  forEachInShare(b_, whole, [&](Value element) {
+    const ir::Cell at = moved.at(b_.pointee(element));
+    moveScalar(element, b_.get(at));
+    b_.set(at, b_.add(b_.get(at), b_.u32(1)));
   });
+  waitForGroup(b_);
 }
 
 void Tape::freeze(Value loop) {
   const std::vector<Value>& frozen = plan_.loops.at(loop).frozen;
   for (size_t i = 0; i < frozen.size(); ++i)
-    forEachElement(frozen[i], frozenCopy(loop, i), b_.u32(0),
-                   [&](Value element, Value copy) { b_.store(copy, b_.load(element)); });
+    move(Move::Save, frozen[i], {{ir::elementType(b_.types(), old_, frozen[i]), frozenCopy(loop, i)}}, b_.u32(0));
+}
+
+void Tape::preservingShared(Value loop, Callback<void()> sweep) {
+  std::vector<std::pair<Value, Copies>> saved;
+  for (const Value array : plan_.loops.at(loop).arrays)
+    if (old_.op(array) == Op::Global) saved.emplace_back(array, makeCopies(array, 1));
+  for (const auto& [array, copies] : saved) move(Move::Save, array, copies, b_.u32(0));
+  sweep();
+  for (const auto& [array, copies] : saved) move(Move::Restore, array, copies, b_.u32(0));
 }
 
 void Tape::save(Value loop, Value iteration) {
@@ -88,9 +112,7 @@ void Tape::save(Value loop, Value iteration) {
   const Value slot = slotOf(loop, iteration, true);
   for (size_t i = 0; i < plan.state.size(); ++i)
     b_.store(b_.access(vars.state[i], slot), rewriter_.map(old_.block(loop).params[plan.state[i]]));
-  for (size_t i = 0; i < plan.arrays.size(); ++i)
-    forEachElement(plan.arrays[i], vars.arrays[i], slot,
-                   [&](Value element, Value copy) { b_.store(copy, b_.load(element)); });
+  for (size_t i = 0; i < plan.arrays.size(); ++i) move(Move::Save, plan.arrays[i], vars.arrays[i], slot);
 }
 
 void Tape::restore(Value loop, Value iteration) {
@@ -101,9 +123,9 @@ void Tape::restore(Value loop, Value iteration) {
   for (size_t i = 0; i < plan.state.size(); ++i)
     rewriter_.bind(old_.block(loop).params[plan.state[i]], b_.load(b_.access(vars.state[i], slot)));
   for (size_t i = 0; i < plan.arrays.size(); ++i) {
-    rewriter_.bind(plan.arrays[i], b_.variable(b_.types()[old_.type(plan.arrays[i])].element));
-    forEachElement(plan.arrays[i], vars.arrays[i], slot,
-                   [&](Value element, Value copy) { b_.store(element, b_.load(copy)); });
+    if (old_.op(plan.arrays[i]) == Op::Var)
+      rewriter_.bind(plan.arrays[i], b_.variable(b_.types()[old_.type(plan.arrays[i])].element));
+    move(Move::Restore, plan.arrays[i], vars.arrays[i], slot);
   }
 }
 

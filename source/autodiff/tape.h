@@ -23,8 +23,10 @@ class Tape {
   ir::Value frozenCopy(ir::Value loop, size_t index) const { return loops_.at(loop).frozen[index]; }
   /// Stores the Loop's parameters and arrays, as they are now bound, for an iteration.
   void save(ir::Value loop, ir::Value iteration);
-  /// Binds them to what was stored; the arrays in new Vars.
+  /// Binds them to what was stored; local arrays in new Vars.
   void restore(ir::Value loop, ir::Value iteration);
+  /// Around a Loop's sweep: puts back what its replays do to groupshared memory.
+  void preservingShared(ir::Value loop, Callback<void()> sweep);
   /// The Var that holds how often the Loop ran.
   ir::Value countOf(ir::Value loop) const { return loops_.at(loop).count; }
 
@@ -32,16 +34,21 @@ class Tape {
   ir::Value overran() { return b_.get(overran_); }
 
  private:
+  /// Slots for copies of one array, in a Var for each type of scalar.
+  using Copies = std::map<ir::TypeId, ir::Value>;
+  enum class Move : uint8_t { Save, Restore };
+
   struct LoopVars {
     ir::Value count;
-    std::vector<ir::Value> state, arrays, frozen;
+    std::vector<ir::Value> state, frozen;
+    std::vector<Copies> arrays;
   };
 
   ir::Value slotOf(ir::Value value, bool writing);
   ir::Value slotOf(ir::Value loop, ir::Value iteration, bool writing);
   ir::Value clamped(ir::Value iteration, Bound bound, bool writing);
-  /// Visits each element of the old `var`, and its place in a slot of `store`.
-  void forEachElement(ir::Value var, ir::Value store, ir::Value slot, Callback<void(ir::Value, ir::Value)> visit);
+  Copies makeCopies(ir::Value array, uint32_t slots);
+  void move(Move way, ir::Value array, const Copies& copies, ir::Value slot);
 
   ir::Rewriter& rewriter_;
   const ir::Body& old_;

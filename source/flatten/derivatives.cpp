@@ -41,7 +41,11 @@ Item Flattener::zip(const Item& primal, const Item& differential, Direction dire
     const Item part = items_.part(primal, index);
     if (!isStruct) return zip(part, items_.access(differential, index), direction, visit);
     const std::optional<uint32_t> field = types_.structOf(primal.type).fields[b_.body()[index].imm].derivative;
-    return field ? zip(part, items_.access(differential, *field), direction, visit) : part;
+    // A DiffBuffer keeps its gradients in the primal's own layout.
+    const bool isMirror = differential.kind == Item::Kind::Data && items_.heldBy(differential) == primal.type;
+    if (!field) return part;
+    return zip(part, isMirror ? items_.access(differential, index) : items_.access(differential, *field), direction,
+               visit);
   });
 }
 
@@ -121,10 +125,9 @@ Item Flattener::forwardDerivative(ir::FunctionId id, ir::TypeId resultType, Argu
   return items_.load(result);
 }
 
-Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arguments arguments) {
+Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arguments arguments, bool givesValue) {
   const ir::Function& function = module_[id];
   const uint32_t level = context_.depth;
-  const bool givesValue = resultType != ir::kVoid;
   const Item result = items_.allocate(resultType);
   const auto inVars = [&](const Item& data) {
     const Item place = items_.allocate(data.type, Items::Home::Vars);

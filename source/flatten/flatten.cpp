@@ -274,7 +274,8 @@ Item Flattener::evaluate(Value value) {
       return items_.select(items_.pack(operand(0)), operand(1), operand(2));
     case Op::Call: return call(callee, operandsOf(value));
     case Op::CallForward: return forwardDerivative(substituted(callee), inst.type, operandsOf(value));
-    case Op::CallBackward: return backwardDerivative(substituted(callee), inst.type, operandsOf(value));
+    case Op::CallBackward:
+      return backwardDerivative(substituted(callee), inst.type, operandsOf(value), (inst.imm & ir::kGivesValue) != 0);
     case Op::Detach: return items_.detach(operand(0), context_.levels);
     case Op::DiffIn:
       return context_.levels == 0 ? operand(0) : diffIn(operand(0), operand(1), std::countr_zero(context_.levels));

@@ -88,9 +88,10 @@ Value quotient(Folder& b, Value x, Value y) {
   if (b.isNumber(y, 1)) return x;
   const std::optional<Scalar> divisor = b.constantOf(y);
   if (!divisor || !isFloat(divisor->type)) return {};
-  int exponent = 0;
-  const bool isPowerOfTwo = std::abs(std::frexp(divisor->asFloat(), &exponent)) == 0.5;
-  return isPowerOfTwo && std::abs(exponent) < 14 ? b.mul(x, b.like(x, 1 / divisor->asFloat())) : Value();
+  // Within the 2.5 ULP that Vulkan allows a division, unless the reciprocal is itself out of range.
+  const double reciprocal = Scalar::ofFloat(divisor->type, 1 / divisor->asFloat()).asFloat();
+  const bool isAccurate = divisor->type == kF32 && std::isnormal(static_cast<float>(reciprocal));
+  return isAccurate ? b.mul(x, b.like(x, reciprocal)) : Value();
 }
 
 Value power(Folder& b, Value x, Value y) {

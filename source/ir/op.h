@@ -120,7 +120,7 @@ enum Effect : uint8_t {
                                        /* asks for that value's adjoint to be printed after `strings[imm]`. */        \
   /* Derivatives in source form. The calls take the arguments of Slang's fwd_diff(f) and bwd_diff(f). */              \
   X(CallForward, "call_forward", -1, kReads | kWrites)                                                                \
-  X(CallBackward, "call_backward", -1, kReads | kWrites)  /* Unless its type is Void, it gives f's result too. */     \
+  X(CallBackward, "call_backward", -1, kReads | kWrites)  /* With kGivesValue in `imm`, it gives f's result too. */     \
   X(Detach, "detach", 1, kPure)        /* Its operand, of any type, with no derivative. */                            \
   /* Derivatives in both forms. In flat form `imm` counts the Forward and Reverse blocks around the one meant. */     \
   X(DiffIn, "diff_in", 2, kFixed)      /* (value, address): the value, whose derivative lives at the address. */      \
@@ -166,6 +166,9 @@ constexpr std::optional<Op> opNamed(std::string_view text) {
     if (each.text == text) return static_cast<Op>(&each - kOps);
   return std::nullopt;
 }
+
+/// Beside the function in a CallBackward's `imm`: this is value_and_bwd_diff.
+constexpr uint64_t kGivesValue = uint64_t{1} << 32;
 
 enum BarrierBits : uint8_t {
   kSharedMemory = 1,

@@ -366,8 +366,11 @@ class Parser {
       case Op::Scope: in_.expect("^"); return in_.count();
       case Op::Exit: return find(scopes_, "^").index;
       case Op::Call:
-      case Op::CallForward:
-      case Op::CallBackward: return find(functions_, "@").index;
+      case Op::CallForward: return find(functions_, "@").index;
+      case Op::CallBackward: {
+        const uint64_t flag = in_.accept("with_value") ? kGivesValue : 0;
+        return flag | find(functions_, "@").index;
+      }
       case Op::Print: module_.strings.push_back(in_.string()); return module_.strings.size() - 1;
       case Op::Loop: {
         LoopHints hints;

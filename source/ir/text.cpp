@@ -236,7 +236,11 @@ class Printer {
       }
       case Op::Call:
       case Op::CallForward:
-      case Op::CallBackward: return write(" {}", inst.imm < functions_.size() ? functions_[inst.imm] : "?");
+      case Op::CallBackward: {
+        const uint32_t callee = FunctionId(inst.imm).index;
+        return write("{} {}", (inst.imm & kGivesValue) != 0 ? " with_value" : "",
+                     callee < functions_.size() ? functions_[callee] : "?");
+      }
       case Op::Print: return write(" {}", inQuotes(module_.strings.at(inst.imm)));
       case Op::Loop: {
         const LoopHints hints = LoopHints::unpack(inst.imm);

@@ -291,7 +291,7 @@ class Verifier {
   }
 
   void call(const Inst& inst) const {
-    require(inst.imm < module_.functions.size(), "there is no such function");
+    require(FunctionId(inst.imm).index < module_.functions.size(), "there is no such function");
     const Function& callee = module_[FunctionId(inst.imm)];
     if (inst.op == Op::CallBackward) return require(inst.type == kVoid || inst.type == callee.result, "wrong result");
     require(inst.operandCount == callee.parameters.size(), "the count of arguments is wrong");

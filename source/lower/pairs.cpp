@@ -62,6 +62,7 @@ ir::Value BodyLowering::transpose(ir::Value value, ir::TypeId to) {
 Place BodyLowering::callDerivative(Instance callee, const Places& arguments) {
   const check::Signature& signature = owner_.signature(callee);
   const ir::Op op = callee.modes.back() == check::Mode::Forward ? ir::Op::CallForward : ir::Op::CallBackward;
+  const uint64_t flag = callee.modes.back() == check::Mode::BackwardWithValue ? ir::kGivesValue : 0;
   callee.modes.pop_back();
   const std::vector<check::Parameter>& primals = owner_.signature(callee).parameters;
 
@@ -77,7 +78,7 @@ Place BodyLowering::callDerivative(Instance callee, const Places& arguments) {
       passed.push_back({parameter.type, operands.back(), Place::Kind::Address});
   }
   const ir::Value result =
-      b_.append(op, types_(signature.result), operands, owner_.function(std::move(callee), b_.origin.loc).index);
+      b_.append(op, types_(signature.result), operands, flag | owner_.function(std::move(callee), b_.origin.loc).index);
   for (const Place& each : passed) store(each, withTags(load(each), each.type));
   copyBack(copies);
   return {signature.result, signature.result->is(ir::kVoid) ? ir::Value() : withTags(result, signature.result)};

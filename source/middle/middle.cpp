@@ -10,23 +10,26 @@ namespace {
 /// Each round of unrolling makes indices constant, and each promotion may make bounds so.
 constexpr int kMostRounds = 4;
 
+/// A smaller group has nothing to gain from its lanes working together.
+constexpr uint32_t kFewestLanes = 8;
+
 class Pipeline {
  public:
   Pipeline(ir::Module& module, const Options& options) : module_(module), options_(options) {}
 
   ir::Body run(const ir::EntryPoint& entry) {
-    const bool hasNeighbours =
-        entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] >= 8 || entry.groupSizeConstants[0];
-    const bool subgroups = options_.subgroups && hasNeighbours;
+    const bool isFixed = entry.groupSizeConstants == std::array<ir::GlobalId, 3>();
+    const uint32_t threads = isFixed ? entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] : 0;
+    const bool subgroups = options_.subgroups && (!isFixed || threads >= kFewestLanes);
+    const autodiff::Options derivatives{subgroups, threads, options_.reportsFailures, options_.reportTape};
 
     take("flatten", flatten::flatten(module_, entry.function, options_.watching));
     take("elide copies", simplify::elideCopies(module_, body_));
     settle();
-    while (take("differentiate",
-                autodiff::differentiate(module_, body_, {subgroups, options_.reportsFailures, options_.reportTape})))
-      settle();
+    while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
     take("select elements", simplify::promoteVariables(module_, body_, simplify::Indices::Any));
     take("expand scales", simplify::expandScales(module_, body_));
+    if (subgroups) take("keep lanes in step", simplify::keepLanesInStep(module_, body_));
     take("merge atomics", simplify::mergeAtomics(module_, body_, subgroups));
     return std::move(body_);
   }

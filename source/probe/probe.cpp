@@ -170,7 +170,8 @@ class ProbeKernel {
     if (mode_ == Mode::Forward && result.differentiable) type = pairOf(type);
     const ir::Op derivative = backward() ? ir::Op::CallBackward : ir::Op::CallForward;
     const ir::Value returned =
-        b_.append(mode_ == Mode::Primal ? ir::Op::Call : derivative, type, operands, probe_.function_.index);
+        b_.append(mode_ == Mode::Primal ? ir::Op::Call : derivative, type, operands,
+                  probe_.function_.index | (backward() && mode_ != Mode::Backward ? ir::kGivesValue : 0));
 
     if (mode_ != Mode::Backward && probe_.fields_.back().result) keep(result, probe_.fields_.back(), returned);
     for (size_t i = 0; i < count; ++i) {

@@ -8,6 +8,7 @@
 #include "ir/effects.h"
 #include "ir/nesting.h"
 #include "ir/rewriter.h"
+#include "ir/variation.h"
 #include "simplify/lane_sums.h"
 #include "simplify/passes.h"
 
@@ -16,6 +17,7 @@ namespace {
 
 using ir::Op;
 using ir::Value;
+using ir::Variation;
 
 constexpr size_t kMostWaiting = 32;       // Each holds a register.
 constexpr int kLongestMovedAddress = 12;  // In instructions, from a branch to before it.
@@ -23,11 +25,7 @@ constexpr int kLongestMovedAddress = 12;  // In instructions, from a branch to b
 class AtomicMerger : public ir::Rewriter {
  public:
   AtomicMerger(Mapping& mapping, bool acrossLanes)
-      : Rewriter(mapping),
-        nesting_(old),
-        acrossLanes_(acrossLanes),
-        used_(old.insts.size()),
-        variations_(old.insts.size()) {
+      : Rewriter(mapping), nesting_(old), acrossLanes_(acrossLanes), used_(old.insts.size()) {
     ir::forEachInst(old, old.entry, [&](Value value) {
       for (const Value operand : old.operands(value)) used_[operand] = true;
       for (const ir::BlockId block : old[value].blocks)
@@ -41,15 +39,12 @@ class AtomicMerger : public ir::Rewriter {
   }
 
   ir::Body run() {
-    classify(old.entry);
+    variations_ = ir::guessVariations(old);
     rewriteAndFlush(old.entry);
     return std::move(mapping_.made);
   }
 
  private:
-  /// How a value is expected to vary among the lanes.
-  enum class Variation : uint8_t { Uniform, Distinct, Unknown };
-
   struct Waiting {
     Term term;
     Variation variation;
@@ -72,39 +67,6 @@ class AtomicMerger : public ir::Rewriter {
     return old.op(handle) == Op::Global ||
            (old.op(handle) == Op::Load && ir::isSpeculatable(old, Op::Load, {}, old.operands(handle)) &&
             ir::effectsOf(b.module(), old, handle) == ir::kPure);
-  }
-
-  void classify(ir::BlockId block) {
-    for (const Value value : old[block].insts) {
-      variations_[value] = variationOf(value);
-      if (old.op(value) == Op::Loop) {
-        const ir::LoopFacts facts(old, value);
-        for (uint32_t i = 0; i < old.resultCount(value); ++i)
-          variations_[old.block(value).params[i]] =
-              facts.step(i) ? variations_[old.operand(value, i)] : Variation::Unknown;
-      }
-      for (const ir::BlockId inner : old[value].blocks)
-        if (inner) classify(inner);
-      for (size_t i = 0; i < old.resultCount(value); ++i) variations_[ir::Body::result(value, i)] = Variation::Unknown;
-    }
-  }
-
-  Variation variationOf(Value value) const {
-    const Op op = old.op(value);
-    if (op == Op::DispatchThreadId || op == Op::GroupThreadId)
-      return old[old.operand(value, 0)].imm == 0 ? Variation::Distinct : Variation::Unknown;
-    if (op == Op::GroupIndex || op == Op::LaneIndex) return Variation::Distinct;
-    if (op == Op::WaveAny || op == Op::WaveAll || op == Op::WaveFirst) return Variation::Uniform;
-    if (op == Op::Var || ir::isAtomic(op)) return Variation::Unknown;
-    int distinct = 0;
-    for (const Value operand : old.operands(value)) {
-      if (variations_[operand] == Variation::Unknown) return Variation::Unknown;
-      distinct += variations_[operand] == Variation::Distinct ? 1 : 0;
-    }
-    if (distinct == 0) return Variation::Uniform;
-    const bool isInjective = op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl || op == Op::Convert ||
-                             op == Op::Access || op == Op::Offset;
-    return distinct == 1 && isInjective && !ir::isFloat(old.type(value)) ? Variation::Distinct : Variation::Unknown;
   }
 
   /// Whether an instruction, or one within it, could tell that an add to `memory` has not happened yet.

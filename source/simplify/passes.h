@@ -21,6 +21,9 @@ enum class Indices : uint8_t { Constant, Any };
 /// Turns Vars into values, or into Tables. With Indices::Any, run-time indices become selects where that is cheaper.
 std::optional<ir::Body> promoteVariables(ir::Module& module, const ir::Body& body, Indices indices);
 
+/// Keeps the lanes of a subgroup in a loop until all are done, where they then share its loads or atomics.
+std::optional<ir::Body> keepLanesInStep(ir::Module& module, const ir::Body& body);
+
 /// Sums float atomics whose results are unused within a thread and, if `acrossLanes`, then within its subgroup.
 std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, bool acrossLanes);
 

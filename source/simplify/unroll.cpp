@@ -16,9 +16,9 @@ using ir::Op;
 using ir::Value;
 
 // What one loop may grow to, in units of costOf. The driver's compile time sets these.
-constexpr uint64_t kAlwaysBudget = 200;
-constexpr uint64_t kArrayBudget = 1600;
-constexpr uint64_t kAskedBudget = 8000;
+constexpr uint64_t kAlwaysBudget = 600;
+constexpr uint64_t kArrayBudget = 7000;
+constexpr uint64_t kAskedBudget = 16000;
 constexpr uint32_t kLargestRegisterArray = 128;
 
 class Unroller : public ir::Rewriter {
@@ -77,7 +77,9 @@ class Unroller : public ir::Rewriter {
     return std::min<uint64_t>(measure.size * trips->most, limits::kInstructions);
   }
 
-  static bool fits(const Measure& measure, uint64_t trips) { return trips == 1 || measure.size * trips <= measure.budget; }
+  static bool fits(const Measure& measure, uint64_t trips) {
+    return trips == 1 || measure.size * trips <= measure.budget;
+  }
 
   Role roleOf(Value value) const {
     if (!ir::isArithmetic(old.op(value))) return Role::None;
@@ -93,7 +95,8 @@ class Unroller : public ir::Rewriter {
   bool indexesSmallArray(Value value) const {
     if (old.op(value) != Op::Access || roles_[old.operand(value, 1)] == Role::None) return false;
     const Value array = old.operand(value, 0);
-    return old.op(array) == Op::Table || (old.op(array) == Op::Var && ir::elementCount(types, old, array) <= kLargestRegisterArray);
+    return old.op(array) == Op::Table ||
+           (old.op(array) == Op::Var && ir::elementCount(types, old, array) <= kLargestRegisterArray);
   }
 
   void rewrite(Value value) override {
@@ -106,8 +109,9 @@ class Unroller : public ir::Rewriter {
     });
     if (!trips || !fits(measures_[value], trips->most)) return copy(value);
     if (trips->most > limits::kUnrolledIterations) {
-      throw Refusal(b.origin.loc, fmt::format("this loop passes the limit of {} unrolled iterations; remove [ForceUnroll]",
-                                              limits::kUnrolledIterations));
+      throw Refusal(b.origin.loc,
+                    fmt::format("this loop passes the limit of {} unrolled iterations; remove [ForceUnroll]",
+                                limits::kUnrolledIterations));
     }
     unroll(value, facts, trips->most);
   }
@@ -120,7 +124,8 @@ class Unroller : public ir::Rewriter {
       b.when(b.get(again), [&] {
         bindParams(loop, facts, state);
         for (size_t i = 0; i < state.size(); ++i)
-          if (const std::optional<ir::Scalar> step = facts.step(i)) bind(block.params[i], counterAt(loop, i, *step, b.u32(k)));
+          if (const std::optional<ir::Scalar> step = facts.step(i))
+            bind(block.params[i], counterAt(loop, i, *step, b.u32(k)));
         Rewriter::rewrite(old[loop].blocks[0]);
         yield(old[loop].blocks[0], state);
         b.set(again, map(block.yields[0]));

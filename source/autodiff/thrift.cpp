@@ -83,7 +83,11 @@ class Thrift {
     if (body_.op(value) == Op::Param) return {std::ranges::binary_search(plan.state, body_[value].imm) ? tapeCost : 0};
     if (const auto kept = plan_.kept.find(value); kept != plan_.kept.end() && kept->second.used) return {};
     const bool canKeep = ir::isScalar(body_.type(value)) && atHome_.contains(value);
-    return {static_cast<int64_t>(std::min(costOf(value), 1e9)), canKeep ? tapeCost : Choice::kImpossible};
+    // What only one result of an If or Loop needs goes with that result, so they share its cost.
+    double cost = body_.resultCount(value) == 0 ? costOf(value) : 0;
+    if (body_.op(value) == Op::Result)
+      cost = costOf(body_.owner(value)) / static_cast<double>(body_.resultCount(body_.owner(value)));
+    return {static_cast<int64_t>(std::min(cost, 1e9)), canKeep ? tapeCost : Choice::kImpossible};
   }
 
   void cutLoop(Value loop, const LoopPlan& plan) {

@@ -11,17 +11,27 @@ uint8_t effectsOf(const Module& module, const Body& body, Op op, Values operands
   return info(op).effects;
 }
 
-bool isSpeculatable(const Body& body, Op op, TypeId type, Values operands) {
+bool isParameter(const Types& types, const Body& body, Value value) {
+  for (;; value = body.operand(value, 0)) {
+    const Op op = body.op(value);
+    if (op == Op::Access) {
+      // The host decides how long a buffer is.
+      const TypeId whole = types[body.type(body.operand(value, 0))].element;
+      if (body.op(body.operand(value, 1)) != Op::Const || body[body.operand(value, 1)].imm >= types.partCount(whole))
+        return false;
+    } else if (op != Op::Contents &&
+               (op != Op::Load || spaceOf(types, body, body.operand(value, 0)) != Space::Uniform)) {
+      return op == Op::Global;
+    }
+  }
+}
+
+bool isSpeculatable(const Types& types, const Body& body, Op op, TypeId type, Values operands) {
   if ((op == Op::Div || op == Op::Rem) && !isFloat(type))
     return body.op(operands[1]) == Op::Const && static_cast<int64_t>(body[operands[1]].imm) > 0;
-  // Shader parameters are always there, but an index may be out of range.
-  if (op == Op::Access) return body.op(operands[1]) == Op::Const && isSpeculatable(body, Op::Load, type, operands);
-  if (op == Op::Load) {
-    Value address = operands[0];
-    while (body.op(address) == Op::Access && body.op(body.operand(address, 1)) == Op::Const)
-      address = body.operand(address, 0);
-    return body.op(address) == Op::Global;
-  }
+  if (op == Op::Access) return body.op(operands[1]) == Op::Const && isParameter(types, body, operands[0]);
+  if (op == Op::Load)
+    return isParameter(types, body, operands[0]) && spaceOf(types, body, operands[0]) == Space::Uniform;
   return info(op).effects == kPure;
 }
 

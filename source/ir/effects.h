@@ -10,8 +10,11 @@ inline uint8_t effectsOf(const Module& module, const Body& body, Value value) {
   return effectsOf(module, body, body.op(value), body.operands(value), body[value].imm);
 }
 
+/// Whether a value is a shader parameter, or a fixed part of one: it is always there, and the same in every lane.
+bool isParameter(const Types& types, const Body& body, Value value);
+
 /// Whether a pure instruction is harmless where the source would not have run it.
-bool isSpeculatable(const Body& body, Op op, TypeId type, Values operands);
+bool isSpeculatable(const Types& types, const Body& body, Op op, TypeId type, Values operands);
 
 /// Roughly how many additions an operation is worth.
 uint32_t costOf(Op op);

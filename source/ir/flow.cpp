@@ -62,7 +62,7 @@ bool FlowBuilder::isSelectable(BlockId block, uint32_t& budget) const {
     const uint32_t cost = costOf(body_.op(value));
     if (cost > budget || effectsOf(module_, body_, value) != kPure) return false;
     budget -= cost;
-    return isSpeculatable(body_, body_.op(value), type(value), body_.operands(value));
+    return isSpeculatable(types(), body_, body_.op(value), type(value), body_.operands(value));
   });
 }
 
@@ -94,7 +94,8 @@ void FlowBuilder::branch(Value condition, Callback<void()> then, Callback<void()
     merges.push_back({change.cell, change.after, other ? other : change.before.value});
   }
   for (const Change& change : changes[1])
-    if (std::exchange(cells_[change.cell].other, {})) merges.push_back({change.cell, change.before.value, change.after});
+    if (std::exchange(cells_[change.cell].other, {}))
+      merges.push_back({change.cell, change.before.value, change.after});
 
   uint32_t budget = kBranchCost;
   const bool flat = isSelectable(blocks[0], budget) && isSelectable(blocks[1], budget);

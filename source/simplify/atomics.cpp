@@ -63,10 +63,7 @@ class AtomicMerger : public ir::Rewriter {
     const Value root = ir::rootOf(old, old.operand(value, 0));
     for (Value at = old.operand(value, 0); at != root; at = old.operand(at, 0))
       if (old.op(at) == Op::View) return false;
-    const Value handle = old.op(root) == Op::Contents ? old.operand(root, 0) : root;
-    return old.op(handle) == Op::Global ||
-           (old.op(handle) == Op::Load && ir::isSpeculatable(old, Op::Load, {}, old.operands(handle)) &&
-            ir::effectsOf(b.module(), old, handle) == ir::kPure);
+    return ir::isParameter(types, old, root);
   }
 
   /// Whether an instruction, or one within it, could tell that an add to `memory` has not happened yet.
@@ -154,7 +151,7 @@ class AtomicMerger : public ir::Rewriter {
     const Op op = old.op(value);
     const bool isAddress = op == Op::Access || op == Op::Offset;  // Followed only for an add that is not zero.
     if (--budget < 0 || ir::effectsOf(b.module(), old, value) != ir::kPure) return false;
-    return (isAddress || ir::isSpeculatable(old, op, old.type(value), old.operands(value))) &&
+    return (isAddress || ir::isSpeculatable(types, old, op, old.type(value), old.operands(value))) &&
            std::ranges::all_of(old.operands(value), [&](Value operand) { return canPrecede(operand, region, budget); });
   }
 

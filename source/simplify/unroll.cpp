@@ -7,6 +7,7 @@
 #include "ir/effects.h"
 #include "ir/nesting.h"
 #include "ir/rewriter.h"
+#include "ir/variation.h"
 #include "simplify/passes.h"
 
 namespace ombre::simplify {
@@ -17,7 +18,9 @@ using ir::Value;
 
 // What one loop may grow to, in units of costOf. The driver's compile time sets these.
 constexpr uint64_t kAlwaysBudget = 600;
-constexpr uint64_t kArrayBudget = 7000;
+constexpr uint64_t kArrayBudget = 1600;
+constexpr uint64_t kDenseBudget =
+    7000;  // For one that is mostly loads as well: a dense layer, whose addresses all fold.
 constexpr uint64_t kAskedBudget = 16000;
 constexpr uint32_t kLargestRegisterArray = 128;
 
@@ -35,19 +38,33 @@ class Unroller : public ir::Rewriter {
     uint64_t budget = 0;
   };
 
+  struct Size {
+    uint64_t all = 0;
+    uint64_t parameterLoads = 0;
+
+    void operator+=(Size other) {
+      all += other.all;
+      parameterLoads += other.parameterLoads;
+    }
+  };
+
   /// The size of a block after this pass.
-  uint64_t measure(ir::BlockId block) {
-    uint64_t size = 0;
+  Size measure(ir::BlockId block) {
+    Size size;
     for (const Value value : old[block].insts) {
-      uint64_t inner = 0;
+      const uint64_t cost = ir::costOf(old.op(value));
+      const bool loadsParameter = old.op(value) == Op::Load &&
+                                  ir::spaceOf(types, old, old.operand(value, 0)) == ir::Space::Uniform &&
+                                  variations_[value] == ir::Variation::Uniform;
+      Size inner{cost, loadsParameter ? cost : 0};
       for (const ir::BlockId each : old[value].blocks)
         if (each) inner += measure(each);
-      size += old.op(value) == Op::Loop ? measureLoop(value, inner) : inner + ir::costOf(old.op(value));
+      size += old.op(value) == Op::Loop ? measureLoop(value, inner) : inner;
     }
     return size;
   }
 
-  uint64_t measureLoop(Value loop, uint64_t size) {
+  Size measureLoop(Value loop, Size size) {
     const ir::LoopFacts facts(old, loop);
     const ir::Block& block = old.block(loop);
     for (size_t i = 0; i < block.params.size(); ++i)
@@ -64,17 +81,21 @@ class Unroller : public ir::Rewriter {
     for (const Value param : block.params) roles_[param] = Role::None;
 
     Measure& measure = measures_[loop];
-    measure.size = std::max<uint64_t>(size - std::min(size, folded), 1);
+    measure.size = std::max<uint64_t>(size.all - std::min(size.all, folded), 1);
     switch (ir::LoopHints::unpack(old[loop].imm).unroll) {
-      case ir::Unroll::Auto: measure.budget = indexesArray ? kArrayBudget : kAlwaysBudget; break;
+      case ir::Unroll::Auto:
+        measure.budget = 2 * size.parameterLoads >= measure.size ? kDenseBudget : kArrayBudget;
+        if (!indexesArray) measure.budget = kAlwaysBudget;
+        break;
       case ir::Unroll::Prefer: measure.budget = kAskedBudget; break;
       case ir::Unroll::Force: measure.budget = UINT64_MAX; break;
       case ir::Unroll::Never: break;
     }
     const std::optional<ir::LoopFacts::Trips> trips = facts.trips();
-    if (!trips || !fits(measure, trips->most)) return size + block.params.size();
+    if (!trips || !fits(measure, trips->most)) return {size.all + block.params.size(), size.parameterLoads};
     hasWork_ = true;
-    return std::min<uint64_t>(measure.size * trips->most, limits::kInstructions);
+    const uint64_t copies = std::min<uint64_t>(trips->most, limits::kInstructions / measure.size + 1);
+    return {measure.size * copies, size.parameterLoads * copies};
   }
 
   static bool fits(const Measure& measure, uint64_t trips) {
@@ -135,6 +156,7 @@ class Unroller : public ir::Rewriter {
   }
 
   ir::Nesting nesting_{old};
+  Table<Value, ir::Variation> variations_ = ir::guessVariations(old);
   Table<Value, Role> roles_;
   std::unordered_map<Value, Measure> measures_;
   bool hasWork_ = false;
@@ -143,6 +165,7 @@ class Unroller : public ir::Rewriter {
 }  // namespace
 
 std::optional<ir::Body> unrollLoops(ir::Module& module, const ir::Body& body) {
+  if (!ir::anyInst(body, body.entry, [&](Value value) { return body.op(value) == Op::Loop; })) return std::nullopt;
   ir::Rewriter::Mapping mapping(module, body);
   Unroller unroller(mapping);
   return unroller.hasWork() ? std::optional(unroller.run()) : std::nullopt;

@@ -187,6 +187,7 @@ Json entryPointJson(const EntryPointLayout& entry, const Reflection& reflection)
   Json& bindings = json["bindings"] = Json::array();
   for (const ShaderParameter& parameter : reflection.parameters) {
     Json& each = bindings.emplace_back(placementJson(parameter));
+    addFormat(each, *parameter.type);
     if (parameter.type->size.bindings == 0 || !each.contains("binding")) continue;
     each["binding"]["used"] = static_cast<int>(std::ranges::any_of(entry.descriptors, [&](const Descriptor& it) {
       return it.used && it.set == parameter.set &&

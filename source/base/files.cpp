@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -62,6 +63,11 @@ class HeldSignals {
   sigset_t before_{};
 };
 
+/// Either way is atomic. Renaming over a file makes ext4 wait for the disk, for longer than a compilation takes.
+bool putInPlace(const char* from, const char* to) {
+  return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0 || rename(from, to) == 0;
+}
+
 }  // namespace
 
 std::optional<std::string> readFile(const std::string& path, size_t limit) {
@@ -97,11 +103,11 @@ void writeFileWhole(const std::string& path, std::string_view bytes) {
   unlink(temporary.c_str());
   OpenFile file(temporary, O_WRONLY | O_CREAT | O_EXCL);
   if (exists) fchmod(file.handle(), status.st_mode);
-  if (file.writeAndClose(bytes) && rename(temporary.c_str(), target.c_str()) == 0) return;
+  const bool isDone = file.writeAndClose(bytes) && putInPlace(temporary.c_str(), target.c_str());
   const int cause = errno;
   unlink(temporary.c_str());
   errno = cause;
-  failTo("write", path);
+  if (!isDone) failTo("write", path);
 }
 
 }  // namespace ombre

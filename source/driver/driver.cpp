@@ -54,6 +54,11 @@ std::vector<Diagnostic> guarded(const SourceMap& sources, const CompileOptions& 
   return report(diagnostics, sources, options.warnings);
 }
 
+void makePrecise(ir::Module& module) {
+  for (ir::Function& function : module.functions)
+    for (ir::Inst& inst : function.body.insts) inst.precise = inst.precise || ir::isArithmetic(inst.op);
+}
+
 middle::Options middleOptions(const ir::Module& module, const SourceMap& sources, const CompileOptions& options,
                               std::string& dump, Diagnostics& tapes) {
   middle::Options result{options.features.subgroupOperations, options.features.floatAtomics,
@@ -94,6 +99,7 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
   result.diagnostics = guarded(sources, options, [&](Diagnostics& diagnostics) {
     if (options.dumpIr) result.ir = fmt::format("// After lower\n{}\n", ir::print(module));
     if (options.verify) ir::verify(module);
+    if (options.floatMode == FloatMode::Precise) makePrecise(module);
     if (module.entryPoints.empty())
       throw Refusal({}, "there is no entry point; name one with -entry, or mark it [shader(\"compute\")]");
 

@@ -1,6 +1,8 @@
 #include "driver/stack.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <future>
 #include <system_error>
@@ -9,7 +11,17 @@
 
 namespace ombre::driver {
 
+void enlargeMainStack() {
+  rlimit stack{};
+  if (getrlimit(RLIMIT_STACK, &stack) != 0 || stack.rlim_cur >= limits::kStackBytes) return;
+  stack.rlim_cur = limits::kStackBytes;
+  setrlimit(RLIMIT_STACK, &stack);
+}
+
 void runOnLargeStack(const std::function<void()>& work) {
+  rlimit stack{};
+  if (gettid() == getpid() && getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur >= limits::kStackBytes)
+    return work();
   using Task = std::packaged_task<void()>;
   Task task(std::cref(work));
   const auto run = [](void* it) -> void* {

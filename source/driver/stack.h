@@ -8,4 +8,7 @@ namespace ombre::driver {
 /// What it throws is thrown from here.
 void runOnLargeStack(const std::function<void()>& work);
 
+/// Lets the main thread's stack grow that far, if the system allows, so that it needs no other thread.
+void enlargeMainStack();
+
 }  // namespace ombre::driver

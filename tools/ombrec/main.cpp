@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,6 +11,7 @@
 #include "base/limits.h"
 #include "command.h"
 #include "driver/driver.h"
+#include "driver/stack.h"
 
 namespace ombre::ombrec {
 namespace {
@@ -114,6 +116,14 @@ void writeAll(const Results& results) {
   for (const auto& [path, bytes] : results.files) writeTo(path, bytes);
 }
 
+/// A compilation is so short that starting a thread, or growing the heap in small steps, would show.
+void prepareProcess() {
+  constexpr int kHeapStep = 16 << 20;
+  driver::enlargeMainStack();
+  for (const int setting : {M_TOP_PAD, M_MMAP_THRESHOLD}) mallopt(setting, kHeapStep);
+  std::signal(SIGXFSZ, SIG_IGN);  // A file that may grow no more is then an error like a full disk.
+}
+
 bool run(Command command) {
   if (command.task == Task::Help || command.task == Task::Version) {
     writeTo(std::string(kStandardStream), command.task == Task::Help ? helpText() : "ombrec " OMBRE_VERSION "\n");
@@ -132,7 +142,7 @@ bool run(Command command) {
 }  // namespace ombre::ombrec
 
 int main(int count, char** words) try {
-  std::signal(SIGXFSZ, SIG_IGN);  // A file that may grow no more is then an error like a full disk.
+  ombre::ombrec::prepareProcess();
   return ombre::ombrec::run(ombre::ombrec::parseCommand({words + 1, words + count})) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "ombrec: error: %s\n", error.what());

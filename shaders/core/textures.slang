@@ -28,6 +28,7 @@ extension<T : __BuiltinArithmeticType, int N> vector<T, N> : ITexelElement
         return texel;
     }
 }
+typealias __Four<T : ITexelElement> = vector<T.Element, 4>;
 
 // Reading and writing single texels. The device always deals in four components of 32 or 64 bits.
 
@@ -36,6 +37,9 @@ extension<T : __BuiltinArithmeticType, int N> vector<T, N> : ITexelElement
 #define COMBINED_IMAGE %image : __imageType(this) = OpImage $this
 #define READ(IMAGE, opcode, ...) \
     return spirv_asm { IMAGE; TEXEL_OF(T, %texel : __sampledType(T) = opcode %image __VA_ARGS__) };
+#define WRITE(value, ...)          \
+    let padded = value.__padded(); \
+    spirv_asm { __truncate __sampledType(T) %texel $$__Four<T> $padded; OpImageWrite $this $at %texel __VA_ARGS__ };
 
 // `Place` is a texel's coordinates, and `mip` and `place` are the swizzles that take them from a `Location`.
 #define FETCHES(IMAGE, Place, Location, Offset, place, mip)                                   \
@@ -62,19 +66,52 @@ extension<T : __BuiltinArithmeticType, int N> vector<T, N> : ITexelElement
     {                                                                                        \
         return spirv_asm { TEXEL_OF(T, %texel : __sampledType(T) = OpImageRead $this $at) }; \
     }                                                                                        \
-    void Store(u##Place at, T value)                                                         \
-    {                                                                                        \
-        let padded = value.__padded();                                                       \
-        spirv_asm                                                                            \
-        {                                                                                    \
-            __truncate __sampledType(T) %texel $$__Four<T> $padded;                          \
-            OpImageWrite $this $at %texel                                                    \
-        };                                                                                   \
-    }                                                                                        \
+    void Store(u##Place at, T value) { WRITE(value) }                                        \
     __subscript(u##Place at) -> T                                                            \
     {                                                                                        \
         get { return Load(Place(at)); }                                                      \
         [nonmutating] set { Store(at, newValue); }                                           \
+    }
+
+#define MULTISAMPLE_READS_AND_WRITES(Place)                                                                 \
+    [__NoSideEffect] T Load(Place at, int sample)                                                           \
+    {                                                                                                       \
+        return spirv_asm { TEXEL_OF(T, %texel : __sampledType(T) = OpImageRead $this $at Sample $sample) }; \
+    }                                                                                                       \
+    __subscript(u##Place at, int sample) -> T                                                               \
+    {                                                                                                       \
+        get { return Load(Place(at), sample); }                                                             \
+        [nonmutating] set { WRITE(newValue, Sample $sample) }                                               \
+    }
+
+// A texel has no address that the IR could use, so `InterlockedAdd(image[at], x)` means `image.InterlockedAdd(at, x)`.
+
+#define ON_TEXEL(opcode, ...)                                   \
+    spirv_asm                                                   \
+    {                                                           \
+        %pointer = OpTypePointer Image $$T;                     \
+        %texel : %pointer = OpImageTexelPointer $this $at $(0); \
+        result : $$T = opcode %texel Device None __VA_ARGS__    \
+    }
+#define TEXEL_ATOMIC(Name, Place, ...)                                              \
+    void Interlocked##Name(Place at, T value, out T found) { found = __VA_ARGS__; } \
+    void Interlocked##Name(Place at, T value) { __VA_ARGS__; }
+#define BY_SIGN(Name) T(0) > ~T(0) ? ON_TEXEL(OpAtomicS##Name, $value) : ON_TEXEL(OpAtomicU##Name, $value)
+#define TEXEL_ATOMICS(Place)                                                    \
+    TEXEL_ATOMIC(Exchange, Place, ON_TEXEL(OpAtomicExchange, $value))           \
+    TEXEL_ATOMIC(Add, Place, ON_TEXEL(OpAtomicIAdd, $value))                    \
+    TEXEL_ATOMIC(Min, Place, BY_SIGN(Min))                                      \
+    TEXEL_ATOMIC(Max, Place, BY_SIGN(Max))                                      \
+    TEXEL_ATOMIC(And, Place, ON_TEXEL(OpAtomicAnd, $value))                     \
+    TEXEL_ATOMIC(Or, Place, ON_TEXEL(OpAtomicOr, $value))                       \
+    TEXEL_ATOMIC(Xor, Place, ON_TEXEL(OpAtomicXor, $value))                     \
+    void InterlockedCompareExchange(Place at, T expected, T value, out T found) \
+    {                                                                           \
+        found = ON_TEXEL(OpAtomicCompareExchange, None $value $expected);       \
+    }                                                                           \
+    void InterlockedCompareStore(Place at, T expected, T value)                 \
+    {                                                                           \
+        ON_TEXEL(OpAtomicCompareExchange, None $value $expected);               \
     }
 
 // Filtering. A separate sampler comes first among the parameters, and a combined texture has none.
@@ -126,7 +163,6 @@ extension<T : __BuiltinArithmeticType, int N> vector<T, N> : ITexelElement
         return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0, offset);                                     \
     }
 
-typealias __Four<T : ITexelElement> = vector<T.Element, 4>;
 #define GATHER(name, channel, HOW, At, operands, ...)                            \
     [__readNone] __Four<T> name(HOW##_PARAMETER(SamplerState) At at __VA_ARGS__) \
     {                                                                            \
@@ -224,19 +260,29 @@ typealias __Four<T : ITexelElement> = vector<T.Element, 4>;
 SAMPLED_TYPES(Texture, SEPARATE, PLAIN_IMAGE, 0)
 SAMPLED_TYPES(Sampler, COMBINED, COMBINED_IMAGE, 1)
 
+// Vulkan goes by the instruction, not by the type, in comparing depths.
+#define DEPTH_TYPES(Shape)                                 \
+    typealias DepthTexture##Shape = Texture##Shape<float>; \
+    typealias Sampler##Shape##Shadow = Sampler##Shape<float>;
+DEPTH_TYPES(1D) DEPTH_TYPES(1DArray) DEPTH_TYPES(2D) DEPTH_TYPES(2DArray) DEPTH_TYPES(Cube) DEPTH_TYPES(CubeArray)
+
 TEXTURE_TYPE(Texture2DMS, READ_ONLY, SHAPE_2D, 0, 1) { HANDLE MULTISAMPLE_SIZES(2) MULTISAMPLE_FETCHES(int2) }
 TEXTURE_TYPE(Texture2DMSArray, READ_ONLY, SHAPE_2D, 1, 1) { HANDLE MULTISAMPLE_SIZES(3) MULTISAMPLE_FETCHES(int3) }
 
 #define WRITABLE_TYPE(Name, shape, arrayed, D, Place)                                            \
     TEXTURE_TYPE(RW##Name, WRITABLE, shape, arrayed) { HANDLE SIZES(D) READS_AND_WRITES(Place) } \
+    extension<T : __BuiltinIntegerType> RW##Name<T> { TEXEL_ATOMICS(u##Place) }                  \
     typealias W##Name<T : ITexelElement = float4> = RW##Name<T>;
 WRITABLE_TYPE(Texture1D, SHAPE_1D, 0, 1, int)
 WRITABLE_TYPE(Texture1DArray, SHAPE_1D, 1, 2, int2)
 WRITABLE_TYPE(Texture2D, SHAPE_2D, 0, 2, int2)
 WRITABLE_TYPE(Texture2DArray, SHAPE_2D, 1, 3, int3)
 WRITABLE_TYPE(Texture3D, SHAPE_3D, 0, 3, int3)
+WRITABLE_TYPE(Buffer, SHAPE_BUFFER, 0, 1, int)
 
-TEXTURE_TYPE(RWBuffer, WRITABLE, SHAPE_BUFFER) { HANDLE SIZES(1) READS_AND_WRITES(int) }
+TEXTURE_TYPE(RWTexture2DMS, WRITABLE, SHAPE_2D, 0, 1) { MULTISAMPLE_SIZES(2) MULTISAMPLE_READS_AND_WRITES(int2) }
+TEXTURE_TYPE(RWTexture2DMSArray, WRITABLE, SHAPE_2D, 1, 1) { MULTISAMPLE_SIZES(3) MULTISAMPLE_READS_AND_WRITES(int3) }
+
 TEXTURE_TYPE(Buffer, READ_ONLY, SHAPE_BUFFER)
 {
     HANDLE SIZES(1)

@@ -6,15 +6,18 @@
 //! texture layers 1 1 2 1 = 1 2 3 4 5 6 7 8
 //! texture volume 1 1 2 1 = 2 6
 //! texture written 2 1 1 1 = 1 2 0 0
+//! texture counts:int 2 1 1 1 = 5 -3
 //! sampler smooth linear clamp
 //! expect verdict = 1 0 0
 //! expect written = 1 2 2 4
+//! expect counts:int = 7 4
 #include "checks.slangh"
 
 Texture2D<float> grey;
 Texture2DArray layers;
 Texture3D<float> volume;
 [format("rg32f")] RWTexture2D<float2> written;
+[format("r32i")] RWTexture2D<int> counts;
 SamplerState smooth;
 
 [shader("compute")] [numthreads(1, 1, 1)]
@@ -38,4 +41,9 @@ void computeMain()
     NEAR(size, float2(2, 1));
 
     written[uint2(1, 0)] = 2 * written[uint2(0, 0)];
+    int found;
+    counts.InterlockedAdd(uint2(0, 0), 2);
+    counts.InterlockedMax(uint2(1, 0), 1, found);
+    HOLDS(found == -3);
+    counts.InterlockedCompareStore(uint2(1, 0), 1, 4);
 }

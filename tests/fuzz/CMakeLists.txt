@@ -1,0 +1,13 @@
+add_executable(test_truncations truncations.cpp)
+target_link_libraries(test_truncations PRIVATE test_main ombre_driver)
+add_test(NAME truncations COMMAND test_truncations)
+
+option(OMBRE_FUZZ "Build the libFuzzer targets: see tests/README.md" OFF)
+if(OMBRE_FUZZ)
+  foreach(target IN ITEMS reader compiler)
+    add_executable(fuzz_${target} ${target}.cpp)
+    target_include_directories(fuzz_${target} PRIVATE ..)
+    target_link_libraries(fuzz_${target} PRIVATE ombre_driver)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()

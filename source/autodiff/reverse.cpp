@@ -243,7 +243,7 @@ class Reverser : public ir::Rewriter {
     }
   }
 
-  /// Runs the iterations before `end` again from their checkpoint, saving each.
+  /// Runs the iterations before `end` again from their checkpoint, saving those that the sweep will ask for first.
   void refill(Value loop, const LoopPlan& plan, Value end, Value count) {
     const ir::Block& block = old.block(loop);
     const ir::Cell at = b.declare(plan.checkpoints.previousStart(b, end));
@@ -258,7 +258,8 @@ class Reverser : public ir::Rewriter {
         runForward(r_, old[loop].blocks[0]);
         for (size_t i = 0; i < state.size(); ++i) b.set(state[i], map(block.yields[plan.state[i] + 1]));
         for (size_t i = 0; i < state.size(); ++i) bind(block.params[plan.state[i]], b.get(state[i]));
-        tape_.save(loop, next);
+        const Value isInLastRun = b.compare(Op::Le, b.sub(end, next), b.u32(1U << plan.checkpoints.lowBits));
+        b.when(b.binary(Op::Or, isInLastRun, plan.checkpoints.startsRun(b, next)), [&] { tape_.save(loop, next); });
       });
       b.set(at, next);
       return b.compare(Op::Lt, b.add(next, b.u32(1)), end);

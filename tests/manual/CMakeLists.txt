@@ -1,0 +1,2 @@
+ombre_tests(manual)
+add_dependencies(test_manual ombre ombrec)

@@ -24,16 +24,6 @@ struct Flow {
 
 }  // namespace
 
-Refusal refusalAt(const ir::Module& module, ir::Origin origin, std::string text) {
-  Message message{origin.loc, std::move(text)};
-  for (ir::FrameId at = origin.frame; at && module.frames[at].call.frame; at = module.frames[at].call.frame) {
-    const ir::Frame& frame = module.frames[at];
-    if (module.frames[frame.call.frame].call.frame)
-      message.note(frame.call.loc, fmt::format("'{}' is differentiated from here", module[frame.function].name));
-  }
-  return Refusal(std::move(message));
-}
-
 Activity::Activity(const ir::Module& module, const ir::Body& body)
     : module_(module),
       body_(body),
@@ -168,17 +158,17 @@ void Activity::numberInputs(ir::Values sources) {
 void Activity::refuseLostDerivatives() const {
   for (const Value value : useful_) {
     if (isActive(value) && body_.op(value) == Op::Asm)
-      throw refusalAt(module_, body_[value].origin,
+      throw ir::refusalAt(module_, body_[value].origin,
                       "a derivative cannot pass through spirv_asm; give the function a custom rule, or use no_diff");
     if (isActive(value) && ir::isAtomic(body_.op(value)))
-      throw refusalAt(
+      throw ir::refusalAt(
           module_, body_[value].origin,
           "the result of this atomic depends on the order of threads, so it has no derivative; use no_diff");
   }
   for (const Value global : shared_) {
     for (const Value write : sharedWrites_.at(global))
       if (body_.op(write) != Op::Store && body_.op(write) != Op::AtomicAdd)
-        throw refusalAt(module_, body_[write].origin,
+        throw ir::refusalAt(module_, body_[write].origin,
                         "a derivative flows through this groupshared variable, where only plain stores and atomic adds "
                         "can carry it");
   }

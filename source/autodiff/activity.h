@@ -2,8 +2,9 @@
 
 #include <unordered_map>
 
-#include "base/diagnostics.h"
+
 #include "ir/dependence.h"
+#include "ir/trace.h"
 #include "ir/variation.h"
 
 namespace ombre::autodiff {
@@ -71,8 +72,5 @@ inline bool isWatchedValue(const ir::Body& body, ir::Value value) {
   return body.op(value) == ir::Op::Watch && ir::isFloat(body.type(value)) &&
          ir::Watched::unpack(body[value].imm).what == ir::Watched::What::Value;
 }
-
-/// An error at an instruction, with a note for each call that led to it.
-Refusal refusalAt(const ir::Module& module, ir::Origin origin, std::string text);
 
 }  // namespace ombre::autodiff

@@ -61,7 +61,7 @@ class Linearizer : public ir::Rewriter {
   void clearSharedShadows() {
     if (activity_.shared().empty()) return;
     if (!ir::anyInst(old, derivative_.block, [&](Value value) { return waitsForGroup(old, value); })) {
-      throw refusalAt(
+      throw ir::refusalAt(
           b.module(), old[derivative_.inst].origin,
           "this forward derivative passes through groupshared memory but has no barrier; use a local array");
     }

@@ -270,7 +270,7 @@ class Planner {
 
   void checkTape(Value where, double elements) const {
     if (elements <= limits::kTapeElements) return;
-    throw refusalAt(
+    throw ir::refusalAt(
         module_, body_[where].origin,
         fmt::format("going back through this would keep {} values in each thread, past the limit of {}; lower "
                     "the [MaxIters] around it, or keep less state",
@@ -284,7 +284,7 @@ class Planner {
       plan_.trustsHints = plan_.trustsHints || !bound.proven;
       if (bound.most != 0) return;
       const bool overwrites = kept.cause != value;
-      Refusal refusal = refusalAt(
+      Refusal refusal = ir::refusalAt(
           module_, body_[kept.cause].origin,
           fmt::format("{}, so the loop around it cannot be replayed for its gradient; give that loop a [MaxIters]",
                       overwrites ? "this write changes memory that the differentiated code reads"

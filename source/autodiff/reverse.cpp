@@ -44,7 +44,7 @@ class Reverser : public ir::Rewriter {
     ir::Module& module = b.module();
     const std::string& name = module[ir::DerivativeOf::unpack(old[r_.derivative.inst].imm).function].name;
     module.strings.push_back(
-        fmt::format("{}a loop that cannot be replayed ran past its [MaxIters] in the pullback of '{}', so its "
+        fmt::format("{}a loop that cannot be replayed ran past its [MaxIters] in the pullback of `{}`, so its "
                     "gradients are NaN; raise the bound",
                     kFailureMark, name.substr(0, name.find('%'))));
     b.when(tape_.overran(), [&] { b.emit(Op::Print, ir::kVoid, {}, module.strings.size() - 1); });

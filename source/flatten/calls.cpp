@@ -62,7 +62,7 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
     if (std::unordered_set<ir::FunctionId> seen; writesMemory(module_, function.backwardRule, seen)) {
       throw Refusal(
           b_.origin.loc,
-          fmt::format("bwd_diff over fwd_diff would skip the backward rule of '{}', which writes memory; give "
+          fmt::format("bwd_diff over fwd_diff would skip the backward rule of `{}`, which writes memory; give "
                       "it a [ForwardDerivative] too, or read its parameters in a function of their own",
                       function.name));
     }

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "flatten/flattener.h"
 #include "ir/effects.h"
+#include "ir/trace.h"
 
 namespace ombre::flatten {
 
@@ -36,7 +37,12 @@ void Flattener::run(ir::FunctionId function) {
       statics_[ir::GlobalId(i)] = items_.allocate(global.type, Items::Home::Vars);
   }
   b_.origin = {};
-  expand(function, {});
+  try {
+    expand(function, {});
+  } catch (Refusal& refusal) {
+    ir::noteCalls(module_, b_.origin.frame, refusal.message);
+    throw;
+  }
 }
 
 const Outline& Flattener::outlineOf(ir::FunctionId id) {
@@ -53,7 +59,7 @@ Item Flattener::expand(ir::FunctionId id, Arguments arguments, ir::Frame::Role r
   if (++openCalls_[id] > limits::kDerivativeOrder + 1) {
     throw Refusal(
         b_.origin.loc,
-        fmt::format("'{}' needs itself, through a call or a derivative; shaders cannot recurse", function.name));
+        fmt::format("`{}` needs itself, through a call or a derivative; shaders cannot recurse", function.name));
   }
   if (module_.frames.size() >= limits::kInlinedCalls) {
     throw Refusal(b_.origin.loc, fmt::format("this code passes the limit of {} inlined calls; use loops in place of "

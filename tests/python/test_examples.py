@@ -17,9 +17,10 @@ def test_an_example_lowers_its_loss_and_draws(name: str, tmp_path: Path) -> None
     assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_manual_runs(tmp_path: Path) -> None:
-    manual = (ROOT / "docs/python.md").read_text()
-    (tmp_path / "brdf.slang").write_text("\n".join(re.findall(r"```hlsl\n(.*?)```", manual, re.S)))
+@pytest.mark.parametrize(("page", "shader"), [("python", "brdf"), ("tutorial", "curve")])
+def test_the_manual_runs(page: str, shader: str, tmp_path: Path) -> None:
+    manual = (ROOT / f"docs/{page}.md").read_text()
+    (tmp_path / f"{shader}.slang").write_text(re.findall(r"```hlsl\n(.*?)```", manual, re.S)[-1])
     script = "\n".join(re.findall(r"```python\n(.*?)```", manual, re.S))
     assert "assert" in script
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

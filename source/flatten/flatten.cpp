@@ -167,6 +167,11 @@ void Flattener::loop(Value value) {
   };
   Value again = b_.boolean(true);
   for (uint32_t done = 0; hints.unroll == ir::Unroll::Force && b_.isNumber(again, 1); ++done) {
+    if (++unrolled_ > limits::kInlinedCalls) {
+      throw Refusal(where.loc,
+                    fmt::format("these loops together pass the limit of {} unrolled iterations; remove a [ForceUnroll]",
+                                limits::kInlinedCalls));
+    }
     if (done == limits::kUnrolledIterations) {
       throw Refusal(where.loc, fmt::format("this loop passes the limit of {} unrolled iterations; remove [ForceUnroll]",
                                            limits::kUnrolledIterations));

@@ -103,6 +103,7 @@ class Flattener {
   std::vector<ir::Value> iterations_;  // Of the watched loops around the code at hand.
   Activation* active_ = nullptr;
   Context context_;
+  uint32_t unrolled_ = 0;  // Iterations of all [ForceUnroll] loops so far.
   std::unordered_map<ir::FunctionId, Outline> outlines_;
   Table<ir::FunctionId, uint32_t> openCalls_;
   Table<ir::GlobalId, Item> statics_;

@@ -1,7 +1,10 @@
 #include "middle/middle.h"
 
+#include <fmt/format.h>
+
 #include "autodiff/autodiff.h"
 #include "flatten/flatten.h"
+#include "ir/trace.h"
 #include "simplify/passes.h"
 
 namespace ombre::middle {
@@ -12,6 +15,9 @@ constexpr int kMostRounds = 4;
 
 /// A smaller group has nothing to gain from its lanes working together.
 constexpr uint32_t kFewestLanes = 8;
+
+/// SPIR-V allows 1,023, and the emitter may add a few.
+constexpr uint32_t kDeepestControlFlow = 1020;
 
 class Pipeline {
  public:
@@ -31,6 +37,7 @@ class Pipeline {
     take("expand scales", simplify::expandScales(module_, body_));
     if (subgroups) take("keep lanes in step", simplify::keepLanesInStep(module_, body_));
     take("merge atomics", simplify::mergeAtomics(module_, body_, subgroups));
+    checkDepth(body_.entry, 0);
     return std::move(body_);
   }
 
@@ -42,6 +49,21 @@ class Pipeline {
     promote();
     for (int round = 0; round < kMostRounds && take("unroll", simplify::unrollLoops(module_, body_)); ++round)
       promote();
+  }
+
+  void checkDepth(ir::BlockId block, uint32_t depth) const {
+    for (const ir::Value value : body_[block].insts) {
+      if (!body_[value].blocks[0]) continue;
+      if (depth == kDeepestControlFlow) {
+        throw ir::refusalAt(
+            module_, body_[value].origin,
+            fmt::format("control flow nests past the limit of {} here, where what follows a `return` or `break` "
+                        "counts as nested; use a loop or a table",
+                        kDeepestControlFlow));
+      }
+      for (const ir::BlockId inner : body_[value].blocks)
+        if (inner) checkDepth(inner, depth + 1);
+    }
   }
 
   bool take(std::string_view pass, std::optional<ir::Body> result) {

@@ -87,12 +87,22 @@ class FunctionCheck {
       report_.reason = report_.samples == 0 ? "no sample was usable: " + firstTrouble_ : rig_->refusal;
     report_.verdict = report_.reason.empty() ? Verdict::Right : Verdict::Unchecked;
     if (!report_.trail.empty()) report_.verdict = Verdict::Wrong;
+    if (hasNothingToCheck())
+      report_ = {.function = report_.function,
+                 .verdict = Verdict::Skipped,
+                 .reason = "nothing that it gives depends on a differentiable input"};
     report_.namesUsed = sampler_.namesMatched;
     return report_;
   }
 
  private:
   std::string at(SourceLoc loc) const { return loc ? " at " + program_.where(loc) : ""; }
+
+  /// A backward rule may add to a buffer or take from one, so a function that reaches one always has a gradient.
+  bool hasNothingToCheck() const {
+    const auto hasRule = [&](ir::FunctionId id) { return static_cast<bool>(module_[id].backwardRule); };
+    return samplesWithoutPorts_ == options_.samples && std::ranges::none_of(rig_->subject.used.functions, hasRule);
+  }
 
   /// Decides how many threads call the function, and what tells them apart.
   void arrange() {
@@ -133,9 +143,8 @@ class FunctionCheck {
 
   /// Changes what the user has left open so that the function can run. Says whether it changed anything.
   bool adapt(const Finding& finding, uint64_t seed) {
-    const bool lacksPorts = finding.kind == Finding::Kind::NoInputs || finding.kind == Finding::Kind::NoOutputs;
     const Trouble::Kind kind = finding.trouble.kind;
-    if ((lacksPorts || kind == Trouble::Kind::UnsetShared) && sampler_.uniformIntegers &&
+    if ((finding.lacksPorts() || kind == Trouble::Kind::UnsetShared) && sampler_.uniformIntegers &&
         !std::exchange(exposesShared_, true)) {
       rig_ = std::make_unique<Rig>(module_, id_, probe_, options_.groups, true);
       return true;
@@ -204,6 +213,7 @@ class FunctionCheck {
       if (firstTrouble_.empty()) firstTrouble_ = std::move(why);
       return ++report_.leftOut[std::string(label)];
     };
+    samplesWithoutPorts_ += finding.lacksPorts() ? 1 : 0;
     switch (finding.kind) {
       case Finding::Kind::Agrees:
         ++report_.samples;
@@ -283,6 +293,7 @@ class FunctionCheck {
   std::map<ir::FunctionId, std::unique_ptr<Rig>> callees_;
   bool canGrow_ = true;
   bool exposesShared_ = false;
+  uint32_t samplesWithoutPorts_ = 0;
   bool triedThreadIds_ = false;
   Report report_;
   std::string firstTrouble_;

@@ -12,7 +12,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::array<std::string_view, 3> kVerdicts{"right", "wrong", "unchecked"};
+constexpr std::array<std::string_view, 4> kVerdicts{"right", "wrong", "unchecked", "skipped"};
 constexpr std::array<std::string_view, 4> kMethodKeys{"differences", "forward", "backward", "reference"};
 constexpr std::array<std::string_view, 4> kMethodNames{"finite differences", "forward mode", "backward mode",
                                                        "the reference"};
@@ -85,7 +85,7 @@ std::string toJson(std::span<const Report> reports) {
                                               {"verdict", kVerdicts.at(static_cast<size_t>(report.verdict))},
                                               {"samples", report.samples},
                                               {"leftOut", report.leftOut}});
-    if (report.verdict == Verdict::Unchecked) entry["reason"] = report.reason;
+    if (report.verdict >= Verdict::Unchecked) entry["reason"] = report.reason;
     for (const Culprit& culprit : report.trail) entry["trail"].push_back(jsonOf(culprit));
     if (report.verdict == Verdict::Wrong) entry["command"] = report.command;
   }
@@ -94,8 +94,9 @@ std::string toJson(std::span<const Report> reports) {
 }
 
 int exitStatus(std::span<const Report> reports) {
-  if (std::ranges::count(reports, Verdict::Wrong, &Report::verdict) > 0) return 1;
-  return reports.empty() || std::ranges::count(reports, Verdict::Unchecked, &Report::verdict) > 0 ? 2 : 0;
+  const auto any = [&](Verdict verdict) { return std::ranges::count(reports, verdict, &Report::verdict) > 0; };
+  if (any(Verdict::Wrong)) return 1;
+  return any(Verdict::Unchecked) || !any(Verdict::Right) ? 2 : 0;
 }
 
 }  // namespace ombre::harness

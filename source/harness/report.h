@@ -41,7 +41,12 @@ struct Culprit {
   Mismatch mismatch;
 };
 
-enum class Verdict : uint8_t { Right, Wrong, Unchecked };
+enum class Verdict : uint8_t {
+  Right,
+  Wrong,
+  Unchecked,
+  Skipped,  // It has no gradient that could be wrong.
+};
 
 struct Report {
   std::string function;
@@ -49,7 +54,7 @@ struct Report {
   uint32_t samples = 0;                     // That were compared and agreed.
   uint32_t flatSamples = 0;                 // Those of them at which every derivative is zero.
   std::map<std::string, uint32_t> leftOut;  // By the reason.
-  std::string reason;                       // Why it is unchecked.
+  std::string reason;                       // Why it is unchecked or skipped.
   /// If it is wrong: the function itself, and then each call down to the innermost that is off.
   std::vector<Culprit> trail;
   std::set<std::string> namesUsed;  // Those of the options' inputs and pairs that it has.
@@ -59,7 +64,7 @@ struct Report {
 /// A line, and for a wrong gradient a few more. The name is padded to `width`.
 std::string toText(const Report& report, size_t width = 0);
 std::string toJson(std::span<const Report> reports);
-/// 0 if all are right, 1 if any is wrong, and otherwise 2.
+/// 1 if any is wrong; else 2 if any is unchecked or none is right; else 0.
 int exitStatus(std::span<const Report> reports);
 
 }  // namespace ombre::harness

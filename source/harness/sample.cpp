@@ -87,6 +87,13 @@ class Drawing {
     return found == resources.end() ? subject_.module.globals[id].name : found->path;
   }
 
+  /// A differentiable pointer's differential gets the pointer's own numbers, so that an offset fits both buffers.
+  std::string drawnAs(std::string name) const {
+    for (const ir::Field& field : types_.structOf(subject_.probe.arguments.type).fields)
+      if (field.name.ends_with(".d") && covers(field.name, name)) return name.erase(field.name.size() - 2, 2);
+    return name;
+  }
+
   void bind(ir::GlobalId buffer, MemoryId contents) {
     const ir::TypeId handle = subject_.module.globals[buffer].type;
     sample_.state.globals[buffer] = keep({"", handle}, {Address{contents}.as(handle)});
@@ -172,7 +179,7 @@ class Drawing {
     for (uint32_t leaf = 0; leaf < leaves.size(); ++leaf) {
       const std::string name = leafName(region, subject_.shapes.path(region.element, leaf));
       Source& source = sources[leaf];
-      keys[leaf] = mix(sample_.seed, name);
+      keys[leaf] = mix(sample_.seed, drawnAs(name));
       if (!ir::isScalar(leaves[leaf])) {
         source.shared = target(name, leaves[leaf], depth);
         continue;

@@ -19,6 +19,8 @@ struct Finding {
   bool flat = false;  // Every derivative is zero.
   interpret::Trouble trouble;
   Mismatch mismatch;
+
+  bool lacksPorts() const { return kind == Kind::NoInputs || kind == Kind::NoOutputs; }
 };
 
 /// Compares the device with the oracle at one sample.

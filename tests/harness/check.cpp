@@ -150,6 +150,13 @@ TEST_CASE("what cannot be run is unchecked, with the reason") {
   CHECK(texture.reason.find("texture") != std::string::npos);
 }
 
+TEST_CASE("a function with no gradient is skipped, and does not count as right") {
+  const Report report = checked("[Differentiable] void f(inout int count) { count++; }");
+  CHECK(report.verdict == Verdict::Skipped);
+  CHECK(exitStatus({&report, 1}) == 2);
+  CHECK(exitStatus(std::array{report, Report{.verdict = Verdict::Right}}) == 0);
+}
+
 TEST_CASE("a driver that cuts loops short gives neither a pass nor a false alarm") {
   const Report report =
       checked("[Differentiable] float f(float x, int n) { float s = 0; while (n-- > 0) s += x; return s; }",

@@ -19,6 +19,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # The same -fPIC for programs and libraries lets them share a precompiled header.
 add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers)
+# g++ 12 sees uninitialised values in every optimised std::optional.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 # ombre_add_folders([FIRST...]) adds each folder below this one that has a CMakeLists.txt.
 function(ombre_add_folders)

@@ -146,7 +146,7 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::Fma: return operand == 2 ? seed : scale(seed, other);
     case Op::Scale: return operand == 0 ? scale(seed, y) : either(x.is(0), zero, scale(seed, x));
     case Op::Div: return operand == 0 ? scale(seed, y.of(1.0) / y) : -scale(scale(seed, y.of(1.0) / y), r);
-    case Op::Rem: return operand == 0 ? seed : -scale(seed, ((x - r) / y).apply(Op::Round));
+    case Op::Rem: return operand == 0 ? seed : either(r.is(0), zero, -scale(seed, ((x - r) / y).apply(Op::Round)));
     case Op::Select: return operand == 1 ? either(x.value, seed, zero) : either(x.value, zero, seed);
     case Op::Min:
     case Op::Max: return shareOfExtreme(primal.op, own, other, seed);

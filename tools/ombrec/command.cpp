@@ -99,7 +99,7 @@ std::vector<Output> outputsOf(const Draft& draft) {
 
 Command parseCommand(std::vector<std::string> arguments) {
   Draft draft = readFlags(arguments);
-  if (draft.task == Task::Help || draft.task == Task::Version) return std::move(draft);
+  if (draft.task == Task::Help || draft.task == Task::Version) return draft;
   if (draft.sources.empty()) throw std::invalid_argument("there is no input file; -h shows how to give one");
   if (draft.namesStage && draft.options.entryPoints.empty()) draft.options.entryPoints = {"main"};
   if (draft.task == Task::Preprocess) {
@@ -107,7 +107,7 @@ Command parseCommand(std::vector<std::string> arguments) {
   } else if (draft.writesCode) {
     draft.outputs = outputsOf(draft);
   }
-  return std::move(draft);
+  return draft;
 }
 
 std::string helpText() {

@@ -84,6 +84,8 @@ struct CompileOptions {
   bool debugInfo = false;
   /// Adds a note for each pullback, on what it stores and what it recomputes.
   bool reportCheckpoints = false;
+  /// The named variables of these functions print their adjoints as a reverse sweep passes them.
+  std::vector<std::string> printAdjoints;
   WarningOptions warnings;
 
   /// Checks the IR after each pass, and the module with SPIRV-Tools' validator. It is slow, and meant for tests.

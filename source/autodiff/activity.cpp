@@ -17,6 +17,10 @@ namespace {
 constexpr uint32_t kNotUseful = UINT32_MAX;
 constexpr uint32_t kNoFlow = UINT32_MAX - 1;
 
+// The bits of Inputs, where the inputs are not told apart.
+constexpr Inputs kAnyInput = 1;
+constexpr Inputs kAnyWatch = 2;
+
 struct Flow {
   Value to;
   uint32_t next;
@@ -151,15 +155,22 @@ void Activity::numberInputs(ir::Values sources) {
         return body_.op(source) == Op::DiffIn && dependence_.nesting().blockOf(source) == derivative_.block &&
                ir::varOf(body_, body_.operand(source, 1));
       });
-  for (size_t i = 0; i < sources.size(); ++i) inputs_[sources[i]] = separate ? 1U << i : 1;
+  for (size_t i = 0; i < sources.size(); ++i) inputs_[sources[i]] = separate ? 1U << i : kAnyInput;
+  for (const Value source : sources)
+    if (body_.op(source) == Op::Watch) inputs_[source] = kAnyWatch;
   if (separate) derivative_.inputs.assign(sources.begin(), sources.end());
+}
+
+bool Activity::dependsOnInput(Value value) const {
+  return derivative_.inputs.empty() ? (inputs_[value] & kAnyInput) != 0 : isActive(value);
 }
 
 void Activity::refuseLostDerivatives() const {
   for (const Value value : useful_) {
     if (isActive(value) && body_.op(value) == Op::Asm)
-      throw ir::refusalAt(module_, body_[value].origin,
-                      "a derivative cannot pass through spirv_asm; give the function a custom rule, or use no_diff");
+      throw ir::refusalAt(
+          module_, body_[value].origin,
+          "a derivative cannot pass through spirv_asm; give the function a custom rule, or use no_diff");
     if (isActive(value) && ir::isAtomic(body_.op(value)))
       throw ir::refusalAt(
           module_, body_[value].origin,
@@ -168,9 +179,10 @@ void Activity::refuseLostDerivatives() const {
   for (const Value global : shared_) {
     for (const Value write : sharedWrites_.at(global))
       if (body_.op(write) != Op::Store && body_.op(write) != Op::AtomicAdd)
-        throw ir::refusalAt(module_, body_[write].origin,
-                        "a derivative flows through this groupshared variable, where only plain stores and atomic adds "
-                        "can carry it");
+        throw ir::refusalAt(
+            module_, body_[write].origin,
+            "a derivative flows through this groupshared variable, where only plain stores and atomic adds "
+            "can carry it");
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <unordered_map>
 
-
 #include "ir/dependence.h"
 #include "ir/trace.h"
 #include "ir/variation.h"
@@ -42,6 +41,8 @@ class Activity {
   bool isActive(ir::Value value) const { return inputs_[value] != 0; }
   /// Whether this Load, Store or AtomicAdd goes to active memory.
   bool touchesActive(ir::Value access) const;
+  /// Whether it would be active without the Watches that always are.
+  bool dependsOnInput(ir::Value value) const;
   /// Whether this is one of the derivative's own markers, and not of one further out.
   bool isOwn(ir::Value marker) const { return body_[marker].imm == derivative_.level; }
   /// The active groupshared Globals.

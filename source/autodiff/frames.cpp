@@ -11,8 +11,9 @@ Frames::Frames(ir::Module& module, const ir::Body& body, const Activity& activit
       caller_(body[derivative.inst].origin.frame),
       role_(derivative.isReverse ? Role::Pullback : Role::Pushforward) {
   ir::forEachInst(body, derivative.block, [&](ir::Value value) {
-    if (!isWatchedValue(body, value) || !activity.isActive(value)) return;
-    const ir::Site& site = module.sites[ir::Watched::unpack(body[value].imm).site];
+    if (!isWatchedValue(body, value) || !activity.dependsOnInput(value)) return;
+    ir::Site& site = module.sites[ir::Watched::unpack(body[value].imm).site];
+    site.dependsOnInput = true;
     if (site.kind != ir::Site::Kind::Parameter && site.kind != ir::Site::Kind::Result) return;
     ir::Frame& frame = module.frames[derived(body[value].origin).frame];
     std::vector<uint32_t>& subset = site.kind == ir::Site::Kind::Parameter ? frame.parameters : frame.results;

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/limits.h"
+#include "debug/print_adjoints.h"
 #include "driver/report.h"
 #include "driver/stack.h"
 #include "driver/validate.h"
@@ -64,6 +65,7 @@ middle::Options middleOptions(const ir::Module& module, const SourceMap& sources
   middle::Options result{options.features.subgroupOperations, options.features.floatAtomics,
                          options.features.reportsFailures};
   if (options.debugInfo) result.watching.includes = [&](const ir::Function& it) { return sources.isUsers(it.loc); };
+  result.watching = debug::alsoWatching(std::move(result.watching), module, sources, options.printAdjoints);
   if (options.reportCheckpoints) result.reportTape = [&](Message it) { tapes.add(std::move(it)); };
   if (!options.verify && !options.dumpIr) return result;
   result.observe = [&](std::string_view pass, const ir::Body& body) {
@@ -93,7 +95,8 @@ Program read(const std::vector<Source>& sources, const CompileOptions& options, 
   return program;
 }
 
-Compilation generate(ir::Module module, const SourceMap& sources, const CompileOptions& options) {
+Compilation generate(ir::Module module, const SourceMap& sources, const CompileOptions& options,
+                     const Instrumentation& instrumentation) {
   Compilation result;
   Diagnostics tapes;
   result.diagnostics = guarded(sources, options, [&](Diagnostics& diagnostics) {
@@ -103,11 +106,21 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
     if (module.entryPoints.empty())
       throw Refusal({}, "there is no entry point; name one with -entry, or mark it [shader(\"compute\")]");
 
-    const middle::Options optimising = middleOptions(module, sources, options, result.ir, tapes);
+    middle::Options optimising = middleOptions(module, sources, options, result.ir, tapes);
+    if (instrumentation.rewrite) optimising.watching = instrumentation.watching;
+    const auto compileEntry = [&](const ir::EntryPoint& entry) {
+      ir::Body body = middle::compile(module, entry, optimising, diagnostics);
+      if (!instrumentation.rewrite && module.sites.size() == 0) return body;
+      body = instrumentation.rewrite
+                 ? instrumentation.rewrite(module, body)
+                 : debug::printAdjoints(module, body, sources, options.printAdjoints, options.debugInfo);
+      if (optimising.observe) optimising.observe("show watches", body);
+      return body;
+    };
     std::vector<ir::Body> bodies;
     for (const ir::EntryPoint& entry : module.entryPoints) {
       const bool isWanted = options.onlyEntryPoint.value_or(entry.name) == entry.name;
-      bodies.push_back(isWanted ? middle::compile(module, entry, optimising, diagnostics) : ir::Body());
+      bodies.push_back(isWanted ? compileEntry(entry) : ir::Body());
     }
     if (diagnostics.errorCount() > 0) return;
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "flatten/flatten.h"
 #include "lower/lower.h"
 #include "ombre/compiler.h"
 
@@ -21,8 +22,15 @@ struct Program {
 /// Text to IR in source form. `request` stands for the options' entry points and conformances.
 Program read(const std::vector<Source>& sources, const CompileOptions& options, const lower::Request& request);
 
+/// A debugger's own use of Watches, in place of what the options ask of them.
+struct Instrumentation {
+  flatten::Watching watching;
+  std::function<ir::Body(ir::Module&, const ir::Body&)> rewrite;  // Gets each entry point in flat form.
+};
+
 /// IR in source form to SPIR-V, with every entry point that the module has.
-Compilation generate(ir::Module module, const SourceMap& sources, const CompileOptions& options);
+Compilation generate(ir::Module module, const SourceMap& sources, const CompileOptions& options,
+                     const Instrumentation& instrumentation = {});
 
 struct Preprocessed {
   std::optional<std::string> text;  // Unless there was an error.

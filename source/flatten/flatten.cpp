@@ -81,7 +81,7 @@ Item Flattener::expand(ir::FunctionId id, Arguments arguments, ir::Frame::Role r
   walk(function.body.entry);
   Item result = activation.outline.returnsEarly ? items_.load(activation.result) : activation.result;
   if (!result.type) result = items_.zero(function.result);
-  if (activation.watched) result = watchResults(function, result);
+  if (activation.watched) watchWrittenParameters(function);
   active_ = caller;
   b_.origin = site;
   b_.precise = false;
@@ -103,7 +103,7 @@ void Flattener::walk(ir::Values insts, Callback<void()> atEnd) {
     if (inst.op == Op::Exit) return leave(ir::BlockId(inst.imm));
     if (inst.op == Op::Return) {
       if (inst.operandCount != 0) {
-        const Item& result = itemOf(body.operand(insts[i], 0));
+        const Item result = watchReturned(itemOf(body.operand(insts[i], 0)));
         active_->outline.returnsEarly ? items_.store(active_->result, result) : void(active_->result = result);
       }
       return leave(body.entry);
@@ -155,13 +155,13 @@ void Flattener::loop(Value value) {
   const ir::Cell iteration = b_.declare(b_.u32(0));
   const auto iterate = [&] {
     clearExits();
-    if (active_->watched) {
+    if (watching_.includes) {
       iterations_.push_back(b_.get(iteration));
       b_.set(iteration, b_.add(iterations_.back(), b_.u32(1)));
     }
     const ir::Cell again = b_.declare(b_.boolean(false));
     walk(block.insts, [&] { b_.set(again, items_.pack(itemOf(block.yields[0]))); });
-    if (active_->watched) iterations_.pop_back();
+    if (watching_.includes) iterations_.pop_back();
     b_.origin = where;
     return b_.get(again);
   };
@@ -279,7 +279,7 @@ Item Flattener::evaluate(Value value) {
       return items_.access(operand(0), items_.pack(operand(1)));
     case Op::Load: return items_.load(operand(0));
     case Op::Store: assign(value); return {};
-    case Op::Watch: return watch(operand(0), {ir::Site::Kind::Printed, module_.strings[inst.imm], {}, {}, 0, true});
+    case Op::Watch: return watchPrinted(value);
     case Op::Select:
       if (types_[inst.type].kind != ir::Kind::Struct && types_[inst.type].kind != ir::Kind::Array) break;
       return items_.select(items_.pack(operand(0)), operand(1), operand(2));

@@ -92,7 +92,10 @@ class Flattener {
   Item watch(const Item& data, ir::Site site, std::vector<ir::Value> indices = {});
   Item watchAssignment(ir::Value address, const Item& data);
   void watchParameters(const ir::Function& function);
-  Item watchResults(const ir::Function& function, const Item& result);
+  void watchWrittenParameters(const ir::Function& function);
+  void watchWrittenArguments(ir::Value call, ir::Site::Kind kind);
+  Item watchReturned(const Item& result);
+  Item watchPrinted(ir::Value value);
   Item evaluateWatched(ir::Value value);
 
   ir::Module& module_;
@@ -100,7 +103,7 @@ class Flattener {
   ir::FlowBuilder b_;
   Items items_;
   const Watching& watching_;
-  std::vector<ir::Value> iterations_;  // Of the watched loops around the code at hand.
+  std::vector<ir::Value> iterations_;  // Of the loops around the code at hand, if any code is watched.
   Activation* active_ = nullptr;
   Context context_;
   uint32_t unrolled_ = 0;  // Iterations of all [ForceUnroll] loops so far.

@@ -77,7 +77,8 @@ struct Site {
   std::string path;  // From the name to the scalar, with `[]` for each run-time index: `.lights[].power.x`.
   VariableId variable;
   uint32_t position = 0;
-  bool alwaysActive = false;  // It gets an adjoint even if it depends on no input.
+  bool alwaysActive = false;    // It gets an adjoint even if it depends on no input,
+  bool dependsOnInput = false;  // and `autodiff` says whether it does.
 };
 
 struct Watched {

@@ -17,7 +17,9 @@ struct Command {
 };
 
 Command addCheck(CLI::App& app);
+Command addDemangle(CLI::App& app);
 Command addDevices(CLI::App& app);
+Command addInspect(CLI::App& app);
 Command addRun(CLI::App& app);
 
 /// FILE, -I, -D and the matrix layout.

@@ -9,7 +9,7 @@ int runCommand(int argc, char** argv, int& statusOnError) {
   CLI::App app("Runs differentiable Slang on Vulkan, and checks its gradients.", "ombre");
   app.set_version_flag("--version", OMBRE_VERSION);
   app.require_subcommand(0, 1);
-  const Command commands[] = {addRun(app), addCheck(app), addDevices(app)};
+  const Command commands[] = {addRun(app), addCheck(app), addInspect(app), addDemangle(app), addDevices(app)};
   const auto chosen = [&] { return std::ranges::find_if(commands, [](auto& each) { return each.app->parsed(); }); };
   try {
     app.parse(argc, argv);

@@ -81,6 +81,7 @@ Command addRun(CLI::App& app) {
   add("-p,--print", options->print, "NAME", "Print this buffer; by default, those that the shader can write");
   add("-s,--save", options->save, "NAME=FILE.npy", "Save a buffer");
   add("--print-bytes", options->device.printBytes, "N", "Room for the shader's printf calls")->capture_default_str();
+  add("--print-adjoints", options->compile.printAdjoints, "FUNCTION", "Print the adjoint of each of its variables");
   addDeviceOptions(run, options->device);
   run.footer("Example:\n  ombre run fit.slang points=points.npy rate=0.1 slopes=zeros:64 --threads 64");
   return {&run, [options] { return runKernel(*options); }};

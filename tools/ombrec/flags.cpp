@@ -204,6 +204,8 @@ constexpr Flag kFlags[] = {
    [](Draft& d, const Given& g) { addWarnings(d.options.warnings.asErrors, g.value); }},
   {"report-checkpoint-intermediates", Nothing, "", "Say what each pullback stores and what it recomputes",
    [](Draft& d, const Given&) { d.options.reportCheckpoints = true; }},
+  {"print-adjoints", One, "FUNCTION", "Print the adjoint of each of its variables, as printf does",
+   [](Draft& d, const Given& g) { d.options.printAdjoints.push_back(g.value); }},
   {"dump-ir", Nothing, "", "Print the IR after each pass", [](Draft& d, const Given&) { d.options.dumpIr = true; }},
   {"validate-ir", Nothing, "", "Verify the IR after each pass, and validate the SPIR-V",
    [](Draft& d, const Given&) { d.options.verify = true; }},

@@ -1,0 +1,1 @@
+ombre_phase(debug ombre_flatten ombre_simplify)

@@ -1,0 +1,50 @@
+#include "debug/places.h"
+
+#include <fmt/format.h>
+
+#include "base/diagnostics.h"
+#include "base/suggest.h"
+
+namespace ombre::debug {
+std::string withoutGenericArguments(std::string_view name) {
+  std::string bare;
+  int depth = 0;
+  for (const char each : name) {
+    depth += each == '<' ? 1 : 0;
+    if (depth == 0) bare += each;
+    depth -= each == '>' && depth > 0 ? 1 : 0;
+  }
+  return bare;
+}
+
+std::string suggestion(std::string_view name, std::span<const std::string_view> names) {
+  const std::optional<std::string_view> near = nearest(name, names);
+  return near ? fmt::format("; did you mean '{}'?", *near) : "";
+}
+
+bool answersTo(const ir::Function& function, std::string_view name) {
+  return function.name == name || ("." + withoutGenericArguments(function.name)).ends_with(fmt::format(".{}", name));
+}
+
+void requireFunction(const ir::Module& module, const SourceMap& sources, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const ir::Function& function : module.functions) {
+    if (!isHandwritten(function, sources)) continue;
+    if (answersTo(function, name)) return;
+    names.push_back(function.name);
+  }
+  throw Refusal({}, fmt::format("this code calls no function '{}'{}", name, suggestion(name, names)));
+}
+
+ir::FrameId primalFrame(const ir::Module& module, ir::FrameId frame) {
+  while (frame && module.frames[frame].primal) frame = module.frames[frame].primal;
+  return frame;
+}
+
+size_t indexCount(const ir::Site& site) {
+  size_t count = 0;
+  for (size_t at = site.path.find("[]"); at != std::string::npos; at = site.path.find("[]", at + 1)) ++count;
+  return count;
+}
+
+}  // namespace ombre::debug

@@ -1,0 +1,181 @@
+#include "inspect/subject.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "arrays/literal.h"
+#include "ir/reach.h"
+#include "probe/probe.h"
+
+namespace ombre::inspect {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+Error usageError(const std::string& text) { return {Error::Kind::Usage, text}; }
+
+uint64_t scalarCount(const ir::Types& types, ir::TypeId type) {
+  if (!types.isAggregate(type)) return 1;
+  if (types[type].kind != ir::Kind::Struct) return types.partCount(type) * scalarCount(types, types[type].element);
+  uint64_t count = 0;
+  for (const ir::Field& field : types.structOf(type).fields) count += scalarCount(types, field.type);
+  return count;
+}
+
+/// Writes a kernel that makes a probe's call. Each thing that the call takes is a uniform under the name that the user
+/// knows it by, and each that it gives has a buffer.
+class CallerKernel {
+ public:
+  CallerKernel(Subject& subject, ir::Module& module, ir::Body& body)
+      : subject_(subject), module_(module), b_(module, body) {}
+
+  void write(ir::FunctionId initialiser, const Request& request) {
+    const probe::Probe probe(module_, subject_.function, {});
+    for (const probe::Probe::StandIn& resource : probe.resources) claimName(resource.global, resource.path);
+    b_.origin.loc = module_[subject_.function].loc;
+    if (initialiser) b_.append(Op::Call, ir::kVoid, {}, initialiser.index);
+    const probe::Probe::Addresses records{b_.var(probe.arguments.type), b_.var(probe.results.type),
+                                          b_.var(probe.argumentDerivatives.type), b_.var(probe.resultDerivatives.type)};
+    takeUniforms(records.arguments, "");
+    if (subject_.derivative == Sweep::Reverse) {
+      takeSeeds(records.resultDerivatives, "adjoint", request.adjoints);
+      probe.call(b_, probe::Mode::ValueAndBackward, records);
+      giveBuffers(records.argumentDerivatives, "the gradient of {}");
+    } else if (subject_.derivative == Sweep::Forward) {
+      takeSeeds(records.argumentDerivatives, "tangent", request.tangents);
+      probe.call(b_, probe::Mode::Forward, records);
+      giveBuffers(records.resultDerivatives, "the tangent of {}");
+    } else {
+      probe.call(b_, probe::Mode::Primal, records);
+    }
+    // A pullback gives back the returned value alone.
+    const size_t results = fieldsOf(records.results).size();
+    const size_t returned = module_[subject_.function].result == ir::kVoid ? 0 : 1;
+    giveBuffers(records.results, "{}",
+                subject_.derivative == Sweep::Reverse ? results - std::min(results, returned) : 0);
+    b_.close();
+  }
+
+ private:
+  const std::vector<ir::Field>& fieldsOf(Value record) const { return b_.types().structOf(b_.pointee(record)).fields; }
+  Value load(Value address) { return b_.append(Op::Load, b_.pointee(address), {address}); }
+  void store(Value address, Value value) { b_.append(Op::Store, ir::kVoid, {address, value}); }
+  Value access(Value address, size_t index) {
+    return b_.append(Op::Access, b_.accessType(address, b_.u32(index)), {address, b_.u32(index)});
+  }
+
+  /// As in the function, a parameter hides a global.
+  void claimName(ir::GlobalId id, const std::string& name) {
+    for (ir::Global& other : module_.globals)
+      if (other.name == name) other.name = "::" + name;
+    module_.globals[id].name = name;
+  }
+
+  void takeUniforms(Value record, const std::string& prefix) {
+    for (size_t i = 0; i < fieldsOf(record).size(); ++i) {
+      const ir::GlobalId uniform = module_.globals.add({{}, fieldsOf(record)[i].type});
+      claimName(uniform, prefix + fieldsOf(record)[i].name);
+      store(access(record, i), load(b_.global(uniform)));
+    }
+  }
+
+  void takeSeeds(Value record, std::string_view kind, std::span<const std::string> given) {
+    const std::string prefix = fmt::format("{} of ", kind);
+    takeUniforms(record, prefix);
+    std::vector<std::string> names;
+    for (const ir::Field& field : fieldsOf(record)) {
+      const std::vector<int> numbers(scalarCount(b_.types(), field.type), given.empty() ? 1 : 0);
+      if (!numbers.empty())
+        subject_.assignments.push_back(fmt::format("{}{}={}", prefix, field.name, fmt::join(numbers, ",")));
+      names.push_back(field.name);
+    }
+    for (const std::string& text : given) {
+      const bool isBare = text.find('=') == std::string::npos && names.size() == 1;
+      const auto [name, value] = isBare ? arrays::Assignment{names[0], text} : arrays::parseAssignment(text);
+      if (std::ranges::count(names, name.substr(0, name.find_first_of(".["))) == 0) {
+        throw usageError(names.empty()
+                             ? fmt::format("nothing of this function takes a {}", kind)
+                             : fmt::format("'{}' takes no {}; give one to {}", name, kind, fmt::join(names, " or ")));
+      }
+      subject_.assignments.push_back(fmt::format("{}{}={}", prefix, name, value));
+    }
+  }
+
+  void giveBuffers(Value record, fmt::format_string<const std::string&> label, size_t first = 0) {
+    ir::Types& types = b_.types();
+    for (size_t i = first; i < fieldsOf(record).size(); ++i) {
+      const ir::Field& field = fieldsOf(record)[i];
+      subject_.outputs.push_back("__" + fmt::format(label, field.name));
+      const ir::TypeId buffer = types.resource({ir::ResourceKind::StructuredBuffer, true}, field.type);
+      const Value handle = load(b_.global(module_.globals.add({subject_.outputs.back(), buffer})));
+      const Value contents =
+          b_.append(Op::Contents, types.ref(ir::Space::Storage, types.array(field.type, 0)), {handle});
+      store(access(contents, 0), load(access(record, i)));
+    }
+  }
+
+  Subject& subject_;
+  ir::Module& module_;
+  ir::Builder b_;
+};
+
+bool isDifferentiable(const ir::Function& function) {
+  return function.differentiability == ir::Differentiability::Body || function.forwardRule || function.backwardRule;
+}
+
+}  // namespace
+
+Error compileError(const std::vector<Diagnostic>& diagnostics) {
+  std::string text = render(diagnostics);
+  text.pop_back();
+  return usageError("the source does not compile:\n" + text);
+}
+
+Subject::Subject(const Request& request) : assignments(request.arguments) {
+  read(request, request.entry);
+  if (request.dispatches && module().entryPoints.empty()) read(request, request.function);
+  const bool differentiable = isDifferentiable(module()[function]);
+  isDispatch =
+      request.dispatches || (!differentiable && std::ranges::count(program_.lowered->entryFunctions, function) > 0);
+  if (!isDispatch && differentiable) derivative = request.forward ? Sweep::Forward : Sweep::Reverse;
+  if (derivative == Sweep::Primal && (request.forward || !request.adjoints.empty())) {
+    throw usageError(isDispatch
+                         ? "a dispatch takes the derivatives that its source asks for, so it has no use for seeds"
+                         : fmt::format("'{}' is not differentiable; mark it [Differentiable]", request.function));
+  }
+  isDispatch ? chooseEntryPoint(request) : addCaller(request);
+}
+
+void Subject::read(const Request& request, const std::string& entry) {
+  lower::Request lowering{.functions = {request.function}, .conformances = request.compile.conformances};
+  if (!entry.empty()) lowering.entryPoints = {entry};
+  program_ = driver::read({request.source}, request.compile, lowering);
+  if (!program_.lowered) throw compileError(program_.diagnostics);
+  function = program_.lowered->functions[0];
+}
+
+void Subject::chooseEntryPoint(const Request& request) {
+  std::vector<ir::EntryPoint>& entries = program_.lowered->module.entryPoints;
+  std::erase_if(entries, [&](const ir::EntryPoint& entry) {
+    return std::ranges::count(ir::reach(module(), entry.function, ir::Follow::Rules).functions, function) == 0;
+  });
+  if (entries.empty())
+    throw usageError(fmt::format("{} '{}'",
+                                 request.entry.empty() ? "no entry point calls" : "that entry point does not call",
+                                 request.function));
+  if (entries.size() > 1) {
+    throw usageError(fmt::format("both '{}' and '{}' call '{}'; choose one with --entry", entries[0].name,
+                                 entries[1].name, request.function));
+  }
+}
+
+void Subject::addCaller(const Request& request) {
+  ir::Module& module = program_.lowered->module;
+  ir::Function kernel{"inspect", module[function].loc};
+  CallerKernel(*this, module, kernel.body).write(program_.lowered->initialiser, request);
+  module.entryPoints = {{module[function].name, module.add(std::move(kernel))}};
+}
+
+}  // namespace ombre::inspect

@@ -1,0 +1,1 @@
+ombre_tests(debug test_device)

@@ -1,0 +1,2 @@
+ombre_tests(inspect nlohmann_json::nlohmann_json)
+add_dependencies(test_inspect ombre ombrec)

@@ -19,8 +19,12 @@ struct Request {
 };
 
 std::vector<Section> chosenSections(const Request& request) {
-  std::vector<Section> sections{workloadSection("workloads", ""), workloadSection("held_out", "held_out"),
-                                beyondSection(), commandSection(), scalingSection()};
+  std::vector<Section> sections{workloadSection("workloads", ""),
+                                workloadSection("further", "further"),
+                                workloadSection("held_out", "held_out"),
+                                beyondSection(),
+                                commandSection(),
+                                scalingSection()};
   for (Section& section : sections) {
     std::erase_if(section.rows, [&](const Row& row) {
       const std::string path = section.name + "/" + row.name;
@@ -91,7 +95,7 @@ int main(int argc, char** argv) {
   app.add_option("--json", request.json, "Write the figures")->type_name("FILE");
   app.add_option("--chart", request.chart, "Draw the speed-ups")->type_name("FILE.svg");
   app.add_option("--page", request.page, "Replace the tables of a Markdown page")->check(CLI::ExistingFile);
-  app.footer("Sections: workloads and held_out, which need --peer; beyond, commands and scaling.");
+  app.footer("Sections: workloads, further and held_out, which need --peer; beyond, commands and scaling.");
   CLI11_PARSE(app, argc, argv);
   try {
     return ombre::bench::runBenchmark(request) ? 0 : 1;

@@ -107,11 +107,13 @@ class Keeper {
     const bool isShared = ir::spaceOf(module_.types, body_, var) == ir::Space::Shared && plan_.groupThreads != 0;
     ir::BlockId scope = isOwn ? nesting_.blockOf(var) : root_;
     Value cause = hazards_.overwriterOf(load, scope);
+    const ir::Values writes = hazards_.writesTo(var);
+    if (std::ranges::any_of(writes, [&](Value write) { return body_.op(write) == Op::Asm; })) return {root_, load};
     if (!cause) return {};
     const auto isReplayable = [&](Value write) {
       return body_.op(write) == Op::Store && !nesting_.isDeferred(write, root_);
     };
-    if (!(isOwn || isShared) || !std::ranges::all_of(hazards_.writesTo(var), isReplayable)) return {root_, cause};
+    if (!(isOwn || isShared) || !std::ranges::all_of(writes, isReplayable)) return {root_, cause};
     std::vector<Value> loops;
     nesting_.forEachLoop(load, scope, [&](Value loop) { loops.insert(loops.begin(), loop); });
     for (size_t i = 0; cause && i < loops.size() && copies(loops[i], var, scope); ++i) {

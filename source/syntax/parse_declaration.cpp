@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "syntax/parser.h"
 
 namespace ombre::syntax {
@@ -9,6 +11,34 @@ namespace ombre::syntax {
 void Parser::declaration(Decls& decls, std::span<const Attribute> attributes) {
   const Nested nested(*this);
   const Decl head = prefix(attributes);
+  const size_t before = decls.size();
+  const Decl* outer = std::exchange(named_, nullptr);
+  try {
+    declarationProper(head, decls);
+    named_ = outer;
+  } catch (const SyntaxError&) {
+    const Decl* lost = std::exchange(named_, outer);
+    if (lost != nullptr && decls.size() == before) decls.push_back(placeholderFor(*lost));
+    throw;
+  }
+}
+
+/// Keeps the name of a faulty declaration, so that its uses are not errors too.
+const Decl* Parser::placeholderFor(const Decl& lost) {
+  const Expr* error = &make<ErrorExpr>(lost.loc);
+  Decl* kept = nullptr;
+  if (lost.kind == DeclKind::Function)
+    kept = &make(lost.loc, FunctionDecl{{}, {}, error});
+  else if (meaningOf(lost.name) == Meaning::Type)
+    kept = &make(lost.loc, AliasDecl{{}, error});
+  else
+    kept = &make(lost.loc, VariableDecl{{}, error});
+  kept->name = lost.name;
+  kept->modifiers = lost.modifiers;
+  return kept;
+}
+
+void Parser::declarationProper(const Decl& head, Decls& decls) {
   if (accept(";")) return;
   if (accept("__require_capability")) {
     expressionsUntil(";");

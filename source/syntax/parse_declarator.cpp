@@ -8,6 +8,7 @@ void Parser::declareName(Decl& decl, Meaning meaning) {
   decl.loc = here();
   if (atAny({"if", "else", "for", "while", "do", "return", "struct", "true", "false"})) failExpected("a name");
   decl.name = wordOrOperator("a name");
+  if (named_ == nullptr && decl.kind != DeclKind::GenericParameter) named_ = &decl;
   if (meaning != Meaning::Unknown) meanings_[decl.name] = meaning;
 }
 
@@ -75,7 +76,9 @@ void Parser::variableTail(VariableDecl& variable) {
     variable.bitWidth = conditional();
   }
   variable.semantic = semantics(variable);
-  if (accept("=")) variable.value = assignment();
+  if (!accept("=")) return;
+  variable.value = &make<ErrorExpr>(here());  // What stays if the next line throws.
+  variable.value = assignment();
 }
 
 Decl& Parser::modernVariable(const Decl& head) {

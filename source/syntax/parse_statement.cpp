@@ -69,7 +69,7 @@ Stmt& Parser::simpleStatement(std::span<const Attribute> attributes) {
   const SourceLoc loc = here();
   if (atLocalDeclaration()) {
     Decls decls;
-    declaration(decls, attributes);
+    recovering([&] { declaration(decls, attributes); });
     return make(loc, DeclStmt{{}, arena_.keepAll(decls)});
   }
   auto& node = make(loc, ExprStmt{{}, expression()});
@@ -78,7 +78,9 @@ Stmt& Parser::simpleStatement(std::span<const Attribute> attributes) {
 }
 
 void Parser::addStatement(std::vector<const Stmt*>& statements) {
-  recovering([&] { statements.push_back(statement()); });
+  const SourceLoc loc = here();
+  if (!recovering([&] { statements.push_back(statement()); }))
+    statements.push_back(&make(loc, ExprStmt{{}, &make<ErrorExpr>(loc)}));
 }
 
 BlockStmt& Parser::block() {

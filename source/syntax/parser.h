@@ -59,14 +59,16 @@ class Parser : Cursor {
     expect(closer);
     return arena_.keepAll(items);
   }
-  /// Runs `parse` on one statement or declaration, and after an error moves past that.
+  /// Runs `parse` on one statement or declaration, and says whether it was sound. If not, moves past it.
   template <class Parse>
-  void recovering(Parse parse) {
+  bool recovering(Parse parse) {
     const size_t start = position();
     try {
       parse();
+      return true;
     } catch (const SyntaxError&) {
       skipFaulty(start);
+      return false;
     }
   }
 
@@ -164,6 +166,8 @@ class Parser : Cursor {
 
   // parse_declaration.cpp
   void declaration(Decls& decls, std::span<const Attribute> attributes = {});
+  void declarationProper(const Decl& head, Decls& decls);
+  const Decl* placeholderFor(const Decl& lost);
   List<Decl> members();
   Decl* keywordDeclaration(const Decl& head);
   Decl& moduleDeclaration(const Decl& head);
@@ -208,6 +212,7 @@ class Parser : Cursor {
 
   Arena& arena_;
   std::unordered_map<std::string_view, Meaning> meanings_;
+  const Decl* named_ = nullptr;  // What the current declaration has named first.
   uint32_t depth_ = 0;
   uint32_t deepest_ = 0;
   bool hasPacks_ = false;  // A generic parameter has been declared with `each`.

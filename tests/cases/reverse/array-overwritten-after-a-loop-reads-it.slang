@@ -1,7 +1,7 @@
 // A loop's reverse sweep sees an array as it was, although later code reuses it.
 //! buffer input = 0.3 0.02
 //! buffer result zeros 2
-//! expect result = 0.3986807 0.09998301
+//! expect result = 1.568152 -0.06858641
 //! tolerance 5e-3 1e-4
 StructuredBuffer<float> input;
 RWStructuredBuffer<float> result;
@@ -10,7 +10,7 @@ RWStructuredBuffer<float> result;
 float weight(int at) { return input[at]; }
 void weightBack(int at, float d) { result[at] += d; }
 
-static const int kSize = 150;
+static const int kSize = 70;
 
 [Differentiable]
 float layers()

@@ -60,12 +60,13 @@ class FaultTracer : public ir::Rewriter {
   }
 
   ir::Body trace(const std::optional<Thread>& thread) {
+    const Value log = addLog(b);
     rank_ = b.declare(b.u32(kNoFault));
     sink_ = declareBlame(Blame(FaultLog::kSinkWords, b.u32(0)));
     source_ = declareBlame({});
     Rewriter::rewrite(old.entry);
     const Value found = b.compare(Op::Ne, b.get(rank_), b.u32(kNoFault));
-    b.when(thread ? b.binary(Op::And, found, isThread(b, *thread)) : found, [&] { report(); });
+    b.when(thread ? b.binary(Op::And, found, isThread(b, *thread)) : found, [&] { report(log); });
     return std::move(mapping_.made);
   }
 
@@ -231,7 +232,7 @@ class FaultTracer : public ir::Rewriter {
   }
 
   /// Only a thread that beats all before it writes a record, so a short ring of them ends with the best.
-  void report() {
+  void report(Value log) {
     const auto along = [&](Op op, uint32_t axis) { return b.emit(op, ir::kU32, {b.u32(axis)}); };
     Value index = b.u32(0);
     for (const uint32_t axis : {2, 1, 0}) {
@@ -241,7 +242,6 @@ class FaultTracer : public ir::Rewriter {
     index = b.binary(Op::Min, index, b.u32((1U << kThreadBits) - 1));
     const Value key = b.unary(Op::Not, b.binary(Op::Or, b.binary(Op::Shl, b.get(rank_), b.u32(kThreadBits)), index));
 
-    const Value log = addLog(b);
     const auto atomic = [&](Op op, FaultLog::Header word, Value operand) {
       return b.emit(op, ir::kU32, {b.access(log, b.u32(word)), operand});
     };

@@ -53,3 +53,5 @@ void grid(uint2 id : SV_DispatchThreadID)
         kept[i] = 1e300l / (i + id.x - 3.0l * id.y);
     outputs[4 * id.y + id.x] = float(kept[uint(inputs[0])] * 1e-300l);
 }
+
+int count(int n) { return n + 1; }

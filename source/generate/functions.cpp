@@ -28,7 +28,7 @@ Program Writer::program() {
     program_.threads = 5;
   }
   if ((features & (kWaves | kShared)) != 0) features |= kTogether;
-  boundedLoops_ = (features & (kOverwrites | kWrittenPairs | kShared)) != 0 || chance(15);
+  boundedLoops_ = (features & (kOverwrites | kWrittenPairs)) != 0 || chance(15);
   program_.withValue = chance(25);
   program_.floatAtomics = (features & kAddingRules) != 0 || chance(70);
 

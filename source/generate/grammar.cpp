@@ -20,6 +20,7 @@ std::vector<Production> floats() {
       {6, "softSign($f)", kRules}, {6, "hypotenuse($f, $f)", kRules},
       {24, "weight($i % 16)", kAddingRules}, {10, "weighted($f, $i % 16)", kAddingRules},
       {24, "scalars[$i % 16]", kDiffBuffers}, {6, "scalars[lane]", kDiffBuffers},
+      {6, "filtered($f, $i % 40)", kDiffBuffers}, {8, "settled($f, $f, $i % 60)", kLongLoops},
       {10, "outputs[2 * lane + $i % 2]", kWrittenPairs}, {14, "trace[lane]", kOverwrites},
       {10, "(0.25 * WaveActiveSum($f))", kWaves}, {4, "WaveActiveProduct(1 + 0.2 * $k)", kWaves},
       {5, "(0.25 * WavePrefixSum($f))", kWaves}, {2, "WavePrefixProduct(1 + 0.2 * $k)", kWaves},
@@ -61,9 +62,10 @@ std::vector<Sort> allSorts() {
         {1, "normalize(float3($p, 0.5))"}}},
       {'m', "float2x2", "float2x2(0.5)", 1, kAlways, {{"[$i]", 'p', 2}, {"._m01", 'f'}},
        {{4, "float2x2($p, $p)"}, {1, "transpose($m)"}, {1, "mul($m, $m)"}, {1, "($m * $f)"}}},
-      {'a', "float[4]", "{}", 6, kAlways, {{"[$i]", 'f', 4}}, {{1, "{ $f, $f, $f, $c }"}}},
+      {'a', "float[4]", "{}", 6, kAlways, {{"[$i]", 'f', 4}}, {{1, "{ $f, $f, $f, $c }"}, {2, "dense<4, 4>($a, $i % 3)", kAddingRules}}},
       {'w', "float3[3]", "{}", 1, kAlways, {{"[$i]", 'v', 3}}, {{1, "{ $v, $v, $v }"}}},
-      {'l', "float[20]", "{}", 10, kLargeArrays, {{"[$i]", 'f', 20}}, {{3, "ramp<20>($f)"}, {1, "{}"}}},
+      {'l', "float[20]", "{}", 10, kLargeArrays, {{"[$i]", 'f', 20}},
+       {{3, "ramp<20>($f)"}, {1, "{}"}, {3, "dense<4, 20>($a, $u)", kAddingRules}}},
       {'h', "float[90]", "{}", 8, kLargeArrays, {{"[$i]", 'f', 90}}, {{3, "ramp<90>($f)"}, {1, "{}"}}},
       {'s', "Particle", "{}", 3, kAlways, {{".at", 'p'}, {".mass", 'f'}, {".past[$i]", 'f', 3}, {".id", 'i'}},
        {{1, "{ $p, $f, { $f, $c, $f }, $i % 9 }"}}},
@@ -120,6 +122,28 @@ void weightBackward(int at, float d) { gradients[at].add(d); })"},
 void weightPairBackward(int at, float2 d) { gradients[2 * at].add(d.x); if (d.y != 0) gradients[2 * at + 1].add(d.y); })"},
     {"weighted", R"([Differentiable] [BackwardDerivative(weightedBackward)] float weighted(float x, int at) { return x * weights[at]; }
 void weightedBackward(inout DifferentialPair<float> x, int at, float d) { gradients[at].add(d * x.p); x = diffPair(x.p, d * weights[at]); })"},
+    {"dense", R"([Differentiable] float[Out] dense<let In : int, let Out : int>(float[In] x, int first)
+{
+float[Out] y;
+[MaxIters(Out)] for (int row = 0; row < Out; row++)
+{
+float sum = 0;
+[MaxIters(In)] for (int i = 0; i < In; i++) sum += weight(first + row * In + i) * x[i];
+y[row] = 0.3 * max(sum, 0.1 * sum);
+}
+return y;
+})"},
+    {"filtered", R"([Differentiable] float filtered(float x, int taps)
+{
+float sum = 0;
+for (int i = 0; i < taps; i++) sum += sin(x * scalars[i]);
+return 0.1 * sum;
+})"},
+    {"settled", R"([Differentiable] float settled(float x, float pull, int steps)
+{
+while (steps-- > 0) x += 0.05 * (sin(pull) - sin(x));
+return x;
+})"},
     {"share", R"([Differentiable] void share(int lane, float x)
 {
 GroupMemoryBarrierWithGroupSync();

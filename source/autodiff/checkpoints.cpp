@@ -24,10 +24,12 @@ Value levelShift(ir::FlowBuilder& b, const Checkpoints& plan, Value iteration) {
 
 Checkpoints Checkpoints::choose(uint64_t words, uint32_t expected, uint32_t most) {
   const uint64_t affordable = std::bit_floor(std::max<uint64_t>(kTapeBudget / words, 2));
-  const uint64_t run = std::min(affordable, std::bit_ceil<uint64_t>(expected == 0 ? kUnknownRun : std::max(expected, 2U)));
+  const uint64_t run =
+      std::min(affordable, std::bit_ceil<uint64_t>(expected == 0 ? kUnknownRun : std::max(expected, 2U)));
   const bool hinted = most == 0 && expected != 0 && expected <= run;
   Checkpoints plan{static_cast<uint32_t>(std::countr_zero(run))};
-  const uint32_t upperBits = std::max<uint32_t>(std::bit_width(most == 0 ? UINT32_MAX : most), plan.lowBits) - plan.lowBits;
+  const uint32_t upperBits =
+      std::max<uint32_t>(std::bit_width(most == 0 ? UINT32_MAX : most), plan.lowBits) - plan.lowBits;
   for (const uint32_t bits : {4, 2, 1}) {
     plan.levelBits = bits;
     plan.levels = (upperBits + bits - 1) / bits;

@@ -13,8 +13,8 @@ template <class Result, class... Arguments>
 class Callback<Result(Arguments...)> {
  public:
   template <class F>
-    requires std::is_invocable_r_v<Result, const F&, Arguments...>
-  Callback(const F& callable)  // NOLINT(google-explicit-constructor)
+  requires std::is_invocable_r_v<Result, const F&, Arguments...> Callback(
+      const F& callable)  // NOLINT(google-explicit-constructor)
       : callable_(&callable), call_([](const void* erased, Arguments... arguments) -> Result {
           return static_cast<Result>((*static_cast<const F*>(erased))(std::forward<Arguments>(arguments)...));
         }) {}

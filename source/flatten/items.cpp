@@ -118,7 +118,8 @@ Item Items::part(const Item& data, Value index) {
 
 Item Items::select(Value condition, const Item& first, const Item& second) {
   const Item place = allocate(first.type);
-  b_.branch(condition, [&] { store(place, first); }, [&] { store(place, second); });
+  b_.branch(
+      condition, [&] { store(place, first); }, [&] { store(place, second); });
   return load(place);
 }
 
@@ -278,13 +279,15 @@ void Items::detachInPlace(const Item& place, Levels levels) {
 
 bool Items::movesWhole(Value address) const {
   const ir::Type& ref = types_[b_.type(address)];
-  return !types_.isAggregate(ref.element) || (types_[ref.element].kind == ir::Kind::Vector && ref.space != ir::Space::Shared);
+  return !types_.isAggregate(ref.element) ||
+         (types_[ref.element].kind == ir::Kind::Vector && ref.space != ir::Space::Shared);
 }
 
 Item Items::loadMemory(Value address) {
   if (movesWhole(address)) return unpack(b_.load(address));
   const ir::Type& ref = types_[b_.type(address)];
-  if (ref.space == ir::Space::Uniform && shapes_.hasArray(ref.element)) return {Item::Kind::Data, ref.element, {}, address};
+  if (ref.space == ir::Space::Uniform && shapes_.hasArray(ref.element))
+    return {Item::Kind::Data, ref.element, {}, address};
   return build(ref.element, [&](Value index) { return loadMemory(b_.access(address, index)); });
 }
 

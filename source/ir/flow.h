@@ -52,7 +52,7 @@ class FlowBuilder : public Folder {
   Value finish(Op op, Values operands, BlockId first, BlockId second, uint64_t imm);
 
   Table<Cell, State> cells_;
-  std::vector<Changes> scopes_;   // One for each open block.
+  std::vector<Changes> scopes_;  // One for each open block.
   std::vector<uint32_t> loops_;  // The depths of the open loops.
 };
 

@@ -26,7 +26,9 @@ Wide stride(Scalar step) {
 
 }  // namespace
 
-LoopFacts::LoopFacts(const Body& body, Value loop) : body_(body), loop_(loop) { learn(body.block(loop).yields[0], true); }
+LoopFacts::LoopFacts(const Body& body, Value loop) : body_(body), loop_(loop) {
+  learn(body.block(loop).yields[0], true);
+}
 
 void LoopFacts::learn(Value condition, bool truth) {
   if (facts_.size() == kMostFacts || truthOf(condition)) return;
@@ -58,7 +60,8 @@ Value LoopFacts::resolve(Value value) const {
     if (body_.op(chooser) != (isResult ? Op::If : Op::Select)) return value;
     const std::optional<bool> truth = truthOf(body_.operand(chooser, 0));
     if (!truth) return value;
-    value = isResult ? body_.block(chooser, *truth ? 0 : 1).yields[body_[value].imm] : body_.operand(value, *truth ? 1 : 2);
+    value =
+        isResult ? body_.block(chooser, *truth ? 0 : 1).yields[body_[value].imm] : body_.operand(value, *truth ? 1 : 2);
   }
 }
 
@@ -132,7 +135,8 @@ std::optional<LoopFacts::Trips> LoopFacts::trips() const {
 }
 
 double expectedTrips(const Body& body, Value loop) {
-  if (const std::optional<LoopFacts::Trips> trips = LoopFacts(body, loop).trips()) return static_cast<double>(trips->most);
+  if (const std::optional<LoopFacts::Trips> trips = LoopFacts(body, loop).trips())
+    return static_cast<double>(trips->most);
   const uint32_t hint = LoopHints::unpack(body[loop].imm).maxIters;
   return hint != 0 ? hint : kUnknownTrips;
 }

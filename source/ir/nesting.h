@@ -42,7 +42,9 @@ class Nesting {
   bool contains(BlockId block, Value value) const {
     return position(value) >= begin(block) && position(value) < end(block);
   }
-  bool contains(BlockId outer, BlockId inner) const { return begin(inner) >= begin(outer) && begin(inner) < end(outer); }
+  bool contains(BlockId outer, BlockId inner) const {
+    return begin(inner) >= begin(outer) && begin(inner) < end(outer);
+  }
 
   /// The innermost Loop or Defer around a block, the block's own included; or none.
   Value loopAround(BlockId block) const { return blocks_[block].loop; }

@@ -50,7 +50,8 @@ void Rewriter::copyIf(Value value, Callback<void(BlockId)> side) {
     side(old[value].blocks[which]);
     yield(old[value].blocks[which], results);
   };
-  b.branch(map(old.operand(value, 0)), [&] { take(0); }, [&] { take(1); });
+  b.branch(
+      map(old.operand(value, 0)), [&] { take(0); }, [&] { take(1); });
   bindResults(value, results);
 }
 
@@ -69,7 +70,8 @@ void Rewriter::copyLoop(Value loop, Callback<void()> iteration) {
 Rewriter::Cells Rewriter::declareResults(Value owner) {
   Cells cells(old.resultCount(owner));
   for (uint32_t i = 0; i < cells.size(); ++i)
-    cells[i] = b.declare(old.op(owner) == Op::Loop ? map(old.operand(owner, i)) : b.zero(old.type(Body::result(owner, i))));
+    cells[i] =
+        b.declare(old.op(owner) == Op::Loop ? map(old.operand(owner, i)) : b.zero(old.type(Body::result(owner, i))));
   return cells;
 }
 

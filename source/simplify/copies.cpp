@@ -41,7 +41,8 @@ class CopyElider : public ir::Rewriter {
   }
 
   Value shared(Value var) const {
-    for (auto found = mergedInto_.find(var); found != mergedInto_.end(); found = mergedInto_.find(var)) var = found->second;
+    for (auto found = mergedInto_.find(var); found != mergedInto_.end(); found = mergedInto_.find(var))
+      var = found->second;
     return var;
   }
 
@@ -54,7 +55,8 @@ class CopyElider : public ir::Rewriter {
       if (use.inst == copy) continue;
       if (use.writes) return false;
       last = std::max(last, nesting_.position(use.inst));
-      nesting_.forEachLoop(use.inst, block, [&](Value loop) { last = std::max(last, nesting_.end(old[loop].blocks[0])); });
+      nesting_.forEachLoop(use.inst, block,
+                           [&](Value loop) { last = std::max(last, nesting_.end(old[loop].blocks[0])); });
       if (!nesting_.isDeferred(use.inst, block)) continue;
       last = UINT32_MAX;
       nesting_.forEachLoop(copy, nesting_.blockOf(from), [&](Value loop) { first = nesting_.position(loop); });
@@ -88,7 +90,8 @@ class CopyElider : public ir::Rewriter {
 
   /// Whether the use happens in a reverse sweep, later than it stands.
   bool isPutOff(const Use& use, Value var) const {
-    return old.op(use.inst) == Op::DiffIn || old.op(use.inst) == Op::DiffOut || nesting_.isDeferred(use.inst, nesting_.blockOf(var));
+    return old.op(use.inst) == Op::DiffIn || old.op(use.inst) == Op::DiffOut ||
+           nesting_.isDeferred(use.inst, nesting_.blockOf(var));
   }
 
   void tryToElide(Value copy) {
@@ -116,7 +119,8 @@ class CopyElider : public ir::Rewriter {
     if (old.op(value) != Op::Copy) return copy(value);
     const Value to = map(old.operand(value, 0)), from = map(old.operand(value, 1));
     if (to == from) return;
-    b.repeat(ir::elementCount(types, b.body(), to), [&](Value at) { b.store(b.access(to, at), b.load(b.access(from, at))); });
+    b.repeat(ir::elementCount(types, b.body(), to),
+             [&](Value at) { b.store(b.access(to, at), b.load(b.access(from, at))); });
   }
 
   ir::Nesting nesting_;

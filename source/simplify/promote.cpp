@@ -36,8 +36,8 @@ class Promoter : public ir::Rewriter {
 
   struct Usage {
     Value var;
-    bool pinned = false;    // Something other than its own Loads and Stores relies on its address.
-    bool constant = true;   // Its own block fills it with constants before any Load.
+    bool pinned = false;   // Something other than its own Loads and Stores relies on its address.
+    bool constant = true;  // Its own block fills it with constants before any Load.
     bool loaded = false;
     double fixedAccesses = 0, indexedAccesses = 0;  // Weighted by how often they run.
     std::vector<Value> stores;
@@ -72,7 +72,8 @@ class Promoter : public ir::Rewriter {
     const bool fixed = address == usage.var || old.op(old.operand(address, 1)) == Op::Const;
     (fixed ? usage.fixedAccesses : usage.indexedAccesses) += weight;
     // A Defer sees later contents than the code beside it, and an Asm may take a whole aggregate.
-    usage.pinned = usage.pinned || nesting_.isDeferred(access, nesting_.blockOf(usage.var)) || types.isAggregate(types[old.type(address)].element);
+    usage.pinned = usage.pinned || nesting_.isDeferred(access, nesting_.blockOf(usage.var)) ||
+                   types.isAggregate(types[old.type(address)].element);
     if (old.op(access) == Op::Load) {
       usage.loaded = true;
       return;
@@ -86,7 +87,8 @@ class Promoter : public ir::Rewriter {
     const uint32_t count = ir::elementCount(types, old, usage.var);
     if (usage.pinned) return Fate::Stays;
     if (usage.indexedAccesses == 0) return Fate::Cells;
-    if (usage.constant && count > kLargestTableOfSelects && 2 * usage.stores.size() >= count && ir::isScalar(ir::elementType(types, old, usage.var)))
+    if (usage.constant && count > kLargestTableOfSelects && 2 * usage.stores.size() >= count &&
+        ir::isScalar(ir::elementType(types, old, usage.var)))
       return Fate::Table;
     if (indices == Indices::Constant || count > kLargestSelectedArray) return Fate::Stays;
     const double inMemory = usage.indexedAccesses * kIndexedAccessCost + usage.fixedAccesses * kFixedAccessCost;
@@ -96,7 +98,8 @@ class Promoter : public ir::Rewriter {
   void rewrite(Value value) override {
     const Op op = old.op(value);
     const bool isAccess = op == Op::Load || op == Op::Store;
-    Usage* const usage = isAccess || op == Op::Var || op == Op::Access ? usageOf(isAccess ? old.operand(value, 0) : value) : nullptr;
+    Usage* const usage =
+        isAccess || op == Op::Var || op == Op::Access ? usageOf(isAccess ? old.operand(value, 0) : value) : nullptr;
     if (usage == nullptr || usage->fate == Fate::Stays) return copy(value);
     if (usage->fate == Fate::Table) {
       if (op == Op::Var) return bind(value, table(*usage));
@@ -111,9 +114,11 @@ class Promoter : public ir::Rewriter {
   }
 
   Value table(const Usage& usage) {
-    std::vector<Value> elements(ir::elementCount(types, old, usage.var), b.zero(ir::elementType(types, old, usage.var)));
+    std::vector<Value> elements(ir::elementCount(types, old, usage.var),
+                                b.zero(ir::elementType(types, old, usage.var)));
     for (const Value store : usage.stores)
-      if (const uint64_t at = old[old.operand(old.operand(store, 0), 1)].imm; at < elements.size()) elements[at] = map(old.operand(store, 1));
+      if (const uint64_t at = old[old.operand(old.operand(store, 0), 1)].imm; at < elements.size())
+        elements[at] = map(old.operand(store, 1));
     return b.emit(Op::Table, old.type(usage.var), elements);
   }
 

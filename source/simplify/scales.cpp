@@ -32,9 +32,11 @@ class ScaleExpander : public ir::Rewriter {
       return;
     }
     const Value amount = map(old.operand(value, 0));
-    const Value product = b.mul(amount, map(old.operand(value, 1)));
+    const Value factor = map(old.operand(value, 1));
     const Value zero = b.like(amount, 0);
-    bind(value, isFinite(old.operand(value, 1)) ? product : b.select(b.compare(Op::Ne, amount, zero), product, zero));
+    // Masking the factor, not the product, leaves the product free to fuse with the sum that takes it.
+    const Value isWanted = isFinite(old.operand(value, 1)) ? b.boolean(true) : b.compare(Op::Ne, amount, zero);
+    bind(value, b.mul(amount, b.select(isWanted, factor, zero)));
   }
 };
 

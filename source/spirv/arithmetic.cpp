@@ -122,7 +122,8 @@ Word arithmetic(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed>
       break;
     case ir::Op::BitReverse: return convert(code, {code.op(spv::OpBitReverse, type, {first}), type}, result);
     default:
-      if (type == ir::kF64 && (op == ir::Op::Round || (op >= ir::Op::Pow && op <= ir::Op::Atanh))) return doubleFunction(code, op, first, ids[1]);
+      if (type == ir::kF64 && (op == ir::Op::Round || (op >= ir::Op::Pow && op <= ir::Op::Atanh)))
+        return doubleFunction(code, op, first, ids[1]);
   }
   const spv::Op core = coreInstruction(op, type);
   const Word id = core != spv::OpNop ? code.op(core, code.types().value(result), words)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "ir/loops.h"
 #include "spirv/arithmetic.h"
 #include "spirv/assembly.h"
 #include "spirv/lanes.h"
@@ -251,16 +252,25 @@ class BodyWriter {
     }
   }
 
+  /// A loop that lanes may leave at different times tests at its top, so that its results are its parameters. Mesa 22
+  /// lets the lanes that go on overwrite any other value that outlives a loop.
   void loop(Value value) {
+    const std::optional<ir::LoopFacts::Trips> trips = ir::LoopFacts(body_, value).trips();
+    const bool testsAtTop = !trips || !trips->exact;
     const ir::Block& inside = body_.block(value);
     std::vector<Typed> initial;
     for (const Value each : body_.operands(value)) initial.push_back(typed(each));
+    const size_t count = initial.size();
+    if (testsAtTop) initial.push_back({types_.constant({ir::kBool, 1}), ir::kBool});
     const OpenLoop open = code_.beginLoop(initial, loopControl(ir::LoopHints::unpack(body_[value].imm).unroll));
-    for (size_t i = 0; i < initial.size(); ++i) ids_[inside.params[i]] = open.params[i];
+    for (size_t i = 0; i < count; ++i) ids_[inside.params[i]] = open.params[i];
+    if (testsAtTop) code_.leaveUnless(open, open.params.back());
     block(inside);
-    const std::vector<Word> yields = ids(inside.yields);
-    code_.endLoop(open, yields[0], Words(yields).subspan(1));
-    for (size_t i = 0; i < initial.size(); ++i) ids_[ir::Body::result(value, i)] = yields[i + 1];
+    std::vector<Word> next = ids(inside.yields);
+    std::ranges::rotate(next, next.begin() + 1);
+    if (!testsAtTop) code_.leaveUnless(open, next.back());
+    code_.endLoop(open, Words(next).first(initial.size()));
+    for (size_t i = 0; i < count; ++i) ids_[ir::Body::result(value, i)] = testsAtTop ? open.params[i] : next[i];
   }
 
   /// As in C, what is narrower than 32 bits is widened first.

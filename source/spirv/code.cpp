@@ -37,12 +37,18 @@ OpenLoop Code::beginLoop(std::span<const Typed> initial, spv::LoopControlMask co
   return loop;
 }
 
-// The test ends the body and the continue block is empty, which is the shape that drivers' loop analyses know best.
-void Code::endLoop(const OpenLoop& loop, Word condition, Words next) {
+void Code::leaveUnless(const OpenLoop& loop, Word condition) {
+  const Word rest = writer_.newId();
+  add(spv::OpBranchConditional, {condition, rest, loop.exit});
+  label(rest);
+}
+
+// The continue block is empty, which is the shape that drivers' loop analyses know best.
+void Code::endLoop(const OpenLoop& loop, Words next) {
   constexpr size_t kPhiWords = 7;
   constexpr size_t kSecondValue = 5;
   for (size_t i = 0; i < next.size(); ++i) body_[loop.firstPhi + i * kPhiWords + kSecondValue] = next[i];
-  add(spv::OpBranchConditional, {condition, loop.again, loop.exit});
+  add(spv::OpBranch, {loop.again});
   label(loop.again);
   add(spv::OpBranch, {loop.header});
   label(loop.exit);

@@ -42,8 +42,9 @@ class Code {
   void label(Word id);
   Word currentLabel() const { return label_; }
   OpenLoop beginLoop(std::span<const Typed> initial, spv::LoopControlMask control = spv::LoopControlMaskNone);
-  /// Goes round again with the `next` parameters while `condition` holds.
-  void endLoop(const OpenLoop& loop, Word condition, Words next);
+  void leaveUnless(const OpenLoop& loop, Word condition);
+  /// Goes round again with the `next` parameters.
+  void endLoop(const OpenLoop& loop, Words next);
 
   /// SPIR-V wants these at the start of the function.
   Stream& variables() { return variables_; }

@@ -103,7 +103,8 @@ Word retriedAtomic(Code& code, ir::Op update, Address at, Typed value) {
   const Typed old{code.op(spv::OpBitcast, value.type, {expected}), value.type};
   const Word wanted = code.op(spv::OpBitcast, bits, {arithmetic(code, update, value.type, std::array{old, value})});
   const Word found = nativeAtomic(code, ir::Op::AtomicCompareExchange, at, bits, std::array{expected, wanted});
-  code.endLoop(loop, code.op(spv::OpINotEqual, ir::kBool, {found, expected}), {&found, 1});
+  code.leaveUnless(loop, code.op(spv::OpINotEqual, ir::kBool, {found, expected}));
+  code.endLoop(loop, {&found, 1});
   return old.id;
 }
 

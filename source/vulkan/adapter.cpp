@@ -117,7 +117,7 @@ std::optional<Adapter> Adapter::describe(vk::PhysicalDevice device, uint32_t ind
                                          adapter.has("VK_SUBGROUP_FEATURE_BALLOT_BIT") &&
                                          adapter.has("VK_SUBGROUP_FEATURE_SHUFFLE_BIT"),
                    .floatAtomics = adapter.has("shaderBufferFloat32AtomicAdd"),
-.doubleAtomics = adapter.has("shaderBufferFloat64AtomicAdd"),
+                   .doubleAtomics = adapter.has("shaderBufferFloat64AtomicAdd"),
                    .reportsFailures = true},
       .float16 = adapter.has("shaderFloat16"),
       .float64 = adapter.has("shaderFloat64"),

@@ -1,5 +1,5 @@
-// Runs the manual's examples. A shader whose first line is `// NAME.slang` is saved under that name, and each command of
-// a console block must print what follows it.
+// Runs the manual's examples. A shader whose first line is `// NAME.slang` is saved under that name, and each command
+// of a console block must print what follows it.
 
 #include <doctest/doctest.h>
 

@@ -47,7 +47,8 @@ fn @main() {{
       continue;
     }
     const auto [op, result] = operations[i - 2];
-    text += fmt::format("%x{}: {} = {} %x0{}\n", i, nameOf(result), info(op).text, info(op).operands == 2 ? ", %x1" : "");
+    text +=
+        fmt::format("%x{}: {} = {} %x0{}\n", i, nameOf(result), info(op).text, info(op).operands == 2 ? ", %x1" : "");
     text += result == ir::kBool ? fmt::format("%n{0}: u32 = convert %x{0}\n", i)
                                 : fmt::format("%n{0}: {1} = bitcast %x{0}\n", i, bitsName(result));
     text += fmt::format("%w{0}: u64 = convert %n{0}\nstore %at{0}, %w{0}\n", i);
@@ -78,16 +79,18 @@ void checkAll(const std::vector<Operation>& operations, const Pairs& pairs, doub
   std::vector<uint64_t> data(pairs.size() * stride);
   for (size_t i = 0; i < 2 * pairs.size(); ++i) data[i / 2 * stride + i % 2] = pairs[i / 2][i % 2].encode();
   data = run(kernelText(pairs[0][0].type, operations), data, pairs.size());
-  const auto shown = [](Scalar it) { return ir::isFloat(it.type) ? fmt::to_string(it.asFloat()) : fmt::to_string(it.asSigned()); };
+  const auto shown = [](Scalar it) {
+    return ir::isFloat(it.type) ? fmt::to_string(it.asFloat()) : fmt::to_string(it.asSigned());
+  };
   for (size_t i = 0; i < pairs.size(); ++i) {
     for (size_t k = 0; k < operations.size(); ++k) {
       const auto [op, result] = operations[k];
       const std::optional<Scalar> wanted = ir::evaluate(op, result, std::span(pairs[i]).first(info(op).operands));
       const Scalar got = Scalar::decode(result, data[i * stride + 2 + k]);
       if (!wanted) continue;
-      const std::string story = fmt::format("{} of the {}s {} and {} gave the {} {}, not {}", info(op).text,
-                                            nameOf(pairs[i][0].type), shown(pairs[i][0]), shown(pairs[i][1]),
-                                            nameOf(result), shown(got), shown(*wanted));
+      const std::string story =
+          fmt::format("{} of the {}s {} and {} gave the {} {}, not {}", info(op).text, nameOf(pairs[i][0].type),
+                      shown(pairs[i][0]), shown(pairs[i][1]), nameOf(result), shown(got), shown(*wanted));
       CHECK_MESSAGE(isClose(got, *wanted, tolerance), story);
     }
   }
@@ -95,7 +98,8 @@ void checkAll(const std::vector<Operation>& operations, const Pairs& pairs, doub
 
 /// The operations from `first` to `last`, in the order of op.h.
 void add(std::vector<Operation>& to, Op first, Op last, TypeId result) {
-  for (auto op = static_cast<int>(first); op <= static_cast<int>(last); ++op) to.push_back({static_cast<Op>(op), result});
+  for (auto op = static_cast<int>(first); op <= static_cast<int>(last); ++op)
+    to.push_back({static_cast<Op>(op), result});
 }
 
 std::vector<Operation> operationsOfEveryNumber(TypeId type) {
@@ -147,8 +151,22 @@ TEST_CASE("the elementary functions of doubles are right to the last few bits") 
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   std::vector<Operation> operations;
   add(operations, Op::Pow, Op::Atanh, ir::kF64);
-  Pairs pairs = floats(ir::kF64, {{0, 0}, {0, 2}, {0, -1}, {1, 7}, {-1, 3}, {-2, 4}, {-2, 0.5}, {8, 1}, {1e-300, 0.01},
-                                  {1e-9, 1}, {700, -1}, {-700, 1}, {1e5, 2}, {kInfinity, 1}, {-kInfinity, -1}, {NAN, 1}});
+  Pairs pairs = floats(ir::kF64, {{0, 0},
+                                  {0, 2},
+                                  {0, -1},
+                                  {1, 7},
+                                  {-1, 3},
+                                  {-2, 4},
+                                  {-2, 0.5},
+                                  {8, 1},
+                                  {1e-300, 0.01},
+                                  {1e-9, 1},
+                                  {700, -1},
+                                  {-700, 1},
+                                  {1e5, 2},
+                                  {kInfinity, 1},
+                                  {-kInfinity, -1},
+                                  {NAN, 1}});
   for (int i = -40; i <= 40; ++i) pairs.push_back(floats(ir::kF64, {{i * std::abs(i) * 0.0071, 1.3 - i * 0.11}})[0]);
   checkAll(operations, pairs, 4e-15);
 }

@@ -2,6 +2,8 @@
 
 #include "syntax/reader.h"
 
+#include <stdexcept>
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {  // NOLINT(readability-identifier-naming)
   const std::string text(data, data + size);
   ombre::SourceMap sources;

@@ -35,4 +35,9 @@ void computeMain()
     NEAR(WaveMaskSum(WaveGetActiveMask(), x), 10);
     NEAR(WaveMaskReadLaneFirst(same.x, x), 1 + lane % 2);
     HOLDS(WaveMaskIsFirstLane(same.x) == lane < 2 && WaveMaskAllEqual(same.x, lane % 2));
+    HOLDS(WaveMaskMatch(15, float2(ONE, lane / 2)) == 3u << (lane & 2) && WaveMaskPrefixCountBits(same.x, true) == lane / 2);
+    HOLDS(WaveMaskBitOr(same.x, 1u << lane) == same.x && WaveMaskPrefixBitAnd(same.x, lane) == (lane < 2 ? ~0u : lane - 2));
+    NEAR(float2(WaveMaskMin(same.x, x), WaveMultiMax(float2x2(x), same)[1][1]), float2(1, 3) + lane % 2);
+    let rotated = WaveRotate(x, 1);
+    if (lane < 3) NEAR(rotated, x + 1);
 }

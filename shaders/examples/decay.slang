@@ -7,7 +7,7 @@ DiffBuffer<float> rates;
 float decay(no_diff float level)
 {
     float left = level;
-    for (int step = 0; step < 32; step++)
+    for (int step = 0; step < 128; step++)
         left -= rates[step] * left * left;
     return left;
 }

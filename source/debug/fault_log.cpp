@@ -100,8 +100,9 @@ class FaultTracer : public ir::Rewriter {
   Value passesInfinity(Op comparison, Value number) {
     std::vector<Value> words;
     appendWords(b, number, words);
-    return b.compare(comparison, b.u32(words.size() == 2 ? 0x7FF00000 : 0x7F800000),
-                     b.binary(Op::And, words.back(), b.u32(0x7FFFFFFF)));
+    const uint64_t infinity = ir::Scalar::ofFloat(b.type(number), INFINITY).encode() >> 32 * (words.size() - 1);
+    const uint64_t magnitude = std::bit_ceil(infinity) - 1;
+    return b.compare(comparison, b.u32(infinity), b.binary(Op::And, words.back(), b.u32(magnitude)));
   }
   Value isFaulty(Value number) { return passesInfinity(Op::Le, number); }
 

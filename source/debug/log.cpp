@@ -32,7 +32,9 @@ void appendWords(ir::FlowBuilder& b, Value scalar, std::vector<Value>& words) {
     words.push_back(b.convert(ir::kU32, bits));
     words.push_back(b.convert(ir::kU32, b.binary(Op::Shr, bits, b.u32(32))));
   } else if (ir::isFloat(type)) {
-    words.push_back(b.emit(Op::Bitcast, ir::kU32, {b.convert(ir::kF32, scalar)}));
+    // A driver would fold a half's conversion to float with the one that made it, and so lose its rounding.
+    const ir::TypeId bits = type == ir::kF16 ? ir::scalarType(ir::Kind::U16) : ir::kU32;
+    words.push_back(b.convert(ir::kU32, b.emit(Op::Bitcast, bits, {scalar})));
   } else {
     words.push_back(b.convert(ir::kU32, scalar));
   }
@@ -41,7 +43,7 @@ void appendWords(ir::FlowBuilder& b, Value scalar, std::vector<Value>& words) {
 ir::Scalar takeScalar(ir::TypeId type, Words& words) {
   const uint64_t bits = wordCount(type) == 2 ? uint64_t{words[1]} << 32 | words[0] : words[0];
   words = words.subspan(wordCount(type));
-  return {type, ir::Scalar::decode(type == ir::kF16 ? ir::kF32 : type, bits).bits};
+  return ir::Scalar::decode(type, bits);
 }
 
 }  // namespace ombre::debug

@@ -21,7 +21,7 @@ void writeWords(ir::FlowBuilder& b, ir::Value log, ir::Value start, ir::Values w
 ir::Value isThread(ir::FlowBuilder& b, const Thread& thread);
 
 constexpr uint32_t wordCount(ir::TypeId scalar) { return ir::bitWidth(scalar) == 64 ? 2 : 1; }
-/// The low word comes first. What is narrower than a word is widened, a half to a float.
+/// Its bits, the low word first.
 void appendWords(ir::FlowBuilder& b, ir::Value scalar, std::vector<ir::Value>& words);
 /// Takes what appendWords made off the front.
 ir::Scalar takeScalar(ir::TypeId type, Words& words);

@@ -59,6 +59,9 @@ struct DeviceFeatures {
 
 enum class FloatMode : uint8_t { Default, Precise, Fast };
 
+/// What is compiled of a [Differentiable] entry point. Derivatives enter and leave it through its DiffBuffers.
+enum class KernelDerivative : uint8_t { None, Forward, Backward };
+
 struct WarningOptions {
   std::vector<std::string> disabled;  // By name, or "all".
   std::vector<std::string> asErrors;  // Likewise.
@@ -71,6 +74,7 @@ struct CompileOptions {
   std::optional<std::string> onlyEntryPoint;
   /// A lone entry point is called `main` in the module, unless this is set.
   bool keepEntryPointName = false;
+  KernelDerivative derivative = KernelDerivative::None;
   std::vector<std::string> includePaths;
   std::vector<Macro> macros;
   /// `Type:Interface` or `Type:Interface=id`: the types that a dynamic object may hold.

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "debug/print_adjoints.h"
+#include "driver/derived_kernel.h"
 #include "driver/report.h"
 #include "driver/stack.h"
 #include "driver/validate.h"
@@ -100,6 +101,8 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
   Compilation result;
   Diagnostics tapes;
   result.diagnostics = guarded(sources, options, [&](Diagnostics& diagnostics) {
+    if (options.derivative != KernelDerivative::None)
+      for (ir::EntryPoint& entry : module.entryPoints) differentiate(module, entry, options.derivative);
     if (options.dumpIr) result.ir = fmt::format("// After lower\n{}\n", ir::print(module));
     if (options.verify) ir::verify(module);
     if (options.floatMode == FloatMode::Precise) makePrecise(module);

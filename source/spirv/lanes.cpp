@@ -118,6 +118,10 @@ Word wave(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed> opera
     const spv::GroupOperation over = isPrefix ? spv::GroupOperationExclusiveScan : spv::GroupOperationReduce;
     return code.op(combine, result, {scope, over, operands[0].id});
   }
+  if (op == ir::Op::WaveFirst && ir::isFloat(result)) {  // Mesa 22's lavapipe aborts on a float here.
+    const Typed bits{code.op(spv::OpBitcast, bitsOf(result), {operands[0].id}), bitsOf(result)};
+    return code.op(spv::OpBitcast, result, {wave(code, op, bits.type, {&bits, 1})});
+  }
   const auto [instruction, capability] = exchange(op);
   code.writer().require(capability);
   std::array<Word, 3> words{scope};

@@ -97,6 +97,11 @@ TEST_CASE_FIXTURE(Shell, "entry points share a module under their own names, or 
   checkRefused("ombrec none.slang -o a.spv", "there is no entry point");
 }
 
+TEST_CASE_FIXTURE(Shell, "a generic entry point is specialised") {
+  write("generic.slang", "[numthreads(N, 1, 1)] void fill<T : IFloat, let N : int>(uniform T* to) { *to = T(N); }");
+  CHECK(prints("ombrec generic.slang -entry fill -specialize half -specialize 7 -target spirv-asm", "%half 0x1.cp+2"));
+}
+
 TEST_CASE_FIXTURE(Shell, "macros, search paths and dependencies") {
   output("mkdir 'my $lib' && echo 'static const int size = SIZE;' > 'my $lib/size.slangh'");
   write("main.slang", "#include \"size.slangh\"\n[numthreads(size, ON, 1)] void main() {}");

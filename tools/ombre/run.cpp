@@ -13,6 +13,7 @@ struct RunOptions {
   std::string file;
   std::vector<std::string> assignments;
   std::string entry;
+  std::string derivative;
   Extents extents;
   std::vector<std::string> print;
   std::vector<std::string> save;
@@ -44,6 +45,9 @@ int runKernel(RunOptions options) {
   const Device device(options.device);
   options.compile.features = device.info().features;
   if (!options.entry.empty()) options.compile.entryPoints = {options.entry};
+  if (!options.derivative.empty())
+    options.compile.derivative =
+        options.derivative == "forward" ? KernelDerivative::Forward : KernelDerivative::Backward;
   const Compilation compilation = compile({{options.file}}, options.compile);
   fmt::print(stderr, "{}", render(compilation.diagnostics));
   if (!compilation.ok()) return 1;
@@ -77,6 +81,8 @@ Command addRun(CLI::App& app) {
   run.add_option("parameters", options->assignments, "Numbers (1,2.5), a .npy file, or zeros:COUNT")
       ->type_name("NAME=VALUE");
   add("-e,--entry", options->entry, "NAME", "The entry point, if the file has several");
+  add("--derivative", options->derivative, "MODE", "Run that derivative of a [Differentiable] entry point")
+      ->check(CLI::IsMember({"forward", "backward"}));
   addDispatchOptions(run, options->extents);
   add("-p,--print", options->print, "NAME", "Print this buffer; by default, those that the shader can write");
   add("-s,--save", options->save, "NAME=FILE.npy", "Save a buffer");

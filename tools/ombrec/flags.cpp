@@ -74,11 +74,18 @@ void setProfile(Draft& draft, const Given& given) {
   draft.namesStage = draft.namesStage || family == "cs";
 }
 
+void specialise(Draft& draft, const Given& given) {
+  if (draft.options.entryPoints.empty()) throw std::invalid_argument("-specialize must follow an -entry");
+  std::string& name = draft.options.entryPoints.back();
+  name = fmt::format("{}{}>", name.ends_with('>') ? name.substr(0, name.size() - 1) + ", " : name + "<", given.value);
+}
+
 void addOutput(Draft& draft, const Given& given) {
   Draft::Path& it = draft.paths.emplace_back();
   it.path = given.value == "/dev/stdout" ? kStandardStream : given.value;
   if (!draft.targets.empty()) it.target = draft.targets.back();
-  if (!draft.options.entryPoints.empty()) it.entryPoint = draft.options.entryPoints.back();
+  const std::vector<std::string>& entries = draft.options.entryPoints;
+  if (!entries.empty()) it.entryPoint = entries.back().substr(0, entries.back().find('<'));
 }
 
 void addMacro(Draft& draft, const Given& given) {
@@ -152,6 +159,9 @@ constexpr Flag kFlags[] = {
   {"target", One, "TARGET", "spirv, spirv-asm, glsl, hlsl or metal", addTarget},
   {"entry", One, "NAME", "An entry point; by default, each function marked [shader(\"compute\")]",
    [](Draft& d, const Given& g) { d.options.entryPoints.push_back(g.value); }},
+  {"specialize", One, "TYPE", "The next generic argument of the entry point before it", specialise},
+  {"derivative", One, "forward|backward", "Compile that derivative of a [Differentiable] entry point",
+   [](Draft& d, const Given& g) { d.options.derivative = static_cast<KernelDerivative>(choice(g, "none forward backward")); }},
   {"stage", One, "compute", "With no -entry, the entry point is then `main`", setStage},
   {"profile", One, "PROFILE", "Such as spirv_1_5 or cs_6_6", setProfile},
   {"I", Joined, "FOLDER", "Look there for what is imported and included",
@@ -232,8 +242,7 @@ constexpr Flag kFlags[] = {
   {"verbose-paths", Nothing, "", "", accept},
   {"no-mangle", Nothing, "", "", accept},
 
-  {"specialize", One, "TYPE", "These flags of slangc's are not supported", refuse},
-  {"experimental-feature", Nothing, "", "", refuse},
+  {"experimental-feature", Nothing, "", "These flags of slangc's are not supported", refuse},
   {"allow-glsl", Nothing, "", "", refuse},
   {"emit-ir", Nothing, "", "", refuse},
   {"pass-through", One, "COMPILER", "", refuse},

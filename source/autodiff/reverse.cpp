@@ -106,6 +106,17 @@ class Reverser : public ir::Rewriter {
     b.store(address, b.zero(b.pointee(address)));
   }
 
+  /// Whether a Store overwrites nothing: it is its Var's only one, in a Loop that fills one element at a time.
+  bool isFirstWrite(Value store) const {
+    const Value var = ir::varOf(old, old.operand(store, 0));
+    if (!var || r_.activity.dependence().writesTo(var).size() != 1) return false;
+    int loops = 0;
+    bool fills = true;
+    r_.nesting.forEachLoop(store, r_.nesting.blockOf(var),
+                           [&](Value loop) { fills = ++loops == 1 && r_.plan.loops.at(loop).order == Order::Forward; });
+    return fills;
+  }
+
   void pullBack(Value value) {
     const Op op = old.op(value);
     const ir::Values operands = old.operands(value);
@@ -115,7 +126,9 @@ class Reverser : public ir::Rewriter {
       case Op::Defer: return runForward(r_, old[value].blocks[0]);
       case Op::Barrier: b.emit(op, ir::kVoid, {b.binary(Op::Or, map(operands[0]), b.u32(ir::kSharedMemory))}); return;
       case Op::Load: return addTo(shadowAddress(value), adjoint(value));
-      case Op::Store: return takeFrom(shadowAddress(value), operands[1]);
+      case Op::Store:
+        if (isFirstWrite(value)) return accumulate(operands[1], b.load(shadowAddress(value)));
+        return takeFrom(shadowAddress(value), operands[1]);
       case Op::AtomicAdd: return accumulate(operands[1], b.load(shadowAddress(value)));
       case Op::DiffOut: return takeFrom(map(operands[1]), operands[0]);
       case Op::DiffStore:

@@ -58,6 +58,9 @@ T __acquired<T>(T found, MemoryOrder order)
 {
     T __value;
 
+    // For filling groupshared memory before any thread shares it.
+    __implicit_conversion(900) __init(T value) { __value = value; }
+
     [__ref] T load(ORDER) ORDERED(__atomicLoad(__value))
     [__ref] void store(T value, ORDER)
     {

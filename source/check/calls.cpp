@@ -80,6 +80,7 @@ Expr* Checker::apply(const Match& match, const Meaning& callee) {
     if (!decl->isBuiltIn()) message.note(decl->loc, "it is declared here");
     throw Refusal(std::move(message));
   }
+  if (Expr* atomic = texelAtomic(match, loc)) return atomic;
   Exprs arguments;
   if (match.firstParameter > 0) arguments.push_back(passReceiver(match, callee));
   for (Expr* each : match.arguments) arguments.push_back(pass(each, match.signature.parameters[arguments.size()]));
@@ -102,6 +103,21 @@ Expr* Checker::apply(const Match& match, const Meaning& callee) {
     call->subject = callee.receiver;
   call->assignable = decl->returnsPlace || (decl->intrinsic == "element_at_byte" && isWritable(call->operand()->type));
   return decl->error != nullptr ? propagateError(call, match.signature.parameters.back().type) : call;
+}
+
+Expr* Checker::texelAtomic(const Match& match, SourceLoc loc) {
+  const Decl* decl = match.ref.decl;
+  if (!decl->isBuiltIn() || match.arguments.empty() || !match.arguments[0]->is(ExprKind::Accessor) ||
+      match.signature.parameters[0].passing != ir::Passing::Ref)
+    return nullptr;
+  const Exprs& place = match.arguments[0]->operands;
+  if (place.empty()) return nullptr;
+  const Meaning method{
+      .loc = loc, .name = decl->name, .candidates = members(place[0]->type, decl->name), .receiver = place[0]};
+  if (method.candidates.empty()) return nullptr;
+  Exprs arguments(place.begin() + 1, place.end());
+  arguments.insert(arguments.end(), match.arguments.begin() + 1, match.arguments.end());
+  return call(method, arguments);
 }
 
 Expr* Checker::propagateError(Expr* call, Type error) {

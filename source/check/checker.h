@@ -166,6 +166,11 @@ class Checker : public Solver {
   // constants.cpp
   /// Null unless it is known at compile time.
   Type termOf(const Expr* expr);
+  Type termOfOperation(const Expr* expr, ir::Op op, ir::TypeId scalar);
+  Type termOfCall(const Expr* call);
+  Type termOfPart(const Expr* part);
+  /// The IR's type of a scalar or an enum; none for any other.
+  ir::TypeId scalarUnder(Type type);
   Expr* constantOf(Type term, Type type, SourceLoc loc);
   Expr* literal(const syntax::Expr& source);
   Expr* measure(const syntax::KeywordExpr& source);
@@ -177,6 +182,8 @@ class Checker : public Solver {
   /// Checks every one, though some fail.
   Exprs values(syntax::List<syntax::Expr> sources);
   Meaning compound(const syntax::Expr& source);
+  Meaning invocation(const syntax::CallExpr& source);
+  Meaning cast(const syntax::CastExpr& source);
   Meaning binaryOrConjunction(const syntax::BinaryExpr& source);
   Meaning keyword(const syntax::KeywordExpr& source);
   Meaning tuple(const syntax::TupleExpr& source);
@@ -218,6 +225,8 @@ class Checker : public Solver {
   Expr* operation(ir::Op op, Type type, SourceLoc loc, Exprs operands);
 
   // overloads.cpp
+  /// A quick test that spares `match` most of a long list of overloads.
+  bool cannotTake(const Decl& function, bool hasReceiver, const Exprs& arguments);
   Match match(const Candidate& candidate, const Meaning& callee, const Exprs& arguments, bool explain = false);
   bool arrange(Match& match, const Exprs& arguments);
   void inferFromArgument(Type pattern, const Expr* argument, Bindings& bindings);
@@ -235,6 +244,9 @@ class Checker : public Solver {
   Expr* apply(const Match& match, const Meaning& callee);
   Expr* pass(Expr* argument, const Parameter& parameter);
   Expr* passReceiver(const Match& match, const Meaning& callee);
+  /// A texel has no address, so `InterlockedAdd(texture[at], x)` is `texture.InterlockedAdd(at, x)`. Null for
+  /// any other call.
+  Expr* texelAtomic(const Match& match, SourceLoc loc);
   Expr* propagateError(Expr* call, Type error);
   Meaning derivative(Meaning function, Mode mode, SourceLoc loc);
 

@@ -116,9 +116,12 @@ Types Solver::lineage(Type base) {
 }
 
 bool Solver::conformsOnlyByExtension(Type type, const Decl* interface) {
-  if (program_.conformingExtensions().empty()) return false;
   Types declared;
-  addDeclaredSupertypes(declared, type);
+  if (program_.conformingExtensions().empty()) {
+    declared = supertypes(type);
+  } else {
+    addDeclaredSupertypes(declared, type);
+  }
   return std::ranges::count(declared, interface, &TypeNode::decl) == 0;
 }
 

@@ -9,6 +9,13 @@ constexpr ir::TypeId kLiteralTypes[] = {ir::kI32, ir::kU32, ir::kI64, ir::kU64, 
 
 ir::TypeId typeOfLiteral(syntax::LiteralType type) { return kLiteralTypes[static_cast<size_t>(type)]; }
 
+/// A `const` parameter is not one: its value is only its default.
+bool isConstantLocal(const Expr& expr) {
+  const Decl* local = expr.ref.decl;
+  return expr.is(ExprKind::Local) && local->isConst && local->syntax != nullptr &&
+         std::ranges::count(local->parent->parameters, local) == 0;
+}
+
 }  // namespace
 
 Expr* Checker::constantOf(Type term, Type type, SourceLoc loc) {
@@ -31,75 +38,68 @@ Expr* Checker::literal(const syntax::Expr& source) {
   return expr;
 }
 
+ir::TypeId Checker::scalarUnder(Type type) {
+  if (type->is(TypeKind::Enum)) type = program_.resolve(type->decl)->type;
+  return type->is(TypeKind::Scalar) ? type->scalar : ir::TypeId();
+}
+
+Type Checker::termOfOperation(const Expr* expr, ir::Op op, ir::TypeId scalar) {
+  if (!scalar || !scalarUnder(expr->type)) return nullptr;
+  Types operands;
+  for (const Expr* each : expr->operands)
+    if (operands.emplace_back(termOf(each)) == nullptr) return nullptr;
+  if (expr->swapped) std::swap(operands[0], operands[1]);
+  // So that `N` is one type argument, whichever integer it is passed as.
+  const bool keepsValue =
+      op == ir::Op::Convert && ir::isInteger(scalar) && ir::bitWidth(scalar) >= 32 && !isFloat(expr->operand()->type);
+  return keepsValue && operands[0]->generic ? operands[0] : types_.operation(op, scalar, std::move(operands));
+}
+
+Type Checker::termOfCall(const Expr* call) {
+  Decl* function = call->ref.decl;
+  const ir::TypeId scalar = scalarUnder(call->type);
+  if (!scalar || !call->modes.empty()) return nullptr;
+  if (function->parent->is(DeclKind::Global)) return member({function->parent, call->ref.args});
+  if (function->intrinsic == "count") return isUnsized(call->operand()->type) ? nullptr : call->ref.args[1];
+  const std::optional<ir::Op> op = ir::opNamed(function->intrinsic);
+  if (!op || !ir::isArithmetic(*op)) return nullptr;
+  if (op != ir::Op::Bitcast)
+    return call->operands.back()->type == call->type ? termOfOperation(call, *op, scalar) : nullptr;
+  const Type term = termOf(call->operand());
+  if (term == nullptr || !term->is(TypeKind::Constant)) return nullptr;
+  return types_.constant(ir::Scalar::decode(scalar, valueOf(term, scalarUnder(call->operand()->type)).encode()));
+}
+
+Type Checker::termOfPart(const Expr* part) {
+  const Expr* whole = part->operand();
+  const TypeSpan args = whole->is(ExprKind::Initial) ? whole->ref.args : TypeSpan();
+  if (whole->is(ExprKind::Initial) || isConstantLocal(*whole)) whole = whole->ref.decl->value;
+  if (whole == nullptr || !whole->is(ExprKind::Construct) || !scalarUnder(part->type)) return nullptr;
+  if (isShaped(whole->type) && std::ranges::any_of(whole->operands, isShaped, &Expr::type)) return nullptr;
+  const Type position = part->is(ExprKind::Index) ? termOf(part->operands[1]) : types_.integer(part->index);
+  if (position == nullptr || !position->is(TypeKind::Constant) || position->bits >= whole->operands.size())
+    return nullptr;
+  const Type term = termOf(whole->operands[position->bits]);
+  return term != nullptr ? substitute(term, args) : nullptr;
+}
+
 Type Checker::termOf(const Expr* expr) {
-  const auto scalarUnder = [&](Type type) {
-    if (type->is(TypeKind::Enum)) type = program_.resolve(type->decl)->type;
-    return type->is(TypeKind::Scalar) ? type->scalar : ir::TypeId();
-  };
-  const auto operate = [&](ir::Op op, ir::TypeId scalar) -> Type {
-    Types operands;
-    for (const Expr* each : expr->operands)
-      if (operands.emplace_back(termOf(each)) == nullptr) return nullptr;
-    if (expr->swapped) std::swap(operands[0], operands[1]);
-    return scalar ? types_.operation(op, scalar, std::move(operands)) : nullptr;
-  };
   switch (expr->kind) {
     case ExprKind::Constant: return expr->term;
     case ExprKind::Zero: return scalarUnder(expr->type) ? types_.constant({scalarUnder(expr->type), 0}) : nullptr;
     case ExprKind::Local: return expr->ref.decl->constant;
-    case ExprKind::Operation:
-      return operate(expr->op,
-                     scalarUnder(expr->operands.back()->type) ? scalarUnder(expr->operand()->type) : ir::TypeId());
-    case ExprKind::Conditional: return operate(ir::Op::Select, scalarUnder(expr->type));
-    case ExprKind::Convert: {
-      const ir::TypeId from = scalarUnder(expr->operand()->type);
-      const ir::TypeId to = scalarUnder(expr->type);
-      const Type term = from && to ? termOf(expr->operand()) : nullptr;
-      if (term == nullptr) return nullptr;
-      // So that `N` is one type argument, whichever integer it is passed as.
-      const bool keepsValue = !ir::isFloat(from) && ir::isInteger(to) && ir::bitWidth(to) >= 32;
-      return term->generic && keepsValue ? term : types_.operation(ir::Op::Convert, to, {term});
-    }
-    case ExprKind::Each: {
-      const Type pack = termOf(expr->operand());
-      return pack != nullptr ? types_.each(pack) : nullptr;
-    }
-    case ExprKind::Expand: {
-      const Type pattern = termOf(expr->operand());
-      return pattern != nullptr ? types_.expand(pattern, TypeSpan(expr->term->args).subspan(1)) : nullptr;
-    }
-    case ExprKind::Call: {
-      Decl* function = expr->ref.decl;
-      if (function->parent->is(DeclKind::Global))
-        return scalarUnder(expr->type) ? member({function->parent, expr->ref.args}) : nullptr;
-      if (function->intrinsic == "count") return expr->ref.args[1];
-      const std::optional<ir::Op> op = ir::opNamed(function->intrinsic);
-      if (op == ir::Op::Bitcast && scalarUnder(expr->type)) {
-        const Type term = termOf(expr->operand());
-        if (term == nullptr || !term->is(TypeKind::Constant)) return nullptr;
-        return types_.constant(
-            ir::Scalar::decode(expr->type->scalar, valueOf(term, scalarUnder(expr->operand()->type)).encode()));
-      }
-      return op && ir::isArithmetic(*op) && expr->modes.empty() && expr->operands.back()->type == expr->type
-                 ? operate(*op, scalarUnder(expr->type))
-                 : nullptr;
-    }
+    case ExprKind::Operation: return termOfOperation(expr, expr->op, scalarUnder(expr->operand()->type));
+    case ExprKind::Conditional: return termOfOperation(expr, ir::Op::Select, scalarUnder(expr->type));
+    case ExprKind::Convert: return termOfOperation(expr, ir::Op::Convert, scalarUnder(expr->type));
+    case ExprKind::Call: return termOfCall(expr);
     case ExprKind::Field:
-    case ExprKind::Index: {
-      const Expr* whole = expr->operand();
-      const Type position = expr->is(ExprKind::Index) ? termOf(expr->operands[1]) : types_.integer(expr->index);
-      const TypeSpan args = whole->is(ExprKind::Initial) ? whole->ref.args : TypeSpan();
-      if (whole->is(ExprKind::Initial) ||
-          (whole->is(ExprKind::Local) && whole->ref.decl->isConst && whole->ref.decl->syntax != nullptr &&
-           std::ranges::count(whole->ref.decl->parent->parameters, whole->ref.decl) == 0))
-        whole = whole->ref.decl->value;
-      if (whole == nullptr || !whole->is(ExprKind::Construct) || position == nullptr ||
-          !position->is(TypeKind::Constant))
-        return nullptr;
-      const bool isPlain = !isShaped(whole->type) || std::ranges::none_of(whole->operands, isShaped, &Expr::type);
-      const Type term =
-          isPlain && position->bits < whole->operands.size() ? termOf(whole->operands[position->bits]) : nullptr;
-      return term != nullptr && scalarUnder(expr->type) ? substitute(term, args) : nullptr;
+    case ExprKind::Index: return termOfPart(expr);
+    case ExprKind::Each:
+    case ExprKind::Expand: {
+      const Type inner = termOf(expr->operand());
+      if (inner == nullptr) return nullptr;
+      return expr->is(ExprKind::Each) ? types_.each(inner)
+                                      : types_.expand(inner, TypeSpan(expr->term->args).subspan(1));
     }
     default: return nullptr;
   }

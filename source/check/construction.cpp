@@ -188,10 +188,14 @@ Expr* Checker::readAll(Type type, const Exprs& elements, SourceLoc loc) {
 Expr* Checker::assemble(Type type, const std::map<Decl*, Expr*>& given, SourceLoc loc) {
   const Deeper deeper(program_, loc);
   const Decls fields = declaredFields(*program_.define(type->decl));
+  std::map<Type, Expr*> defaults;
   const auto valueOf = [&](Decl* each, Expr* self) {
     if (const auto found = given.find(each); found != given.end()) return found->second;
     const Type fieldType = typeOf({each, type->args});
-    if (!hasInitialiser(each)) return defaultValue(fieldType, loc);
+    if (!hasInitialiser(each)) {
+      Expr*& shared = defaults[fieldType];
+      return shared != nullptr ? shared : shared = defaultValue(fieldType, loc);
+    }
     Expr* initial = make(ExprKind::Initial, fieldType, loc, self != nullptr ? Exprs{self} : Exprs());
     initial->ref = {each, type->args};
     return initial;

@@ -130,8 +130,7 @@ Expr* Checker::builtInCast(Expr* value, Type to) {
 
 Expr* Checker::constructNumber(Type type, const Exprs& arguments, SourceLoc loc, Construction how) {
   const bool isList = how == Construction::Braces;
-  if (arguments.size() == 1 &&
-      !(isList && isShaped(type) && !isShaped(arguments[0]->type) && arguments[0]->type != type)) {
+  if (arguments.size() == 1) {
     if (Expr* cast = builtInCast(arguments[0], type)) return cast;
   }
   if (!isShaped(type)) return nullptr;

@@ -38,6 +38,10 @@ bool isConstant(const Decl& variable, const syntax::VariableDecl& source) {
   return isConst && !setByHost && (variable.has(Modifier::Static) || source.value != nullptr);
 }
 
+bool isForwardDeclaration(const syntax::StructDecl& source) {
+  return !source.hasBody && source.alias == nullptr && !source.modifiers.has(Modifier::Extern);
+}
+
 void readFunctionAttributes(Decl& function, const syntax::Decl& source) {
   for (const syntax::Attribute& each : source.attributes) {
     const std::string_view name = each.name;
@@ -168,6 +172,7 @@ Decl* Program::declare(const syntax::Decl& source, Decl* parent, Module* module)
       as(DeclKind::AssociatedType);
       break;
     case syntax::DeclKind::Struct:
+      if (isForwardDeclaration(source.to<syntax::StructDecl>()) && !module->builtIn) return nullptr;
       as(source.to<syntax::StructDecl>().alias != nullptr ? DeclKind::Alias : DeclKind::Struct);
       for (const auto& [name, kind] : kBuiltInTypes)
         if (parent == coreRoot_ && name == source.name) decl->makes = kind;
@@ -192,6 +197,7 @@ Decl* Program::declare(const syntax::Decl& source, Decl* parent, Module* module)
       as(DeclKind::Function);
       if (decl->isAccessor()) readFunctionAttributes(*decl, *parent->syntax);
       readFunctionAttributes(*decl, source);
+      if (!module->builtIn && decl->marked("__implicit_conversion")) hasImplicitConstructors_ = true;
       break;
     case syntax::DeclKind::Property:
       as(DeclKind::Property);

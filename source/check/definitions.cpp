@@ -153,7 +153,9 @@ void Checker::checkVariable(Decl* variable, const syntax::VariableDecl& source) 
     fail(source.loc, "this value does not say what type `{}` has; write the type", source.name);
   }
   variable->value = coerce(initial, variable->type);
-  if (variable->isConst && !variable->is(DeclKind::Field)) variable->constant = termOf(variable->value);
+  const bool isDefault =
+      variable->is(DeclKind::Field) || std::ranges::count(variable->parent->parameters, variable) > 0;
+  if (variable->isConst && !isDefault) variable->constant = termOf(variable->value);
 }
 
 Stmts Checker::initialiseFields(Decl* constructor) {
@@ -192,9 +194,17 @@ void Checker::checkBody() {
     body.push_back(
         make(StmtKind::Expr, function->loc, assign(error, make(ExprKind::Zero, error->type, error->loc), error->loc)));
   }
+  // What cannot be copied is built where the caller wants it.
+  const Type result = function->signature.result;
+  const bool buildsInPlace = result != nullptr && result->decl != nullptr &&
+                             result->decl->marked("__NonCopyableType") && !function->isConstructor();
+  if (buildsInPlace) {
+    addLocal(program_.synthesise(DeclKind::Local, "__return_val", function, function->loc, result));
+    body.push_back(declaration(locals_.back(), nullptr));
+  }
   statement(source, body);
   if (function->signature.result == nullptr) function->signature.result = voidType();
-  if (function->isConstructor()) body.push_back(returning(nullptr, source.end));
+  if (function->isConstructor() || buildsInPlace) body.push_back(returning(nullptr, source.end));
   function->body = make(StmtKind::Block, source.loc, nullptr, std::move(body));
 
   if (program_.failures != failures || function->isBuiltIn()) return;

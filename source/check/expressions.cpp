@@ -67,11 +67,7 @@ Meaning Checker::compound(const syntax::Expr& source) {
     }
     case Kind::Null: return {.value = make(ExprKind::Zero, types_.make(TypeKind::Null), loc)};
     case Kind::None: return {.value = make(ExprKind::Zero, types_.make(TypeKind::None), loc)};
-    case Kind::Call: {
-      const auto& invocation = source.to<syntax::CallExpr>();
-      const std::optional<Meaning> part = packQuery(invocation);
-      return part ? *part : Meaning{.value = call(invocation)};
-    }
+    case Kind::Call: return invocation(source.to<syntax::CallExpr>());
     case Kind::Index: {
       const auto& indexed = source.to<syntax::IndexExpr>();
       const Meaning base = meaning(*indexed.base);
@@ -85,17 +81,7 @@ Meaning Checker::compound(const syntax::Expr& source) {
     case Kind::Binary: return binaryOrConjunction(source.to<syntax::BinaryExpr>());
     case Kind::Assign: return {.value = assignment(source.to<syntax::AssignExpr>())};
     case Kind::Conditional: return {.value = conditional(source.to<syntax::ConditionalExpr>())};
-    case Kind::Cast: {
-      const auto& cast = source.to<syntax::CastExpr>();
-      const Meaning target = meaning(*cast.type);
-      // The parser cannot tell `(f)(a, b)` from a cast.
-      const auto* several = target.type == nullptr ? cast.operand->as<syntax::TupleExpr>() : nullptr;
-      const Exprs operand = values(several != nullptr ? several->elements : std::span(&cast.operand, 1));
-      if (target.type == nullptr) return {.value = call(target, operand)};
-      const bool isList = operand.size() == 1 && operand[0]->is(ExprKind::Braces);
-      return {.value =
-                  isList ? coerce(operand[0], target.type) : construct(target.type, operand, loc, Construction::Cast)};
-    }
+    case Kind::Cast: return cast(source.to<syntax::CastExpr>());
     case Kind::TypeTest: return {.value = typeTest(source.to<syntax::TypeTestExpr>())};
     case Kind::Keyword: return keyword(source.to<syntax::KeywordExpr>());
     case Kind::Tuple: return tuple(source.to<syntax::TupleExpr>());
@@ -109,6 +95,26 @@ Meaning Checker::compound(const syntax::Expr& source) {
     case Kind::FunctionType: return {.type = functionType(source.to<syntax::FunctionTypeExpr>())};
     default: throw AlreadyReported();
   }
+}
+
+Meaning Checker::invocation(const syntax::CallExpr& source) {
+  const auto* name = source.callee->as<syntax::NameExpr>();
+  if (name != nullptr && name->name == "value_and_bwd_diff" && source.arguments.size() == 1 &&
+      !program_.userDeclares(name->name))
+    return derivative(meaning(*source.arguments[0]), Mode::BackwardWithValue, source.loc);
+  const std::optional<Meaning> part = packQuery(source);
+  return part ? *part : Meaning{.value = call(source)};
+}
+
+Meaning Checker::cast(const syntax::CastExpr& source) {
+  const Meaning target = meaning(*source.type);
+  // The parser cannot tell `(f)(a, b)` from a cast.
+  const auto* several = target.type == nullptr ? source.operand->as<syntax::TupleExpr>() : nullptr;
+  const Exprs operand = values(several != nullptr ? several->elements : std::span(&source.operand, 1));
+  if (target.type == nullptr) return {.value = call(target, operand)};
+  const bool isList = operand.size() == 1 && operand[0]->is(ExprKind::Braces);
+  return {.value = isList ? coerce(operand[0], target.type)
+                          : construct(target.type, operand, source.loc, Construction::Cast)};
 }
 
 Meaning Checker::binaryOrConjunction(const syntax::BinaryExpr& source) {

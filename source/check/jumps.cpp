@@ -58,7 +58,8 @@ Stmt* Checker::breakOrContinue(const syntax::Stmt& source) {
 Stmt* Checker::returning(Expr* value, SourceLoc loc) {
   Decl* function = function_.decl;
   if (function_.inDefer) fail(loc, "deferred code cannot return");
-  if (function->isConstructor() && value == nullptr) value = useLocal(function->self, loc);
+  Decl* built = function->isConstructor() ? function->self : findLocal("__return_val");
+  if (value == nullptr && built != nullptr && built->parent == function) value = useLocal(built, loc);
   Type& result = function->signature.result;
   if (result == nullptr) {
     if (value != nullptr && value->is(ExprKind::Braces))

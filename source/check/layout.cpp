@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <functional>
 
+#include "base/limits.h"
 #include "check/solver.h"
 
 namespace ombre::check {
@@ -20,8 +22,20 @@ Types Solver::fieldTypes(Type type) {
 }
 
 Layout Solver::layout(Type type, SourceLoc loc, Callback<std::optional<Layout>(Type)> special) {
-  const Deeper deeper(program_, loc);
-  if (const std::optional<Layout> given = special(type)) return *given;
+  std::unordered_map<Type, Layout> known;
+  const std::function<Layout(Type)> measure = [&](Type part) {
+    if (const auto found = known.find(part); found != known.end()) return found->second;
+    const Deeper deeper(program_, loc);
+    const std::optional<Layout> given = special(part);
+    const Layout whole = given ? *given : layoutFromParts(part, loc, measure);
+    if (whole.size >= limits::kBufferTypeBytes)
+      fail(loc, "`{}` reaches the limit of {} bytes", spell(part), limits::kBufferTypeBytes);
+    return known[part] = whole;
+  };
+  return measure(type);
+}
+
+Layout Solver::layoutFromParts(Type type, SourceLoc loc, Callback<Layout(Type)> measure) {
   switch (type->kind) {
     case TypeKind::Scalar: {
       if (type->scalar == ir::kVoid) return {};
@@ -30,12 +44,12 @@ Layout Solver::layout(Type type, SourceLoc loc, Callback<std::optional<Layout>(T
     }
     case TypeKind::Null:
     case TypeKind::Pointer: return {8, 8};
-    case TypeKind::Enum: return layout(program_.resolve(type->decl)->type, loc, special);
+    case TypeKind::Enum: return measure(program_.resolve(type->decl)->type);
     case TypeKind::Vector:
     case TypeKind::Matrix:
     case TypeKind::Array: {
       if (isUnsized(type)) break;
-      const Layout element = layout(type->element(), loc, special);
+      const Layout element = measure(type->element());
       uint64_t count = 1;
       for (const Type size : TypeSpan(type->args).subspan(1)) count *= size->bits;
       return {count == 0 ? 0 : element.stride() * (count - 1) + element.size, element.alignment};
@@ -46,7 +60,7 @@ Layout Solver::layout(Type type, SourceLoc loc, Callback<std::optional<Layout>(T
     case TypeKind::Tuple:
     case TypeKind::Pack: {
       Layout whole;
-      for (const Type each : fieldTypes(type)) whole.append(layout(each, loc, special));
+      for (const Type each : fieldTypes(type)) whole.append(measure(each));
       return whole;
     }
     default: break;

@@ -23,6 +23,8 @@ struct Flow {
   }
 };
 
+using Flows = std::unordered_map<const Decl*, Flow>;
+
 bool hasRule(const Decl& function) {
   return function.hasRules() || function.marked("BackwardDerivative") || function.marked("ForwardDerivative");
 }
@@ -84,20 +86,18 @@ class Tracer : Solver {
     held = flow;
   }
 
-  /// Runs code that may not run: afterwards each variable has what it had, or what that gave it. True if any has more.
-  template <class Work>
-  bool perhaps(Work work) {
+  void widen(const Decl* variable, const Flow& more) {
+    if (const Flow merged = Flow(flows_[variable]) |= more; merged != flows_[variable]) set(variable, merged);
+  }
+
+  /// Runs code, undoes what it did, and gives what it left in each variable that it set.
+  Flows tryOut(Callback<void()> work) {
     const size_t first = changes_.size();
     work();
-    std::map<const Decl*, Flow> before(changes_.begin() + static_cast<ptrdiff_t>(first), changes_.end());
-    changes_.resize(first);
-    bool grew = false;
-    for (const auto& [variable, old] : before) {
-      Flow& merged = flows_[variable] = Flow(old) |= flows_[variable];
-      if (merged != old) changes_.emplace_back(variable, old);
-      grew = grew || merged != old;
-    }
-    return grew;
+    Flows outcomes;
+    for (size_t i = first; i < changes_.size(); ++i) outcomes.emplace(changes_[i].first, flows_[changes_[i].first]);
+    for (; changes_.size() > first; changes_.pop_back()) flows_[changes_.back().first] = changes_.back().second;
+    return outcomes;
   }
 
   void write(const Expr& target, const Flow& flow, bool isAssignment) {
@@ -136,8 +136,8 @@ class Tracer : Solver {
 
   Flow call(const Expr& expr) {
     Decl* callee = expr.ref.decl;
-    if (expr.is(ExprKind::Accessor))
-      callee = callee->first("get") != nullptr ? callee->first("get") : callee->members.front();
+    if (expr.is(ExprKind::Accessor)) callee = callee->first(callee->first("get") != nullptr ? "get" : "ref");
+    if (callee == nullptr) fail(expr.loc, "`{}` has no `get`", nameOf(*expr.ref.decl));
     const Signature signature = derivedSignature(callee, expr.modes);
     Solver declared(program_, callee);
     const bool takesAll = !callee->differentiable || callee->isBuiltIn();
@@ -169,10 +169,19 @@ class Tracer : Solver {
     if (!callee->differentiable && !callee->isBuiltIn() && flow.lostIn == &expr && callee->isConstructor() &&
         !carries(expr.type))
       reportOpaque(expr);
+    if (callee->isBuiltIn() && flow.origin != Origin::None && expr.type->is(TypeKind::Tuple) && !carries(expr.type))
+      reportOpaque(expr);
     return signature.noDiffResult ? Flow() : flow;
   }
 
   void reportOpaque(const Expr& made) {
+    if (made.type->is(TypeKind::Tuple)) {
+      return report(
+          {made.loc, fmt::format("the derivatives of what goes into this `{}` are zero, since not all its elements are "
+                                 "differentiable; use an IDifferentiable struct",
+                                 spell(made.type))},
+          false);
+    }
     if (made.type->decl != nullptr && made.type->decl->isBuiltIn() && isInterface(made.type)) {
       return report(
           {made.loc, fmt::format("the derivatives of what this holds are zero as `{0}`; pass it as a generic that is "
@@ -195,7 +204,7 @@ class Tracer : Solver {
 
   Flow evaluate(const Expr& expr) {
     const Flow flow = flowOf(expr);
-    return flow != Flow() && carries(expr.type) ? flow : Flow();
+    return flow != Flow() && (expr.type->is(TypeKind::Pack) || carries(expr.type)) ? flow : Flow();
   }
 
   Flow flowOf(const Expr& expr) {
@@ -246,17 +255,14 @@ class Tracer : Solver {
   }
 
   void statement(const Stmt& stmt) {
-    const auto step = [&](const Expr* expr) { return expr != nullptr ? evaluate(*expr) : Flow(); };
-    const Flow flow = step(stmt.expr);
+    const Flow flow = stmt.expr != nullptr ? evaluate(*stmt.expr) : Flow();
     switch (stmt.kind) {
       case StmtKind::Declare: return set(stmt.variable, stmt.variable->has(Modifier::NoDiff) ? Flow() : flow);
       case StmtKind::Return:
         if (resultDifferentiability(function_.signature) == Differentiable::Value) reachOutput(flow);
         return leave();
       case StmtKind::Loop:
-      case StmtKind::Range:
-        while (perhaps([&] { statements(stmt.body), step(stmt.step); })) continue;
-        return;
+      case StmtKind::Range: return loop(stmt);
       case StmtKind::If:
       case StmtKind::Switch: return choose(stmt.arms);
       default: return statements(stmt.body);
@@ -265,21 +271,40 @@ class Tracer : Solver {
 
   /// Each arm starts from what was there before any.
   void choose(const std::vector<Arm>& arms) {
-    std::vector<std::pair<const Decl*, Flow>> outcomes;
+    std::vector<Flows> outcomes;
     for (const Arm& arm : arms) {
       for (const Expr* test : arm.tests) evaluate(*test);
-      const size_t first = changes_.size();
-      statements(arm.body);
-      for (size_t i = first; i < changes_.size(); ++i)
-        outcomes.emplace_back(changes_[i].first, flows_[changes_[i].first]);
-      for (; changes_.size() > first; changes_.pop_back()) flows_[changes_.back().first] = changes_.back().second;
+      outcomes.push_back(tryOut([&] { statements(arm.body); }));
     }
-    for (const auto& [variable, flow] : outcomes)
-      if (const Flow merged = Flow(flows_[variable]) |= flow; merged != flows_[variable]) set(variable, merged);
+    for (const Flows& each : outcomes)
+      for (const auto& [variable, flow] : each) widen(variable, flow);
+  }
+
+  /// Only the outermost loop goes round again, until no loop within it carries anything new.
+  void loop(const Stmt& stmt) {
+    const bool isOutermost = !inLoop_;
+    const Override inside(inLoop_, true);
+    Flows& carried = carried_[&stmt];
+    do {
+      if (isOutermost) carriesMore_ = false;
+      for (const auto& [variable, flow] : carried) widen(variable, flow);
+      const Flows outcomes = tryOut([&] {
+        statements(stmt.body);
+        if (stmt.step != nullptr) evaluate(*stmt.step);
+      });
+      for (const auto& [variable, flow] : outcomes) {
+        const Flow before = carried[variable];
+        if ((carried[variable] |= flow) != before) carriesMore_ = true;
+        widen(variable, flow);
+      }
+    } while (isOutermost && carriesMore_);
   }
 
   const Decl& function_;
-  std::unordered_map<const Decl*, Flow> flows_;
+  Flows flows_;
+  std::unordered_map<const Stmt*, Flows> carried_;  // From the end of each loop to its start.
+  bool inLoop_ = false;
+  bool carriesMore_ = false;
   std::vector<std::pair<const Decl*, Flow>> changes_;  // With what each variable had before.
   const Expr* silenced_ = nullptr;                     // What the nearest `no_diff` stands before.
 };

@@ -87,7 +87,7 @@ Type Solver::asFunction(Type lambda, Type wanted) {
 }
 
 std::optional<std::pair<Candidate, Cost>> Solver::convertingConstructor(Type from, Type to) {
-  if (!to->is(TypeKind::Struct) && !from->is(TypeKind::Struct)) return {};
+  if (!program_.hasImplicitConstructors() && !(to->is(TypeKind::Struct) && to->decl->isBuiltIn())) return {};
   const auto converts = [](const Decl* each) { return each->marked("__implicit_conversion"); };
   const auto extensionConverts = [&](const Decl* each) { return std::ranges::any_of(each->named("__init"), converts); };
   if ((to->decl == nullptr || !extensionConverts(to->decl)) &&

@@ -101,8 +101,14 @@ Match Checker::match(const Candidate& candidate, const Meaning& callee, const Ex
   if (callee.genericArguments && !bindExplicit(decl, *callee.genericArguments, bindings))
     return reject([] { return "the generic arguments do not fit it"; });
   if (decl->arity() > 0) {
-    for (size_t i = 0; i < match.arguments.size(); ++i)
-      inferFromArgument(match.signature.parameters[match.firstParameter + i].type, match.arguments[i], bindings);
+    for (size_t i = 0; i < match.arguments.size(); ++i) {
+      // What is passed by reference cannot be widened.
+      const Parameter& parameter = match.signature.parameters[match.firstParameter + i];
+      const bool isPlace = parameter.passing == ir::Passing::Ref || parameter.passing == ir::Passing::InOut;
+      if (isPlace && parameter.type->is(TypeKind::Parameter))
+        infer(parameter.type, match.arguments[i]->type, bindings, true);
+      inferFromArgument(parameter.type, match.arguments[i], bindings);
+    }
     if (!complete(decl, bindings))
       return reject([] { return "its generic arguments do not follow from these; write them in `<...>`"; });
   }
@@ -180,10 +186,25 @@ int Checker::compare(const Match& a, const Match& b) {
   return a.ref.decl->isBuiltIn() || a.ref.decl->isRequirement() ? -1 : 0;
 }
 
+bool Checker::cannotTake(const Decl& function, bool hasReceiver, const Exprs& arguments) {
+  if (function.header != Progress::Done || !function.isCallable()) return false;
+  const auto parameters =
+      std::span(function.signature.parameters).subspan(hasReceiver && function.signature.hasThis ? 1 : 0);
+  if (arguments.empty() || parameters.empty()) return !arguments.empty();
+  const Type wanted = parameters[0].type;
+  const Type given = arguments[0]->type;
+  const auto isUsersStruct = [](Type type) {
+    return type->is(TypeKind::Struct) && !type->generic && !type->decl->isBuiltIn();
+  };
+  return wanted != given && isUsersStruct(wanted) && isUsersStruct(given) && given->decl->header == Progress::Done &&
+         given->decl->bases.empty() && !program_.hasImplicitConstructors();
+}
+
 std::optional<Match> Checker::bestMatch(const Meaning& callee, const Exprs& arguments) {
   std::optional<Match> best;
   const Decl* rival = nullptr;
   for (const Candidate& candidate : callee.candidates) {
+    if (callee.modes.empty() && cannotTake(*candidate.ref.decl, callee.receiver != nullptr, arguments)) continue;
     Match each = match(candidate, callee, arguments);
     if (each.cost >= cost::kImpossible) continue;
     const int order = best ? compare(*best, each) : 1;

@@ -61,8 +61,7 @@ Meaning Checker::expand(const syntax::KeywordExpr& source) {
 std::optional<Meaning> Checker::packQuery(const syntax::CallExpr& source) {
   const auto* name = source.callee->as<syntax::NameExpr>();
   if (name == nullptr || source.arguments.size() != 1) return {};
-  if (name->name == "value_and_bwd_diff" && !program_.userDeclares(name->name))
-    return derivative(meaning(*source.arguments[0]), Mode::BackwardWithValue, name->loc);
+
   const auto* found = std::ranges::find(kPackQueries, name->name, [](const auto& each) { return each.first; });
   if (found == std::end(kPackQueries)) return {};
 

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "check/checker.h"
+#include "check/lint.h"
 #include "check/lost_derivatives.h"
 
 namespace ombre::check {
@@ -148,6 +149,9 @@ void Program::check(std::span<const syntax::File* const> files) {
     for (Decl* decl : module.decls) checkAll(decl);
   }
   checkObligations();
+  Linter linter(*this);
+  for (size_t i = 0, count = decls_.size(); i < count; ++i)
+    if (!decls_[i].isBuiltIn() && !decls_[i].is(DeclKind::Local)) attempt([&] { linter.visit(&decls_[i]); });
   for (Decl* function : Decls(soundFunctions))
     if (function->differentiatesBody) attempt([&] { findLostDerivatives(*this, function); });
 }

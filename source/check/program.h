@@ -95,6 +95,7 @@ class Program {
   /// The extensions that have a member of this name, and the library's that add an interface of this name.
   const Decls& extensionsWith(std::string_view name);
   const Decls& conformingExtensions() const { return conformingExtensions_; }
+  bool hasImplicitConstructors() const { return hasImplicitConstructors_; }
   bool userDeclares(std::string_view name) const { return userNames_.contains(name); }
   /// The declaration whose members a type has, or null.
   Decl* declOf(Type type);
@@ -174,6 +175,7 @@ class Program {
   std::unordered_set<std::string_view> userNames_;
   std::vector<Obligation> obligations_;
   uint32_t openHeaders_ = 0;
+  bool hasImplicitConstructors_ = false;  // Of the user's.
 
   std::deque<Decl> decls_;
   std::deque<Expr> exprs_;

@@ -166,6 +166,7 @@ class Solver {
   void inferFromConstraint(const Constraint& constraint, Bindings& bindings);
   Cost scalarCost(Type from, Type to);
   Cost numericCost(Type from, Type to);
+  Layout layoutFromParts(Type type, SourceLoc loc, Callback<Layout(Type)> measure);
   Type synthesiseDifferential(Type type);
   Signature derive(const Signature& signature, Mode mode);
 

@@ -177,9 +177,9 @@ Stmt* Checker::loop(const syntax::LoopStmt& source) {
     if (each.name == "ForceUnroll") made->unroll = ir::Unroll::Force;
     if (each.name == "unroll" && made->unroll == ir::Unroll::Auto) made->unroll = ir::Unroll::Prefer;
     if (each.name == "loop") made->unroll = ir::Unroll::Never;
-    if (each.name != "MaxIters") continue;
+    if (each.name != "MaxIters" && (each.name != "ForceUnroll" || each.arguments.empty())) continue;
     program_.attempt([&] {
-      if (each.arguments.size() != 1) fail(each.loc, "[MaxIters] takes one number");
+      if (each.arguments.size() != 1) fail(each.loc, "[{}] takes one number", each.name);
       made->maxIters = requireTerm(convert(value(*each.arguments[0]), intType()));
     });
   }

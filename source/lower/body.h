@@ -31,6 +31,7 @@ struct Place {
   std::vector<Place> operands;
   const Expr* expr = nullptr;
   DeclRef property;
+  SourceLoc loc;  // Where it is named, if that is not where it is used.
 };
 using Places = std::vector<Place>;
 
@@ -145,7 +146,13 @@ class BodyLowering {
   void storeBytes(ir::Value buffer, ir::Value offset, const Place& source);
 
   // interfaces.cpp
+  /// The conversions that only the generic arguments, or what an interface holds, can settle.
   ir::Value recast(ir::Value value, Type from, Type to);
+  /// Between instances of one generic type, of which one has an interface in place of what that holds.
+  ir::Value recastParts(ir::Value value, Type from, Type to);
+  /// Whether an associated type of the interface being dispatched on is that type in this branch.
+  bool opensTo(Type associated, Type concrete);
+  ir::Value unwrap(ir::Value value, Type from, Type to);
   ir::Value wrap(ir::Value value, Type from, Type to);
   /// Runs `each` on what an interface value holds, whichever that is, and gives what it gives.
   ir::Value forCases(ir::Value dynamic, Type type, Type result, Callback<ir::Value(const Case&, ir::Value)> each);
@@ -181,6 +188,8 @@ class BodyLowering {
 
   // intrinsics.cpp
   Place intrinsic(const Instance& callee, const Places& arguments);
+  Place operation(ir::Op op, const check::Signature& signature, const Places& arguments);
+  void print(const Place& format, const Place& values);
   ir::Value contents(ir::Value buffer);
   std::string text(const Place& argument);
 

@@ -63,8 +63,10 @@ void BodyLowering::refine(Instance& callee, const Places& arguments) {
 ir::Value BodyLowering::pass(const Place& argument, const check::Parameter& parameter, Copies& copies) {
   if (parameter.passing == ir::Passing::In) return loadAs(argument, parameter.type);
   // A callee would keep the derivatives that it writes, and some places must not.
-  const bool mustDetach = argument.detached && isDifferentiated_ && parameter.passing != ir::Passing::Ref &&
-                          types_.mayHaveDerivative(types_(argument.type));
+  const bool isVariable =
+      argument.kind == Place::Kind::Address && b_.types()[b_.type(argument.value)].space <= ir::Space::Shared;
+  const bool mustDetach = isVariable && argument.detached && isDifferentiated_ &&
+                          parameter.passing != ir::Passing::Ref && types_.mayHaveDerivative(types_(argument.type));
   if (argument.kind == Place::Kind::Address && !argument.stored && !mustDetach &&
       types_(argument.type) == types_(parameter.type))
     return argument.value;

@@ -26,7 +26,9 @@ ir::Value BodyLowering::value(const Expr& expr) {
 
 Place BodyLowering::evaluate(const Expr& expr) {
   const check::Override at(b_.origin.loc, expr.loc);
-  return compute(expr, closed(expr.type));
+  Place place = compute(expr, closed(expr.type));
+  place.loc = expr.loc;
+  return place;
 }
 
 Place BodyLowering::compute(const Expr& expr, Type type) {

@@ -86,43 +86,46 @@ ir::Value BodyLowering::forCases(ir::Value dynamic, Type type, Type result,
   return load(outcome);
 }
 
-ir::Value BodyLowering::recast(ir::Value value, Type from, Type to) {
-  if (from == to || to->is(ir::kVoid)) return value;
-  const ir::TypeId made = types_(to);
-  const Type root = dynamicRoot(from);
-  const bool opensTo =
-      root != nullptr && root == opening_.root && from != root && solver_.open(from, root, opening_.held) == to;
-  const bool wrapsWhole = root != nullptr && dynamicRoot(to) == opening_.root && opening_.root != nullptr &&
-                          !isInterface(to) && solver_.open(to, opening_.root, opening_.held) == from;
-  if (root != nullptr && dynamicRoot(to) != nullptr && !opensTo && !wrapsWhole) {
+bool BodyLowering::opensTo(Type associated, Type concrete) {
+  const Type root = opening_.root;
+  return root != nullptr && associated != root && dynamicRoot(associated) == root &&
+         solver_.open(associated, root, opening_.held) == concrete;
+}
+
+ir::Value BodyLowering::unwrap(ir::Value value, Type from, Type to) {
+  const bool isOpened = opensTo(from, to);
+  if (!isOpened && dynamicRoot(to) != nullptr) {
     return forCases(value, from, to, [&](const Case& each, ir::Value held) {
-      return isInterface(to) && solver_.conforms(each.type, to) ? recast(held, each.type, to) : b_.zero(made);
+      return isInterface(to) && solver_.conforms(each.type, to) ? recast(held, each.type, to) : b_.zero(types_(to));
     });
   }
-  if (root != nullptr && !wrapsWhole) {
-    const std::vector<Case> cases = types_.cases(from);
-    const auto found =
-        opensTo ? std::ranges::find(cases, opening_.held, &Case::held) : std::ranges::find(cases, to, &Case::type);
-    return found != cases.end() ? extract(value, found - cases.begin() + 1) : b_.zero(made);
-  }
+  const std::vector<Case> cases = types_.cases(from);
+  const auto found =
+      isOpened ? std::ranges::find(cases, opening_.held, &Case::held) : std::ranges::find(cases, to, &Case::type);
+  return found != cases.end() ? extract(value, found - cases.begin() + 1) : b_.zero(types_(to));
+}
+
+ir::Value BodyLowering::recastParts(ir::Value value, Type from, Type to) {
+  const ir::TypeId made = types_(to);
+  if (!b_.types().isAggregate(made) || b_.types().partCount(made) != b_.types().partCount(b_.type(value)))
+    check::fail(b_.origin.loc, "`{}` cannot be passed as `{}`", spell(from), spell(to));
+  if (from->is(TypeKind::Array))
+    return build(made, [&](uint32_t i) { return recast(extract(value, i), from->element(), to->element()); });
+  const check::Types sources = solver_.fieldTypes(from);
+  const check::Types targets = solver_.fieldTypes(to);
+  return build(made, [&](uint32_t i) { return recast(extract(value, i), sources[i], targets[i]); });
+}
+
+ir::Value BodyLowering::recast(ir::Value value, Type from, Type to) {
+  if (from == to || to->is(ir::kVoid)) return value;
+  if (dynamicRoot(from) != nullptr && !opensTo(to, from)) return unwrap(value, from, to);
   if (dynamicRoot(to) != nullptr) return wrap(value, from, to);
+  const ir::TypeId made = types_(to);
   if (b_.type(value) == made) return value;
   if (solver_.isNumeric(from) && solver_.isNumeric(to)) return convert(value, made);
   if (asOnePair(from) == to || asOnePair(to) == from) return transpose(value, made);
-  if (from->kind != to->kind || from->decl != to->decl)
-    return load(invoke({{check::Checker::conversion(program_, from, to, b_.origin.loc)}}, {{from, value}}));
-
-  // The same generic type, over what an interface holds in place of the interface or the other way round.
-  if (from->is(TypeKind::Pointer) || !b_.types().isAggregate(made))
-    check::fail(b_.origin.loc, "`{}` cannot be passed as `{}`", spell(from), spell(to));
-  const bool isArray = from->is(TypeKind::Array);
-  const check::Types sources = isArray ? check::Types() : solver_.fieldTypes(from);
-  const check::Types targets = isArray ? check::Types() : solver_.fieldTypes(to);
-  if (b_.types().partCount(made) != b_.types().partCount(b_.type(value)))
-    check::fail(b_.origin.loc, "`{}` cannot be passed as `{}`", spell(from), spell(to));
-  return build(made, [&](uint32_t i) {
-    return recast(extract(value, i), isArray ? from->element() : sources[i], isArray ? to->element() : targets[i]);
-  });
+  if (from->kind == to->kind && from->decl == to->decl) return recastParts(value, from, to);
+  return load(invoke({{check::Checker::conversion(program_, from, to, b_.origin.loc)}}, {{from, value}}));
 }
 
 ir::Value BodyLowering::holds(const Place& place, Type wanted) {

@@ -31,8 +31,10 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
                 argument(1), result);
   if (name == "element_at_byte") return inMemory(result, byteAddress(argument(0), argument(1), 0, types_(result)));
   if (name == "load_bytes") return {result, loadBytes(argument(0), argument(1), result)};
-  if (name == "store_bytes")
-    return storeBytes(argument(0), argument(1), {signature.parameters[2].type, argument(2)}), Place{result};
+  if (name == "store_bytes") {
+    storeBytes(argument(0), argument(1), {signature.parameters[2].type, argument(2)});
+    return {result};
+  }
   if (name == "zero") return {result, b_.zero(types_(result))};
   if (name == "add_differentials") return {result, addDifferentials(argument(0), argument(1))};
   if (name == "convert") return {result, convert(argument(0), types_(result))};
@@ -63,27 +65,39 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
 
   const std::optional<ir::Op> op = ir::opNamed(name);
   if (!op) throw InternalError(fmt::format("there is no intrinsic `{}`", name), b_.origin.loc);
+  return operation(*op, signature, arguments);
+}
+
+void BodyLowering::print(const Place& format, const Place& values) {
+  const ir::Value pack = load(values);
   std::vector<ir::Value> operands;
+  for (const Type each : values.type->args) {
+    const bool isPointer = each->is(check::TypeKind::Pointer);
+    if (!isPointer && !solver_.isNumeric(each) && !solver_.isEnum(each))
+      check::fail(b_.origin.loc, "printf prints numbers, not `{}`", spell(each));
+    const ir::Value value = extract(pack, operands.size());
+    operands.push_back(isPointer ? convert(value, ir::kU64) : value);
+  }
+  b_.module().strings.push_back(text(format));
+  b_.append(ir::Op::Print, ir::kVoid, operands, b_.module().strings.size() - 1);
+}
+
+Place BodyLowering::operation(ir::Op op, const check::Signature& signature, const Places& arguments) {
+  const Type result = signature.result;
   if (op == ir::Op::Print) {
-    const ir::Value pack = argument(1);
-    for (uint32_t i = 0; i < b_.types().partCount(b_.type(pack)); ++i) {
-      const Type each = signature.parameters[1].type->args[i];
-      if (!solver_.isNumeric(each) && !each->is(check::TypeKind::Enum) && !each->is(check::TypeKind::Pointer))
-        check::fail(b_.origin.loc, "printf prints numbers, not `{}`", spell(each));
-      operands.push_back(each->is(check::TypeKind::Pointer) ? convert(extract(pack, i), ir::kU64) : extract(pack, i));
-    }
-    b_.module().strings.push_back(text(arguments[0]));
-    b_.append(*op, ir::kVoid, operands, b_.module().strings.size() - 1);
+    print(arguments[0], arguments[1]);
     return {result};
   }
   if (op == ir::Op::Watch) {
     b_.module().strings.push_back(text(arguments[0]));
-    return {result, b_.append(*op, types_(result), {argument(1)}, b_.module().strings.size() - 1)};
+    return {result, b_.append(op, types_(result), {loadAs(arguments[1], signature.parameters[1].type)},
+                              b_.module().strings.size() - 1)};
   }
+  std::vector<ir::Value> operands;
   Copies copies;
   for (const Place& each : arguments) operands.push_back(pass(each, signature.parameters[operands.size()], copies));
   if (op == ir::Op::Length || op == ir::Op::Stride) operands[0] = contents(operands[0]);
-  const ir::Value value = emit(*op, types_(result), operands);
+  const ir::Value value = emit(op, types_(result), operands);
   copyBack(copies);
   return {result, result->is(ir::kVoid) ? ir::Value() : value};
 }

@@ -17,7 +17,7 @@ struct Request {
   std::vector<std::string> entryPoints;
   /// Expressions that each name one function, such as `loss` or `Layer<16, 24>.apply`.
   std::vector<std::string> functions;
-  /// Adds every differentiable function and method of the given files that is not generic.
+  /// Adds every differentiable function and method of the given files: of a generic one, each instance that is used.
   bool differentiableFunctions = false;
   /// `Type:Interface` or `Type:Interface=id`.
   std::vector<std::string> conformances;

@@ -238,6 +238,17 @@ void ModuleLowering::rejectRecursion() {
   }
 }
 
+void ModuleLowering::listGenericInstances() {
+  for (const Pending& each : pending_) {
+    const Instance& instance = *each.instance;
+    const Decl& decl = *instance.ref.decl;
+    const bool isPlain = instance == Instance{instance.ref} && !instance.ref.args.empty() && !instance.isDispatched();
+    const bool isWritten = decl.syntax != nullptr && decl.body != nullptr && !decl.parent->isLambda;
+    if (isPlain && isWritten && decl.differentiable && decl.module == &program.mainModule())
+      lowered_.functions.push_back(each.function);
+  }
+}
+
 Lowered ModuleLowering::run(const Request& request) {
   lowered_.initialiser = module().add({.name = "statics"});
   for (const check::Module& each : program.modules()) {
@@ -260,6 +271,7 @@ Lowered ModuleLowering::run(const Request& request) {
 
   lowerBodies();
   if (program.hasErrors()) throw check::AlreadyReported();
+  if (request.differentiableFunctions) listGenericInstances();
   lowerInitialiser();
   rejectRecursion();
   return std::move(lowered_);

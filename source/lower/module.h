@@ -71,6 +71,7 @@ class ModuleLowering {
   void lowerBodies();
   void lowerInitialiser();
   void rejectRecursion();
+  void listGenericInstances();
 
   // entry_points.cpp
   DeclRef namedFunction(const std::string& name, std::string_view role);

@@ -88,6 +88,7 @@ ir::Value BodyLowering::detach(ir::Value value) {
 }
 
 ir::Value BodyLowering::load(const Place& place) {
+  const check::Override at(b_.origin.loc, place.loc ? place.loc : b_.origin.loc);
   ir::Value value = place.value;
   switch (place.kind) {
     case Place::Kind::Value: break;

@@ -5,7 +5,16 @@
 
 namespace ombre::lower {
 
+namespace {
+
 using check::StmtKind;
+
+/// Whether a debugger would show it. A `static const` is left out, so that a table stays a constant.
+bool isInspected(const Decl& local) {
+  return !local.name.empty() && local.module != nullptr && !local.isBuiltIn() && !local.has(check::Modifier::Static);
+}
+
+}  // namespace
 
 Places BodyLowering::receiveParameters(const check::Signature& signature) {
   Places places;
@@ -22,7 +31,8 @@ void BodyLowering::lower(const Instance& instance) {
   decl_ = instance.ref.decl;
   args_ = instance.ref.args;
   signature_ = &owner_.signature(instance);
-  isDifferentiated_ = function_.differentiability == ir::Differentiability::Body;
+  // Forward mode looks into a function that has only a backward rule.
+  isDifferentiated_ = function_.differentiability == ir::Differentiability::Body || function_.backwardRule;
   b_.origin.loc = decl_->loc;
   b_.precise = decl_->has(check::Modifier::Precise);
   Places parameters = receiveParameters(*signature_);
@@ -61,8 +71,7 @@ void BodyLowering::lower(const Instance& instance) {
 
 Place BodyLowering::allocate(Decl* local, Type type) {
   ir::VariableId variable;
-  const bool isUsers = !local->name.empty() && local->module != nullptr && !local->isBuiltIn();
-  if (isUsers)
+  if (isInspected(*local))
     variable = b_.module().variables.add(
         {std::string(local->name), types_(type), local->loc, local->scopeBegin, local->scopeEnd});
   return {type, b_.var(types_(type), variable), Place::Kind::Address, local->has(check::Modifier::NoDiff)};
@@ -72,8 +81,8 @@ void BodyLowering::bind(Decl* local, const Place& initial) {
   // One that never changes keeps the type of what an interface holds, and needs a variable only to be inspected.
   const Type type = local->isAssigned ? closed(local->type) : initial.type;
   const ir::Value first = loadAs(initial, type);
-  const bool isInspected = !local->name.empty() && local->module != nullptr && !local->isBuiltIn();
-  if (!first || (!local->isAssigned && !isInspected && !local->has(check::Modifier::NoDiff))) {
+
+  if (!first || (!local->isAssigned && !isInspected(*local) && !local->has(check::Modifier::NoDiff))) {
     locals_[local] = {type, first};
   } else {
     store(locals_[local] = allocate(local, type), first);

@@ -18,6 +18,7 @@ struct Array<T, let N : int> : IRWArray<T>
 
 struct String {}
 
+
 enum Access { ReadWrite, Read, Immutable }
 enum AddressSpace { Device, GroupShared, UserPointer = Device }
 

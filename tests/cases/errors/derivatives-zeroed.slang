@@ -11,6 +11,7 @@ float plain(float x) { return x; }
     Plain listed = { x * x }; //! warning make `Plain` IDifferentiable
     Built built = Built(x); //! warning make `Built` IDifferentiable
     Plain meant = { detach(x) };
+    let tuple = makeTuple(x, 1); //! warning not all its elements
     float same = identity(x); //! warning does not require `T` to be IDifferentiable
     return listed.value + built.value + meant.value + same + plain(weight(0)); //! warning `plain` is not differentiable
 }

@@ -1,5 +1,5 @@
 // Braces, implicit and written constructors, and the initialisers of fields.
-//! buffer result zeros 22
+//! buffer result zeros 25
 import imports.output;
 
 struct Inner { float2 at; int weight = 7; }
@@ -35,6 +35,10 @@ void computeMain()
     //! expect result = 8 2 8 0
     float2 flat[] = { 1, 2, 3, 4, 5 };
     float listed[] = { 1, 2, 3 };
+    float3 spread = { 7 };
+    float3 begun = { 8, 9 };
+    put(spread.z); put(begun.yz);
+    //! expect result = 7 9 0
     put(flat.getCount()); put(flat[2]); put(sum(listed)); put(Box(2.5).value);
     //! expect result = 3 5 0 6 2.5
 }

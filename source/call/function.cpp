@@ -23,6 +23,16 @@ Spread spreadOf(const Operand& operand, size_t calls) {
   return elementsIn(operand.batch) == 1 ? Spread::Shared : Spread::Strided;
 }
 
+bool anyTooLarge(const Signature& signature, std::span<const Operand> operands) {
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const size_t inputs = signature.inputs.size();
+    const size_t place = i % (inputs + signature.outputs.size());
+    const Leaf& leaf = place < inputs ? signature.inputs[place] : signature.outputs[place - inputs];
+    if (elementsIn(operands[i].batch) * leaf.count() > kMostScalars) return true;
+  }
+  return false;
+}
+
 /// In elements, and zero along an axis that is broadcast.
 void addStrides(std::span<const size_t> batch, size_t rank, std::vector<uint64_t>& table) {
   table.resize(table.size() + rank - batch.size());
@@ -78,8 +88,7 @@ Function::Dispatch Function::prepare(probe::Mode mode, std::span<const size_t> s
     plan.operands.push_back(spreadOf(operand, calls));
     if (plan.operands.back() == Spread::Strided) plan.rank = static_cast<uint32_t>(shape.size());
   }
-  const auto tooLarge = [&](const Leaf& leaf) { return calls > kMostScalars / std::max<size_t>(leaf.count(), 1); };
-  if (calls > kMostScalars || std::ranges::any_of(signature_.outputs, tooLarge)) {
+  if (calls > kMostScalars || anyTooLarge(signature_, operands)) {
     throw Error(Error::Kind::Unsupported, "an array of 2^31 numbers or more is too large for one call; split it");
   }
 

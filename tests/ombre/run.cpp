@@ -85,7 +85,7 @@ TEST_CASE_FIXTURE(RunWorkspace, "run refuses bad arguments by name, and leaves t
       {"loud=2", "2 is not a value of type bool"},
       {"--print points", "no buffer 'points' was given"},
       {"--device 99", "no device matches '99'"},
-      {"-e other", "other"},
+      {"-entry other", "other"},
   };
   for (const auto& each : cases) {
     const Outcome outcome = runLengths("slopes=zeros:1 --save slopes=kept.npy " + each.first);

@@ -12,7 +12,11 @@ int runCommand(int argc, char** argv, int& statusOnError) {
   const Command commands[] = {addRun(app), addCheck(app), addInspect(app), addDemangle(app), addDevices(app)};
   const auto chosen = [&] { return std::ranges::find_if(commands, [](auto& each) { return each.app->parsed(); }); };
   try {
-    app.parse(argc, argv);
+    // Otherwise slangc's spelling would be read as `-e ntry`.
+    std::vector<const char*> words(argv, argv + argc);
+    std::ranges::replace_if(
+        words, [](std::string_view word) { return word == "-entry"; }, static_cast<const char*>("--entry"));
+    app.parse(argc, words.data());
   } catch (const CLI::ParseError& error) {
     if (app.exit(error) == 0) return 0;
     return chosen() == std::end(commands) ? 1 : chosen()->statusOnError;

@@ -43,6 +43,13 @@ def test_gradcheck_with_a_diff_buffer(module: ombre.Module) -> None:
     assert gradcheck(lambda table, t: module.lookUp(table, torch.tensor([0, 2, 1, 2]), t), leaf(4, 2), leaf(4))
 
 
+def test_results_without_a_derivative_are_plain_tensors(module: ombre.Module) -> None:
+    assert module.next(torch.tensor([1, 255])).tolist() == [2, 0]
+    positive, square, _ = module.split(leaf(2), 0)
+    assert positive.dtype == torch.bool
+    assert square.requires_grad
+
+
 def test_a_dispatch_writes_to_tensors(module: ombre.Module) -> None:
     sums = torch.ones(2)
     module.dispatch("accumulate", 2, points=torch.ones(2, 3), sums=sums, scale=torch.tensor(2))

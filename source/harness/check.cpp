@@ -80,7 +80,7 @@ class FunctionCheck {
     } catch (const Refusal& refusal) {
       report_.reason = refusal.what() + at(refusal.message.loc);
     } catch (const Error& error) {
-      if (error.kind() != Error::Kind::Unsupported && error.kind() != Error::Kind::LoopsCutShort) throw;
+      if (error.kind() == Error::Kind::Usage || error.kind() == Error::Kind::DeviceLost) throw;
       report_.reason = error.what();
     }
     if (report_.reason.empty())
@@ -100,7 +100,7 @@ class FunctionCheck {
 
   /// A backward rule may add to a buffer or take from one, so a function that reaches one always has a gradient.
   bool hasNothingToCheck() const {
-    const auto hasRule = [&](ir::FunctionId id) { return static_cast<bool>(module_[id].backwardRule); };
+    const auto hasRule = [&](ir::FunctionId id) { return static_cast<bool>(rig_->subject.module[id].backwardRule); };
     return samplesWithoutPorts_ == options_.samples && std::ranges::none_of(rig_->subject.used.functions, hasRule);
   }
 

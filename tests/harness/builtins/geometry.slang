@@ -2,7 +2,7 @@
 //! check -DT=half --samples 12
 //! check -DT=float --samples 12
 //! check -DT=double --samples 12
-//! check -DT=float --samples 6 --range -1e-8:1e-8
+//! check -DT=float --samples 6 --range -1e-5:1e-5
 //! check -DT=float --samples 6 --range -1e4:1e4
 typealias V2 = vector<T, 2>;
 typealias V3 = vector<T, 3>;

@@ -53,7 +53,11 @@ Real slopeOf(Op op, Real x, Real r) {
     case Op::Atan: return one / (one + x * x);
     case Op::Sinh: return x.apply(Op::Cosh);
     case Op::Cosh: return x.apply(Op::Sinh);
-    case Op::Tanh: return (one - r) * (one + r);
+    case Op::Tanh: {
+      // 1 - r * r would lose every digit once r rounds to 1.
+      const Real e = (either(x.test(Op::Lt, x.of(0.0)), x, -x) * x.of(2.0)).apply(Op::Exp);
+      return x.of(4.0) * e / ((one + e) * (one + e));
+    }
     case Op::Asinh: return (x * x + one).apply(Op::Rsqrt);
     case Op::Acosh: return ((x - one) * (x + one)).apply(Op::Rsqrt);
     case Op::Atanh: return one / ((one - x) * (one + x));

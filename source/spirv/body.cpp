@@ -267,7 +267,7 @@ class BodyWriter {
     if (testsAtTop) code_.leaveUnless(open, open.params.back());
     block(inside);
     std::vector<Word> next = ids(inside.yields);
-    std::ranges::rotate(next, next.begin() + 1);
+    std::rotate(next.begin(), next.begin() + 1, next.end());
     if (!testsAtTop) code_.leaveUnless(open, next.back());
     code_.endLoop(open, Words(next).first(initial.size()));
     for (size_t i = 0; i < count; ++i) ids_[ir::Body::result(value, i)] = testsAtTop ? open.params[i] : next[i];

@@ -292,7 +292,7 @@ class Planner {
       refusal.message.notes.insert(refusal.message.notes.begin(), {body_[loop].origin.loc, "this loop has no bound"});
       if (overwrites)
         refusal.message.notes.insert(refusal.message.notes.begin(), {body_[value].origin.loc, "it is read here"});
-      throw refusal;
+      throw Refusal(std::move(refusal.message));
     });
     checkTape(value, slotsOf(body_, nesting_, value, kept));
   }

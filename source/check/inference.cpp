@@ -127,6 +127,7 @@ bool Solver::complete(Decl* decl, Bindings& bindings) {
   const auto unknown = [&] { return std::ranges::count(bindings.args, nullptr); };
   for (ptrdiff_t before = -1; before != unknown() && before != 0;) {
     before = unknown();
+    // NOLINTNEXTLINE(modernize-loop-convert): checking a header may add to them
     for (size_t i = 0; i < decl->constraints.size(); ++i) inferFromConstraint(decl->constraints[i], bindings);
   }
   for (Decl* parameter : decl->generics) {

@@ -140,7 +140,7 @@ void Program::check(std::span<const syntax::File* const> files) {
   load(mainModule(), files);
 
   // Whether a function is differentiable may be said elsewhere, so that is settled before any body is looked at.
-  for (size_t i = 0, count = decls_.size(); i < count; ++i) {
+  for (size_t i = 0, count = decls_.size(); i < count; ++i) {  // NOLINT(modernize-loop-convert): it grows
     Decl* decl = &decls_[i];
     if (decl->is(DeclKind::Function) && decl->syntax != nullptr) attempt([&] { Checker(*this, decl).attachAsRule(); });
   }

@@ -88,6 +88,7 @@ Program read(const std::vector<Source>& sources, const CompileOptions& options, 
     const syntax::Options reading = readerOptions(options);
     syntax::Reader reader(program.sources, diagnostics, reading);
     std::vector<const syntax::File*> files;
+    files.reserve(sources.size());
     for (const Source& each : sources) files.push_back(&reader.parse(each.path, textOf(each, reading)));
     program.lowered = lower::compile(reader, files, request, diagnostics);
     program.files = reader.filesRead();

@@ -110,7 +110,7 @@ std::string render(const Program& program) {
     if (!text.empty() && !mentions(text, program.definitions[i].name)) continue;
     std::string own;
     append(program.definitions[i].text, own);
-    text = indented(own) + (text.empty() ? "" : "\n") + text;
+    text.insert(0, indented(own) + (text.empty() ? "" : "\n"));
   }
   for (size_t i = prelude().size(); i-- > 0;) {
     const std::string own = indented(prelude()[i].text);

@@ -104,7 +104,7 @@ Place BodyLowering::emitCall(Instance callee, const Places& arguments) {
 Place BodyLowering::onComponents(const Instance& callee, const Places& arguments) {
   Instance onScalars = callee;
   onScalars.shape = nullptr;
-  const Place result = temporary(owner_.signature(callee).result);
+  Place result = temporary(owner_.signature(callee).result);
   const bool isMatrix = callee.shape->is(check::TypeKind::Matrix);
   for (uint32_t row = 0; row < callee.shape->args[1]->bits; ++row) {
     for (uint32_t column = 0; column < (isMatrix ? callee.shape->args[2]->bits : 1); ++column) {

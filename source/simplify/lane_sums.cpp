@@ -165,6 +165,7 @@ class LaneSummer {
       terms = std::move(halved);
     }
     std::vector<ir::Cell> sums;
+    sums.reserve(terms.size());
     for (const Term& term : terms) sums.push_back(b_.declare(term.value));
     b_.when(b_.compare(Op::Lt, b_.u32(kCluster), width_), [&] {
       const ir::Cell reach = b_.declare(b_.u32(kCluster));

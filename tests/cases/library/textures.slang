@@ -17,7 +17,7 @@ Texture2D<float> grey;
 Texture2DArray layers;
 Texture3D<float> volume;
 [format("rg32f")] RWTexture2D<float2> written;
-[format("r32i")] RWTexture2D<int> counts;
+RWTexture2D<int> counts;
 SamplerState smooth;
 
 [shader("compute")] [numthreads(1, 1, 1)]
@@ -42,7 +42,7 @@ void computeMain()
 
     written[uint2(1, 0)] = 2 * written[uint2(0, 0)];
     int found;
-    counts.InterlockedAdd(uint2(0, 0), 2);
+    InterlockedAdd(counts[uint2(0, 0)], 2);
     counts.InterlockedMax(uint2(1, 0), 1, found);
     HOLDS(found == -3);
     counts.InterlockedCompareStore(uint2(1, 0), 1, 4);

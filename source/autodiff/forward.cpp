@@ -101,10 +101,10 @@ class Linearizer : public ir::Rewriter {
     const Primal primal = primalOf(*this, value);
     if (op == Op::Select)
       return b.select(primal.operands[0], tangent(old.operand(value, 1), input), tangent(old.operand(value, 2), input));
+    const Mode mode = derivative_.isReverse ? Mode::ForwardForReverse : Mode::Forward;
     Value sum = b.zero(old.type(value));
     for (uint32_t i = 0; i < old[value].operandCount; ++i)
-      if (hasPartial(op, i))
-        sum = b.add(sum, applyPartial(b, primal, i, tangent(old.operand(value, i), input), Mode::Forward));
+      if (hasPartial(op, i)) sum = b.add(sum, applyPartial(b, primal, i, tangent(old.operand(value, i), input), mode));
     return sum;
   }
 

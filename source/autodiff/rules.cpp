@@ -141,23 +141,30 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
   const Real x = seed.of(primal.operands[0]), y = seed.of(primal.operands[1]), r = seed.of(primal.result);
   const Real own = operand == 0 ? x : y, other = operand == 0 ? y : x;
   const Real zero = seed.of(0.0);
+  const auto times = [&](Real amount, Real factor) {
+    if (mode != Mode::ForwardForReverse) return scale(amount, factor);
+    // Only these have an infinite slope where their value is finite.
+    const Op op = primal.op;
+    const bool hasPole = op == Op::Pow || op == Op::Asin || op == Op::Acos || op == Op::Acosh || op == Op::Atan2;
+    return hasPole ? either(amount.is(0), zero, scale(factor, amount)) : scale(factor, amount);
+  };
   switch (primal.op) {
     case Op::Add:
     case Op::Convert: return seed;
     case Op::Neg: return -seed;
     case Op::Sub: return operand == 0 ? seed : -seed;
-    case Op::Mul: return scale(seed, other);
-    case Op::Fma: return operand == 2 ? seed : scale(seed, other);
-    case Op::Scale: return operand == 0 ? scale(seed, y) : either(x.is(0), zero, scale(seed, x));
-    case Op::Div: return operand == 0 ? scale(seed, y.of(1.0) / y) : -scale(scale(seed, y.of(1.0) / y), r);
-    case Op::Rem: return operand == 0 ? seed : either(r.is(0), zero, -scale(seed, ((x - r) / y).apply(Op::Round)));
+    case Op::Mul: return times(seed, other);
+    case Op::Fma: return operand == 2 ? seed : times(seed, other);
+    case Op::Scale: return operand == 0 ? times(seed, y) : either(x.is(0), zero, times(seed, x));
+    case Op::Div: return operand == 0 ? times(seed, y.of(1.0) / y) : -times(times(seed, y.of(1.0) / y), r);
+    case Op::Rem: return operand == 0 ? seed : either(r.is(0), zero, -times(seed, ((x - r) / y).apply(Op::Round)));
     case Op::Select: return operand == 1 ? either(x.value, seed, zero) : either(x.value, zero, seed);
     case Op::Min:
     case Op::Max: return shareOfExtreme(primal.op, own, other, seed);
     case Op::Abs: return either(x.is(0), zero, either(x.test(Op::Lt, zero), -seed, seed));
-    case Op::Pow: return scale(seed, slopeOfPower(operand, x, y, r));
-    case Op::Atan2: return scale(seed, (operand == 0 ? y : -x) / (x * x + y * y));
-    default: return ir::isWave(primal.op) ? acrossLanes(primal, x, seed, mode) : scale(seed, slopeOf(primal.op, x, r));
+    case Op::Pow: return times(seed, slopeOfPower(operand, x, y, r));
+    case Op::Atan2: return times(seed, (operand == 0 ? y : -x) / (x * x + y * y));
+    default: return ir::isWave(primal.op) ? acrossLanes(primal, x, seed, mode) : times(seed, slopeOf(primal.op, x, r));
   }
 }
 
@@ -192,7 +199,7 @@ uint32_t partialReads(Op op, size_t operand) {
 
 Value applyPartial(ir::FlowBuilder& b, const Primal& primal, size_t operand, Value seed, Mode mode) {
   const Value product = b.isZero(seed) ? seed : partialTimes(primal, operand, {&b, seed}, mode).value;
-  return b.convert(b.type(mode == Mode::Forward ? primal.result : primal.operands[operand]), product);
+  return b.convert(b.type(mode == Mode::Reverse ? primal.operands[operand] : primal.result), product);
 }
 
 }  // namespace ombre::autodiff

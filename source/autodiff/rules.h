@@ -20,10 +20,14 @@ bool hasPartial(ir::Op op, size_t operand);
 uint32_t partialReads(ir::Op op, size_t operand);
 constexpr uint32_t kReadsResult = 8;
 
-enum class Mode : uint8_t { Forward, Reverse };
+enum class Mode : uint8_t {
+  Forward,
+  Reverse,
+  ForwardForReverse,  // Tangents that stand in for adjoints: a zero slope stops what no adjoint would get past.
+};
 
-/// The partial derivative by one operand, times `seed`: that operand's tangent, or the result's adjoint. The two modes
-/// differ only where values cross lanes. A seed of zero gives zero, whatever the partial is.
+/// The partial derivative by one operand, times `seed`: that operand's tangent, or the result's adjoint. The modes
+/// differ where values cross lanes, and in which zero overrules an infinity: the seed's, or the slope's.
 ir::Value applyPartial(ir::FlowBuilder& b, const Primal& primal, size_t operand, ir::Value seed, Mode mode);
 
 }  // namespace ombre::autodiff

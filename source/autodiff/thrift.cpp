@@ -14,7 +14,7 @@ using ir::Op;
 using ir::Value;
 
 // In additions.
-constexpr int64_t kTapeCostOfAByte = 12;
+constexpr int64_t kTapeCostOfAByte = 8;
 constexpr int64_t kGatherCost = 32;
 constexpr uint32_t kWorthARegister = 4;
 

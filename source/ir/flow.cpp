@@ -7,8 +7,10 @@
 namespace ombre::ir {
 namespace {
 
-/// Below this cost, running both sides is cheaper than a branch.
-constexpr uint32_t kBranchCost = 12;
+// Below the cost of a branch and of the values that it merges, running both sides is cheaper.
+constexpr size_t kBranchCost = 12;
+constexpr size_t kMergeCost = 6;
+constexpr size_t kMostMergeCost = 180;
 
 }  // namespace
 
@@ -97,7 +99,7 @@ void FlowBuilder::branch(Value condition, Callback<void()> then, Callback<void()
     if (std::exchange(cells_[change.cell].other, {}))
       merges.push_back({change.cell, change.before.value, change.after});
 
-  uint32_t budget = kBranchCost;
+  auto budget = static_cast<uint32_t>(kBranchCost + std::min(kMergeCost * merges.size(), kMostMergeCost));
   const bool flat = isSelectable(blocks[0], budget) && isSelectable(blocks[1], budget);
   if (flat)
     for (const BlockId block : blocks) splice(block);

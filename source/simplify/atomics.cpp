@@ -19,7 +19,7 @@ using ir::Op;
 using ir::Value;
 using ir::Variation;
 
-constexpr size_t kMostWaiting = 32;       // Each holds a register.
+constexpr size_t kMostWaiting = 48;       // Each holds a register.
 constexpr int kLongestMovedAddress = 12;  // In instructions, from a branch to before it.
 
 class AtomicMerger : public ir::Rewriter {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "autodiff/forward.h"
+#include "autodiff/hoist.h"
 #include "autodiff/report.h"
 #include "autodiff/reverse.h"
 #include "ir/effects.h"
@@ -94,8 +95,9 @@ class Differentiator : public ir::Rewriter {
 
 }  // namespace
 
-std::optional<ir::Body> differentiate(ir::Module& module, const ir::Body& body, const Options& options) {
+std::optional<ir::Body> differentiate(ir::Module& module, ir::Body& body, const Options& options) {
   if (!ir::anyInst(body, body.entry, [&](Value value) { return isDerivative(body, value); })) return std::nullopt;
+  hoistArraysOutOfBranches(module, body);
   return ir::rewriteWith<Differentiator>(module, body, options);
 }
 

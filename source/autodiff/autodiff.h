@@ -16,6 +16,6 @@ struct Options {
 };
 
 /// Replaces the innermost Forward and Reverse blocks by ordinary code, or gives nothing if there are none.
-std::optional<ir::Body> differentiate(ir::Module& module, const ir::Body& body, const Options& options);
+std::optional<ir::Body> differentiate(ir::Module& module, ir::Body& body, const Options& options);
 
 }  // namespace ombre::autodiff

@@ -153,6 +153,11 @@ class Keeper {
     LoopPlan& plan = planned->second;
     (changes ? plan.arrays : plan.frozen).push_back(var);
     if (nesting_.contains(scope, plan.home)) plan.home = scope;
+    // The sweep of an If between the two could not run the loop again, since `var` has changed by then.
+    for (size_t i = 0; nesting_.blockOf(loop) != scope && i < body_.resultCount(loop); ++i) {
+      Kept& kept = plan_.kept[ir::Body::result(loop, i)];
+      kept = outerOf(kept, {scope, loop});
+    }
     return true;
   }
 

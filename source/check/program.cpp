@@ -150,7 +150,7 @@ void Program::check(std::span<const syntax::File* const> files) {
   }
   checkObligations();
   Linter linter(*this);
-  for (size_t i = 0, count = decls_.size(); i < count; ++i)
+  for (size_t i = 0, count = decls_.size(); i < count; ++i)  // NOLINT(modernize-loop-convert): it grows
     if (!decls_[i].isBuiltIn() && !decls_[i].is(DeclKind::Local)) attempt([&] { linter.visit(&decls_[i]); });
   for (Decl* function : Decls(soundFunctions))
     if (function->differentiatesBody) attempt([&] { findLostDerivatives(*this, function); });

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "autodiff/autodiff.h"
 #include "flatten/flatten.h"
 #include "ir/trace.h"
@@ -24,7 +26,7 @@ class Pipeline {
   Pipeline(ir::Module& module, const Options& options) : module_(module), options_(options) {}
 
   ir::Body run(const ir::EntryPoint& entry) {
-    const bool isFixed = entry.groupSizeConstants == std::array<ir::GlobalId, 3>();
+    const bool isFixed = std::ranges::count(entry.groupSizeConstants, ir::GlobalId()) == 3;
     const uint32_t threads = isFixed ? entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] : 0;
     const bool subgroups = options_.subgroups && (!isFixed || threads >= kFewestLanes);
     const autodiff::Options derivatives{subgroups, threads, options_.reportsFailures, options_.reportTape};

@@ -1,0 +1,32 @@
+// The outer derivative runs the rule once for each call, so the inner one may not replay the calls: it needs a bound.
+//! error cannot be replayed
+RWStructuredBuffer<float> result;
+
+[Differentiable] [BackwardDerivative(squareBack)]
+float square(float x) { return x * x; }
+[Differentiable]
+void squareBack(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, 2 * x.p * d); }
+
+[Differentiable]
+float tower(float x, int floors)
+{
+    for (int i = 0; i < floors; i++)
+        x = square(x);
+    return x;
+}
+
+[Differentiable]
+float slope(float x, int floors)
+{
+    var pair = diffPair(x);
+    bwd_diff(tower)(pair, floors, 1.0);
+    return pair.d;
+}
+
+[shader("compute")] [numthreads(1, 1, 1)]
+void computeMain()
+{
+    var x = diffPair(result[0]);
+    bwd_diff(slope)(x, int(result[1]), 1.0);
+    result[0] = x.d;
+}

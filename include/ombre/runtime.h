@@ -64,8 +64,8 @@ struct DeviceOptions {
   std::string device;
   /// With this, the Khronos validation layer watches every call, and its warnings and errors come here.
   std::function<void(std::string_view)> onValidationMessage;
-  /// Bounds accesses to buffers. On a CPU device, which shares the host's memory, it also keeps stray indices and
-  /// pointers off that, and notices a driver cutting loops short. Turn it off to time a module exactly as it is.
+  /// Bounds accesses to buffers, textures and arrays. On a CPU device, which shares the host's memory, it also keeps
+  /// stray pointers off that, and notices a driver cutting loops short. Turn it off to time a module exactly as it is.
   bool guards = true;
   /// Room for what one submission prints.
   uint32_t printBytes = 1U << 20;
@@ -223,7 +223,7 @@ struct Printed {
   uint32_t dropped = 0;  // Calls of printf for which DeviceOptions::printBytes had no room.
 };
 
-/// Work for one submission. Each step sees all that the steps before it wrote.
+/// Work for one submission, or for several if it moves much data. Each step sees all that the steps before it wrote.
 class Batch {
  public:
   explicit Batch(const Device& device);

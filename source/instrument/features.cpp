@@ -30,6 +30,9 @@ std::string_view featureFor(spv::Capability capability) {
     case ImageCubeArray:
     case SampledCubeArray: return "imageCubeArray";
     case ImageGatherExtended: return "shaderImageGatherExtended";
+    case ImageMSArray:
+    case StorageImageMultisample: return "shaderStorageImageMultisample";
+    case Int64ImageEXT: return "shaderImageInt64Atomics";
     case MinLod: return "shaderResourceMinLod";
     case StorageImageReadWithoutFormat: return "shaderStorageImageReadWithoutFormat";
     case StorageImageWriteWithoutFormat: return "shaderStorageImageWriteWithoutFormat";
@@ -42,6 +45,10 @@ std::string_view featureFor(spv::Capability capability) {
     case StorageBufferArrayNonUniformIndexing: return "shaderStorageBufferArrayNonUniformIndexing";
     case SampledImageArrayNonUniformIndexing: return "shaderSampledImageArrayNonUniformIndexing";
     case StorageImageArrayNonUniformIndexing: return "shaderStorageImageArrayNonUniformIndexing";
+    case UniformTexelBufferArrayDynamicIndexing: return "shaderUniformTexelBufferArrayDynamicIndexing";
+    case StorageTexelBufferArrayDynamicIndexing: return "shaderStorageTexelBufferArrayDynamicIndexing";
+    case UniformTexelBufferArrayNonUniformIndexing: return "shaderUniformTexelBufferArrayNonUniformIndexing";
+    case StorageTexelBufferArrayNonUniformIndexing: return "shaderStorageTexelBufferArrayNonUniformIndexing";
     case GroupNonUniformVote: return "VK_SUBGROUP_FEATURE_VOTE_BIT";
     case GroupNonUniformArithmetic: return "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT";
     case GroupNonUniformBallot: return "VK_SUBGROUP_FEATURE_BALLOT_BIT";

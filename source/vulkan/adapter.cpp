@@ -9,11 +9,9 @@ namespace {
 
 constexpr const char* kVersion13 = "Vulkan 1.3";
 constexpr const char* kExtensions[] = {
-    VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
-    VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
-    VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,
-    VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
-    "VK_KHR_portability_subset",
+    VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,      VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
+    VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,     VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
+    VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, "VK_KHR_portability_subset",
 };
 
 /// The feature structures that a device knows, linked together.
@@ -25,6 +23,7 @@ struct FeatureChain {
     if (adapter.has(kVersion13)) link(v13);
     if (adapter.has(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) link(atomics);
     if (adapter.has(VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)) link(atomics2);
+    if (adapter.has(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) link(robustness);
   }
   FeatureChain(const FeatureChain&) = delete;
   FeatureChain& operator=(const FeatureChain&) = delete;
@@ -38,6 +37,7 @@ struct FeatureChain {
   vk::PhysicalDeviceVulkan13Features v13;
   vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
   vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT atomics2;
+  vk::PhysicalDeviceRobustness2FeaturesEXT robustness;
 };
 
 std::vector<std::pair<const char*, vk::Bool32*>> FeatureChain::flags() {
@@ -52,7 +52,9 @@ std::vector<std::pair<const char*, vk::Bool32*>> FeatureChain::flags() {
       F(v11, variablePointers), F(v11, variablePointersStorageBuffer),
       F(v12, vulkanMemoryModel), F(v12, vulkanMemoryModelDeviceScope),
       F(v12, shaderSubgroupExtendedTypes), F(v12, subgroupBroadcastDynamicId),
-      F(v13, maintenance4), F(v13, robustImageAccess),
+      F(v13, maintenance4),
+      F(v10, robustBufferAccess), F(robustness, robustBufferAccess2),
+      F(v13, robustImageAccess), F(robustness, robustImageAccess2),
       F(v10, imageCubeArray), F(v10, shaderImageGatherExtended), F(v10, shaderResourceMinLod),
       F(v10, shaderStorageImageExtendedFormats),
       F(v10, shaderStorageImageReadWithoutFormat), F(v10, shaderStorageImageWriteWithoutFormat),
@@ -61,6 +63,8 @@ std::vector<std::pair<const char*, vk::Bool32*>> FeatureChain::flags() {
       F(v10, shaderStorageBufferArrayDynamicIndexing), F(v12, shaderStorageBufferArrayNonUniformIndexing),
       F(v10, shaderSampledImageArrayDynamicIndexing), F(v12, shaderSampledImageArrayNonUniformIndexing),
       F(v10, shaderStorageImageArrayDynamicIndexing), F(v12, shaderStorageImageArrayNonUniformIndexing),
+      F(v12, shaderUniformTexelBufferArrayDynamicIndexing), F(v12, shaderUniformTexelBufferArrayNonUniformIndexing),
+      F(v12, shaderStorageTexelBufferArrayDynamicIndexing), F(v12, shaderStorageTexelBufferArrayNonUniformIndexing),
       F(v12, shaderBufferInt64Atomics), F(v12, shaderSharedInt64Atomics),
       F(atomics2, shaderBufferFloat16Atomics), F(atomics2, shaderSharedFloat16Atomics),
       F(atomics, shaderBufferFloat32Atomics), F(atomics, shaderSharedFloat32Atomics),
@@ -149,10 +153,17 @@ void Adapter::findFeatures(const vk::PhysicalDeviceVulkan11Properties& propertie
   }
 }
 
+void Adapter::requireWithin(uint64_t amount, std::string_view what, uint64_t limit, std::string_view limitName) const {
+  if (amount <= limit) return;
+  throw Error(Error::Kind::Unsupported,
+              fmt::format("{} {} are too many for {}, whose {} is {}", amount, what, info.name, limitName, limit));
+}
+
 vk::UniqueDevice Adapter::open(bool robust) const {
   FeatureChain chain(*this);
-  for (const auto& [name, flag] : chain.flags()) *flag = static_cast<vk::Bool32>(has(name));
-  chain.head.features.robustBufferAccess = static_cast<vk::Bool32>(robust);
+  for (const auto& [name, flag] : chain.flags()) {
+    *flag = static_cast<vk::Bool32>(has(name) && (robust || !std::string_view(name).starts_with("robust")));
+  }
   std::vector<const char*> extensions;
   std::ranges::copy_if(kExtensions, std::back_inserter(extensions), [&](const char* name) { return has(name); });
   const float priority = 1;

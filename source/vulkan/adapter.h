@@ -18,6 +18,8 @@ class Adapter {
   /// By the name of a feature or an extension in Vulkan.
   bool has(const std::string& feature) const { return features_.contains(feature); }
   const vk::PhysicalDeviceLimits& limits() const { return properties_.limits; }
+  /// Refuses an amount that is past one of the device's limits.
+  void requireWithin(uint64_t amount, std::string_view what, uint64_t limit, std::string_view limitName) const;
   /// Modules come later, so it enables all that one could ask for and the device has. It requires nothing.
   vk::UniqueDevice open(bool robust) const;
 

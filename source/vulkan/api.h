@@ -12,13 +12,16 @@
 
 namespace ombre::vulkan {
 
-inline Error::Kind kindOf(vk::Result result) {
-  switch (result) {
+inline Error errorFor(const vk::SystemError& error) {
+  const std::string cause = std::string(" (") + error.what() + ")";
+  switch (static_cast<vk::Result>(error.code().value())) {
     case vk::Result::eErrorOutOfHostMemory:
     case vk::Result::eErrorOutOfDeviceMemory:
-    case vk::Result::eErrorTooManyObjects: return Error::Kind::OutOfMemory;
-    case vk::Result::eErrorDeviceLost: return Error::Kind::DeviceLost;
-    default: return Error::Kind::Driver;
+    case vk::Result::eErrorTooManyObjects: return {Error::Kind::OutOfMemory, "the device is out of memory" + cause};
+    case vk::Result::eErrorDeviceLost:
+      return {Error::Kind::DeviceLost,
+              "the device was lost, as after a stray pointer or a kernel that runs too long; open it again" + cause};
+    default: return {Error::Kind::Driver, "Vulkan failed" + cause};
   }
 }
 
@@ -27,7 +30,7 @@ auto translatingErrors(auto work) {
   try {
     return work();
   } catch (const vk::SystemError& error) {
-    throw Error(kindOf(static_cast<vk::Result>(error.code().value())), std::string("Vulkan failed: ") + error.what());
+    throw errorFor(error);
   }
 }
 

@@ -42,8 +42,8 @@ vk::UniqueBufferView createTexelView(const Target& target, const Allocation& buf
   const size_t texelSize = arrays::sizeOf(texel.scalar) * channels;
   if (size == 0 || size % texelSize != 0)
     target.refuse(fmt::format("{} bytes are no whole number of its texels", size));
-  context.requireWithin(size / texelSize, "texels", context.adapter.limits().maxTexelBufferElements,
-                        "maxTexelBufferElements");
+  context.adapter.requireWithin(size / texelSize, "texels", context.adapter.limits().maxTexelBufferElements,
+                                "maxTexelBufferElements");
   return translatingErrors([&] {
     return context.device->createBufferViewUnique(
         {.buffer = *buffer.block.buffer, .format = texelFormat(texel.scalar, channels), .range = size});
@@ -114,8 +114,8 @@ Arguments& Arguments::set(std::string_view name, const Buffer& buffer) {
   vulkan::Bound::Resource resource{buffer.allocation_, buffer.size()};
   if (type.kind == TypeKind::StructuredBuffer || type.kind == TypeKind::ByteAddressBuffer) {
     if (buffer.size() > context.adapter.info.maxBoundBytes) {
-      context.requireWithin(buffer.size(), fmt::format("bytes in '{}'", name), context.adapter.info.maxBoundBytes,
-                            "maxStorageBufferRange");
+      context.adapter.requireWithin(buffer.size(), fmt::format("bytes in '{}'", name),
+                                    context.adapter.info.maxBoundBytes, "maxStorageBufferRange");
     }
   } else if (vulkan::isTexelBuffer(type)) {
     resource.texels =

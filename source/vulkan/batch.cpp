@@ -27,6 +27,29 @@ void runOnHost(const Commands::Step& step) {
   if (const auto* read = std::get_if<Commands::Read>(&step)) std::copy_n(view, read->from.size, read->to);
 }
 
+/// Runs some of the first steps, and says how many. Where the host shares the device's memory, it does the transfers
+/// at either end of a submission itself.
+size_t runSome(Context& context, std::span<const Commands::Step> steps, Printed& printed) {
+  if (hostView(steps[0]) != nullptr) {
+    runOnHost(steps[0]);
+    return 1;
+  }
+  size_t count = countFitting(steps);
+  while (hostView(steps[count - 1]) != nullptr) --count;
+  const Printed more = runOnDevice(context, steps.first(count));
+  printed.text += more.text;
+  printed.dropped += more.dropped;
+  return count;
+}
+
+/// Of a size that one submission can transfer.
+void forEachPiece(const Region& whole, auto visit) {
+  for (size_t skipped = 0; skipped < whole.size; skipped += Queue::kMostScratchBytes) {
+    visit({whole.allocation, whole.offset + skipped, std::min(whole.size - skipped, Queue::kMostScratchBytes)},
+          skipped);
+  }
+}
+
 }  // namespace
 }  // namespace vulkan
 
@@ -39,13 +62,13 @@ Batch::~Batch() = default;
 
 Batch& Batch::dispatch(const Arguments& arguments, Grid groups) {
   const vulkan::Bound& bound = *arguments.bound_;
-  const vulkan::Context& context = *commands_->context;
+  const vulkan::Adapter& adapter = commands_->context->adapter;
   vulkan::requireSameDevice(*commands_, bound.program->context);
   bound.requireComplete();
-  const std::array<uint32_t, 3>& most = context.adapter.info.maxGroups;
-  context.requireWithin(groups.x, "groups along x", most[0], "maxComputeWorkGroupCount");
-  context.requireWithin(groups.y, "groups along y", most[1], "maxComputeWorkGroupCount");
-  context.requireWithin(groups.z, "groups along z", most[2], "maxComputeWorkGroupCount");
+  const std::array<uint32_t, 3>& most = adapter.info.maxGroups;
+  adapter.requireWithin(groups.x, "groups along x", most[0], "maxComputeWorkGroupCount");
+  adapter.requireWithin(groups.y, "groups along y", most[1], "maxComputeWorkGroupCount");
+  adapter.requireWithin(groups.z, "groups along z", most[2], "maxComputeWorkGroupCount");
   if (groups.x == 0 || groups.y == 0 || groups.z == 0) return *this;
   commands_->steps.emplace_back(
       vulkan::Commands::Dispatch{arguments.bound_, *bound.program->pipelineFor(bound).handle, groups});
@@ -74,27 +97,25 @@ Batch& Batch::copy(const Buffer& from, const Buffer& to) {
 }
 
 Batch& Batch::write(const Buffer& buffer, std::span<const std::byte> from, size_t offset) {
-  const vulkan::Commands::Write step{from.data(), regionOf(buffer, offset, from.size())};
-  if (!from.empty()) commands_->steps.emplace_back(step);
+  vulkan::forEachPiece(regionOf(buffer, offset, from.size()), [&](vulkan::Region piece, size_t skipped) {
+    commands_->steps.emplace_back(vulkan::Commands::Write{&from[skipped], std::move(piece)});
+  });
   return *this;
 }
 
 Batch& Batch::read(const Buffer& buffer, std::span<std::byte> into, size_t offset) {
-  const vulkan::Commands::Read step{regionOf(buffer, offset, into.size()), into.data()};
-  if (!into.empty()) commands_->steps.emplace_back(step);
+  vulkan::forEachPiece(regionOf(buffer, offset, into.size()), [&](vulkan::Region piece, size_t skipped) {
+    commands_->steps.emplace_back(vulkan::Commands::Read{std::move(piece), &into[skipped]});
+  });
   return *this;
 }
 
 Printed Batch::submit() {
-  // Where the host shares the device's memory, it does the transfers at either end itself.
   const std::vector<vulkan::Commands::Step> steps = std::exchange(commands_->steps, {});
-  auto first = steps.begin();
-  auto last = steps.end();
-  while (first != last && vulkan::hostView(*first) != nullptr) vulkan::runOnHost(*first++);
-  while (first != last && vulkan::hostView(last[-1]) != nullptr) --last;
-  if (first == last) return {};
-  Printed printed = vulkan::translatingErrors([&] { return runOnDevice(*commands_->context, {first, last}); });
-  std::for_each(last, steps.end(), vulkan::runOnHost);
+  Printed printed;
+  for (std::span rest(steps); !rest.empty();) {
+    rest = rest.subspan(vulkan::translatingErrors([&] { return vulkan::runSome(*commands_->context, rest, printed); }));
+  }
   return printed;
 }
 

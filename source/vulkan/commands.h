@@ -48,6 +48,8 @@ struct Commands {
   std::vector<Step> steps;
 };
 
+/// How many of the first steps have room in one submission: one at least.
+size_t countFitting(std::span<const Commands::Step> steps);
 /// Runs the steps in one submission, and waits for it.
 Printed runOnDevice(Context& context, std::span<const Commands::Step> steps);
 

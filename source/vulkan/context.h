@@ -13,11 +13,9 @@ class Context {
  public:
   explicit Context(const DeviceOptions& options);
 
-  /// Refuses an amount that is past one of the device's limits.
-  void requireWithin(uint64_t amount, std::string_view what, uint64_t limit, std::string_view limitName) const;
-
   const Instance instance;
   const Adapter adapter;
+  const bool guards;
   const bool guardsHost;  // Whether kernels share the host's memory, and must be kept off it.
   const uint32_t printWords;
   const vk::UniqueDevice device;
@@ -27,6 +25,10 @@ class Context {
 
   std::mutex printSitesMutex;
   uint32_t printSiteCount = 0;  // Each printf of each kernel has its own number.
+
+  std::mutex samplersMutex;
+  /// Shared, as a device allows only some thousands.
+  std::map<std::pair<bool, SamplerDescription::Edge>, vk::UniqueSampler> samplers;
 };
 
 /// What a Buffer is a handle to.

@@ -81,10 +81,11 @@ vk::ImageCreateInfo imageInfo(const Image& image, vk::Format format) {
   const Context& context = *image.context;
   const vk::ImageFormatProperties most =
       context.adapter.handle.getImageFormatProperties(format, info.imageType, info.tiling, info.usage, info.flags);
-  context.requireWithin(std::ranges::max(texture.size), "texels on a side", most.maxExtent.width, "maxImageDimension");
-  context.requireWithin(info.arrayLayers, "layers", most.maxArrayLayers, "maxImageArrayLayers");
-  context.requireWithin(texture.bytes(), "bytes in a texture", context.adapter.largestAllocation,
-                        "maxMemoryAllocationSize");
+  context.adapter.requireWithin(std::ranges::max(texture.size), "texels on a side", most.maxExtent.width,
+                                "maxImageDimension");
+  context.adapter.requireWithin(info.arrayLayers, "layers", most.maxArrayLayers, "maxImageArrayLayers");
+  context.adapter.requireWithin(texture.bytes(), "bytes in a texture", context.adapter.largestAllocation,
+                                "maxMemoryAllocationSize");
   return info;
 }
 

@@ -9,14 +9,14 @@ struct Image {
   std::shared_ptr<Context> context;
   TextureDescription description;
   vk::FormatFeatureFlags features;
-  vk::UniqueDeviceMemory memory;
+  DeviceMemory memory;
   vk::UniqueImage handle;
   vk::UniqueImageView view;
 };
 
 struct SamplerState {
   std::shared_ptr<Context> context;
-  vk::UniqueSampler handle;
+  vk::Sampler handle;
 };
 
 vk::Format texelFormat(ScalarType scalar, uint32_t channels, bool normalized = false);

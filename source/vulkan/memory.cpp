@@ -12,7 +12,6 @@ using MemoryProperty = vk::MemoryPropertyFlagBits;
 
 constexpr vk::MemoryPropertyFlags kMappable = MemoryProperty::eHostVisible | MemoryProperty::eHostCoherent;
 constexpr vk::MemoryPropertyFlags kQuickForHost = kMappable | MemoryProperty::eHostCached;
-constexpr size_t kMostSpareBytes = 256 << 20;
 constexpr size_t kMostSpareBlocks = 256;
 
 /// Few enough sizes that blocks get used again, and at most an eighth wasted.
@@ -28,10 +27,22 @@ vk::BufferUsageFlags bufferUsage(bool pointers) {
   return pointers ? always | eShaderDeviceAddress : always;
 }
 
+/// A small part of the device's memory, which other programs may want too.
+size_t spareLimit(const vk::PhysicalDeviceMemoryProperties& memory) {
+  size_t limit = 256 << 20;
+  for (const vk::MemoryHeap& heap : std::span(memory.memoryHeaps).first(memory.memoryHeapCount)) {
+    if (heap.flags & vk::MemoryHeapFlagBits::eDeviceLocal) limit = std::max<size_t>(limit, heap.size / 32);
+  }
+  return limit;
+}
+
 }  // namespace
 
 Memory::Memory(const Adapter& adapter, vk::Device device, bool guardsHost)
-    : adapter_(adapter), device_(device), properties_(adapter.handle.getMemoryProperties()) {
+    : adapter_(adapter),
+      device_(device),
+      properties_(adapter.handle.getMemoryProperties()),
+      mostSpareBytes_(spareLimit(properties_)) {
   if (guardsHost && adapter.has(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME)) {
     arena_.emplace();
   }
@@ -44,39 +55,47 @@ Block Memory::take(size_t size) {
                             adapter_.largestAllocation));
   }
   const size_t capacity = std::min<size_t>(sizeClass(size), adapter_.largestAllocation);
-  const std::lock_guard lock(mutex_);
-  if (auto spare = spare_.extract(capacity)) {
+  if (const std::lock_guard lock(mutex_); auto spare = spare_.extract(capacity)) {
     spareBytes_ -= capacity;
     return std::move(spare.mapped());
   }
-  try {
-    return allocate(capacity, MemoryProperty::eDeviceLocal);
-  } catch (const vk::OutOfDeviceMemoryError&) {
-    spare_.clear();
-    spareBytes_ = 0;
-    return allocate(capacity, MemoryProperty::eDeviceLocal);
-  }
+  return createBlock(capacity, MemoryProperty::eDeviceLocal);
 }
 
 void Memory::giveBack(Block block) {
   const size_t capacity = block.capacity;
-  if (capacity > kMostSpareBytes) return;
+  if (capacity > mostSpareBytes_) return;
   const std::lock_guard lock(mutex_);
-  if (spareBytes_ + capacity > kMostSpareBytes || spare_.size() == kMostSpareBlocks) {
-    spare_.clear();
-    spareBytes_ = 0;
-  }
+  if (spareBytes_ + capacity > mostSpareBytes_ || spare_.size() == kMostSpareBlocks) dropSpares();
   spare_.emplace(capacity, std::move(block));
   spareBytes_ += capacity;
 }
 
-Block Memory::hostBlock(size_t size) { return allocate(sizeClass(size), kMappable); }
+void Memory::dropSpares() {
+  spare_.clear();
+  spareBytes_ = 0;
+}
 
-Block Memory::allocate(size_t size, vk::MemoryPropertyFlags required) {
+DeviceMemory Memory::allocate(const vk::MemoryAllocateInfo& info) {
+  const std::lock_guard lock(mutex_);
+  const uint32_t most = adapter_.limits().maxMemoryAllocationCount;
+  if (counter_.use_count() > most) dropSpares();
+  adapter_.requireWithin(counter_.use_count(), "buffers and textures", most, "maxMemoryAllocationCount");
+  try {
+    return {device_.allocateMemoryUnique(info), counter_};
+  } catch (const vk::OutOfDeviceMemoryError&) {
+    dropSpares();
+    return {device_.allocateMemoryUnique(info), counter_};
+  }
+}
+
+Block Memory::hostBlock(size_t size) { return createBlock(sizeClass(size), kMappable); }
+
+Block Memory::createBlock(size_t size, vk::MemoryPropertyFlags required) {
   constexpr auto kHostHandle = vk::ExternalMemoryHandleTypeFlagBits::eHostAllocationEXT;
-  // What the host alone allocates stays out of the arena, and so out of any shader's reach.
+  // The host's own blocks get no address and stay out of the arena, and so out of any pointer's reach.
   const bool inArena = arena_ && required != kMappable;
-  const bool pointers = adapter_.info.pointers;
+  const bool pointers = adapter_.info.pointers && required != kMappable;
   Block block{.capacity = size};
   const vk::ExternalMemoryBufferCreateInfo external{.handleTypes = kHostHandle};
   block.buffer = device_.createBufferUnique(
@@ -88,22 +107,21 @@ Block Memory::allocate(size_t size, vk::MemoryPropertyFlags required) {
   const vk::ImportMemoryHostPointerInfoEXT import{.handleType = kHostHandle, .pHostPointer = block.slice.get()};
   vk::MemoryAllocateFlagsInfo flags{.pNext = inArena ? &import : nullptr};
   if (pointers) flags.flags = vk::MemoryAllocateFlagBits::eDeviceAddress;
-  block.memory = device_.allocateMemoryUnique({.pNext = &flags, .allocationSize = needs.size, .memoryTypeIndex = type});
-  device_.bindBufferMemory(*block.buffer, *block.memory, 0);
+  block.memory = allocate({.pNext = &flags, .allocationSize = needs.size, .memoryTypeIndex = type});
+  device_.bindBufferMemory(*block.buffer, *block.memory.handle, 0);
 
   if (required == kMappable || (properties_.memoryTypes[type].propertyFlags & kQuickForHost) == kQuickForHost) {
-    block.mapped = static_cast<std::byte*>(device_.mapMemory(*block.memory, 0, VK_WHOLE_SIZE));
+    block.mapped = static_cast<std::byte*>(device_.mapMemory(*block.memory.handle, 0, VK_WHOLE_SIZE));
   }
   if (pointers) block.address = device_.getBufferAddress({.buffer = *block.buffer});
   return block;
 }
 
-vk::UniqueDeviceMemory Memory::forImage(vk::Image image) const {
+DeviceMemory Memory::forImage(vk::Image image) {
   const vk::MemoryRequirements needs = device_.getImageMemoryRequirements(image);
-  vk::UniqueDeviceMemory memory =
-      device_.allocateMemoryUnique({.allocationSize = needs.size,
-                                    .memoryTypeIndex = chooseType(needs.memoryTypeBits, MemoryProperty::eDeviceLocal)});
-  device_.bindImageMemory(image, *memory, 0);
+  DeviceMemory memory = allocate({.allocationSize = needs.size,
+                                  .memoryTypeIndex = chooseType(needs.memoryTypeBits, MemoryProperty::eDeviceLocal)});
+  device_.bindImageMemory(image, *memory.handle, 0);
   return memory;
 }
 

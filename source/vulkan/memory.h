@@ -9,10 +9,16 @@
 
 namespace ombre::vulkan {
 
+/// One of the allocations that a device has a limited number of.
+struct DeviceMemory {
+  vk::UniqueDeviceMemory handle;
+  std::shared_ptr<void> counted;
+};
+
 /// A Vulkan buffer with its own memory.
 struct Block {
   HostArena::Slice slice;
-  vk::UniqueDeviceMemory memory;
+  DeviceMemory memory;
   vk::UniqueBuffer buffer;
   size_t capacity = 0;
   std::byte* mapped = nullptr;  // Where the host can reach it at full speed.
@@ -29,18 +35,22 @@ class Memory {
   void giveBack(Block block);
   /// Always mapped.
   Block hostBlock(size_t size);
-  vk::UniqueDeviceMemory forImage(vk::Image image) const;
+  DeviceMemory forImage(vk::Image image);
   /// Where a guarded CPU device has all its buffers.
   std::optional<instrument::AddressRange> arenaRange() const;
 
  private:
-  Block allocate(size_t size, vk::MemoryPropertyFlags required);
+  Block createBlock(size_t size, vk::MemoryPropertyFlags required);
+  DeviceMemory allocate(const vk::MemoryAllocateInfo& info);
+  void dropSpares();
   uint32_t chooseType(uint32_t allowed, vk::MemoryPropertyFlags required) const;
 
   const Adapter& adapter_;
   vk::Device device_;
   vk::PhysicalDeviceMemoryProperties properties_;
   std::optional<HostArena> arena_;
+  const std::shared_ptr<void> counter_ = std::make_shared<char>();  // Each allocation holds a copy.
+  size_t mostSpareBytes_;
   std::mutex mutex_;
   std::multimap<size_t, Block> spare_;
   size_t spareBytes_ = 0;

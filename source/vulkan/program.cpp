@@ -31,19 +31,23 @@ const EntryPointLayout& chooseEntryPoint(const Reflection& reflection, std::stri
   throw Error(Error::Kind::Usage, fmt::format("{}; the module has {}", fault, fmt::join(names, ", ")));
 }
 
-void requireDescriptorLimits(const Context& context, std::map<vk::DescriptorType, uint32_t> counts) {
+void requireDescriptorLimits(const Adapter& adapter, std::map<vk::DescriptorType, uint32_t> counts) {
   using enum vk::DescriptorType;
-  const vk::PhysicalDeviceLimits& limits = context.adapter.limits();
-  context.requireWithin(counts[eStorageBuffer], "storage buffers", limits.maxPerStageDescriptorStorageBuffers,
+  const vk::PhysicalDeviceLimits& limits = adapter.limits();
+  const uint32_t textures = counts[eSampledImage] + counts[eCombinedImageSampler] + counts[eUniformTexelBuffer];
+  const uint32_t writableTextures = counts[eStorageImage] + counts[eStorageTexelBuffer];
+  adapter.requireWithin(counts[eStorageBuffer], "storage buffers", limits.maxPerStageDescriptorStorageBuffers,
                         "maxPerStageDescriptorStorageBuffers");
-  context.requireWithin(counts[eUniformBuffer], "uniform buffers", limits.maxPerStageDescriptorUniformBuffers,
+  adapter.requireWithin(counts[eUniformBuffer], "uniform buffers", limits.maxPerStageDescriptorUniformBuffers,
                         "maxPerStageDescriptorUniformBuffers");
-  context.requireWithin(counts[eSampledImage] + counts[eCombinedImageSampler] + counts[eUniformTexelBuffer], "textures",
-                        limits.maxPerStageDescriptorSampledImages, "maxPerStageDescriptorSampledImages");
-  context.requireWithin(counts[eStorageImage] + counts[eStorageTexelBuffer], "writable textures",
-                        limits.maxPerStageDescriptorStorageImages, "maxPerStageDescriptorStorageImages");
-  context.requireWithin(counts[eSampler] + counts[eCombinedImageSampler], "samplers",
+  adapter.requireWithin(textures, "textures", limits.maxPerStageDescriptorSampledImages,
+                        "maxPerStageDescriptorSampledImages");
+  adapter.requireWithin(writableTextures, "writable textures", limits.maxPerStageDescriptorStorageImages,
+                        "maxPerStageDescriptorStorageImages");
+  adapter.requireWithin(counts[eSampler] + counts[eCombinedImageSampler], "samplers",
                         limits.maxPerStageDescriptorSamplers, "maxPerStageDescriptorSamplers");
+  adapter.requireWithin(counts[eStorageBuffer] + counts[eUniformBuffer] + textures + writableTextures,
+                        "buffers and textures", limits.maxPerStageResources, "maxPerStageResources");
 }
 
 }  // namespace
@@ -69,7 +73,7 @@ instrument::Instrumented Program::instrumentModule(std::span<const uint32_t> spi
   const std::lock_guard lock(context->printSitesMutex);
   firstPrintSite = context->printSiteCount;
   instrument::Instrumented result = instrument::prepare(spirv, entry.spirvName,
-                                                        {.guardIndices = context->guardsHost,
+                                                        {.guardIndices = context->guards,
                                                          .guardLoops = context->guardsHost,
                                                          .guardPointers = context->memory.arenaRange(),
                                                          .printWords = context->printWords,
@@ -88,11 +92,11 @@ void Program::requireSupport() const {
     throw Error(Error::Kind::Unsupported, fmt::format("'{}' needs {}, which {} lacks", entry.name,
                                                       fmt::join(missing, " and "), adapter.info.name));
   }
-  context->requireWithin(usage.sharedBytes, "bytes of groupshared memory", adapter.limits().maxComputeSharedMemorySize,
-                         "maxComputeSharedMemorySize");
+  context->adapter.requireWithin(usage.sharedBytes, "bytes of groupshared memory",
+                                 adapter.limits().maxComputeSharedMemorySize, "maxComputeSharedMemorySize");
   if (context->guardsHost) {
-    context->requireWithin(usage.localBytes, "bytes of arrays and tapes in a thread",
-                           kCpuStackBytes / adapter.info.subgroupSize, "room for them");
+    context->adapter.requireWithin(usage.localBytes, "bytes of arrays and tapes in a thread",
+                                   kCpuStackBytes / adapter.info.subgroupSize, "room for them");
   }
 }
 
@@ -102,8 +106,8 @@ void Program::createLayouts() {
   std::vector<std::vector<vk::DescriptorSetLayoutBinding>> sets;
   std::map<vk::DescriptorType, uint32_t> counts;
   const auto add = [&](uint32_t set, uint32_t binding, vk::DescriptorType type, uint32_t count) {
-    context->requireWithin(uint64_t{set} + 1, "descriptor sets", limits.maxBoundDescriptorSets,
-                           "maxBoundDescriptorSets");
+    context->adapter.requireWithin(uint64_t{set} + 1, "descriptor sets", limits.maxBoundDescriptorSets,
+                                   "maxBoundDescriptorSets");
     if (set >= sets.size()) sets.resize(set + 1);
     if (std::ranges::find(sets[set], binding, &vk::DescriptorSetLayoutBinding::binding) != sets[set].end()) {
       throw Error(Error::Kind::Unsupported,
@@ -116,11 +120,11 @@ void Program::createLayouts() {
     const Descriptor& descriptor = *resource.descriptor;
     if (!resource.used || resource.element > 0) continue;
     add(descriptor.set, descriptor.binding, descriptorType(descriptor.kind), descriptor.count);
-    context->requireWithin(resource.bytes.size(), "bytes of uniforms", limits.maxUniformBufferRange,
-                           "maxUniformBufferRange");
+    context->adapter.requireWithin(resource.bytes.size(), "bytes of uniforms", limits.maxUniformBufferRange,
+                                   "maxUniformBufferRange");
   }
   if (instrumented.reportBinding) add(0, *instrumented.reportBinding, vk::DescriptorType::eStorageBuffer, 1);
-  requireDescriptorLimits(*context, std::move(counts));
+  requireDescriptorLimits(context->adapter, std::move(counts));
 
   for (const auto& bindings : sets) {
     ownedSetLayouts_.push_back(context->device->createDescriptorSetLayoutUnique(
@@ -128,7 +132,8 @@ void Program::createLayouts() {
     setLayouts_.push_back(*ownedSetLayouts_.back());
   }
   const vk::PushConstantRange push{kCompute, 0, parameters.pushConstants.size()};
-  context->requireWithin(push.size, "bytes of push constants", limits.maxPushConstantsSize, "maxPushConstantsSize");
+  context->adapter.requireWithin(push.size, "bytes of push constants", limits.maxPushConstantsSize,
+                                 "maxPushConstantsSize");
   layout_ = context->device->createPipelineLayoutUnique({.setLayoutCount = countOf(setLayouts_),
                                                          .pSetLayouts = setLayouts_.data(),
                                                          .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
@@ -156,12 +161,12 @@ Program::Pipeline Program::createPipeline(const Constants& constants) const {
     const std::optional<uint32_t> id = instrumented.usage.groupSizeIds[axis];
     if (id && constants.contains(*id)) size = static_cast<uint32_t>(constants.at(*id));
     if (size == 0) throw Error(Error::Kind::Usage, "a group needs at least one thread along each axis");
-    context->requireWithin(size, "threads along an axis of a group", limits.maxComputeWorkGroupSize[axis],
-                           "maxComputeWorkGroupSize");
+    context->adapter.requireWithin(size, "threads along an axis of a group", limits.maxComputeWorkGroupSize[axis],
+                                   "maxComputeWorkGroupSize");
     threads *= size;
   }
-  context->requireWithin(threads, "threads in a group", limits.maxComputeWorkGroupInvocations,
-                         "maxComputeWorkGroupInvocations");
+  context->adapter.requireWithin(threads, "threads in a group", limits.maxComputeWorkGroupInvocations,
+                                 "maxComputeWorkGroupInvocations");
 
   std::vector<vk::SpecializationMapEntry> entries;
   std::vector<uint64_t> values;

@@ -26,7 +26,9 @@ std::unique_lock<std::mutex> Queue::begin(const Demand& demand) {
 }
 
 void Queue::provide(const Demand& demand) {
-  if (demand.scratchBytes > scratch_.capacity) {
+  // Only a texture goes past the limit.
+  const bool oversized = scratch_.capacity > kMostScratchBytes && demand.scratchBytes <= kMostScratchBytes;
+  if (demand.scratchBytes > scratch_.capacity || oversized) {
     scratch_ = {};
     scratch_ = memory_.hostBlock(demand.scratchBytes);
   }

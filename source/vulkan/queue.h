@@ -9,6 +9,9 @@ namespace ombre::vulkan {
 /// The device's queue, with all that one submission needs. Submissions take turns, so these are used again by each.
 class Queue {
  public:
+  /// Work is divided so that one submission needs no more, as a GPU's driver pins this memory.
+  static constexpr size_t kMostScratchBytes = 64 << 20;
+
   /// How much a submission needs.
   struct Demand {
     size_t scratchBytes = 0;

@@ -39,8 +39,11 @@ Sampler::Sampler(const Device& device, const SamplerDescription& description) {
       .addressModeV = edge,
       .addressModeW = edge,
       .maxLod = VK_LOD_CLAMP_NONE};
-  state_ = std::make_shared<vulkan::SamplerState>(vulkan::SamplerState{
-      device.context_, vulkan::translatingErrors([&] { return device.context_->device->createSamplerUnique(info); })});
+  vulkan::Context& context = *device.context_;
+  const std::lock_guard lock(context.samplersMutex);
+  vk::UniqueSampler& handle = context.samplers[{description.linear, description.edge}];
+  if (!handle) handle = vulkan::translatingErrors([&] { return context.device->createSamplerUnique(info); });
+  state_ = std::make_shared<vulkan::SamplerState>(vulkan::SamplerState{device.context_, *handle});
 }
 
 }  // namespace ombre

@@ -13,20 +13,15 @@ constexpr size_t kScratchAlignment = 256;
 
 size_t scratchFor(size_t size) { return (size + kScratchAlignment - 1) / kScratchAlignment * kScratchAlignment; }
 
-Queue::Demand demandOf(std::span<const Commands::Step> steps) {
-  Queue::Demand demand;
-  for (const Commands::Step& step : steps) {
-    if (const auto* write = std::get_if<Commands::Write>(&step)) demand.scratchBytes += scratchFor(write->to.size);
-    if (const auto* read = std::get_if<Commands::Read>(&step)) demand.scratchBytes += scratchFor(read->from.size);
-    if (const auto* dispatch = std::get_if<Commands::Dispatch>(&step)) {
-      const Program& program = *dispatch->bound->program;
-      demand.sets += countOf(program.setLayouts());
-      demand.descriptors += countOf(program.parameters.resources) + 1;
-      for (const auto& resource : program.parameters.resources)
-        demand.scratchBytes += scratchFor(resource.bytes.size());
-    }
+void addDemand(const Commands::Step& step, Queue::Demand& demand) {
+  if (const auto* write = std::get_if<Commands::Write>(&step)) demand.scratchBytes += scratchFor(write->to.size);
+  if (const auto* read = std::get_if<Commands::Read>(&step)) demand.scratchBytes += scratchFor(read->from.size);
+  if (const auto* dispatch = std::get_if<Commands::Dispatch>(&step)) {
+    const Program& program = *dispatch->bound->program;
+    demand.sets += countOf(program.setLayouts());
+    demand.descriptors += countOf(program.parameters.resources) + 1;
+    for (const auto& resource : program.parameters.resources) demand.scratchBytes += scratchFor(resource.bytes.size());
   }
-  return demand;
 }
 
 /// Records steps while it has its turn on the queue, and collects their results.
@@ -35,23 +30,29 @@ class Submission {
   Submission(Context& context, const Queue::Demand& demand)
       : context_(context), queue_(context.queue), turn_(queue_.begin(demand)), commands_(queue_.commands()) {}
 
-  void operator()(const Commands::Clear& clear) const {
+  void operator()(const Commands::Clear& clear) {
+    startTransfer({clear.to.buffer()});
     // Whole words, which the block has room for.
     commands_.fillBuffer(clear.to.buffer(), 0, (clear.to.size + 3) / 4 * 4, 0);
   }
-  void operator()(const Commands::Copy& copy) const {
+  void operator()(const Commands::Copy& copy) {
+    startTransfer({copy.from.buffer(), copy.to.buffer()});
     commands_.copyBuffer(copy.from.buffer(), copy.to.buffer(), vk::BufferCopy{.size = copy.from.size});
   }
   void operator()(const Commands::Write& write) {
+    startTransfer({write.to.buffer()});
     const vk::BufferCopy copy{stage({write.from, write.to.size}), write.to.offset, write.to.size};
     commands_.copyBuffer(*queue_.scratch().buffer, write.to.buffer(), copy);
   }
   void operator()(const Commands::Read& read) {
+    startTransfer({read.from.buffer()});
     const vk::BufferCopy copy{read.from.offset, reserve(read.from.size), read.from.size};
     commands_.copyBuffer(read.from.buffer(), *queue_.scratch().buffer, copy);
     downloads_.emplace_back(copy.dstOffset, std::span(read.to, read.from.size));
   }
   void operator()(const Commands::Dispatch& dispatch) {
+    awaitAll();
+    dispatching_ = true;
     const Program& program = *dispatch.bound->program;
     commands_.bindPipeline(vk::PipelineBindPoint::eCompute, dispatch.pipeline);
     if (!program.setLayouts().empty()) bindDescriptors(*dispatch.bound);
@@ -64,6 +65,7 @@ class Submission {
   }
 
   Printed finish() {
+    awaitAll();
     queue_.finish();
     const auto& report = *reinterpret_cast<const instrument::ReportHeader*>(queue_.report().mapped);
     if (report.loopsCutShort != 0) {
@@ -82,6 +84,18 @@ class Submission {
   }
 
  private:
+  void awaitAll() {
+    if (dispatching_ || !transferring_.empty()) queue_.barrier();
+    dispatching_ = false;
+    transferring_.clear();
+  }
+  /// A barrier drains a GPU, so transfers of different buffers go without one.
+  void startTransfer(std::initializer_list<vk::Buffer> buffers) {
+    const auto busy = [&](vk::Buffer buffer) { return transferring_.contains(buffer); };
+    if (dispatching_ || std::ranges::any_of(buffers, busy)) awaitAll();
+    transferring_.insert(buffers);
+  }
+
   size_t reserve(size_t size) { return std::exchange(scratchUsed_, scratchUsed_ + scratchFor(size)); }
   size_t stage(std::span<const std::byte> bytes) {
     const size_t offset = reserve(bytes.size());
@@ -109,7 +123,7 @@ class Submission {
     }
     if (given.texels) source.texels = **given.texels;
     if (given.image) source.image.imageView = *given.image->view;
-    if (given.sampler) source.image.sampler = *given.sampler->handle;
+    if (given.sampler) source.image.sampler = given.sampler->handle;
     return source;
   }
 
@@ -169,6 +183,9 @@ class Submission {
   Queue& queue_;
   std::unique_lock<std::mutex> turn_;
   vk::CommandBuffer commands_;
+  // What was recorded since the last barrier.
+  bool dispatching_ = false;
+  std::set<vk::Buffer> transferring_;
   size_t scratchUsed_ = 0;
   std::vector<std::pair<size_t, std::span<std::byte>>> downloads_;
   std::map<uint32_t, const Program*> printers_;  // By the number of the first printf.
@@ -176,12 +193,20 @@ class Submission {
 
 }  // namespace
 
-Printed runOnDevice(Context& context, std::span<const Commands::Step> steps) {
-  Submission submission(context, demandOf(steps));
-  for (const Commands::Step& step : steps) {
-    std::visit(submission, step);
-    context.queue.barrier();
+size_t countFitting(std::span<const Commands::Step> steps) {
+  Queue::Demand demand;
+  for (size_t count = 0; count < steps.size(); ++count) {
+    addDemand(steps[count], demand);
+    if (count > 0 && demand.scratchBytes > Queue::kMostScratchBytes) return count;
   }
+  return steps.size();
+}
+
+Printed runOnDevice(Context& context, std::span<const Commands::Step> steps) {
+  Queue::Demand demand;
+  for (const Commands::Step& step : steps) addDemand(step, demand);
+  Submission submission(context, demand);
+  for (const Commands::Step& step : steps) std::visit(submission, step);
   return submission.finish();
 }
 

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <thread>
 
 #include "vulkan/shaders.h"
@@ -20,6 +21,22 @@ TEST_CASE("each step of a batch sees those before it, with the arguments that it
   CHECK(midway == Floats{3, 5});
   CHECK(saved.read<float>() == Floats{16, 210});
   CHECK(result.read<float>() == Floats{10, 10});
+}
+
+TEST_CASE("transfers in the middle of a batch keep their order, whatever their size") {
+  const Buffer result(device(), sizeof(float));
+  Arguments arguments(kernelWith("", R"(printf("%d ", int(result[0]++));)"));
+  arguments.set("result", result);
+  std::vector<uint32_t> sent(20'000'000);
+  std::iota(sent.begin(), sent.end(), 1);
+  std::vector<uint32_t> received(sent.size());
+  const Buffer first = Buffer::uninitialized(device(), std::span(sent).size_bytes());
+  const Buffer second = Buffer::uninitialized(device(), first.size());
+  Batch batch(device());
+  batch.dispatch(arguments, {}).write(first, std::as_bytes(std::span(sent))).copy(first, second).clear(first);
+  batch.dispatch(arguments, {}).read(second, std::as_writable_bytes(std::span(received))).dispatch(arguments, {});
+  CHECK(batch.submit().text == "0 1 2 ");
+  CHECK((received == sent));
 }
 
 TEST_CASE("a batch holds thousands of dispatches") {

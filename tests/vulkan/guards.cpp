@@ -20,6 +20,13 @@ TEST_CASE("a long loop gives the right answer or an error") {
   }
 }
 
+TEST_CASE("a stray index into an array takes element 0 on any device") {
+  const Kernel kernel = kernelWith("uniform int far; uniform float given[3]; groupshared float common[4];",
+                                   "common[far] = 2; GroupMemoryBarrierWithGroupSync();"
+                                   "result[0] = common[0]; result[1] = given[-far];");
+  CHECK(resultsOf(Arguments(kernel).set("far", 400'000'001).set("given", {5, 6, 7}), 2) == Floats{2, 5});
+}
+
 TEST_CASE("stray indices and pointers leave the host as it was") {
   if (device().info().kind != DeviceInfo::Kind::Cpu) return;  // A GPU would fault, and be lost to the other tests.
   const Kernel kernel =

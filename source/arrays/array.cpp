@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 
+#include "ir/host_scalar.h"
 #include "ir/scalar.h"
 
 namespace ombre::arrays {
@@ -44,11 +45,7 @@ std::string halfText(double value) {
 
 }  // namespace
 
-std::string_view nameOf(ScalarType type) {
-  static constexpr std::string_view kNames[] = {"bool",     "int8_t", "int16_t",  "int",  "int64_t", "uint8_t",
-                                                "uint16_t", "uint",   "uint64_t", "half", "float",   "double"};
-  return kNames[static_cast<size_t>(type)];
-}
+std::string_view nameOf(ScalarType type) { return ir::slangName(type); }
 
 size_t sizeOf(ScalarType type) {
   return withType(type, [](auto value) { return sizeof value; });

@@ -21,7 +21,7 @@ const ir::Function& usersFunction(const ir::Module& module, const ir::Function& 
 void differentiate(ir::Module& module, ir::EntryPoint& entry, KernelDerivative derivative) {
   ir::Function& primal = module[entry.function];
   const ir::Function& users = usersFunction(module, primal);
-  if (users.differentiability == ir::Differentiability::None && !users.forwardRule && !users.backwardRule)
+  if (!users.hasDerivative())
     throw Refusal(users.loc, fmt::format("`{}` has no derivative to compile; mark it [Differentiable]", entry.name));
   primal.differentiability = ir::Differentiability::Body;
 

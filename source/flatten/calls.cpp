@@ -131,7 +131,7 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
   for (size_t i = 0; i < slots.size(); ++i) {
     const ir::Parameter& parameter = function.parameters[i];
     const bool isOut = parameter.passing == ir::Passing::Out;
-    const bool hasAdjoint = parameter.differentiable && !isPointerLike(parameter.type);
+    const bool hasAdjoint = parameter.differentiable && !types_.isPointerLike(parameter.type);
     if (isOut && !hasAdjoint) continue;
     Slot& slot = slots[i];
     slot.parameter = next++;
@@ -150,7 +150,7 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
     if (!slot.primal.type) return argumentFor(parameter, items_.load(slot.outputAdjoint));
     if (slot.primal.type != primalType) return slot.primal;
     if (parameter.type == primalType) return argumentFor(parameter, slot.primal);
-    if (isPointerLike(primalType)) return argumentFor(parameter, toPair(parameter.type, slot.primal, level));
+    if (types_.isPointerLike(primalType)) return argumentFor(parameter, toPair(parameter.type, slot.primal, level));
     const Item adjoint =
         slot.outputAdjoint.type ? items_.load(slot.outputAdjoint) : items_.zero(types_.part(parameter.type, 1));
     return argumentFor(parameter, items_.construct(parameter.type, std::array{slot.primal, adjoint}));

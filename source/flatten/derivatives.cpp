@@ -13,11 +13,6 @@ namespace ombre::flatten {
 using ir::Op;
 using ir::Value;
 
-bool Flattener::isPointerLike(ir::TypeId type) const {
-  while (types_[type].kind == ir::Kind::Array) type = types_[type].element;
-  return types_[type].kind == ir::Kind::Struct && types_.structOf(type).pointerLike;
-}
-
 /// Replaces each float of `primal` by `visit(it, the place of its derivative)`. A pointer-like struct and its
 /// differential are copied in `direction`.
 Item Flattener::zip(const Item& primal, const Item& differential, Direction direction,
@@ -25,7 +20,7 @@ Item Flattener::zip(const Item& primal, const Item& differential, Direction dire
   if (ir::isFloat(primal.type)) return items_.scalar(visit(items_.pack(primal), differential));
   if (!types_.isAggregate(primal.type)) return primal;
   const bool isStruct = types_[primal.type].kind == ir::Kind::Struct;
-  if (isStruct && isPointerLike(primal.type)) {
+  if (isStruct && types_.isPointerLike(primal.type)) {
     const Item both = items_.duplicate(primal);
     const Item other = items_.duplicate(items_.load(differential));
     const std::span<Leaf> carried = both.leaves.subspan(items_.shapeOf(primal.type).fieldStarts.back());
@@ -142,7 +137,7 @@ Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arg
   auto next = arguments.begin();
   for (size_t i = 0; i < slots.size(); ++i) {
     const ir::Parameter& parameter = function.parameters[i];
-    const bool hasAdjoint = parameter.differentiable && !isPointerLike(parameter.type);
+    const bool hasAdjoint = parameter.differentiable && !types_.isPointerLike(parameter.type);
     Slot& slot = slots[i];
     if (parameter.passing != ir::Passing::Out) {
       slot.argument = *next++;

@@ -85,7 +85,6 @@ class Flattener {
   Item diffIn(const Item& primal, const Item& place, uint32_t level);
   void diffOut(const Item& primal, const Item& place, uint32_t level);
   void diffStore(const Item& place, const Item& data);
-  bool isPointerLike(ir::TypeId type) const;
 
   // watches.cpp
   bool isWatched(const ir::Function& function) const { return watching_.includes && watching_.includes(function); }

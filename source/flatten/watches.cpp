@@ -17,17 +17,9 @@ using Kind = ir::Site::Kind;
 
 /// Adds the step to one part of a `whole` to a site's path.
 void step(ir::FlowBuilder& b, ir::TypeId whole, Value index, ir::Site& site, std::vector<Value>& indices) {
-  const ir::Kind kind = b.types()[whole].kind;
   const std::optional<ir::Scalar> known = b.constantOf(index);
-  if (!known) {
-    site.path += "[]";
-    indices.push_back(b.convert(ir::kU32, index));
-  } else if (kind == ir::Kind::Struct) {
-    site.path += "." + b.types().structOf(whole).fields[known->bits].name;
-  } else {
-    site.path += kind == ir::Kind::Vector && known->bits < 4 ? fmt::format(".{}", "xyzw"[known->bits])
-                                                             : fmt::format("[{}]", known->bits);
-  }
+  site.path += known ? b.types().partName(whole, known->bits) : "[]";
+  if (!known) indices.push_back(b.convert(ir::kU32, index));
 }
 
 /// Whether its slope can be zero though none of its operands is.
@@ -36,7 +28,7 @@ bool mayBeFlat(Op op) { return op >= Op::Min && op <= Op::Atanh && op != Op::Fma
 }  // namespace
 
 Item Flattener::watch(const Item& data, ir::Site site, std::vector<Value> indices) {
-  if (data.kind != Item::Kind::Data || isPointerLike(data.type)) return data;
+  if (data.kind != Item::Kind::Data || types_.isPointerLike(data.type)) return data;
   if (data.unread && (!watching_.exhaustive || site.kind >= Kind::Operand)) return data;
   if (types_.isAggregate(data.type)) {
     if (types_[data.type].kind == ir::Kind::Array && types_[data.type].count == 0) return data;

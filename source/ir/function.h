@@ -114,8 +114,6 @@ enum class Differentiability : uint8_t {
   Body,
 };
 
-enum class Preference : uint8_t { None, Recompute, Checkpoint };
-
 struct Function {
   std::string name;  // As users would write it: `Layer<16, 24>.apply`.
   SourceLoc loc;
@@ -123,12 +121,14 @@ struct Function {
   TypeId result = kVoid;
   bool differentiableResult = false;
   Differentiability differentiability = Differentiability::None;
-  Preference preference = Preference::None;
   FunctionId forwardRule;
   FunctionId backwardRule;
   FunctionId primalSubstitute;
   Body body;
   SourceLoc end;  // The closing brace. None for a function that the compiler wrote.
+
+  bool hasRule() const { return forwardRule || backwardRule; }
+  bool hasDerivative() const { return differentiability == Differentiability::Body || hasRule() || primalSubstitute; }
 };
 
 }  // namespace ombre::ir

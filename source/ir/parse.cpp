@@ -267,7 +267,6 @@ class Parser {
       it.result = type();
     }
     if (in_.accept("differentiable")) it.differentiability = Differentiability::Body;
-    in_.accept(spelling::kPreferences, it.preference);
     if (in_.accept("forward")) it.forwardRule = find(functions_, "@");
     if (in_.accept("backward")) it.backwardRule = find(functions_, "@");
     if (in_.accept("substitute")) it.primalSubstitute = find(functions_, "@");

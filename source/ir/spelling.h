@@ -18,7 +18,6 @@ constexpr Words<5> kShapes{"dim1", "dim2", "dim3", "cube", "buffer"};
 constexpr Words<6> kGlobals{"parameter", "entry_parameter", "push_constant", "spec_constant", "shared", "static"};
 constexpr Words<5> kPassings{"in", "out", "inout", "ref", "const_ref"};
 constexpr Words<4> kUnrolls{"auto", "prefer_unroll", "force_unroll", "never_unroll"};
-constexpr Words<3> kPreferences{"none", "recompute", "checkpoint"};
 
 constexpr bool isWordCharacter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '.';

@@ -153,7 +153,6 @@ class Printer {
     write(")");
     if (it.result != kVoid) write(" -> {}{}", it.differentiableResult ? "diff " : "", type(it.result));
     if (it.differentiability == Differentiability::Body) write(" differentiable");
-    if (it.preference != Preference::None) write(" {}", word(spelling::kPreferences, it.preference));
     if (it.forwardRule) write(" forward {}", functions_.at(it.forwardRule.index));
     if (it.backwardRule) write(" backward {}", functions_.at(it.backwardRule.index));
     if (it.primalSubstitute) write(" substitute {}", functions_.at(it.primalSubstitute.index));

@@ -1,5 +1,7 @@
 #include "ir/type.h"
 
+#include <fmt/format.h>
+
 namespace ombre::ir {
 
 Types::Types() {
@@ -25,6 +27,12 @@ TypeId Types::part(TypeId id, uint64_t index) const {
   return (*this)[id].kind == Kind::Struct ? structOf(id).fields[index].type : (*this)[id].element;
 }
 
+std::string Types::partName(TypeId id, uint64_t index) const {
+  if ((*this)[id].kind == Kind::Struct) return "." + structOf(id).fields[index].name;
+  if ((*this)[id].kind == Kind::Vector && index < 4) return {'.', "xyzw"[index]};
+  return fmt::format("[{}]", index);
+}
+
 TypeId Types::scalarOf(TypeId id) const {
   const Type& type = (*this)[id];
   return type.kind == Kind::Vector || type.kind == Kind::Matrix ? scalarOf(type.element) : id;
@@ -42,6 +50,11 @@ TypeId Types::differential(TypeId id) {
   if (type.kind != Kind::Array) return isFloat(scalarOf(id)) ? id : TypeId();
   const TypeId element = differential(type.element);
   return element ? array(element, type.count) : TypeId();
+}
+
+bool Types::isPointerLike(TypeId id) const {
+  while ((*this)[id].kind == Kind::Array) id = (*this)[id].element;
+  return (*this)[id].kind == Kind::Struct && structOf(id).pointerLike;
 }
 
 }  // namespace ombre::ir

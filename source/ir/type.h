@@ -68,6 +68,8 @@ struct Resource {
   bool multisampled = false;
   bool combined = false;  // A texture with its own sampler.
 
+  /// Whether it holds one element, and not an array of them.
+  bool isBlock() const { return kind == ResourceKind::ConstantBuffer || kind == ResourceKind::ParameterBlock; }
   auto operator<=>(const Resource&) const = default;
 };
 
@@ -153,12 +155,16 @@ class Types {
   /// How many components, rows, elements or fields an aggregate has, and the type of one.
   uint32_t partCount(TypeId id) const;
   TypeId part(TypeId id, uint64_t index) const;
+  /// What follows a name in the source to reach that part: `.x`, `.color` or `[2]`.
+  std::string partName(TypeId id, uint64_t index) const;
   /// The scalar of a vector or matrix; any other type as it is.
   TypeId scalarOf(TypeId id) const;
   /// The vector or matrix of `shape`'s size over another scalar.
   TypeId withScalar(TypeId shape, TypeId scalar);
   /// The type of a derivative of `id`, or none.
   TypeId differential(TypeId id);
+  /// Whether it is such a struct, or an array of them.
+  bool isPointerLike(TypeId id) const;
 
  private:
   TypeId intern(const Type& type);

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "base/callback.h"
-#include "ir/builder.h"
+#include "ir/source_builder.h"
 #include "lower/module.h"
 
 namespace ombre::lower {
@@ -190,7 +190,6 @@ class BodyLowering {
   Place intrinsic(const Instance& callee, const Places& arguments);
   Place operation(ir::Op op, const check::Signature& signature, const Places& arguments);
   void print(const Place& format, const Place& values);
-  ir::Value contents(ir::Value buffer);
   std::string text(const Place& argument);
 
   // entry_points.cpp
@@ -201,7 +200,7 @@ class BodyLowering {
   check::Solver& solver_;
   TypeLowering& types_;
   ir::Function& function_;
-  ir::Builder b_;
+  ir::SourceBuilder b_;
 
   Decl* decl_ = nullptr;  // Whose code is being lowered, with these generic arguments.
   check::Types args_;

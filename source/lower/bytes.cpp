@@ -114,25 +114,24 @@ ir::Value BodyLowering::bitCast(const Place& source, Type to) {
 }
 
 ir::Value BodyLowering::byteAddress(ir::Value buffer, ir::Value offset, uint64_t extra, ir::TypeId scalar) {
-  ir::Value array = contents(buffer);
+  ir::Value array = b_.contents(buffer);
   if (scalar != ir::kU32)
     array =
         b_.append(ir::Op::View, b_.types().ref(b_.types()[b_.type(array)].space, b_.types().array(scalar, 0)), {array});
   const uint32_t size = ir::bitWidth(scalar) / 8;
   const ir::Value first = emit(ir::Op::Shr, ir::kU32, {convert(offset, ir::kU32), b_.u32(std::countr_zero(size))});
   const ir::Value index = emit(ir::Op::Add, ir::kU32, {first, b_.u32(extra / size)});
-  return b_.append(ir::Op::Access, b_.accessType(array, index), {array, index});
+  return b_.access(array, index);
 }
 
 ir::Value BodyLowering::loadBytes(ir::Value buffer, ir::Value offset, Type type) {
-  return fromBytes(type, 0, [&](ir::TypeId scalar, uint64_t at) {
-    return b_.append(ir::Op::Load, scalar, {byteAddress(buffer, offset, at, scalar)});
-  });
+  return fromBytes(type, 0,
+                   [&](ir::TypeId scalar, uint64_t at) { return b_.load(byteAddress(buffer, offset, at, scalar)); });
 }
 
 void BodyLowering::storeBytes(ir::Value buffer, ir::Value offset, const Place& source) {
   forEachScalar(load(source), source.type, 0, [&](ir::Value scalar, uint64_t at) {
-    b_.append(ir::Op::Store, ir::kVoid, {byteAddress(buffer, offset, at, b_.type(scalar)), scalar});
+    b_.store(byteAddress(buffer, offset, at, b_.type(scalar)), scalar);
   });
 }
 

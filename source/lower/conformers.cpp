@@ -74,8 +74,8 @@ std::optional<uint32_t> Conformers::tagOf(Type interface, Type held) {
   return tag < of(interface).size() ? std::optional(tag) : std::nullopt;
 }
 
-void Conformers::admitNamed(Type interface, SourceLoc loc) {
-  if (!named_.insert(interface).second) return;
+bool Conformers::admitAll(Type interface) {
+  if (!named_.insert(interface).second) return !ids_[interface].empty();
   if (ids_[interface].empty()) {
     check::Decls structs;
     for (const check::Module& module : program_.modules())
@@ -84,9 +84,13 @@ void Conformers::admitNamed(Type interface, SourceLoc loc) {
     for (check::Decl* each : structs)
       if (solver.conforms(program_.selfType(each), interface)) idOf(interface, program_.selfType(each));
   }
-  if (ids_[interface].empty())
-    check::fail(loc, "no type is known to conform to `{0}`; name one with -conformance Type:{0}", spell(interface));
   for (const auto& [type, id] : ids_[interface]) tagOf(interface, type);
+  return !ids_[interface].empty();
+}
+
+void Conformers::admitNamed(Type interface, SourceLoc loc) {
+  if (!admitAll(interface))
+    check::fail(loc, "no type is known to conform to `{0}`; name one with -conformance Type:{0}", spell(interface));
 }
 
 bool Conformers::settle() {

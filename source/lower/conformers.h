@@ -21,7 +21,9 @@ class Conformers {
   const check::Types& of(Type interface) { return settled_[interface]; }
   /// Nothing if it has no room yet.
   std::optional<uint32_t> tagOf(Type interface, Type held);
-  /// Makes room for all that the host may name, as values in memory and `createDynamicObject` do.
+  /// Makes room for all that the host may name, and says whether there is any.
+  bool admitAll(Type interface);
+  /// Likewise for values in memory and `createDynamicObject`, which need one.
   void admitNamed(Type interface, SourceLoc loc);
   bool isNamed(Type interface, Type held);
   /// The number by which the host names a type.

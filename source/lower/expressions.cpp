@@ -60,7 +60,8 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
     }
     case ExprKind::Each: return part(evaluate(operand(0)), b_.u32(element_.value()), type);
     case ExprKind::Deref:
-      return inMemory(type, operand(0).type->is(TypeKind::Pointer) ? value(operand(0)) : contents(value(operand(0))));
+      return inMemory(type,
+                      operand(0).type->is(TypeKind::Pointer) ? value(operand(0)) : b_.contents(value(operand(0))));
     case ExprKind::Accessor: return accessor(expr, type);
     case ExprKind::Operation: {
       std::vector<ir::Value> operands;

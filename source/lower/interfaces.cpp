@@ -180,12 +180,14 @@ ir::Value BodyLowering::toStored(ir::Value value, Type type) {
   forCases(value, type, program_.types.scalar(ir::kVoid), [&](const Case& each, ir::Value held) {
     const Words words = toWords(held, each.type);
     const ir::Value id = b_.u32(owner_.conformers.idOf(type, each.type));
-    return b_.append(ir::Op::Store, ir::kVoid, {result, build(made, [&](uint32_t i) {
-                                                  if (i < 2) return fromScalars(b_.types().part(made, i), {&id, i});
-                                                  return i - 2 < words.size() ? words[i - 2] : b_.u32(0);
-                                                })});
+    const ir::Value stored = build(made, [&](uint32_t i) {
+      if (i < 2) return fromScalars(b_.types().part(made, i), {&id, i});
+      return i - 2 < words.size() ? words[i - 2] : b_.u32(0);
+    });
+    b_.store(result, stored);
+    return ir::Value();
   });
-  return b_.append(ir::Op::Load, made, {result});
+  return b_.load(result);
 }
 
 std::optional<Place> BodyLowering::dispatch(const Instance& callee, const Places& arguments, const Place* subject) {

@@ -4,15 +4,6 @@
 
 namespace ombre::lower {
 
-ir::Value BodyLowering::contents(ir::Value buffer) {
-  const ir::Type& handle = b_.types()[b_.type(buffer)];
-  const bool holdsOne = handle.resource.kind == ir::ResourceKind::ConstantBuffer ||
-                        handle.resource.kind == ir::ResourceKind::ParameterBlock;
-  const ir::TypeId held = holdsOne ? handle.element : b_.types().array(handle.element, 0);
-  return b_.append(ir::Op::Contents,
-                   b_.types().ref(handle.resource.writable ? ir::Space::Storage : ir::Space::Uniform, held), {buffer});
-}
-
 std::string BodyLowering::text(const Place& argument) {
   if (argument.expr == nullptr || !argument.expr->is(check::ExprKind::String))
     check::fail(b_.origin.loc, "this needs a string in quotes, written in the call");
@@ -27,7 +18,7 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
 
   if (name == "element")
     return part(inMemory(program_.types.make(check::TypeKind::Array, {result, program_.types.integer(check::kUnsized)}),
-                         contents(argument(0))),
+                         b_.contents(argument(0))),
                 argument(1), result);
   if (name == "element_at_byte") return inMemory(result, byteAddress(argument(0), argument(1), 0, types_(result)));
   if (name == "load_bytes") return {result, loadBytes(argument(0), argument(1), result)};
@@ -96,7 +87,7 @@ Place BodyLowering::operation(ir::Op op, const check::Signature& signature, cons
   std::vector<ir::Value> operands;
   Copies copies;
   for (const Place& each : arguments) operands.push_back(pass(each, signature.parameters[operands.size()], copies));
-  if (op == ir::Op::Length || op == ir::Op::Stride) operands[0] = contents(operands[0]);
+  if (op == ir::Op::Length || op == ir::Op::Stride) operands[0] = b_.contents(operands[0]);
   const ir::Value value = emit(op, types_(result), operands);
   copyBack(copies);
   return {result, result->is(ir::kVoid) ? ir::Value() : value};

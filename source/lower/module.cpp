@@ -105,8 +105,6 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
     function.differentiability = ir::Differentiability::Body;
   if (decl.is(DeclKind::Function) && decl.syntax != nullptr && decl.body != nullptr && !isWrapper && !instance.opaque)
     function.end = decl.syntax->to<syntax::FunctionDecl>().body->end;
-  if (decl.marked("PreferRecompute")) function.preference = ir::Preference::Recompute;
-  if (decl.marked("PreferCheckpoint")) function.preference = ir::Preference::Checkpoint;
   return function;
 }
 
@@ -198,13 +196,12 @@ void ModuleLowering::lowerBodies() {
 
 void ModuleLowering::lowerInitialiser() {
   std::ranges::stable_sort(statics_, {}, &Static::order);
-  ir::Builder builder(module(), module()[lowered_.initialiser].body);
+  ir::SourceBuilder builder(module(), module()[lowered_.initialiser].body);
   for (const Static& each : statics_) {
     const ir::Global& variable = module().globals[each.global];
     builder.origin.loc = variable.loc;
-    const ir::Value first = each.initialiser ? builder.append(ir::Op::Call, variable.type, {}, each.initialiser.index)
-                                             : builder.zero(variable.type);
-    builder.append(ir::Op::Store, ir::kVoid, {builder.global(each.global), first});
+    const ir::Value first = each.initialiser ? builder.call(each.initialiser) : builder.zero(variable.type);
+    builder.store(builder.global(each.global), first);
   }
   builder.close();
 }
@@ -249,6 +246,13 @@ void ModuleLowering::listGenericInstances() {
   }
 }
 
+void ModuleLowering::addRequested(const DeclRef& ref, SourceLoc use) {
+  // Its caller is the host, which may put any type into an interface.
+  for (const check::Parameter& each : signature(resolve({ref})).parameters)
+    if (isInterface(each.type)) conformers.admitAll(each.type);
+  lowered_.functions.push_back(function({ref}, use));
+}
+
 Lowered ModuleLowering::run(const Request& request) {
   lowered_.initialiser = module().add({.name = "statics"});
   for (const check::Module& each : program.modules()) {
@@ -263,11 +267,10 @@ Lowered ModuleLowering::run(const Request& request) {
   for (Decl* decl : request.entryPoints.empty() ? decls : check::Decls())
     if (isEntryPoint(*decl) && decl->arity() == 0) addEntryPoint({decl}, std::string(decl->name));
 
-  for (const std::string& name : request.functions)
-    lowered_.functions.push_back(function({namedFunction(name, "function")}, {}));
+  for (const std::string& name : request.functions) addRequested(namedFunction(name, "function"), {});
   check::Decls differentiable;
   if (request.differentiableFunctions) addDifferentiable(differentiable, decls);
-  for (Decl* each : differentiable) lowered_.functions.push_back(function({{each}}, each->loc));
+  for (Decl* each : differentiable) addRequested({each}, each->loc);
 
   lowerBodies();
   if (program.hasErrors()) throw check::AlreadyReported();

@@ -68,6 +68,7 @@ class ModuleLowering {
 
   ir::Function declare(const Instance& instance);
   void addRules(const Instance& instance, ir::FunctionId id);
+  void addRequested(const DeclRef& ref, SourceLoc use);
   void lowerBodies();
   void lowerInitialiser();
   void rejectRecursion();

@@ -22,7 +22,7 @@ ir::Value BodyLowering::emit(ir::Op op, ir::TypeId type, ir::Values operands) {
 
 ir::Value BodyLowering::extract(ir::Value whole, uint64_t index) {
   if (b_.body().op(whole) == ir::Op::Construct) return b_.body().operand(whole, index);
-  return b_.append(ir::Op::Extract, b_.types().part(b_.type(whole), index), {whole, b_.u32(index)});
+  return b_.extract(whole, index);
 }
 
 ir::Value BodyLowering::build(ir::TypeId type, Callback<ir::Value(uint32_t)> part) {

@@ -26,7 +26,7 @@ Place BodyLowering::part(const Place& whole, ir::Value index, Type type) {
   } else if (whole.kind == Place::Kind::Value) {
     result.value = b_.append(ir::Op::Extract, types_(type), {whole.value, index});
   } else if (whole.kind == Place::Kind::Address) {
-    result.value = b_.append(ir::Op::Access, b_.accessType(whole.value, index), {whole.value, index});
+    result.value = b_.access(whole.value, index);
     result.stored = whole.stored && b_.pointee(result.value) != types_(type);
   } else if (whole.kind == Place::Kind::Swizzle && known(index) && *known(index) < whole.expr->components.size()) {
     result = component(whole, *known(index), whole.operands[0]);
@@ -93,7 +93,7 @@ ir::Value BodyLowering::load(const Place& place) {
   switch (place.kind) {
     case Place::Kind::Value: break;
     case Place::Kind::Address:
-      value = b_.append(ir::Op::Load, b_.pointee(place.value), {place.value});
+      value = b_.load(place.value);
       if (place.stored) value = fromStored(value, place.type);
       break;
     case Place::Kind::Part:
@@ -128,8 +128,7 @@ void BodyLowering::store(const Place& place, ir::Value value) {
     case Place::Kind::Address:
       if (b_.types()[b_.type(place.value)].space == ir::Space::Uniform)
         check::fail(b_.origin.loc, "this memory is read-only");
-      b_.append(ir::Op::Store, ir::kVoid, {place.value, place.stored ? toStored(value, place.type) : value});
-      return;
+      return b_.store(place.value, place.stored ? toStored(value, place.type) : value);
     case Place::Kind::Part:
       return changeCopy([&](const Place& whole) { store(part(whole, place.value, place.type), value); });
     case Place::Kind::Swizzle:

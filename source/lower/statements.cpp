@@ -96,10 +96,11 @@ void BodyLowering::declare(const Stmt& stmt) {
     const ir::GlobalId global = owner_.global({variable, args_});
     const ir::Value guard = b_.global(owner_.guardOf(global));
     branch(
-        b_.append(ir::Op::Load, ir::kBool, {guard}), [] {},
+        b_.load(guard), [] {},
         [&] {
-          b_.append(ir::Op::Store, ir::kVoid, {b_.global(global), value(*stmt.expr)});
-          b_.append(ir::Op::Store, ir::kVoid, {guard, b_.boolean(true)});
+          const ir::Value first = value(*stmt.expr);
+          b_.store(b_.global(global), first);
+          b_.store(guard, b_.boolean(true));
         });
   } else if (hoisted_.contains(variable)) {
     if (stmt.expr != nullptr) store(Place(locals_[variable]), value(*stmt.expr));
@@ -112,15 +113,7 @@ void BodyLowering::declare(const Stmt& stmt) {
 
 void BodyLowering::branch(ir::Value condition, Callback<void()> whenTrue, Callback<void()> whenFalse) {
   if (const std::optional<uint64_t> holds = known(condition)) return *holds != 0 ? whenTrue() : whenFalse();
-  const ir::Origin origin = b_.origin;
-  b_.open();
-  whenTrue();
-  const ir::BlockId first = b_.close();
-  b_.open();
-  whenFalse();
-  const ir::BlockId second = b_.close();
-  b_.origin = origin;
-  b_.appendRegion(ir::Op::If, {&condition, 1}, first, second);
+  b_.branch(condition, whenTrue, whenFalse);
 }
 
 bool BodyLowering::ifChain(std::span<const check::Arm> arms) {

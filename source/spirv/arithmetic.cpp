@@ -17,7 +17,7 @@ spv::Op coreInstruction(ir::Op op, ir::TypeId type) {
     case Sub: return byClass(type, OpFSub, OpISub, OpISub);
     case Mul: return byClass(type, OpFMul, OpIMul, OpIMul);
     case Div: return byClass(type, OpFDiv, OpSDiv, OpUDiv);
-    case Rem: return byClass(type, OpFRem, OpSRem, OpUMod);
+    case Rem: return OpUMod;
     case Not: return byClass(type, OpNop, OpNot, OpNot, OpLogicalNot);
     case And: return byClass(type, OpNop, OpBitwiseAnd, OpBitwiseAnd, OpLogicalAnd);
     case Or: return byClass(type, OpNop, OpBitwiseOr, OpBitwiseOr, OpLogicalOr);
@@ -82,6 +82,20 @@ Word splat(Code& code, ir::TypeId scalar, uint32_t count, double value) {
                                 std::vector<Word>(count, one));
 }
 
+/// Vulkan leaves OpSRem undefined for negative operands.
+Word signedRemainder(Code& code, ir::TypeId type, Word dividend, Word divisor) {
+  const Word quotient = code.op(spv::OpSDiv, type, {dividend, divisor});
+  return code.op(spv::OpISub, type, {dividend, code.op(spv::OpIMul, type, {quotient, divisor})});
+}
+
+/// A device's quotient may fall just short of a whole number, which leaves the whole divisor over.
+Word floatRemainder(Code& code, ir::TypeId type, Word dividend, Word divisor) {
+  const Word rest = code.op(spv::OpFRem, type, {dividend, divisor});
+  const Word isWhole = code.op(spv::OpFOrdGreaterThanEqual, ir::kBool,
+                               {code.glsl(GLSLstd450FAbs, type, {rest}), code.glsl(GLSLstd450FAbs, type, {divisor})});
+  return code.op(spv::OpSelect, type, {isWhole, code.types().number(type, 0), rest});
+}
+
 Word convertInteger(Code& code, Typed from, ir::TypeId to, uint32_t count) {
   const Word type = code.types().vector(to, count);
   if (ir::bitWidth(from.type) == ir::bitWidth(to)) return code.op(spv::OpBitcast, type, {from.id});
@@ -119,6 +133,10 @@ Word arithmetic(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed>
       break;
     case ir::Op::Abs:
       if (!ir::isFloat(type) && !ir::isSigned(type)) return first;
+      break;
+    case ir::Op::Rem:
+      if (ir::isFloat(type)) return floatRemainder(code, type, first, ids[1]);
+      if (ir::isSigned(type)) return signedRemainder(code, type, first, ids[1]);
       break;
     case ir::Op::BitReverse: return convert(code, {code.op(spv::OpBitReverse, type, {first}), type}, result);
     default:

@@ -29,6 +29,7 @@ class Expectation {
 };
 
 constexpr std::string_view kAnyOperands = "Any* ";
+constexpr std::string_view kConstantOperand = "IdConstant ";  // The grammar calls it an id like any other.
 
 bool isOpaque(const TypeLayout& type) { return type.kind == TypeKind::Texture || type.kind == TypeKind::Sampler; }
 
@@ -133,7 +134,7 @@ class Assembler {
     for (size_t at = 0; at < names.size();) {
       const std::string_view name = names.substr(at, names.find('|', at) - at);
       const Term& it = term(kind, name);
-      parts[it.value] = it.operands;
+      parts[it.value] = it.name.starts_with("ImageOperandsConstOffset") ? kConstantOperand : it.operands;
       at += name.size() + 1;
     }
     Word value = 0;
@@ -158,6 +159,8 @@ class Assembler {
       case Kind::Result: return local(it).id;
       case Kind::Operand: {
         const AsmArgument& given = arguments_[it.number];
+        if (kind == "IdConstant" && !given.isConstant)
+          refuse("a texel's offset must be a constant; add one that varies to the coordinates");
         if (wantsId || kind == "Any" || kind.starts_with("Pair")) return argument(given, op);
         if (!given.value.constant) refuse("SPIR-V needs a constant integer for this operand");
         return operand({.number = static_cast<Word>(*given.value.constant)}, kind, op, expected);

@@ -8,6 +8,7 @@ namespace ombre::spirv {
 struct AsmArgument {
   Index value;
   std::optional<Place> place;
+  bool isConstant = false;
 };
 
 /// Assembles a spirv_asm block where the code has got to, but for what SPIR-V wants elsewhere: capabilities, types,

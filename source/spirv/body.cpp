@@ -188,12 +188,16 @@ class BodyWriter {
 
   bool isLoneScalar(Value value) const { return typeOf(value).kind == ir::Kind::Vector && typeOf(value).count == 1; }
 
+  bool isConstant(Value value) const {
+    if (body_.op(value) != Op::Construct) return body_.op(value) == Op::Const;
+    return std::ranges::all_of(body_.operands(value), [&](Value part) { return isConstant(part); });
+  }
+
   Word construct(Value value) {
     const ir::Values parts = body_.operands(value);
     if (isLoneScalar(value)) return id(parts[0]);
     const Word type = types_.value(body_.type(value));
-    if (std::ranges::all_of(parts, [&](Value part) { return body_.op(part) == Op::Const; }))
-      return code_.writer().constant(spv::OpConstantComposite, type, ids(parts));
+    if (isConstant(value)) return code_.writer().constant(spv::OpConstantComposite, type, ids(parts));
     return code_.op(spv::OpCompositeConstruct, type, ids(parts));
   }
 
@@ -293,7 +297,7 @@ class BodyWriter {
       if (isPlace(each)) {
         arguments.push_back({{{0, body_.type(each)}}, place(each)});
       } else {
-        arguments.push_back({{typed(each), index(each).constant}});
+        arguments.push_back({{typed(each), index(each).constant}, {}, isConstant(each)});
       }
     }
     const Word result =

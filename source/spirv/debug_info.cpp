@@ -154,8 +154,8 @@ Word DebugInfo::basicType(ir::TypeId scalar) {
   const Word encoding = byClass(scalar, NonSemanticShaderDebugInfo100Float, NonSemanticShaderDebugInfo100Signed,
                                 NonSemanticShaderDebugInfo100Unsigned, NonSemanticShaderDebugInfo100Boolean);
   return declare(NonSemanticShaderDebugInfo100DebugTypeBasic,
-                 {writer_.string(scalarName(scalar)), types_.u32(scalar == ir::kBool ? 32 : ir::bitWidth(scalar)),
-                  types_.u32(encoding), types_.u32(0)});
+                 {writer_.string(ir::slangName(ir::hostScalar(scalar))),
+                  types_.u32(scalar == ir::kBool ? 32 : ir::bitWidth(scalar)), types_.u32(encoding), types_.u32(0)});
 }
 
 // An adjoint is in its pullback's scope, so it can have the variable's own name. A tangent is beside its value.

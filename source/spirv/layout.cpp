@@ -46,7 +46,7 @@ bool keepsPadding(Rules rules) { return rules != Rules::Scalar && rules != Rules
 TypeLayout scalarLayout(ir::TypeId type, Rules rules) {
   const uint32_t boolBytes = rules == Rules::C ? 1 : 4;
   const uint32_t bytes = type == ir::kBool ? boolBytes : ir::bitWidth(type) / 8;
-  return {.scalar = static_cast<ScalarType>(type.index - ir::kBool.index), .size = {bytes}, .alignment = bytes};
+  return {.scalar = ir::hostScalar(type), .size = {bytes}, .alignment = bytes};
 }
 
 TypeLayout vectorLayout(ir::TypeId scalar, uint32_t count, Rules rules) {
@@ -68,7 +68,7 @@ uint64_t placeAfter(uint64_t end, const TypeLayout& field, Rules rules) {
 
 /// 32-bit floats could be stored in many ways, but other texels in only one.
 std::string impliedFormat(const TypeLayout& texel) {
-  const ir::TypeId scalar = irType(texel.scalar);
+  const ir::TypeId scalar = ir::typeOf(texel.scalar);
   const uint32_t channels = std::max(texel.count, 1U);
   const bool hasNone = scalar == ir::kBool || scalar == ir::kF64 || (ir::bitWidth(scalar) == 64 && channels > 1);
   if (scalar == ir::kF32 || channels == 3 || hasNone) return {};

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "ir/type.h"
+#include "ir/host_scalar.h"
 #include "ombre/compiler.h"
 
 namespace ombre::spirv {
@@ -24,15 +24,6 @@ struct RuleSet {
   Rules buffers = Rules::Std430;
   Rules pointers = Rules::Scalar;
 };
-
-constexpr ir::TypeId irType(ScalarType scalar) { return ir::TypeId(static_cast<uint32_t>(scalar) + ir::kBool.index); }
-
-/// As Slang's source has it.
-constexpr const char* scalarName(ir::TypeId scalar) {
-  constexpr std::array kNames = {"bool",     "int8_t", "int16_t",  "int",  "int64_t", "uint8_t",
-                                 "uint16_t", "uint",   "uint64_t", "half", "float",   "double"};
-  return kNames.at(scalar.index - ir::kBool.index);
-}
 
 /// Lays types out as slangc does for Vulkan. Throws Refusal for a type that has no layout.
 class Layouts {

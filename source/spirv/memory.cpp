@@ -178,7 +178,7 @@ Place Memory::contents(Place handle) {
 
 Place Memory::view(Place array, ir::TypeId scalar) {
   const TypeLayout& element = *array.layout->element;
-  if (element.kind == TypeKind::Scalar && irType(element.scalar) == scalar) return array;
+  if (element.kind == TypeKind::Scalar && ir::typeOf(element.scalar) == scalar) return array;
   array.layout = array.buffer.binding.type = &layouts_.view(*array.layout, scalar);
   return array;
 }

@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string reflectedName(ScalarType scalar) {
-  const ir::TypeId type = spirv::irType(scalar);
+  const ir::TypeId type = ir::typeOf(scalar);
   if (type == ir::kBool) return "bool";
   const char* integer = ir::isSigned(type) ? "int" : "uint";
   return fmt::format("{}{}", ir::isFloat(type) ? "float" : integer, ir::bitWidth(type));
@@ -22,7 +22,7 @@ std::string reflectedName(ScalarType scalar) {
 /// A type's name as Slang's source has it.
 std::string sourceName(const TypeLayout& type) {
   switch (type.kind) {
-    case TypeKind::Scalar: return spirv::scalarName(spirv::irType(type.scalar));
+    case TypeKind::Scalar: return std::string(ir::slangName(type.scalar));
     case TypeKind::Vector: return "vector";
     case TypeKind::Matrix: return "matrix";
     case TypeKind::Array: return "Array";

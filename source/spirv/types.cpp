@@ -47,7 +47,7 @@ spv::Capability imageCapability(const TypeLayout& texture) {
 
 ir::TypeId storedScalar(const TypeLayout& layout, Floats floats) {
   if (layout.kind == TypeKind::Pointer) return ir::kU64;
-  const ir::TypeId scalar = irType(layout.scalar);
+  const ir::TypeId scalar = ir::typeOf(layout.scalar);
   if (scalar == ir::kBool) {
     const bool isByte = (layout.kind == TypeKind::Scalar ? layout.size.bytes : layout.stride) == 1;
     return isByte ? ir::scalarType(ir::Kind::U8) : ir::kU32;
@@ -190,7 +190,7 @@ spv::ImageFormat TypeTable::imageFormat(const TypeLayout& texture) {
 Word TypeTable::image(const TypeLayout& texture) {
   constexpr std::array kDimensions = {spv::Dim1D, spv::Dim2D, spv::Dim3D, spv::DimCube, spv::DimBuffer};
   constexpr Word kMayHoldDepth = 2;
-  const ir::TypeId scalar = widened(irType(texture.element->scalar));
+  const ir::TypeId scalar = widened(ir::typeOf(texture.element->scalar));
   writer_.require(imageCapability(texture));
   if (texture.writable && texture.multisampled && texture.arrayed) writer_.require(spv::CapabilityImageMSArray);
   if (scalar == ir::kF64) throw Refusal({}, "Vulkan has no textures of doubles; use float, or a structured buffer");

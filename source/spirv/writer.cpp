@@ -10,8 +10,12 @@ namespace ombre::spirv {
 namespace {
 
 constexpr Word kVersion = 0x00010500;
-constexpr size_t kInstructionWords = 0xFFFF;
 constexpr size_t kNameBytes = 1024;
+
+// SPIR-V's universal limits.
+constexpr size_t kInstructionWords = 0xFFFF;
+constexpr Word kIdBound = 0x3FFFFF;
+constexpr size_t kStructMembers = 0x3FFF;
 
 }  // namespace
 
@@ -28,6 +32,8 @@ void Stream::add(spv::Op op, WordList first, Words rest) {
                                   "instruction; split it, or keep it in a buffer",
                                   kInstructionWords));
   }
+  if (op == spv::OpTypeStruct && rest.size() > kStructMembers)
+    throw Refusal({}, fmt::format("a struct here passes SPIR-V's limit of {} fields; use an array", kStructMembers));
   words_.push_back(static_cast<Word>(count) << spv::WordCountShift | op);
   for (const Word each : first) words_.push_back(each);
   for (const Word each : rest) words_.push_back(each);
@@ -84,6 +90,10 @@ void Writer::decorate(Word id, spv::Decoration decoration, WordList values) {
 }
 
 std::vector<Word> Writer::finish() && {
+  if (bound_ > kIdBound)
+    throw Refusal({}, fmt::format("the module passes SPIR-V's limit of {} ids; use loops in place of repeated calls, "
+                                  "or compile its entry points apart",
+                                  kIdBound));
   const bool hasPointers = has(spv::CapabilityPhysicalStorageBufferAddresses);
   const spv::AddressingModel addressing =
       hasPointers ? spv::AddressingModelPhysicalStorageBuffer64 : spv::AddressingModelLogical;

@@ -20,7 +20,7 @@ fn @main() {
   %1: structured_buffer<f32x3, rw, scalar> = load @data
   print "a \"b\" %f\n" %0, -3:i64, 0.5:f16, -inf
 }
-fn @f(diff %x: f32, inout %ys: [f32; 4]) -> diff f32 differentiable recompute substitute @f'1 {
+fn @f(diff %x: f32, inout %ys: [f32; 4]) -> diff f32 differentiable substitute @f'1 {
   %0: &local f32 = access %ys, 2
   scope ^0 {
     loop force_unroll max_iters 3 {

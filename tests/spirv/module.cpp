@@ -100,6 +100,17 @@ TEST_CASE("a barrier covers the memory that it names, as widely as that is share
   CHECK(values("OpMemoryBarrier") == "1 2120 ");    // Device; AcquireRelease of UniformMemory and ImageMemory.
 }
 
+TEST_CASE("a signed remainder does without OpSRem, which Vulkan leaves undefined for negative operands") {
+  CHECK(Listing(kernel("", "data[id] = int(data[0]) % int(data[1]);")).operandsOf("OpSRem").empty());
+}
+
+TEST_CASE("a struct with more fields than SPIR-V allows is refused") {
+  std::string wide = "struct Wide {";
+  for (int i = 0; i < 16384; ++i) wide += "float f" + std::to_string(i) + ";";
+  CHECK_THROWS_WITH(Listing(kernel(wide + "} StructuredBuffer<Wide> items;", "data[id] = items[id].f0;")),
+                    doctest::Contains("limit of 16383 fields"));
+}
+
 TEST_CASE("precise arithmetic may not be fused") {
   const std::string source = kernel("", "data[id] = data[0] * data[1] + data[2];");
   CHECK(Listing(source).operandsOf("NoContraction").empty());

@@ -66,7 +66,7 @@ class FunctionCheck {
         options_(options),
         reference_(reference),
         id_(id) {
-    report_.function = module_[id].name;
+    report_.function = program.nameOf(id);
     sampler_.rules = options.inputs;
     sampler_.pairs = options.pairs;
     for (const InputRule& rule : options.inputs)
@@ -75,6 +75,7 @@ class FunctionCheck {
 
   Report run() {
     try {
+      specialise();
       arrange();
       for (uint32_t i = 0; i < options_.samples && sample(options_.seed + i);) ++i;
     } catch (const Refusal& refusal) {
@@ -102,6 +103,18 @@ class FunctionCheck {
   bool hasNothingToCheck() const {
     const auto hasRule = [&](ir::FunctionId id) { return static_cast<bool>(rig_->subject.module[id].backwardRule); };
     return samplesWithoutPorts_ == options_.samples && std::ranges::none_of(rig_->subject.used.functions, hasRule);
+  }
+
+  /// A specialisation constant keeps its default, unless it is given a value.
+  void specialise() {
+    for (ir::Global& global : module_.globals) {
+      for (const InputRule& rule : options_.inputs) {
+        if (global.kind != ir::GlobalKind::SpecConstant || rule.name != global.name || rule.values.size() != 1)
+          continue;
+        global.initial = cellOf(global.type, rule.values[0]).value.bits;
+        sampler_.namesMatched.insert(rule.name);
+      }
+    }
   }
 
   /// Decides how many threads call the function, and what tells them apart.
@@ -282,7 +295,7 @@ class FunctionCheck {
   }
 
   const probe::Program& program_;
-  const ir::Module& module_;
+  ir::Module module_;
   const Device& device_;
   const CheckOptions& options_;
   const Reference* reference_;

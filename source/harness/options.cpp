@@ -11,7 +11,8 @@ namespace ombre::harness {
 InputRule parseFixed(const std::string& text) {
   const auto [name, value] = arrays::parseAssignment(text);
   if (value == "thread") return {.name = name, .threadId = ir::Op::DispatchThreadId};
-  InputRule rule{name, arrays::readValue(value).toDoubles()};
+  const arrays::Array array = arrays::readValue(value);
+  InputRule rule{.name = name, .values = array.toDoubles(), .shape = array.shape};
   if (rule.values.empty()) throw Error(Error::Kind::Usage, fmt::format("'{}' gives no value", text));
   return rule;
 }

@@ -16,6 +16,7 @@ struct InputRule {
   std::optional<ir::Op> threadId;  // Or else this id of each thread.
   double low = 0;                  // Or else anything from `low` to `high`.
   double high = 0;
+  std::vector<size_t> shape;  // Of `values`, which a texture takes its size from.
 };
 
 /// `NAME=VALUE`, where the value is a literal, a .npy file, or `thread`. Throws Error.

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <map>
 
-#include "arrays/packing.h"
+#include "arrays/texels.h"
 
 namespace ombre::harness {
 namespace {
@@ -42,6 +42,10 @@ class Transfer {
     batch.submit();
     for (const auto& [id, copy] : copies_)
       if (copy.writable) unpack(copy, state_.memories[id].cells);
+    for (WritableTexture& each : written_) {
+      each.plain.bytes = each.texels.unpack(each.texture.read()).bytes;
+      unpack(each.plain, state_.memories[each.memory].cells);
+    }
   }
 
  private:
@@ -50,12 +54,20 @@ class Transfer {
     bool writable = false;
     std::vector<std::byte> bytes;
   };
+  struct WritableTexture {
+    interpret::MemoryId memory;
+    Copy plain;
+    arrays::Texels texels;
+    Texture texture;
+  };
 
   void set(const std::string& name, ir::TypeId type, std::span<const Cell> cells) {
     const ir::Types& types = subject_.module.types;
     if (cells.empty()) return;
     if (!probe::holdsResource(types, type)) {
-      const TypeLayout& layout = runner_.kernel_.typeOf(name);
+      const TypeLayout& declared = runner_.kernel_.typeOf(name);
+      const bool isBlock = declared.kind == TypeKind::ConstantBuffer || declared.kind == TypeKind::ParameterBlock;
+      const TypeLayout& layout = isBlock ? *declared.element : declared;
       const arrays::Packing packing = arrays::Packing::ofValue(layout);
       std::vector<std::byte> bytes(packing.stride());
       pack(&layout, packing, cells, bytes);
@@ -65,22 +77,43 @@ class Transfer {
     } else {
       for (uint32_t i = 0; i < types.partCount(type); ++i) {
         const ir::TypeId part = types.part(type, i);
-        set(types[type].kind == ir::Kind::Struct ? name + "." + types.structOf(type).fields[i].name
-                                                 : fmt::format("{}[{}]", name, i),
-            part, cells.subspan(subject_.shapes.offset(type, i), subject_.shapes.size(part)));
+        set(name + types.partName(type, i), part,
+            cells.subspan(subject_.shapes.offset(type, i), subject_.shapes.size(part)));
       }
     }
   }
 
   void setResource(const std::string& name, const ir::Type& type, interpret::MemoryId memory) {
+    const ir::Resource& how = type.resource;
+    if (how.kind == ir::ResourceKind::Sampler || how.combined)
+      arguments_.set(name, ombre::Sampler(runner_.device_, {.linear = false}));
     if (!memory) return;
-    const ir::ResourceKind kind = type.resource.kind;
-    if (kind == ir::ResourceKind::ConstantBuffer || kind == ir::ResourceKind::ParameterBlock) {
+    if (how.isBlock()) {
       set(name, type.element, state_.memories[memory].cells);
+    } else if (how.kind == ir::ResourceKind::Texture && how.shape != ir::TextureShape::Buffer) {
+      setTexture(name, memory);
     } else {
       upload(memory, runner_.kernel_.typeOf(name), type.resource.writable);
       arguments_.set(name, runner_.buffers_.at(memory));
     }
+  }
+
+  /// Its texels have the shader's own type, so that the device reads what the interpreter does.
+  void setTexture(const std::string& name, interpret::MemoryId id) {
+    TypeLayout layout = runner_.kernel_.typeOf(name);
+    const std::string format = std::exchange(layout.format, {});
+    const interpret::Memory& memory = state_.memories[id];
+    Copy plain{arrays::Packing::ofValue(*layout.element)};
+    std::vector<size_t> shape(memory.sides.rbegin(), memory.sides.rend());
+    if (layout.element->count > 1) shape.push_back(layout.element->count);
+    const arrays::Texels texels(layout, shape);
+    if (layout.writable && !format.empty() && format != arrays::formatName(texels.description()))
+      throw Error(Error::Kind::Unsupported, fmt::format("it uses a writable texture of the format {}", format));
+    plain.bytes.resize(memory.cells.size() * arrays::sizeOf(layout.element->scalar));
+    pack(nullptr, plain.packing, memory.cells, plain.bytes);
+    const Texture texture(runner_.device_, texels.description(), texels.pack({layout.element->scalar, plain.bytes}));
+    arguments_.set(name, texture);
+    if (layout.writable) written_.push_back({id, std::move(plain), texels, texture});
   }
 
   const Copy& upload(interpret::MemoryId id, const TypeLayout& layout, bool writable) {
@@ -143,6 +176,7 @@ class Transfer {
   interpret::State& state_;
   Arguments arguments_;
   std::map<interpret::MemoryId, Copy> copies_;
+  std::vector<WritableTexture> written_;
 };
 
 void Runner::run(interpret::State& state) { Transfer(*this, state).run(); }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include <algorithm>
 
 #include "base/limits.h"
@@ -15,6 +17,8 @@ using interpret::Address;
 using interpret::Cell;
 
 constexpr int kPointerDepth = 3;
+constexpr size_t kShortestSide = 16;   // Of a texture that is drawn.
+constexpr size_t kLongestSide = 4095;  // Any device allows it in one dimension.
 
 /// Samples take turns among these, so that some fall within a narrow domain.
 struct DefaultRange {
@@ -32,13 +36,8 @@ bool covers(const std::string& name, const std::string& leaf) {
   return leaf.starts_with(name) && (leaf.size() == name.size() || leaf[name.size()] == '.' || leaf[name.size()] == '[');
 }
 
-Cell cellOf(ir::TypeId type, double value) {
-  if (ir::isFloat(type)) return {ir::Scalar::ofFloat(type, value)};
-  const ir::Scalar given = Cell::ofFloat(ir::kF64, value).value;
-  const std::optional<ir::Scalar> whole = ir::evaluate(ir::Op::Convert, type, {&given, 1});
-  if (!whole || value != std::floor(value))
-    throw Error(Error::Kind::Usage, fmt::format("{} does not fit the integer input that it is meant for", value));
-  return {*whole};
+size_t productOf(const std::vector<size_t>& sides) {
+  return std::accumulate(sides.begin(), sides.end(), size_t{1}, std::multiplies());
 }
 
 /// Adds to a sample the globals that it lacks, and whatever they lead to.
@@ -99,9 +98,9 @@ class Drawing {
     sample_.state.globals[buffer] = keep({"", handle}, {Address{contents}.as(handle)});
   }
 
-  MemoryId keep(Region region, interpret::Cells cells) {
+  MemoryId keep(Region region, interpret::Cells cells, std::vector<size_t> sides = {}) {
     sample_.regions.add(std::move(region));
-    return sample_.state.memories.add({std::move(cells)});
+    return sample_.state.memories.add({.cells = std::move(cells), .sides = std::move(sides)});
   }
 
   MemoryId addZeros(const Region& region) {
@@ -129,11 +128,10 @@ class Drawing {
     const ir::Type& it = types_[type];
     Region region{name, it.element, Region::Kind::Buffer};
     if (it.kind == ir::Kind::Resource) {
-      const ir::ResourceKind kind = it.resource.kind;
-      if (kind == ir::ResourceKind::Texture || kind == ir::ResourceKind::Sampler) return {{type, 0}};
-      if (kind == ir::ResourceKind::ConstantBuffer || kind == ir::ResourceKind::ParameterBlock)
-        region.kind = Region::Kind::Single;
-      if (kind == ir::ResourceKind::ByteAddressBuffer) region.element = ir::kF32;
+      region.sides = interpret::sideCount(it.resource);
+      if (it.resource.kind >= ir::ResourceKind::Texture && region.sides == 0) return {{type, 0}};
+      if (it.resource.isBlock()) region.kind = Region::Kind::Single;
+      if (it.resource.kind == ir::ResourceKind::ByteAddressBuffer) region.element = ir::kF32;
     } else if (depth++ == kPointerDepth) {
       return {{type, 0}};
     }
@@ -171,6 +169,26 @@ class Drawing {
     return std::min<size_t>(sampler_.bufferLength, most);
   }
 
+  /// Those of the array that is given for a texture, or else as many texels as a buffer has elements.
+  std::vector<size_t> sidesOf(const Region& region, const std::map<const InputRule*, uint32_t>& widths) const {
+    if (region.sides == 0) return {};
+    const size_t length = lengthOf(region, widths);
+    for (const auto& [rule, width] : widths) {
+      if (rule == nullptr || rule->values.size() <= width) continue;
+      std::vector<size_t> sides = rule->shape;
+      sides.resize(region.sides);
+      std::ranges::reverse(sides);
+      if (region.sides == 1) return {length};
+      if (productOf(sides) == length) return sides;
+      throw Error(Error::Kind::Usage, fmt::format("'{}' is a texture; give it a .npy file with {} axes in front of the "
+                                                  "channels",
+                                                  rule->name, region.sides));
+    }
+    // An odd side puts the middle of the texture in the middle of a texel.
+    const auto side = static_cast<size_t>(std::pow(static_cast<double>(length), 1.0 / region.sides) + 0.5);
+    return std::vector<size_t>(region.sides, std::clamp(side, kShortestSide, kLongestSide) | 1);
+  }
+
   MemoryId add(const Region& region, int depth) {
     const std::vector<ir::TypeId>& leaves = subject_.shapes.leaves(region.element);
     std::vector<Source> sources(leaves.size());
@@ -190,8 +208,10 @@ class Drawing {
                        (sampler_.uniformParameters.contains(name.substr(0, name.find_first_of(".["))) ||
                         (sampler_.uniformIntegers && !ir::isFloat(leaves[leaf])));
     }
+    std::vector<size_t> sides = sidesOf(region, widths);
+    const size_t length = sides.empty() ? lengthOf(region, widths) : productOf(sides);
     interpret::Cells cells;
-    for (size_t element = 0, length = lengthOf(region, widths); element < length; ++element) {
+    for (size_t element = 0; element < length; ++element) {
       for (uint32_t leaf = 0; leaf < leaves.size(); ++leaf) {
         const Source& source = sources[leaf];
         if (!ir::isScalar(leaves[leaf])) {
@@ -205,7 +225,7 @@ class Drawing {
         }
       }
     }
-    return keep(region, std::move(cells));
+    return keep(region, std::move(cells), std::move(sides));
   }
 
   double drawn(const Source& source, ir::TypeId type, size_t element, uint64_t key) const {
@@ -229,6 +249,15 @@ class Drawing {
 };
 
 }  // namespace
+
+Cell cellOf(ir::TypeId type, double value) {
+  if (ir::isFloat(type)) return {ir::Scalar::ofFloat(type, value)};
+  const ir::Scalar given = Cell::ofFloat(ir::kF64, value).value;
+  const std::optional<ir::Scalar> whole = ir::evaluate(ir::Op::Convert, type, {&given, 1});
+  if (!whole || value != std::floor(value))
+    throw Error(Error::Kind::Usage, fmt::format("{} does not fit the integer input that it is meant for", value));
+  return {*whole};
+}
 
 MemoryId Sample::memoryOf(const Probe::Record& record) const {
   return record.buffer ? Address::of(cellAt(state, {state.globals[record.buffer]})).memory : MemoryId();

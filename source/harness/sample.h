@@ -23,6 +23,9 @@ inline const interpret::Cell& cellAt(const interpret::State& state, Place place)
   return state.memories[place.memory].cells[place.cell];
 }
 
+/// Throws Error if an integer type cannot hold the value.
+interpret::Cell cellOf(ir::TypeId type, double value);
+
 /// What one memory is to the user.
 struct Region {
   enum class Kind : uint8_t { Single, Buffer, Records, Shared };
@@ -30,6 +33,7 @@ struct Region {
   std::string name;  // Empty for records, whose fields have the names.
   ir::TypeId element;
   Kind kind = Kind::Single;
+  uint32_t sides = 0;  // Of a Buffer that is a texture.
 };
 
 /// All the inputs of one dispatch.

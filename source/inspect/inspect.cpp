@@ -9,13 +9,14 @@
 #include "inspect/selection.h"
 #include "inspect/subject.h"
 #include "inspect/trail.h"
+#include "probe/program.h"
 
 namespace ombre::inspect {
 namespace {
 
-class Session {
+class Inspector {
  public:
-  Session(const Request& request, const Host& host) : request_(request), host_(host), subject_(request) {}
+  Inspector(const Request& request, const Host& host) : request_(request), host_(host), subject_(request) {}
 
   Inspection run() {
     for (const std::string& name : request_.filter.functions)
@@ -89,7 +90,7 @@ class Session {
     };
     const Compilation compilation =
         driver::generate(subject_.module(), subject_.sources(), options, {watched, rewriteAndKeep});
-    if (!compilation.ok()) throw compileError(compilation.diagnostics);
+    if (!compilation.ok()) throw probe::compileError(compilation.diagnostics);
 
     const Kernel kernel(host_.device, compilation);
     const Buffer log(host_.device, logWords * sizeof(uint32_t));
@@ -123,6 +124,6 @@ class Session {
 
 }  // namespace
 
-Inspection inspect(const Request& request, const Host& host) { return Session(request, host).run(); }
+Inspection inspect(const Request& request, const Host& host) { return Inspector(request, host).run(); }
 
 }  // namespace ombre::inspect

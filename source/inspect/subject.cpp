@@ -11,7 +11,6 @@
 namespace ombre::inspect {
 namespace {
 
-using ir::Op;
 using ir::Value;
 
 Error usageError(const std::string& text) { return {Error::Kind::Usage, text}; }
@@ -35,7 +34,7 @@ class CallerKernel {
     const probe::Probe probe(module_, subject_.function, {});
     for (const probe::Probe::StandIn& resource : probe.resources) claimName(resource.global, resource.path);
     b_.origin.loc = module_[subject_.function].loc;
-    if (initialiser) b_.append(Op::Call, ir::kVoid, {}, initialiser.index);
+    if (initialiser) b_.call(initialiser);
     const probe::Probe::Addresses records{b_.var(probe.arguments.type), b_.var(probe.results.type),
                                           b_.var(probe.argumentDerivatives.type), b_.var(probe.resultDerivatives.type)};
     takeUniforms(records.arguments, "");
@@ -60,11 +59,6 @@ class CallerKernel {
 
  private:
   const std::vector<ir::Field>& fieldsOf(Value record) const { return b_.types().structOf(b_.pointee(record)).fields; }
-  Value load(Value address) { return b_.append(Op::Load, b_.pointee(address), {address}); }
-  void store(Value address, Value value) { b_.append(Op::Store, ir::kVoid, {address, value}); }
-  Value access(Value address, size_t index) {
-    return b_.append(Op::Access, b_.accessType(address, b_.u32(index)), {address, b_.u32(index)});
-  }
 
   /// As in the function, a parameter hides a global.
   void claimName(ir::GlobalId id, const std::string& name) {
@@ -77,7 +71,7 @@ class CallerKernel {
     for (size_t i = 0; i < fieldsOf(record).size(); ++i) {
       const ir::GlobalId uniform = module_.globals.add({{}, fieldsOf(record)[i].type});
       claimName(uniform, prefix + fieldsOf(record)[i].name);
-      store(access(record, i), load(b_.global(uniform)));
+      b_.store(b_.access(record, i), b_.load(b_.global(uniform)));
     }
   }
 
@@ -96,7 +90,7 @@ class CallerKernel {
       const auto [name, value] = isBare ? arrays::Assignment{names[0], text} : arrays::parseAssignment(text);
       if (std::ranges::count(names, name.substr(0, name.find_first_of(".["))) == 0) {
         throw usageError(names.empty()
-                             ? fmt::format("nothing of this function takes a {}", kind)
+                             ? fmt::format("nothing of this function takes any {}", kind)
                              : fmt::format("'{}' takes no {}; give one to {}", name, kind, fmt::join(names, " or ")));
       }
       subject_.assignments.push_back(fmt::format("{}{}={}", prefix, name, value));
@@ -104,41 +98,43 @@ class CallerKernel {
   }
 
   void giveBuffers(Value record, fmt::format_string<const std::string&> label, size_t first = 0) {
-    ir::Types& types = b_.types();
     for (size_t i = first; i < fieldsOf(record).size(); ++i) {
       const ir::Field& field = fieldsOf(record)[i];
       subject_.outputs.push_back("__" + fmt::format(label, field.name));
-      const ir::TypeId buffer = types.resource({ir::ResourceKind::StructuredBuffer, true}, field.type);
-      const Value handle = load(b_.global(module_.globals.add({subject_.outputs.back(), buffer})));
-      const Value contents =
-          b_.append(Op::Contents, types.ref(ir::Space::Storage, types.array(field.type, 0)), {handle});
-      store(access(contents, 0), load(access(record, i)));
+      const Value output =
+          probe::elementOf(b_, probe::addBuffer(module_, subject_.outputs.back(), field.type), b_.u32(0));
+      b_.store(output, b_.load(b_.access(record, i)));
     }
   }
 
   Subject& subject_;
   ir::Module& module_;
-  ir::Builder b_;
+  ir::SourceBuilder b_;
 };
 
-bool isDifferentiable(const ir::Function& function) {
-  return function.differentiability == ir::Differentiability::Body || function.forwardRule || function.backwardRule;
+/// In a file that marks no entry point, a function that is dispatched is taken for one.
+probe::Program readSubject(const Request& request, const std::string& entry) {
+  CompileOptions options = request.compile;
+  if (!entry.empty()) options.entryPoints = {entry};
+  probe::Program program = probe::Program::matching({request.source}, options, {request.function});
+  const lower::Lowered& lowered = program.lowered();
+  if (request.dispatches && lowered.module.entryPoints.empty()) return readSubject(request, request.function);
+  if (lowered.functions.size() == 1) return program;
+  std::vector<std::string> names;
+  for (const ir::FunctionId id : lowered.functions) names.push_back(program.nameOf(id));
+  throw usageError(fmt::format("'{}' may be '{}'; name one", request.function, fmt::join(names, "' or '")));
 }
 
 }  // namespace
 
-Error compileError(const std::vector<Diagnostic>& diagnostics) {
-  std::string text = render(diagnostics);
-  text.pop_back();
-  return usageError("the source does not compile:\n" + text);
-}
-
-Subject::Subject(const Request& request) : assignments(request.arguments) {
-  read(request, request.entry);
-  if (request.dispatches && module().entryPoints.empty()) read(request, request.function);
-  const bool differentiable = isDifferentiable(module()[function]);
+Subject::Subject(const Request& request)
+    : assignments(request.arguments),
+      program_(readSubject(request, request.entry)),
+      module_(program_.lowered().module) {
+  function = program_.lowered().functions[0];
+  const bool differentiable = module()[function].hasDerivative();
   isDispatch =
-      request.dispatches || (!differentiable && std::ranges::count(program_.lowered->entryFunctions, function) > 0);
+      request.dispatches || (!differentiable && std::ranges::count(program_.lowered().entryFunctions, function) > 0);
   if (!isDispatch && differentiable) derivative = request.forward ? Sweep::Forward : Sweep::Reverse;
   if (derivative == Sweep::Primal && (request.forward || !request.adjoints.empty())) {
     throw usageError(isDispatch
@@ -148,16 +144,8 @@ Subject::Subject(const Request& request) : assignments(request.arguments) {
   isDispatch ? chooseEntryPoint(request) : addCaller(request);
 }
 
-void Subject::read(const Request& request, const std::string& entry) {
-  lower::Request lowering{.functions = {request.function}, .conformances = request.compile.conformances};
-  if (!entry.empty()) lowering.entryPoints = {entry};
-  program_ = driver::read({request.source}, request.compile, lowering);
-  if (!program_.lowered) throw compileError(program_.diagnostics);
-  function = program_.lowered->functions[0];
-}
-
 void Subject::chooseEntryPoint(const Request& request) {
-  std::vector<ir::EntryPoint>& entries = program_.lowered->module.entryPoints;
+  std::vector<ir::EntryPoint>& entries = module_.entryPoints;
   std::erase_if(entries, [&](const ir::EntryPoint& entry) {
     return std::ranges::count(ir::reach(module(), entry.function, ir::Follow::Rules).functions, function) == 0;
   });
@@ -172,10 +160,9 @@ void Subject::chooseEntryPoint(const Request& request) {
 }
 
 void Subject::addCaller(const Request& request) {
-  ir::Module& module = program_.lowered->module;
-  ir::Function kernel{"inspect", module[function].loc};
-  CallerKernel(*this, module, kernel.body).write(program_.lowered->initialiser, request);
-  module.entryPoints = {{module[function].name, module.add(std::move(kernel))}};
+  ir::Function kernel{"inspect", module_[function].loc};
+  CallerKernel(*this, module_, kernel.body).write(program_.lowered().initialiser, request);
+  module_.entryPoints = {{module_[function].name, module_.add(std::move(kernel))}};
 }
 
 }  // namespace ombre::inspect

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "driver/driver.h"
 #include "inspect/inspect.h"
+#include "probe/program.h"
 
 namespace ombre::inspect {
 
@@ -11,8 +11,8 @@ class Subject {
   /// Throws Error.
   explicit Subject(const Request& request);
 
-  const ir::Module& module() const { return program_.lowered->module; }
-  const SourceMap& sources() const { return program_.sources; }
+  const ir::Module& module() const { return module_; }
+  const SourceMap& sources() const { return program_.sources(); }
 
   ir::FunctionId function;
   bool isDispatch = false;
@@ -21,14 +21,11 @@ class Subject {
   std::vector<std::string> outputs;      // Buffers of one element, which the host must provide.
 
  private:
-  void read(const Request& request, const std::string& entry);
   void chooseEntryPoint(const Request& request);
   void addCaller(const Request& request);
 
-  driver::Program program_;
+  probe::Program program_;
+  ir::Module module_;
 };
-
-/// The error for code that does not compile.
-Error compileError(const std::vector<Diagnostic>& diagnostics);
 
 }  // namespace ombre::inspect

@@ -76,7 +76,7 @@ std::vector<Cells> Machine::call(ir::FunctionId id, std::vector<Arguments> argum
     id = module_[id].primalSubstitute;
   const ir::Function& callee = module_[id];
   Regard regard = callee.differentiability == ir::Differentiability::Body ? Regard::Differentiated : Regard::Still;
-  if (callee.forwardRule || callee.backwardRule) regard = Regard::Ruled;
+  if (callee.hasRule()) regard = Regard::Ruled;
   if (regard != Regard::Still && current_ == options_.watched) record(id, arguments, threads);
 
   for (size_t i = 0; i < callee.parameters.size(); ++i) {
@@ -189,7 +189,9 @@ void Machine::step(Activation& frame, ir::Value value, Threads& threads) {
     case Op::CallBackward: return derivativeCall(frame, value, threads);
     case Op::Barrier: return barrier(frame.body[frame.body.operand(value, 0)].imm, threads);
     case Op::Print: return;
-    case Op::Asm: throw Halt(Trouble::Kind::Unsupported, "it uses a texture or `spirv_asm`");
+    case Op::Asm:
+      for (const uint32_t thread : threads) textureOperation(frame, value, thread);
+      return;
     default:
       if ((ir::info(inst.op).effects & ir::kMeets) != 0) return waves(frame, value, threads);
       for (const uint32_t thread : threads) compute(frame, value, thread);

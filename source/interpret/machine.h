@@ -112,6 +112,9 @@ class Machine {
   Cell acrossLanes(Activation& frame, ir::Value value, std::span<const uint32_t> lanes, size_t lane, size_t leaf);
   void barrier(uint64_t bits, const Threads& threads);
 
+  // texture.cpp
+  void textureOperation(Activation& frame, ir::Value value, uint32_t thread);
+
   // nested.cpp
   void derivativeCall(Activation& frame, ir::Value value, const Threads& threads);
 

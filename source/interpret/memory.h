@@ -36,7 +36,16 @@ struct Memory {
   Cells cells;
   bool keepsShifts = false;   // As variables do. A store to a plain buffer loses the derivative.
   std::vector<uint8_t> uses;  // Of each cell.
+  std::vector<size_t> sides;  // Of a texture: its width first, and its layers last.
 };
+
+/// How many `sides` a texture has. 0 for any other resource, and for the textures that the interpreter cannot read.
+constexpr uint32_t sideCount(const ir::Resource& texture) {
+  if (texture.kind != ir::ResourceKind::Texture || texture.shape == ir::TextureShape::Cube || texture.multisampled)
+    return 0;
+  if (texture.shape == ir::TextureShape::Buffer) return 1;
+  return static_cast<uint32_t>(texture.shape) + (texture.arrayed ? 2 : 1);
+}
 
 /// All that a dispatch can reach.
 struct State {

@@ -63,10 +63,6 @@ class NestedDerivative {
     Cells derivative;  // The tangent going in, or the seed of what comes out.
   };
 
-  bool isPointerLike(ir::TypeId type) const {
-    return machine_.types_[type].kind == ir::Kind::Struct && machine_.types_.structOf(type).pointerLike;
-  }
-
   void gather(uint32_t thread) {
     uint32_t operand = 0;
     const auto next = [&] {
@@ -80,7 +76,7 @@ class NestedDerivative {
         slot.before = isOut && !forward_ ? machine_.unset(parameter.type) : next();
         continue;
       }
-      if (isPointerLike(parameter.type) && parameter.passing != ir::Passing::In)
+      if (machine_.types_.isPointerLike(parameter.type) && parameter.passing != ir::Passing::In)
         throw Halt(Trouble::Kind::Unsupported, "a nested derivative takes a differentiable pointer by reference");
       slot.isInput = !isOut;
       slot.isOutput = parameter.passing != ir::Passing::In && parameter.passing != ir::Passing::ConstRef;
@@ -100,7 +96,7 @@ class NestedDerivative {
     }
     Slot& result = work_[thread].emplace_back(Slot{callee_.result});
     result.isOutput = callee_.differentiableResult;
-    if (result.isOutput && isPointerLike(result.type))
+    if (result.isOutput && machine_.types_.isPointerLike(result.type))
       throw Halt(Trouble::Kind::Unsupported, "a nested derivative returns a differentiable pointer");
     if (result.isOutput && !forward_) result.derivative = next();
   }

@@ -61,16 +61,10 @@ const std::vector<Link>& Shapes::links(ir::TypeId type) const {
 
 std::string Shapes::path(ir::TypeId type, uint32_t leaf) const {
   if (!types_.isAggregate(type)) return "";
-  const ir::Type& it = types_[type];
-  if (it.kind == ir::Kind::Struct) {
-    const std::vector<uint32_t>& offsets = shape(type).fieldOffsets;
-    const auto index = static_cast<size_t>(std::ranges::upper_bound(offsets, leaf) - offsets.begin() - 1);
-    const ir::Field& field = types_.structOf(type).fields[index];
-    return "." + field.name + path(field.type, leaf - offsets[index]);
-  }
-  if (it.kind == ir::Kind::Vector && it.count <= 4) return {'.', "xyzw"[leaf]};
-  if (it.kind == ir::Kind::Matrix) return fmt::format("[{}][{}]", leaf / size(it.element), leaf % size(it.element));
-  return fmt::format("[{}]{}", leaf / size(it.element), path(it.element, leaf % size(it.element)));
+  const std::vector<uint32_t>& offsets = shape(type).fieldOffsets;
+  const size_t index = offsets.empty() ? leaf / size(types_[type].element)
+                                       : std::ranges::upper_bound(offsets, leaf) - offsets.begin() - 1;
+  return types_.partName(type, index) + path(types_.part(type, index), leaf - offset(type, index));
 }
 
 }  // namespace ombre::interpret

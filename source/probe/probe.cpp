@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/diagnostics.h"
-#include "ir/builder.h"
 
 namespace ombre::probe {
 namespace {
@@ -23,15 +22,20 @@ bool hasLeaf(const ir::Types& types, ir::TypeId type, bool resource) {
 
 bool holdsData(const ir::Types& types, ir::TypeId type) { return hasLeaf(types, type, false); }
 
-bool isPointerLike(const ir::Types& types, ir::TypeId type) {
-  return types[type].kind == ir::Kind::Struct && types.structOf(type).pointerLike;
-}
-
 bool isWritten(ir::Passing passing) { return passing != ir::Passing::In && passing != ir::Passing::ConstRef; }
 
 }  // namespace
 
 bool holdsResource(const ir::Types& types, ir::TypeId type) { return hasLeaf(types, type, true); }
+
+ir::GlobalId addBuffer(ir::Module& module, std::string name, ir::TypeId element, bool writable) {
+  const ir::Resource how{ir::ResourceKind::StructuredBuffer, writable, ir::Packing::Scalar};
+  return module.globals.add({std::move(name), module.types.resource(how, element)});
+}
+
+ir::Value elementOf(ir::SourceBuilder& builder, ir::GlobalId buffer, ir::Value index) {
+  return builder.access(builder.contents(builder.load(builder.global(buffer))), index);
+}
 
 Probe::Probe(ir::Module& module, ir::FunctionId function, const ProbeOptions& options)
     : module_(module), function_(function), options_(options), parameters_(module[function].parameters) {
@@ -54,14 +58,17 @@ Probe::Probe(ir::Module& module, ir::FunctionId function, const ProbeOptions& op
                                      {&argumentDerivatives, "__argumentDerivatives"},
                                      {&results, "__results"}}) {
     while (isTaken(binding)) ++binding;
-    if (holdsData(types, record->type)) record->buffer = addBuffer(name, record->type, record != &arguments, binding);
+    if (holdsData(types, record->type)) {
+      record->buffer = addBuffer(module, name, record->type, record != &arguments);
+      module.globals[record->buffer].placement.binding = binding;
+    }
     ++binding;
   }
 }
 
 Probe::Fields Probe::place(const ir::Parameter& parameter) {
   Fields fields;
-  const bool pointerLike = parameter.differentiable && isPointerLike(module_.types, parameter.type);
+  const bool pointerLike = parameter.differentiable && module_.types.isPointerLike(parameter.type);
   if (parameter.passing != ir::Passing::Out) {
     fields.argument = addField(arguments, parameter.name, parameter.type);
     addResources(parameter.name, parameter.type);
@@ -118,41 +125,23 @@ void Probe::addResources(const std::string& path, ir::TypeId type) {
     resources.push_back({path, module_.globals.add({fmt::format("__resource{}", resources.size()), type})});
     return;
   }
-  for (uint32_t i = 0; holdsResource(types, type) && i < types.partCount(type); ++i) {
-    const bool isStruct = types[type].kind == ir::Kind::Struct;
-    addResources(isStruct ? path + "." + types.structOf(type).fields[i].name : fmt::format("{}[{}]", path, i),
-                 types.part(type, i));
-  }
-}
-
-ir::GlobalId Probe::addBuffer(std::string name, ir::TypeId element, bool writable, std::optional<uint32_t> binding) {
-  const ir::TypeId type =
-      module_.types.resource({ir::ResourceKind::StructuredBuffer, writable, ir::Packing::Scalar}, element);
-  return module_.globals.add({std::move(name), type, ir::GlobalKind::Parameter, {.binding = binding}});
+  for (uint32_t i = 0; holdsResource(types, type) && i < types.partCount(type); ++i)
+    addResources(path + types.partName(type, i), types.part(type, i));
 }
 
 /// Writes a kernel, or the call within one.
 class ProbeKernel {
  public:
-  ProbeKernel(const Probe& probe, Mode mode, ir::Builder& builder)
+  ProbeKernel(const Probe& probe, Mode mode, ir::SourceBuilder& builder)
       : probe_(probe), mode_(mode), types_(builder.types()), b_(builder) {}
 
   void write() {
     const ProbeOptions& options = probe_.options_;
     b_.origin.loc = probe_.module_[probe_.function_].loc;
-    if (options.initialiser) b_.append(ir::Op::Call, ir::kVoid, {}, options.initialiser.index);
-    const ir::Value within = b_.append(ir::Op::GroupIndex, ir::kU32, {});
-    const ir::Value group = b_.append(ir::Op::GroupId, ir::kU32, {b_.u32(0)});
+    if (options.initialiser) b_.call(options.initialiser);
     const ir::Value size = b_.u32(uint64_t{options.groupSize[0]} * options.groupSize[1] * options.groupSize[2]);
-    const ir::Value index = b_.append(ir::Op::Add, ir::kU32, {b_.append(ir::Op::Mul, ir::kU32, {group, size}), within});
-
-    const Probe::Record& counted = probe_.arguments.buffer ? probe_.arguments : probe_.results;
-    if (options.bounded && counted.buffer) {
-      const ir::Value count = b_.append(ir::Op::Length, ir::kU32, {contents(counted.buffer)});
-      when(b_.append(ir::Op::Lt, ir::kBool, {index, count}), [&] { call(recordsAt(index)); });
-    } else {
-      call(recordsAt(index));
-    }
+    const ir::Value first = b_.binary(ir::Op::Mul, b_.along(ir::Op::GroupId, 0), size);
+    call(recordsAt(b_.binary(ir::Op::Add, first, b_.append(ir::Op::GroupIndex, ir::kU32, {}))));
     b_.close();
   }
 
@@ -176,85 +165,57 @@ class ProbeKernel {
     if (mode_ != Mode::Backward && probe_.fields_.back().result) keep(result, probe_.fields_.back(), returned);
     for (size_t i = 0; i < count; ++i) {
       const Probe::Fields& fields = probe_.fields_[i];
-      if (!backward() && fields.result) keep(probe_.parameters_[i], fields, load(given[i]));
+      if (!backward() && fields.result) keep(probe_.parameters_[i], fields, b_.load(given[i]));
       if (backward() && fields.argumentDerivative)
-        store(fieldOf(records_.argumentDerivatives, *fields.argumentDerivative), part(load(given[i]), 1));
+        b_.store(b_.access(records_.argumentDerivatives, *fields.argumentDerivative), b_.extract(b_.load(given[i]), 1));
     }
   }
 
  private:
   using Field = std::optional<uint32_t>;
 
-  void when(ir::Value condition, const auto& then) {
-    b_.open();
-    then();
-    const ir::BlockId first = b_.close();
-    b_.open();
-    b_.appendRegion(ir::Op::If, {&condition, 1}, first, b_.close());
-  }
-  ir::Value load(ir::Value address) { return b_.append(ir::Op::Load, b_.pointee(address), {address}); }
-  void store(ir::Value address, ir::Value value) { b_.append(ir::Op::Store, ir::kVoid, {address, value}); }
-  ir::Value access(ir::Value address, ir::Value index) {
-    return b_.append(ir::Op::Access, b_.accessType(address, index), {address, index});
-  }
-  ir::Value part(ir::Value whole, uint32_t index) {
-    return b_.append(ir::Op::Extract, types_.part(b_.type(whole), index), {whole, b_.i32(index)});
-  }
-  ir::Value contents(ir::GlobalId buffer) {
-    const ir::Value handle = load(b_.global(buffer));
-    const ir::Type& type = types_[b_.type(handle)];
-    const ir::Space space = type.resource.writable ? ir::Space::Storage : ir::Space::Uniform;
-    return b_.append(ir::Op::Contents, types_.ref(space, types_.array(type.element, 0)), {handle});
-  }
   Probe::Addresses recordsAt(ir::Value index) {
-    const auto at = [&](const Probe::Record& it) {
-      return it.buffer ? access(contents(it.buffer), index) : ir::Value();
-    };
+    const auto at = [&](const Probe::Record& it) { return it.buffer ? elementOf(b_, it.buffer, index) : ir::Value(); };
     return {at(probe_.arguments), at(probe_.results), at(probe_.argumentDerivatives), at(probe_.resultDerivatives)};
   }
-  ir::Value fieldOf(ir::Value record, uint32_t field) { return access(record, b_.i32(field)); }
   ir::Value readOrZero(ir::Value record, Field field, ir::TypeId type) {
-    return field ? load(fieldOf(record, *field)) : b_.zero(type);
+    return field ? b_.load(b_.access(record, *field)) : b_.zero(type);
   }
 
   /// Puts the next resources back among the plain part of a value.
   ir::Value withResources(ir::TypeId type, ir::Value plain) {
     if (!holdsResource(types_, type)) return plain ? plain : b_.zero(type);
-    if (types_[type].kind == ir::Kind::Resource) return load(b_.global(probe_.resources[nextResource_++].global));
+    if (types_[type].kind == ir::Kind::Resource) return b_.load(b_.global(probe_.resources[nextResource_++].global));
     std::vector<ir::Value> parts;
     for (uint32_t i = 0, plainIndex = 0; i < types_.partCount(type); ++i) {
       const ir::TypeId its = types_.part(type, i);
-      parts.push_back(withResources(its, holdsData(types_, its) ? part(plain, plainIndex++) : ir::Value()));
+      parts.push_back(withResources(its, holdsData(types_, its) ? b_.extract(plain, plainIndex++) : ir::Value()));
     }
     return b_.append(ir::Op::Construct, type, parts);
   }
 
   void storePlainPart(ir::Value address, ir::Value value) {
     const ir::TypeId type = b_.type(value);
-    if (!holdsResource(types_, type)) return store(address, value);
+    if (!holdsResource(types_, type)) return b_.store(address, value);
     for (uint32_t i = 0, plainIndex = 0; i < types_.partCount(type); ++i)
       if (holdsData(types_, types_.part(type, i)))
-        storePlainPart(access(address, b_.i32(plainIndex++)), part(value, i));
+        storePlainPart(b_.access(address, plainIndex++), b_.extract(value, i));
   }
 
   ir::Value argument(Field field, ir::TypeId type) {
-    return withResources(type, field ? load(fieldOf(records_.arguments, *field)) : ir::Value());
+    return withResources(type, field ? b_.load(b_.access(records_.arguments, *field)) : ir::Value());
   }
   ir::TypeId pairOf(ir::TypeId type) {
     return types_.addStruct({"Pair", {{"p", type}, {"d", types_.differential(type)}}});
   }
-  ir::Value inVariable(ir::Value value) {
-    const ir::Value variable = b_.var(b_.type(value));
-    store(variable, value);
-    return variable;
-  }
+
   bool backward() const { return mode_ == Mode::Backward || mode_ == Mode::ValueAndBackward; }
 
   /// What the call takes for a parameter, if anything: see ir::Parameter.
   ir::Value operand(const ir::Parameter& parameter, const Probe::Fields& fields) {
     const ir::TypeId type = parameter.type;
     const ir::TypeId differential = parameter.differentiable ? types_.differential(type) : ir::TypeId();
-    const bool pointerLike = differential && isPointerLike(types_, type);
+    const bool pointerLike = differential && types_.isPointerLike(type);
     if (parameter.passing == ir::Passing::Out) {
       if (!backward()) return b_.var(differential && mode_ == Mode::Forward ? pairOf(type) : type);
       if (!differential || pointerLike) return {};
@@ -271,34 +232,35 @@ class ProbeKernel {
       }
       value = b_.append(ir::Op::Construct, pairOf(type), {value, derivative});
     }
-    return byReference ? inVariable(value) : value;
+    return byReference ? b_.varWith(value) : value;
   }
 
   void keep(const ir::Parameter& parameter, const Probe::Fields& fields, ir::Value value) {
     if (mode_ == Mode::Forward && parameter.differentiable) {
-      if (fields.resultDerivative) store(fieldOf(records_.resultDerivatives, *fields.resultDerivative), part(value, 1));
-      value = part(value, 0);
+      if (fields.resultDerivative)
+        b_.store(b_.access(records_.resultDerivatives, *fields.resultDerivative), b_.extract(value, 1));
+      value = b_.extract(value, 0);
     }
-    storePlainPart(fieldOf(records_.results, *fields.result), value);
+    storePlainPart(b_.access(records_.results, *fields.result), value);
   }
 
   const Probe& probe_;
   Mode mode_;
   ir::Types& types_;
-  ir::Builder& b_;
+  ir::SourceBuilder& b_;
   Probe::Addresses records_;
   size_t nextResource_ = 0;
 };
 
-void Probe::call(ir::Builder& builder, Mode mode, const Addresses& records) const {
+void Probe::call(ir::SourceBuilder& builder, Mode mode, const Addresses& records) const {
   ProbeKernel(*this, mode, builder).call(records);
 }
 
 ir::EntryPoint Probe::addKernel(Mode mode) const {
   ir::Function kernel{"probe", module_[function_].loc};
-  ir::Builder builder(module_, kernel.body);
+  ir::SourceBuilder builder(module_, kernel.body);
   ProbeKernel(*this, mode, builder).write();
-  return {"probe", module_.add(std::move(kernel)), options_.groupSize};
+  return {module_[function_].name, module_.add(std::move(kernel)), options_.groupSize};
 }
 
 }  // namespace ombre::probe

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/builder.h"
+#include "ir/source_builder.h"
 
 namespace ombre::probe {
 
@@ -13,8 +13,6 @@ enum class Mode : uint8_t { Primal, Forward, Backward, ValueAndBackward };
 struct ProbeOptions {
   ir::FunctionId initialiser;  // Of the module's Static globals.
   std::array<uint32_t, 3> groupSize{1, 1, 1};
-  /// Threads past the last record do nothing. Without this, every thread must have one.
-  bool bounded = false;
 };
 
 /// Kernels that call one function, once in each thread, and need no code from the user.
@@ -55,7 +53,7 @@ class Probe {
 
   ir::EntryPoint addKernel(Mode mode) const;
   /// Appends the call alone, for a kernel that keeps its records some other way.
-  void call(ir::Builder& builder, Mode mode, const Addresses& records) const;
+  void call(ir::SourceBuilder& builder, Mode mode, const Addresses& records) const;
 
   // The first two are differentiable structs, and the next two their differentials.
   Record arguments;
@@ -82,7 +80,6 @@ class Probe {
                                         const ir::Parameter& parameter);
   ir::TypeId plainPart(ir::TypeId type);
   void addResources(const std::string& path, ir::TypeId type);
-  ir::GlobalId addBuffer(std::string name, ir::TypeId element, bool writable, std::optional<uint32_t> binding);
 
   ir::Module& module_;
   ir::FunctionId function_;
@@ -94,5 +91,10 @@ class Probe {
 };
 
 bool holdsResource(const ir::Types& types, ir::TypeId type);
+
+/// Adds a structured buffer in scalar layout to the module's parameters.
+ir::GlobalId addBuffer(ir::Module& module, std::string name, ir::TypeId element, bool writable = true);
+/// The address of one of its elements.
+ir::Value elementOf(ir::SourceBuilder& builder, ir::GlobalId buffer, ir::Value index);
 
 }  // namespace ombre::probe

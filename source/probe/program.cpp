@@ -2,18 +2,84 @@
 
 #include <fmt/format.h>
 
-#include "ombre/error.h"
+#include "debug/places.h"
 
 namespace ombre::probe {
+namespace {
 
-Program::Program(const std::vector<Source>& sources, CompileOptions options, std::vector<std::string> functions)
-    : options_(std::move(options)) {
-  const bool all = functions.empty();
-  read_ = driver::read(sources, options_, {{}, std::move(functions), all, options_.conformances});
-  if (read_.lowered) return;
-  std::string text = render(read_.diagnostics);
+driver::Program readFunctions(const std::vector<Source>& sources, const CompileOptions& options,
+                              const std::vector<std::string>& functions, bool allDifferentiable) {
+  return driver::read(sources, options, {options.entryPoints, functions, allDifferentiable, options.conformances});
+}
+
+/// The `:12` at the end of a name or a place, or nothing.
+std::string lineIn(const std::string& text) {
+  const size_t colon = text.find_last_not_of("0123456789");
+  return colon < text.size() && text[colon] == ':' ? text.substr(colon) : "";
+}
+
+}  // namespace
+
+Error compileError(const std::vector<Diagnostic>& diagnostics) {
+  std::string text = render(diagnostics);
   text.pop_back();
-  throw Error(Error::Kind::Compilation, "the source does not compile:\n" + text);
+  return {Error::Kind::Compilation, "the source does not compile:\n" + text};
+}
+
+Program::Program(CompileOptions options, driver::Program read) : options_(std::move(options)), read_(std::move(read)) {
+  if (!read_.lowered) throw compileError(read_.diagnostics);
+}
+
+Program::Program(const std::vector<Source>& sources, const CompileOptions& options,
+                 const std::vector<std::string>& functions)
+    : Program(options, readFunctions(sources, options, functions, functions.empty())) {}
+
+Program Program::matching(const std::vector<Source>& sources, const CompileOptions& options,
+                          const std::vector<std::string>& names) {
+  driver::Program exact = readFunctions(sources, options, names, names.empty());
+  if (exact.lowered || names.empty()) return {options, std::move(exact)};
+
+  // An instance exists only if it is asked for. The other names pick from what the file itself uses.
+  const auto isInstance = [](const std::string& name) {
+    return name.find('<') != std::string::npos && lineIn(name).empty();
+  };
+  std::vector<std::string> instances;
+  std::ranges::copy_if(names, std::back_inserter(instances), isInstance);
+  Program program(options, readFunctions(sources, options, instances, true));
+  std::vector<ir::FunctionId>& functions = program.read_.lowered->functions;
+  functions.resize(instances.size());
+  for (const std::string& name : names) {
+    if (isInstance(name)) continue;
+    for (const ir::FunctionId id : program.functionsCalled(name))
+      if (std::ranges::count(functions, id) == 0) functions.push_back(id);
+  }
+  return program;
+}
+
+std::vector<ir::FunctionId> Program::functionsCalled(const std::string& name) const {
+  const ir::Module& module = lowered().module;
+  const std::string line = lineIn(name);
+  const std::string bare = name.substr(0, name.size() - line.size());
+  std::vector<ir::FunctionId> found;
+  std::vector<std::string_view> others;
+  for (ir::FunctionId id(0); id.index < module.functions.size(); ++id.index) {
+    if (!debug::isHandwritten(module[id], sources())) continue;
+    if (debug::answersTo(module[id], bare) && where(module[id].loc).ends_with(line)) found.push_back(id);
+    others.push_back(module[id].name);
+  }
+  if (!found.empty()) return found;
+  const std::string advice = debug::suggestion(name, others);
+  throw Error(Error::Kind::Usage,
+              fmt::format("there is no function '{}'{}", name,
+                          advice.empty() ? "; if it is generic, name an instance, such as 'blur<3>'" : advice));
+}
+
+std::string Program::nameOf(ir::FunctionId id) const {
+  const ir::Function& function = lowered().module[id];
+  const bool isOverloaded = std::ranges::any_of(lowered().module.functions, [&](const ir::Function& it) {
+    return it.name == function.name && it.loc != function.loc && debug::isHandwritten(it, sources());
+  });
+  return isOverloaded ? function.name + lineIn(where(function.loc)) : function.name;
 }
 
 Compilation Program::build(ir::Module module, ir::EntryPoint entry) const {

@@ -145,9 +145,23 @@ TEST_CASE("what cannot be run is unchecked, with the reason") {
                                  {.inputs = {parseFixed("x=1")}, .samples = 1});
   CHECK(endless.verdict == Verdict::Unchecked);
   CHECK(endless.leftOut.contains("too long to run"));
-  const Report texture =
-      checked("Texture2D<float> t; [Differentiable] float f(float x) { return x * no_diff t.Load(0); }");
-  CHECK(texture.reason.find("texture") != std::string::npos);
+  const Report gather =
+      checked("Sampler2D<float> t; [Differentiable] float f(float x) { return x * no_diff t.Gather(float2(0.5)).y; }");
+  CHECK(gather.reason.find("texture") != std::string::npos);
+}
+
+TEST_CASE("a rule that gives a texel's gradient to its neighbour is caught") {
+  const auto withPlace = [](const std::string& place) {
+    return checked(R"(Texture2D<float> image;
+      [format("r32f")] RWTexture2D<float> slopes;
+      [BackwardDerivative(texelBackward)] float texel(int2 at) { return image[at]; }
+      void texelBackward(int2 at, float d) { slopes[)" +
+                       place + R"(] += d; }
+      [Differentiable] float f(int2 at) { return sin(texel(at)); })",
+                   {.pairs = {{"image", "slopes"}}, .samples = 4});
+  };
+  CHECK(withPlace("at").verdict == Verdict::Right);
+  CHECK(withPlace("at + int2(0, 1)").verdict == Verdict::Wrong);
 }
 
 TEST_CASE("a function with no gradient is skipped, and does not count as right") {

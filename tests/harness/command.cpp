@@ -65,6 +65,25 @@ TEST_CASE_FIXTURE(CheckWorkspace, "check's status tells right from unchecked") {
   CHECK(run("ombre check missing.slang").status == 2);
 }
 
+TEST_CASE_FIXTURE(test::Workspace, "a short name stands for each overload and instance, and a line picks one") {
+  write("a.slang", R"([Differentiable] float twice(float x) { return 2 * x; }
+[Differentiable] float2 twice(float2 x) { return 2 * x; }
+struct Power<int N> { [Differentiable] static float of(float x) { return pow(x * x, N); } }
+[Differentiable] float both(float x) { return Power<2>.of(x) + Power<3>.of(x); })");
+  replay(R"($ ombre check a.slang twice of 'Power<4>.of' --samples 1 --at x=0.5
+Power<4>.of  right      1 sample
+twice:1      right      1 sample
+twice:2      right      1 sample
+Power<2>.of  right      1 sample
+Power<3>.of  right      1 sample
+$ ombre inspect a.slang twice x=1
+error: 'twice' may be 'twice:1' or 'twice:2'; name one
+$ ombre inspect a.slang twice:2 x=1,2 | head -n 1
+twice (a.slang:2)
+$ ombre check a.slang bath
+error: there is no function 'bath'; did you mean 'both'?)");
+}
+
 TEST_CASE_FIXTURE(CheckWorkspace, "check reads .npy files and writes JSON") {
   arrays::Array x = arrays::Array::zeros(ScalarType::Float32, {1});
   x.set(0, 2);

@@ -1,8 +1,11 @@
 #include "support/workspace.h"
 
+#include <doctest/doctest.h>
 #include <sys/wait.h>
 
 #include <cstdlib>
+#include <sstream>
+#include <vector>
 
 #include "base/files.h"
 
@@ -14,6 +17,31 @@ std::string quotedForShell(std::string_view text) {
   for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
   return quoted + "'";
 }
+
+struct Exchange {
+  std::string command;
+  std::string output;
+};
+
+std::vector<Exchange> exchangesIn(const std::string& transcript) {
+  std::istringstream lines(transcript);
+  std::vector<Exchange> exchanges;
+  bool isOutput = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("$ ")) {
+      exchanges.push_back({line.substr(2)});
+      while (line.ends_with('\\') && std::getline(lines, line)) exchanges.back().command += "\n" + line;
+      isOutput = true;
+    } else if (line.starts_with("# ")) {
+      isOutput = false;
+    } else if (isOutput) {
+      exchanges.back().output += line + "\n";
+    }
+  }
+  return exchanges;
+}
+
+std::string withoutBlankEnd(std::string text) { return text.erase(text.find_last_not_of('\n') + 1); }
 
 }  // namespace
 
@@ -40,6 +68,15 @@ Workspace::Outcome Workspace::run(const std::string& command) const {
                            ":$PATH && { " + command + "\n} >.out 2>.err";
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read(".out"), read(".err")};
+}
+
+void Workspace::replay(const std::string& transcript) const {
+  const std::vector<Exchange> exchanges = exchangesIn(transcript);
+  REQUIRE(!exchanges.empty());
+  for (const Exchange& exchange : exchanges) {
+    INFO(exchange.command);
+    CHECK(withoutBlankEnd(run("{ " + exchange.command + "; } 2>&1").out) == withoutBlankEnd(exchange.output));
+  }
 }
 
 }  // namespace ombre::test

@@ -25,6 +25,8 @@ class Workspace {
   std::string read(const std::string& name) const;
   /// A line for the shell, with `ombre` and `ombrec` on its path.
   Outcome run(const std::string& command) const;
+  /// Checks that each command after `$ ` prints what follows it, up to the next command or a `# ` remark.
+  void replay(const std::string& transcript) const;
 
  private:
   std::filesystem::path path_;

@@ -66,7 +66,7 @@ int checkFile(const CLI::App& app, CheckArguments given) {
   given.compile.features = device.info().features;
   given.compile.features.floatAtomics &= !given.noFloatAtomics;
   given.compile.verify = given.device.onValidationMessage != nullptr;
-  const probe::Program program({{given.file}}, given.compile, given.functions);
+  const auto program = probe::Program::matching({{given.file}}, given.compile, given.functions);
   fmt::print(stderr, "{}", render(program.warnings()));
   const lower::Lowered& lowered = program.lowered();
   if (lowered.functions.empty()) {
@@ -76,7 +76,7 @@ int checkFile(const CLI::App& app, CheckArguments given) {
                             given.file));
   }
   size_t width = 0;
-  for (const ir::FunctionId id : lowered.functions) width = std::max(width, lowered.module[id].name.size());
+  for (const ir::FunctionId id : lowered.functions) width = std::max(width, program.nameOf(id).size());
 
   const std::vector<harness::Report> reports = harness::check(program, device, options, [&](harness::Report& report) {
     if (report.verdict == harness::Verdict::Wrong) report.command = commandToRepeat(app, given.file, report);
@@ -93,25 +93,25 @@ Command addCheck(CLI::App& app) {
   const auto given = std::make_shared<CheckArguments>();
   harness::CheckOptions& options = given->check;
   CLI::App& check = *app.add_subcommand("check", "Compare gradients on the device with finite differences in float64");
-  const auto add = [&](const char* names, auto& into, const char* form, const char* help) {
-    return check.add_option(names, into, help)->type_name(form)->allow_extra_args(false);
-  };
   const CLI::Range count(1U, 1U << 20, "");
   const CLI::Range tolerance(0.0, HUGE_VAL, "");
   addSourceOptions(check, given->file, given->compile);
   check.add_option("functions", given->functions, "By default, all that are differentiable")->type_name("");
-  add("--at", given->fixed, "NAME=VALUE", "Fix an input: numbers (1,2.5), a .npy file, or `thread`");
-  add("--range", given->ranges, "[NAME=]LOW:HIGH", "Bound an input, or every float");
-  add("--gradient", given->pairs, "VALUES=GRADIENTS", "A rule adds one buffer's gradients into another");
-  add("--reference", options.reference, "FILE", "Check a hand-written backward kernel too, in GLSL or SPIR-V");
-  add("--seed", options.seed, "N", "Of the first sample")->capture_default_str();
-  add("--samples", options.samples, "N", "For each function")->capture_default_str()->check(count);
-  add("--rtol", options.relativeTolerance, "X", "By default 1e-2, 1e-4 or 1e-7 for half, float or double")
+  addOption(check, "--at", given->fixed, "NAME=VALUE", "Fix an input: numbers (1,2.5), a .npy file, or `thread`");
+  addOption(check, "--range", given->ranges, "[NAME=]LOW:HIGH", "Bound an input, or every float");
+  addOption(check, "--gradient", given->pairs, "VALUES=GRADIENTS", "A rule adds one buffer's gradients into another");
+  addOption(check, "--reference", options.reference, "FILE",
+            "Check a hand-written backward kernel too, in GLSL or SPIR-V");
+  addOption(check, "--seed", options.seed, "N", "Of the first sample")->capture_default_str();
+  addOption(check, "--samples", options.samples, "N", "For each function")->capture_default_str()->check(count);
+  addOption(check, "--rtol", options.relativeTolerance, "X", "By default 1e-2, 1e-4 or 1e-7 for half, float or double")
       ->check(tolerance);
-  add("--atol", options.absoluteTolerance, "X", "Allow this much more")->check(tolerance);
-  add("--threads", options.threads, "N", "Call the function in this many threads of a group")->check(count);
-  add("--groups", options.groups, "N", "And in this many groups")->check(count);
-  add("--mode", given->mode, "MODE", "Check one mode alone")->check(CLI::IsMember({"forward", "backward"}));
+  addOption(check, "--atol", options.absoluteTolerance, "X", "Allow this much more")->check(tolerance);
+  addOption(check, "--threads", options.threads, "N", "Call the function in this many threads of a group")
+      ->check(count);
+  addOption(check, "--groups", options.groups, "N", "And in this many groups")->check(count);
+  addOption(check, "--mode", given->mode, "MODE", "Check one mode alone")
+      ->check(CLI::IsMember({"forward", "backward"}));
   check.add_flag("--with-value", options.withValue, "Use value_and_bwd_diff for backward mode");
   check.add_flag("--effects", options.effects, "Compare integers and what is written to buffers too");
   check.add_flag("--no-float-atomics", given->noFloatAtomics, "Compile as for a device without them");

@@ -22,7 +22,11 @@ Command addDevices(CLI::App& app);
 Command addInspect(CLI::App& app);
 Command addRun(CLI::App& app);
 
-/// FILE, -I, -D and the matrix layout.
+/// An option that takes one value each time that it is given. `form` stands for that in the help.
+CLI::Option* addOption(CLI::App& app, const char* names, auto& into, const char* form, const char* help) {
+  return app.add_option(names, into, help)->type_name(form)->allow_extra_args(false);
+}
+/// FILE, -I, -D, --conformance and the matrix layout.
 void addSourceOptions(CLI::App& app, std::string& file, CompileOptions& options);
 /// --device and --validate.
 void addDeviceOptions(CLI::App& app, DeviceOptions& options);
@@ -38,6 +42,8 @@ struct Extents {
 /// --groups and --threads.
 void addDispatchOptions(CLI::App& app, Extents& extents);
 
+/// --print-bytes.
+void addPrintOption(CLI::App& app, DeviceOptions& options);
 /// Writes what a shader printed, and warns of what was dropped.
 void showPrinted(const Printed& printed);
 

@@ -13,6 +13,7 @@ namespace {
 
 struct InspectOptions {
   inspect::Request request;
+  std::vector<std::string> assignments;
   std::vector<uint32_t> thread;
   Extents extents;
   bool all = false;
@@ -24,6 +25,7 @@ inspect::Inspection runInspection(InspectOptions options) {
   inspect::Request& request = options.request;
   if (options.thread.size() > 3) throw Error(Error::Kind::Usage, "a thread has at most three numbers: X,Y,Z");
   if (!options.thread.empty()) std::ranges::copy(options.thread, request.thread.emplace().begin());
+  std::ranges::copy(options.assignments, std::back_inserter(request.arguments));
   request.forward = request.forward || !request.tangents.empty();
   request.dispatches =
       request.thread || !request.entry.empty() || !options.extents.groups.empty() || !options.extents.threads.empty();
@@ -68,32 +70,36 @@ Command addInspect(CLI::App& app) {
   const auto options = std::make_shared<InspectOptions>();
   inspect::Request& request = options->request;
   CLI::App& command = *app.add_subcommand("inspect", "Show a function's values and derivatives beside its source");
-  const auto add = [&](const char* names, auto& into, const char* form, const char* help) {
-    return command.add_option(names, into, help)->type_name(form)->allow_extra_args(false);
-  };
   addSourceOptions(command, request.source.path, request.compile);
   command.add_option("name", request.function, "A function, a method such as Layer.apply, or an entry point")
       ->required()
       ->type_name("");
-  add("--at", request.arguments, "NAME=VALUE", "Arguments and shader parameters, as `ombre run` takes them")
+  command.add_option("values", options->assignments, "As --at")->type_name("NAME=VALUE");
+  addOption(command, "--at", request.arguments, "NAME=VALUE",
+            "Arguments and shader parameters, as `ombre run` takes them")
       ->allow_extra_args();
-  auto* adjoint = add("--adjoint", request.adjoints, "NAME=VALUE",
-                      "Of `result` or a written parameter; all are 1 if none is given");
-  add("--tangent", request.tangents, "NAME=VALUE", "Of a parameter, for forward mode")->excludes(adjoint);
+  auto* adjoint = addOption(command, "--adjoint", request.adjoints, "NAME=VALUE",
+                            "Of `result` or a written parameter; all are 1 if none is given");
+  addOption(command, "--tangent", request.tangents, "NAME=VALUE", "Of a parameter, for forward mode")
+      ->excludes(adjoint);
   command.add_flag("--forward", request.forward, "Forward mode; all tangents are 1 if none is given")
       ->excludes(adjoint);
-  add("-e,--entry", request.entry, "NAME", "Dispatch this entry point, and show its calls of the function");
+  addOption(command, "-e,--entry", request.entry, "NAME",
+            "Dispatch this entry point, and show its calls of the function");
   addDispatchOptions(command, options->extents);
-  add("--thread", options->thread, "X[,Y,Z]", "Follow this thread; by default the first with a NaN, or else 0")
+  addOption(command, "--thread", options->thread, "X[,Y,Z]",
+            "Follow this thread; by default the first with a NaN, or else 0")
       ->delimiter(',');
-  add("-f,--function", request.filter.functions, "NAME", "Show only these functions");
-  add("-v,--variable", request.filter.variables, "NAME", "Show only these variables")->delimiter(',');
-  add("-i,--iteration", request.filter.iterations, "N[.M]", "Show only this iteration of the outermost loops")
+  addOption(command, "-f,--function", request.filter.functions, "NAME", "Show only these functions");
+  addOption(command, "-v,--variable", request.filter.variables, "NAME", "Show only these variables")->delimiter(',');
+  addOption(command, "-i,--iteration", request.filter.iterations, "N[.M]",
+            "Show only this iteration of the outermost loops")
       ->delimiter('.');
   command.add_flag("-a,--all", options->all, "Do not fold long loops and arrays");
   command.add_flag("--first-nan", request.onlyTrail,
                    "Only trace the first NaN or infinity, and exit with 1 if there is one");
   command.add_flag("--json", options->json, "Write JSON");
+  addPrintOption(command, options->device);
   addDeviceOptions(command, options->device);
   command.footer(
       "Examples:\n  ombre inspect brdf.slang shade --at normal=0,0,1 roughness=0.3\n"

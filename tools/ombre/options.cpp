@@ -13,12 +13,11 @@ void addSourceOptions(CLI::App& app, std::string& file, CompileOptions& options)
     }
   };
   app.add_option("file", file, "A Slang source file")->required()->type_name("");
-  app.add_option("-I", options.includePaths, "Look here too for imports and includes")
-      ->type_name("DIR")
-      ->allow_extra_args(false);
+  addOption(app, "-I", options.includePaths, "DIR", "Look here too for imports and includes");
   app.add_option_function<std::vector<std::string>>("-D", define, "Define a macro")
       ->type_name("NAME[=VALUE]")
       ->allow_extra_args(false);
+  addOption(app, "--conformance", options.conformances, "TYPE:INTERFACE[=ID]", "A type that dynamic objects may hold");
   app.add_flag("--row-major", options.layout.rowMajor, "Lay matrices out row by row, as -matrix-layout-row-major does");
 }
 
@@ -26,16 +25,16 @@ void addDeviceOptions(CLI::App& app, DeviceOptions& options) {
   const auto validate = [&options] {
     options.onValidationMessage = [](std::string_view message) { fmt::print(stderr, "{}\n", message); };
   };
-  app.add_option("--device", options.device, "An index from `ombre devices`, or part of a name")->type_name("DEVICE");
+  addOption(app, "--device", options.device, "DEVICE", "An index from `ombre devices`, or part of a name");
   app.add_flag_callback("--validate", validate, "Run under the Khronos validation layer");
 }
 
 void addDispatchOptions(CLI::App& app, Extents& extents) {
-  const auto add = [&](const char* names, std::vector<uint32_t>& into, const char* help) {
-    return app.add_option(names, into, help)->type_name("X[,Y,Z]")->delimiter(',')->allow_extra_args(false);
-  };
-  CLI::Option* groups = add("-g,--groups", extents.groups, "Work groups; one by default");
-  add("-t,--threads", extents.threads, "As many groups as cover these threads")->excludes(groups);
+  CLI::Option* groups =
+      addOption(app, "-g,--groups", extents.groups, "X[,Y,Z]", "Work groups; one by default")->delimiter(',');
+  addOption(app, "-t,--threads", extents.threads, "X[,Y,Z]", "As many groups as cover these threads")
+      ->delimiter(',')
+      ->excludes(groups);
 }
 
 Grid Extents::groupsFor(const Arguments& arguments) const {
@@ -44,6 +43,10 @@ Grid Extents::groupsFor(const Arguments& arguments) const {
   sizes.resize(3, 1);
   const Grid grid{sizes[0], sizes[1], sizes[2]};
   return threads.empty() ? grid : arguments.groupsCovering(grid);
+}
+
+void addPrintOption(CLI::App& app, DeviceOptions& options) {
+  addOption(app, "--print-bytes", options.printBytes, "N", "Room for the shader's printf calls")->capture_default_str();
 }
 
 void showPrinted(const Printed& printed) {

@@ -74,20 +74,19 @@ int runKernel(RunOptions options) {
 Command addRun(CLI::App& app) {
   const auto options = std::make_shared<RunOptions>();
   CLI::App& run = *app.add_subcommand("run", "Compile a compute shader, dispatch it, and show its buffers");
-  const auto add = [&](const char* names, auto& into, const char* form, const char* help) {
-    return run.add_option(names, into, help)->type_name(form)->allow_extra_args(false);
-  };
   addSourceOptions(run, options->file, options->compile);
   run.add_option("parameters", options->assignments, "Numbers (1,2.5), a .npy file, or zeros:COUNT")
       ->type_name("NAME=VALUE");
-  add("-e,--entry", options->entry, "NAME", "The entry point, if the file has several");
-  add("--derivative", options->derivative, "MODE", "Run that derivative of a [Differentiable] entry point")
+  addOption(run, "-e,--entry", options->entry, "NAME", "The entry point, if the file has several");
+  addOption(run, "--derivative", options->derivative, "MODE", "Run that derivative of a [Differentiable] entry point")
       ->check(CLI::IsMember({"forward", "backward"}));
   addDispatchOptions(run, options->extents);
-  add("-p,--print", options->print, "NAME", "Print this buffer; by default, those that the shader can write");
-  add("-s,--save", options->save, "NAME=FILE.npy", "Save a buffer");
-  add("--print-bytes", options->device.printBytes, "N", "Room for the shader's printf calls")->capture_default_str();
-  add("--print-adjoints", options->compile.printAdjoints, "FUNCTION", "Print the adjoint of each of its variables");
+  addOption(run, "-p,--print", options->print, "NAME",
+            "Print this buffer; by default, those that the shader can write");
+  addOption(run, "-s,--save", options->save, "NAME=FILE.npy", "Save a buffer");
+  addPrintOption(run, options->device);
+  addOption(run, "--print-adjoints", options->compile.printAdjoints, "FUNCTION",
+            "Print the adjoint of each of its variables");
   addDeviceOptions(run, options->device);
   run.footer("Example:\n  ombre run fit.slang points=points.npy rate=0.1 slopes=zeros:64 --threads 64");
   return {&run, [options] { return runKernel(*options); }};

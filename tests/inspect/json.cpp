@@ -39,7 +39,7 @@ TEST_CASE("each name in a chain has its own derivative") {
 TEST_CASE("JSON folds nothing, and a checkpointed loop shows each iteration once") {
   constexpr int kSteps = 3000;
   const json variables =
-      inspected("inspect/sessions/loops.slang", "power -v p --at x=1.001 n=3000")["calls"][0]["variables"];
+      inspected("inspect/transcripts/loops.slang", "power -v p --at x=1.001 n=3000")["calls"][0]["variables"];
   REQUIRE(variables.size() == kSteps + 1);
   for (int step = 1; step <= kSteps; step += 111) {
     CHECK(variables[step]["iteration"] == json::array({step - 1}));
@@ -49,10 +49,10 @@ TEST_CASE("JSON folds nothing, and a checkpointed loop shows each iteration once
 }
 
 TEST_CASE("JSON has the stops and the first NaN") {
-  const json stop = inspected("inspect/sessions/stops.slang", "hinge --at x=1.5")["calls"][0]["stops"][0];
+  const json stop = inspected("inspect/transcripts/stops.slang", "hinge --at x=1.5")["calls"][0]["stops"][0];
   CHECK(stop == json::parse(R"({"cause": "max", "at": {"file": "in.slang", "line": 20, "column": 20},
                                 "adjoint": 3, "iterations": [[2], [3]]})"));
-  const json trail = inspected("inspect/sessions/faults.slang", "angle --at c=1 --first-nan")["firstNonFinite"];
+  const json trail = inspected("inspect/transcripts/faults.slang", "angle --at c=1 --first-nan")["firstNonFinite"];
   CHECK(trail["sweep"] == "reverse");
   CHECK(trail["operands"] == json::array({0}));
   CHECK(trail["result"] == "inf");

@@ -1,64 +1,109 @@
-// Runs the manual's examples. A shader whose first line is `// NAME.slang` is saved under that name, and each command
-// of a console block must print what follows it.
+// Holds the manual to the product. Its Python examples are run by tests/python.
 
 #include <doctest/doctest.h>
 
-#include <fstream>
+#include <algorithm>
+#include <regex>
+#include <set>
+#include <sstream>
 #include <vector>
 
+#include "base/files.h"
 #include "support/workspace.h"
 
 namespace {
 
-struct Fence {
-  std::string language;
-  std::vector<std::string> lines;
-};
+namespace fs = std::filesystem;
 
-std::vector<Fence> fencesOf(const std::string& page) {
-  std::ifstream in(std::string(OMBRE_ROOT) + "/" + page);
-  std::vector<Fence> fences;
-  bool inside = false;
-  for (std::string line; std::getline(in, line);) {
-    if (line.starts_with("```")) {
-      inside = !inside;
-      if (inside) fences.push_back({line.substr(3)});
-    } else if (inside) {
-      fences.back().lines.push_back(line);
+struct Page {
+  struct Fence {
+    std::string language;
+    std::string text;
+  };
+
+  explicit Page(fs::path file) : path(std::move(file)) {
+    std::istringstream lines(ombre::readFile(path).value());
+    bool isFenced = false;
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with("```")) {
+        isFenced = !isFenced;
+        if (isFenced) fences.push_back({line.substr(3)});
+      } else {
+        (isFenced ? fences.back().text : prose) += line + "\n";
+      }
     }
   }
-  return fences;
+
+  fs::path path;
+  std::string prose;
+  std::vector<Fence> fences;
+};
+
+std::vector<Page> allPages() {
+  std::vector<Page> pages;
+  for (const char* folder : {OMBRE_ROOT, OMBRE_ROOT "/docs", OMBRE_ROOT "/tests", OMBRE_ROOT "/tools"}) {
+    for (const fs::path& file : fs::directory_iterator(folder))
+      if (file.extension() == ".md") pages.emplace_back(file);
+  }
+  return pages;
 }
 
-int runCommands(const ombre::test::Workspace& workspace, const std::vector<std::string>& lines) {
-  int commands = 0;
-  for (auto line = lines.begin(); line != lines.end(); ++commands) {
-    const std::string command = (line++)->substr(2);
-    std::string expected;
-    for (; line != lines.end() && !line->starts_with("$ "); ++line) expected += *line + "\n";
-    const auto outcome = workspace.run(command);
-    INFO(command, "\n", outcome.err);
-    CHECK(outcome.status == 0);
-    CHECK(outcome.out == expected);
-  }
-  return commands;
+/// What the pattern's first group matches, anywhere in the text.
+std::set<std::string> matches(const std::string& text, const char* pattern) {
+  const std::regex expression(pattern);
+  return {std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {}};
 }
 
-void runPage(const std::string& page) {
-  const ombre::test::Workspace workspace;
-  int commands = 0;
-  for (const Fence& fence : fencesOf(page)) {
-    if (fence.language == "console") commands += runCommands(workspace, fence.lines);
-    if (fence.language != "hlsl" || !fence.lines.front().ends_with(".slang")) continue;
-    std::string text;
-    for (const std::string& line : fence.lines) text += line + "\n";
-    workspace.write(fence.lines.front().substr(3), text);
+std::set<std::string> anchorsOf(const Page& page) {
+  std::set<std::string> anchors;
+  for (const std::string& heading : matches(page.prose, "\n#+ (.*)")) {
+    std::string anchor;
+    for (const unsigned char letter : heading) {
+      if (std::isalnum(letter) != 0 || letter == '_') anchor += static_cast<char>(std::tolower(letter));
+      if (letter == ' ' || letter == '-') anchor += '-';
+    }
+    anchors.insert(anchor);
   }
-  CHECK(commands > 0);
+  return anchors;
 }
 
 }  // namespace
 
-TEST_CASE("the tutorial's commands print what it shows") { runPage("docs/tutorial.md"); }
+// A page starts among the example shaders, and a block whose first line is `// NAME.EXTENSION` is saved as that file.
+TEST_CASE("the commands of each console block print what it shows") {
+  for (const Page& page : allPages()) {
+    INFO(page.path.string());
+    const ombre::test::Workspace workspace;
+    fs::copy(OMBRE_ROOT "/shaders/examples", workspace.path());
+    fs::create_directory_symlink(OMBRE_ROOT "/shaders", workspace.path() / "shaders");
+    for (const Page::Fence& fence : page.fences) {
+      for (const std::string& name : matches(fence.text, R"(^// (\w+\.\w+)\n)")) workspace.write(name, fence.text);
+      if (fence.language == "console") workspace.replay(fence.text);
+    }
+  }
+}
 
-TEST_CASE("so do those of the page on differentiation") { runPage("docs/differentiation.md"); }
+TEST_CASE("every link and path leads somewhere") {
+  for (const Page& page : allPages()) {
+    for (const std::string& link : matches(page.prose, R"(\]\(([^:) ]+)\))")) {
+      INFO(page.path.string(), ": ", link);
+      const size_t hash = link.find('#');
+      const fs::path target = hash == 0 ? page.path : page.path.parent_path() / link.substr(0, hash);
+      REQUIRE(fs::exists(target));
+      if (hash != std::string::npos) CHECK(anchorsOf(Page(target)).contains(link.substr(hash + 1)));
+    }
+    for (const std::string& path : matches(page.prose, R"(`((?:include|shaders|source|tests|tools)/[-a-z_./]*)[` ])"))
+      CHECK_MESSAGE(fs::exists(fs::path(OMBRE_ROOT) / path), page.path.string(), ": ", path);
+  }
+}
+
+TEST_CASE_FIXTURE(ombre::test::Workspace, "every option of a command is on its page, or among those that all share") {
+  constexpr const char* kOption = "(--[a-z][-a-z]*)";
+  const std::string shared = Page(OMBRE_ROOT "/docs/running.md").prose;
+  for (const auto& [command, file] :
+       {std::pair<std::string, std::string>{"run", "running"}, {"check", "checking"}, {"inspect", "debugging"}}) {
+    const std::set<std::string> known = matches(shared + Page(OMBRE_ROOT "/docs/" + file + ".md").prose, kOption);
+    for (const std::string& option : matches(run("ombre " + command + " --help").out, kOption))
+      CHECK_MESSAGE((option == "--help" || known.contains(option)), option);
+  }
+}

@@ -55,6 +55,7 @@ struct DeviceFeatures {
   bool floatAtomics = true;  // Without these two, such additions to a buffer compare and exchange.
   bool doubleAtomics = true;
   bool reportsFailures = false;  // Only for our own runtime, which then throws Error::Kind::KernelFailed.
+  uint32_t gpuLanes = 32;        // Subgroups of at least this many lanes take the paths that suit a GPU's memory.
 };
 
 enum class FloatMode : uint8_t { Default, Precise, Fast };

@@ -70,8 +70,8 @@ void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
   if (!ir::isFloat(module_.types.scalarOf(body_.type(value)))) return;
   const ir::Values operands = body_.operands(value);
   switch (op) {
-    case Op::Param: return dependence_.forEachSource(nesting.ownerOf(nesting.blockOf(value)), body_[value].imm, visit);
-    case Op::Result: return dependence_.forEachSource(body_.owner(value), body_[value].imm, visit);
+    case Op::Param: return ir::forEachSource(body_, nesting.ownerOf(nesting.blockOf(value)), body_[value].imm, visit);
+    case Op::Result: return ir::forEachSource(body_, body_.owner(value), body_[value].imm, visit);
     case Op::Watch: return visit(operands[0]);
     case Op::DiffIn:
       if (!isOwn(value)) visit(operands[0]);

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
+
 #include <system_error>
 
 #include "base/files.h"
@@ -15,6 +18,7 @@
 #include "ir/verify.h"
 #include "middle/middle.h"
 #include "spirv/emit.h"
+#include "spirv/layout.h"
 
 namespace ombre::driver {
 namespace {
@@ -63,8 +67,10 @@ void makePrecise(ir::Module& module) {
 
 middle::Options middleOptions(const ir::Module& module, const SourceMap& sources, const CompileOptions& options,
                               std::string& dump, Diagnostics& tapes) {
-  middle::Options result{options.features.subgroupOperations, options.features.floatAtomics,
-                         options.features.reportsFailures};
+  const auto layoutOf = [layouts = std::make_shared<spirv::Layouts>(module.types, options.layout)](
+                            const ir::Global& it) { return layouts->parameter(it.type, it.placement, it.loc); };
+  const uint32_t gpuLanes = std::bit_floor(std::clamp(options.features.gpuLanes, 8U, 128U));
+  middle::Options result{{options.features.subgroupOperations, gpuLanes, layoutOf}, options.features.reportsFailures};
   if (options.debugInfo) result.watching.includes = [&](const ir::Function& it) { return sources.isUsers(it.loc); };
   result.watching = debug::alsoWatching(std::move(result.watching), module, sources, options.printAdjoints);
   if (options.reportCheckpoints) result.reportTape = [&](Message it) { tapes.add(std::move(it)); };
@@ -113,7 +119,7 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
     middle::Options optimising = middleOptions(module, sources, options, result.ir, tapes);
     if (instrumentation.rewrite) optimising.watching = instrumentation.watching;
     const auto compileEntry = [&](const ir::EntryPoint& entry) {
-      ir::Body body = middle::compile(module, entry, optimising, diagnostics);
+      ir::Body body = middle::compile(module, entry, optimising);
       if (!instrumentation.rewrite && module.sites.size() == 0) return body;
       body = instrumentation.rewrite
                  ? instrumentation.rewrite(module, body)

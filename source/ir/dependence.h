@@ -7,6 +7,17 @@
 
 namespace ombre::ir {
 
+/// Visits the values that flow into result `index` of `owner`, which for a Loop is also its parameter.
+template <class Visit>
+void forEachSource(const Body& body, Value owner, size_t index, const Visit& visit) {
+  if (body.op(owner) == Op::Loop) {
+    visit(body.operands(owner)[index]);
+    return visit(body.block(owner).yields[index + 1]);
+  }
+  for (const BlockId block : body[owner].blocks)
+    if (block) visit(body[block].yields[index]);
+}
+
 /// What must run for a value of a flat body to be computed.
 class Dependence {
  public:
@@ -27,12 +38,12 @@ class Dependence {
   void forEachNeed(Value value, const Visit& visit) const {
     const Inst& inst = body_[value];
     switch (inst.op) {
-      case Op::Param: return forEachSource(nesting_.ownerOf(nesting_.blockOf(value)), inst.imm, visit);
+      case Op::Param: return forEachSource(body_, nesting_.ownerOf(nesting_.blockOf(value)), inst.imm, visit);
       case Op::Result: {
         const Value owner = body_.owner(value);
         visit(owner);
         if (body_.op(owner) == Op::Loop) return visit(body_.block(owner).params[inst.imm]);
-        return forEachSource(owner, inst.imm, visit);
+        return forEachSource(body_, owner, inst.imm, visit);
       }
       case Op::Loop: return visit(body_.block(value).yields[0]);
       case Op::Var:
@@ -41,17 +52,6 @@ class Dependence {
       default:
         for (const Value operand : body_.operands(value)) visit(operand);
     }
-  }
-
-  /// Visits the values that flow into result `index` of `owner`, which for a Loop is also its parameter.
-  template <class Visit>
-  void forEachSource(Value owner, size_t index, const Visit& visit) const {
-    if (body_.op(owner) == Op::Loop) {
-      visit(body_.operands(owner)[index]);
-      return visit(body_.block(owner).yields[index + 1]);
-    }
-    for (const BlockId block : body_[owner].blocks)
-      if (block) visit(body_[block].yields[index]);
   }
 
  private:

@@ -28,8 +28,9 @@ class Pipeline {
   ir::Body run(const ir::EntryPoint& entry) {
     const bool isFixed = std::ranges::count(entry.groupSizeConstants, ir::GlobalId()) == 3;
     const uint32_t threads = isFixed ? entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] : 0;
-    const bool subgroups = options_.subgroups && (!isFixed || threads >= kFewestLanes);
-    const autodiff::Options derivatives{subgroups, threads, options_.reportsFailures, options_.reportTape};
+    simplify::Target target = options_.target;
+    target.subgroups = target.subgroups && (!isFixed || threads >= kFewestLanes);
+    const autodiff::Options derivatives{target.subgroups, threads, options_.reportsFailures, options_.reportTape};
 
     take("flatten", flatten::flatten(module_, entry.function, options_.watching));
     take("elide copies", simplify::elideCopies(module_, body_));
@@ -37,8 +38,10 @@ class Pipeline {
     while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
     take("select elements", simplify::promoteVariables(module_, body_, simplify::Indices::Any));
     take("expand scales", simplify::expandScales(module_, body_));
-    if (subgroups) take("keep lanes in step", simplify::keepLanesInStep(module_, body_));
-    take("merge atomics", simplify::mergeAtomics(module_, body_, subgroups));
+    if (target.subgroups) take("keep lanes in step", simplify::keepLanesInStep(module_, body_));
+    take("merge atomics", simplify::mergeAtomics(module_, body_, target));
+    if (target.subgroups && (!isFixed || threads >= target.gpuLanes))
+      take("write rows together", simplify::writeRowsTogether(module_, body_, target));
     checkDepth(body_.entry, 0);
     return std::move(body_);
   }
@@ -83,8 +86,7 @@ class Pipeline {
 
 }  // namespace
 
-ir::Body compile(ir::Module& module, const ir::EntryPoint& entry, const Options& options,
-                 Diagnostics& /*diagnostics*/) {
+ir::Body compile(ir::Module& module, const ir::EntryPoint& entry, const Options& options) {
   return Pipeline(module, options).run(entry);
 }
 

@@ -6,12 +6,12 @@
 #include "base/diagnostics.h"
 #include "flatten/flatten.h"
 #include "ir/module.h"
+#include "simplify/target.h"
 
 namespace ombre::middle {
 
 struct Options {
-  bool subgroups = true;         // The device can vote, ballot and shuffle in compute shaders.
-  bool floatAtomics = true;      // The device can add floats atomically.
+  simplify::Target target;
   bool reportsFailures = false;  // The host is our runtime, which wants to hear of an outrun tape.
   flatten::Watching watching;
   /// Gets a message for each pullback, whose notes say what it stores and what it recomputes.
@@ -21,6 +21,6 @@ struct Options {
 };
 
 /// Turns an entry point into one optimised function in flat form, with its derivatives taken. Throws Refusal.
-ir::Body compile(ir::Module& module, const ir::EntryPoint& entry, const Options& options, Diagnostics& diagnostics);
+ir::Body compile(ir::Module& module, const ir::EntryPoint& entry, const Options& options);
 
 }  // namespace ombre::middle

@@ -11,6 +11,7 @@
 #include "ir/variation.h"
 #include "simplify/lane_sums.h"
 #include "simplify/passes.h"
+#include "simplify/slots.h"
 
 namespace ombre::simplify {
 namespace {
@@ -24,8 +25,8 @@ constexpr int kLongestMovedAddress = 12;  // In instructions, from a branch to b
 
 class AtomicMerger : public ir::Rewriter {
  public:
-  AtomicMerger(Mapping& mapping, bool acrossLanes)
-      : Rewriter(mapping), nesting_(old), acrossLanes_(acrossLanes), used_(old.insts.size()) {
+  AtomicMerger(Mapping& mapping, const Target& target)
+      : Rewriter(mapping), nesting_(old), target_(target), used_(old.insts.size()) {
     ir::forEachInst(old, old.entry, [&](Value value) {
       for (const Value operand : old.operands(value)) used_[operand] = true;
       for (const ir::BlockId block : old[value].blocks)
@@ -60,10 +61,7 @@ class AtomicMerger : public ir::Rewriter {
   bool canWait(Value value) const {
     if (old.op(value) != Op::AtomicAdd || used_[value] || !ir::isFloat(old.type(value)) || old[value].precise)
       return false;
-    const Value root = ir::rootOf(old, old.operand(value, 0));
-    for (Value at = old.operand(value, 0); at != root; at = old.operand(at, 0))
-      if (old.op(at) == Op::View) return false;
-    return ir::isParameter(types, old, root);
+    return ir::isParameter(types, old, ir::rootOf(old, old.operand(value, 0)));
   }
 
   /// Whether an instruction, or one within it, could tell that an add to `memory` has not happened yet.
@@ -87,24 +85,38 @@ class AtomicMerger : public ir::Rewriter {
     return observes(value, add.memory, types[b.type(add.term.path.root)].space);
   }
 
+  Path::Step stepTo(Value address, Value index, bool isField) {
+    Path::Step step{old.op(address), old.type(address), index, b.like(index, 0), isField};
+    if (b.constantOf(index)) std::swap(step.base, step.offset);
+    if (b.body().op(index) == Op::Add && b.constantOf(b.body().operand(index, 1))) {
+      step.base = b.body().operand(index, 0);
+      step.offset = b.body().operand(index, 1);
+    }
+    return step;
+  }
+
+  Path pathTo(Value address, const Slot& slot) {
+    return {slot.array(*this),
+            {stepTo(address, b.add(slot.base(*this), b.u32(static_cast<uint32_t>(slot.column))), false)}};
+  }
+
+  Path pathTo(Value address) {
+    if (old.op(address) != Op::Access && old.op(address) != Op::Offset) return {map(address)};
+    const Value whole = old.operand(address, 0);
+    const bool isField =
+        old.op(address) == Op::Access && types[types[old.type(whole)].element].kind == ir::Kind::Struct;
+    Path path = pathTo(whole);
+    path.steps.push_back(stepTo(address, map(old.operand(address, 1)), isField));
+    return path;
+  }
+
   Waiting describe(Value add, Value amount) {
     const Value address = old.operand(add, 0);
-    Waiting waiting{{{}, amount}, variations_[address], ir::memoryOf(types, old, address), old[add].origin};
-    Value at = address;
-    for (; old.op(at) == Op::Access || old.op(at) == Op::Offset; at = old.operand(at, 0)) {
-      const Value index = map(old.operand(at, 1));
-      Path::Step step{
-          old.op(at), old.type(at), index, b.like(index, 0),
-          old.op(at) == Op::Access && types[types[old.type(old.operand(at, 0))].element].kind == ir::Kind::Struct};
-      if (b.constantOf(index)) std::swap(step.base, step.offset);
-      if (b.body().op(index) == Op::Add && b.constantOf(b.body().operand(index, 1))) {
-        step.base = b.body().operand(index, 0);
-        step.offset = b.body().operand(index, 1);
-      }
-      waiting.term.path.steps.insert(waiting.term.path.steps.begin(), step);
-    }
-    waiting.term.path.root = map(at);
-    return waiting;
+    const std::optional<Slot> slot = Slot::at(b.module(), old, address, target_);
+    return {{slot ? pathTo(address, *slot) : pathTo(address), amount},
+            variations_[address],
+            ir::memoryOf(types, old, address),
+            old[add].origin};
   }
 
   void wait(const Waiting& add) {
@@ -125,15 +137,15 @@ class AtomicMerger : public ir::Rewriter {
       std::erase_if(waiting_, [&](const Waiting& other) {
         const bool joins =
             other.variation == first.variation && other.term.path.resembles(b.body(), first.term.path) &&
-            (first.variation != Variation::Unknown || std::ranges::equal(other.term.path.steps, first.term.path.steps,
+            (first.variation == Variation::Uniform || std::ranges::equal(other.term.path.steps, first.term.path.steps,
                                                                          {}, &Path::Step::base, &Path::Step::base));
         if (joins) group.push_back(other.term);
         return joins;
       });
       Sharing sharing = first.variation == Variation::Uniform ? Sharing::All : Sharing::Some;
-      if (!acrossLanes_ || first.variation == Variation::Distinct) sharing = Sharing::None;
+      if (!target_.subgroups || first.variation == Variation::Distinct) sharing = Sharing::None;
       const ir::Origin resumed = std::exchange(b.origin, first.origin);
-      addTerms(b, group, sharing);
+      addTerms(b, group, sharing, target_);
       b.origin = resumed;
     }
   }
@@ -169,7 +181,7 @@ class AtomicMerger : public ir::Rewriter {
       if (!canWait(add) || sums_.contains(add) || leaving.size() == kMostWaiting ||
           !canPrecede(old.operand(add, 0), region, budget))
         return;
-      if (old.op(region) == Op::If && (!acrossLanes_ || variations_[old.operand(add, 0)] == Variation::Distinct))
+      if (old.op(region) == Op::If && (!target_.subgroups || variations_[old.operand(add, 0)] == Variation::Distinct))
         return;
       precede(old.operand(add, 0), region);
       Waiting waiting = describe(add, {});
@@ -207,7 +219,7 @@ class AtomicMerger : public ir::Rewriter {
   }
 
   ir::Nesting nesting_;
-  bool acrossLanes_;
+  const Target& target_;
   Table<Value, bool> used_;
   Table<Value, Variation> variations_;
   std::vector<Waiting> waiting_;
@@ -216,9 +228,9 @@ class AtomicMerger : public ir::Rewriter {
 
 }  // namespace
 
-std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, bool acrossLanes) {
+std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, const Target& target) {
   ir::Rewriter::Mapping mapping(module, body);
-  AtomicMerger merger(mapping, acrossLanes);
+  AtomicMerger merger(mapping, target);
   return merger.hasWork() ? std::optional(merger.run()) : std::nullopt;
 }
 

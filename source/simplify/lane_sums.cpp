@@ -2,15 +2,18 @@
 
 #include <algorithm>
 
+#include "simplify/tiles.h"
+
 namespace ombre::simplify {
 namespace {
 
 using ir::Op;
 using ir::Value;
 
-constexpr uint32_t kCluster = 8;  // Lanes that trade terms until each holds the sum of one.
-constexpr uint32_t kWidestWave = 64;
-constexpr size_t kFewestGrouped = 4;  // Terms that repay the search for a group.
+constexpr uint32_t kFewestSumming = 8;  // Lanes.
+constexpr uint32_t kMostGroups = 4;     // A smaller share of the lanes does not repay its sum.
+constexpr size_t kMostSpeltOut = 8;     // Terms, on the path that is seldom taken.
+constexpr size_t kFewestGrouped = 4;    // Terms that repay the search for a group.
 
 void addAtomically(ir::FlowBuilder& b, const Term& term) {
   const Value wanted = term.conditional ? b.compare(Op::Ne, term.value, b.like(term.value, 0)) : b.boolean(true);
@@ -44,11 +47,8 @@ void addInLoop(ir::FlowBuilder& b, std::span<const Term> terms) {
 
 class LaneSummer {
  public:
-  LaneSummer(ir::FlowBuilder& builder, std::span<const Term> terms)
-      : b_(builder),
-        terms_(terms),
-        lane_(b_.emit(Op::LaneIndex, ir::kU32, {})),
-        width_(b_.emit(Op::LaneCount, ir::kU32, {})) {
+  LaneSummer(ir::FlowBuilder& builder, std::span<const Term> terms, const Target& target)
+      : b_(builder), terms_(terms), lanes_(builder, target) {
     for (const Term& term : terms) {
       for (const Path::Step& step : term.path.steps)
         if (!b_.constantOf(step.base) && std::ranges::count(bases_, step.base) == 0) bases_.push_back(step.base);
@@ -60,41 +60,41 @@ class LaneSummer {
     Value agrees = b_.boolean(true);
     for (const Value base : bases_)
       agrees = b_.binary(Op::And, agrees, b_.compare(Op::Eq, base, b_.unary(Op::WaveFirst, base)));
-    const Value all = isWholeWave(ballot(agrees));
+    const Value all = canSum(lanes_.ballot(agrees));
     b_.when(all, [&] { sumAndAdd({terms_.begin(), terms_.end()}); });
     return all;
   }
 
-  /// Takes the lanes that share the first remaining lane's addresses, until it is twice alone in them.
+  /// Takes the lanes that share the first remaining lane's addresses, until twice too few do.
   Value sumGroupByGroup() {
     // Where no two neighbours agree, as with hashed addresses, one vote is all that is spent.
     Value agrees = b_.boolean(true);
     for (const Value base : bases_)
-      agrees = b_.binary(Op::And, agrees, b_.compare(Op::Eq, base, partner(base, b_.u32(1))));
+      agrees = b_.binary(Op::And, agrees, b_.compare(Op::Eq, base, lanes_.partner(base, 1)));
     const ir::Cell done = b_.declare(b_.boolean(false));
     b_.when(b_.emit(Op::WaveAny, ir::kBool, {agrees}), [&] { sumGroups(done); });
     return b_.get(done);
   }
 
  private:
-  using Mask = std::array<Value, 2>;
+  using Mask = Lanes::Mask;
 
   void sumGroups(ir::Cell done) {
-    const Mask everyone = ballot(b_.boolean(true));
+    const Mask everyone = lanes_.ballot(b_.boolean(true));
     const ir::Cell misses = b_.declare(b_.u32(0));
     const std::array<ir::Cell, 2> remaining{b_.declare(everyone[0]), b_.declare(everyone[1])};
-    b_.when(isWholeWave(everyone), [&] {
+    b_.when(canSum(everyone), [&] {
       b_.loop({}, [&] {
-        const Value leader = firstOf({b_.get(remaining[0]), b_.get(remaining[1])});
+        const Value leader = lanes_.firstOf({b_.get(remaining[0]), b_.get(remaining[1])});
         std::vector<Value> leaders;
         Value joins = b_.boolean(true);
         for (const Value base : bases_) {
-          leaders.push_back(b_.emit(Op::WaveShuffle, b_.type(base), {base, leader}));
+          leaders.push_back(lanes_.read(base, leader));
           joins = b_.binary(Op::And, joins, b_.compare(Op::Eq, base, leaders.back()));
         }
-        const Mask group = ballot(joins);
+        const Mask group = lanes_.ballot(joins);
         b_.branch(
-            b_.compare(Op::Lt, b_.u32(1), countOf(group)),
+            b_.compare(Op::Le, b_.div(lanes_.count(), b_.u32(kMostGroups)), lanes_.countOf(group)),
             [&] {
               sumAndAdd(termsOfGroup(joins, leaders));
               b_.set(done, b_.binary(Op::Or, b_.get(done), joins));
@@ -105,35 +105,13 @@ class LaneSummer {
           left[i] = b_.binary(Op::And, b_.get(remaining[i]), b_.unary(Op::Not, group[i]));
           b_.set(remaining[i], left[i]);
         }
-        return b_.binary(Op::And, b_.compare(Op::Lt, b_.u32(1), countOf(left)),
+        return b_.binary(Op::And, b_.compare(Op::Lt, b_.u32(1), lanes_.countOf(left)),
                          b_.compare(Op::Lt, b_.get(misses), b_.u32(2)));
       });
     });
   }
 
-  Value partner(Value value, Value reach) {
-    return b_.emit(Op::WaveShuffle, b_.type(value), {value, b_.binary(Op::Xor, lane_, reach)});
-  }
-
-  Mask ballot(Value condition) {
-    const Value words = b_.emit(Op::WaveBallot, b_.types().vector(ir::kU32, 4), {condition});
-    return {b_.emit(Op::Extract, ir::kU32, {words, b_.u32(0)}), b_.emit(Op::Extract, ir::kU32, {words, b_.u32(1)})};
-  }
-
-  Value firstOf(Mask mask) {
-    return b_.select(b_.compare(Op::Ne, mask[0], b_.u32(0)), b_.unary(Op::FindLsb, mask[0]),
-                     b_.add(b_.unary(Op::FindLsb, mask[1]), b_.u32(32)));
-  }
-
-  Value countOf(Mask mask) { return b_.add(b_.unary(Op::BitCount, mask[0]), b_.unary(Op::BitCount, mask[1])); }
-
-  /// Shuffles need their partners, so every lane must be here.
-  Value isWholeWave(Mask mask) {
-    const Value all = b_.compare(Op::Eq, countOf(mask), width_);
-    const Value fits = b_.binary(Op::And, b_.compare(Op::Le, b_.u32(kCluster), width_),
-                                 b_.compare(Op::Le, width_, b_.u32(kWidestWave)));
-    return b_.binary(Op::And, all, fits);
-  }
+  Value canSum(Mask mask) { return b_.binary(Op::And, lanes_.isWhole(mask), lanes_.areAtLeast(kFewestSumming)); }
 
   /// Every lane takes the leader's addresses, and those outside the group add nothing.
   std::vector<Term> termsOfGroup(Value joins, std::span<const Value> leaders) {
@@ -148,34 +126,46 @@ class LaneSummer {
 
   /// The lower lane of each pair ends with both lanes' sum of `low`, and the upper one with that of `high`.
   Term trade(const Term& low, const Term* high, uint32_t reach) {
-    const Value isUpper = b_.compare(Op::Ne, b_.binary(Op::And, lane_, b_.u32(reach)), b_.u32(0));
-    if (high == nullptr)
-      return {low.path, b_.select(isUpper, b_.like(low.value, 0), b_.add(low.value, partner(low.value, b_.u32(reach)))),
-              true};
+    const Value isUpper = lanes_.isUpper(reach);
+    if (high == nullptr) {
+      const Value sum = b_.add(low.value, lanes_.partner(low.value, reach));
+      return {low.path, b_.select(isUpper, b_.like(sum, 0), sum), true};
+    }
     Term kept = either(b_, isUpper, *high, low);
-    kept.value = b_.add(kept.value, partner(b_.select(isUpper, low.value, high->value), b_.u32(reach)));
+    kept.value = b_.add(kept.value, lanes_.partner(b_.select(isUpper, low.value, high->value), reach));
     return kept;
   }
 
-  void sumAndAdd(std::vector<Term> terms) {
-    for (uint32_t reach = 1; reach < kCluster; reach *= 2) {
+  /// Takes sums over `from` lanes to sums over `to`. Each round halves the terms that a lane holds.
+  std::vector<Term> widen(std::vector<Term> terms, uint32_t from, uint32_t to) {
+    for (uint32_t reach = from; reach < to; reach *= 2) {
       std::vector<Term> halved;
       for (size_t i = 0; i < terms.size(); i += 2)
         halved.push_back(trade(terms[i], i + 1 < terms.size() ? &terms[i + 1] : nullptr, reach));
       terms = std::move(halved);
     }
+    return terms;
+  }
+
+  void sumAndAdd(std::vector<Term> terms) {
+    terms = widen(std::move(terms), 1, kFewestSumming);
+    const uint32_t gpu = lanes_.fewestOnGpu();
+    b_.branch(
+        lanes_.areAtLeast(gpu), [&] { addSums(widen(terms, kFewestSumming, gpu), gpu, Lanes::kMost); },
+        [&] { addSums(terms, kFewestSumming, gpu / 2); });
+  }
+
+  /// The sums are over `summed` lanes, of at most `most`.
+  void addSums(std::span<const Term> terms, uint32_t summed, uint32_t most) {
     std::vector<ir::Cell> sums;
     sums.reserve(terms.size());
     for (const Term& term : terms) sums.push_back(b_.declare(term.value));
-    b_.when(b_.compare(Op::Lt, b_.u32(kCluster), width_), [&] {
-      const ir::Cell reach = b_.declare(b_.u32(kCluster));
-      b_.loop({}, [&] {
-        for (const ir::Cell sum : sums) b_.set(sum, b_.add(b_.get(sum), partner(b_.get(sum), b_.get(reach))));
-        b_.set(reach, b_.mul(b_.get(reach), b_.u32(2)));
-        return b_.compare(Op::Lt, b_.get(reach), width_);
+    for (uint32_t reach = summed; reach < most; reach *= 2) {
+      b_.when(lanes_.areAtLeast(2 * reach), [&] {
+        for (const ir::Cell sum : sums) b_.set(sum, b_.add(b_.get(sum), lanes_.partner(b_.get(sum), reach)));
       });
-    });
-    b_.when(b_.compare(Op::Lt, lane_, b_.u32(kCluster)), [&] {
+    }
+    b_.when(b_.compare(Op::Lt, lanes_.index(), b_.u32(summed)), [&] {
       for (size_t i = 0; i < terms.size(); ++i)
         addAtomically(b_, {terms[i].path, b_.get(sums[i]), terms[i].conditional});
     });
@@ -183,9 +173,36 @@ class LaneSummer {
 
   ir::FlowBuilder& b_;
   std::span<const Term> terms_;
-  Value lane_, width_;
+  Lanes lanes_;
   std::vector<Value> bases_;
 };
+
+/// The terms as a row, if they are one.
+std::optional<Row> rowOf(ir::FlowBuilder& b, std::span<const Term> terms) {
+  const Path& first = terms[0].path;
+  if (first.steps.size() != 1 || first.steps[0].op != Op::Access || b.type(first.steps[0].base) != ir::kU32 ||
+      first.steps[0].isField || b.type(terms[0].value) != ir::kF32)
+    return std::nullopt;
+  Row row{first.root, first.steps[0].base};
+  for (const Term& term : terms)
+    row.columns[static_cast<int32_t>(b.constantOf(term.path.steps[0].offset)->bits)] = term.value;
+  return row.hasNeighbours() ? std::optional(row) : std::nullopt;
+}
+
+/// Gives whether this lane's terms have been added, which they already are where `done`.
+Value addInTiles(ir::FlowBuilder& b, Row row, Value done, const Target& target) {
+  Lanes lanes(b, target);
+  const Value together = lanes.areAllOnGpu();
+  b.when(together, [&] {
+    b.when(b.emit(Op::WaveAny, ir::kBool, {b.unary(Op::Not, done)}), [&] {
+      for (auto& [column, value] : row.columns) value = b.select(done, b.like(value, 0), value);
+      writeInTiles(b, lanes, row, [&](Value index, Value scalar) {
+        addAtomically(b, {{row.array, {{Op::Access, b.accessType(row.array, index), index, b.u32(0)}}}, scalar, true});
+      });
+    });
+  });
+  return b.binary(Op::Or, done, together);
+}
 
 }  // namespace
 
@@ -196,12 +213,14 @@ bool Path::resembles(const ir::Body& body, const Path& other) const {
          });
 }
 
-void addTerms(ir::FlowBuilder& b, std::span<const Term> terms, Sharing sharing) {
+void addTerms(ir::FlowBuilder& b, std::span<const Term> terms, Sharing sharing, const Target& target) {
   Value done = b.boolean(false);
-  if (sharing == Sharing::All) done = LaneSummer(b, terms).sumIfAllAgree();
-  if (sharing == Sharing::Some && terms.size() >= kFewestGrouped) done = LaneSummer(b, terms).sumGroupByGroup();
+  if (sharing == Sharing::All) done = LaneSummer(b, terms, target).sumIfAllAgree();
+  if (sharing == Sharing::Some && terms.size() >= kFewestGrouped) done = LaneSummer(b, terms, target).sumGroupByGroup();
+  if (const std::optional<Row> row = target.subgroups && sharing != Sharing::All ? rowOf(b, terms) : std::nullopt)
+    done = addInTiles(b, *row, done, target);
   b.when(b.unary(Op::Not, done), [&] {
-    if (sharing == Sharing::All && terms.size() > kCluster) return addInLoop(b, terms);
+    if (sharing == Sharing::All && terms.size() > kMostSpeltOut) return addInLoop(b, terms);
     for (const Term& term : terms) addAtomically(b, term);
   });
 }

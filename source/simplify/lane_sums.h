@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/flow.h"
+#include "simplify/target.h"
 
 namespace ombre::simplify {
 
@@ -32,7 +33,8 @@ struct Term {
 /// What is expected of the lanes of a subgroup. Only speed depends on it.
 enum class Sharing : uint8_t { None, Some, All };
 
-/// Adds terms whose paths resemble each other. Lanes with the same addresses sum among themselves first.
-void addTerms(ir::FlowBuilder& b, std::span<const Term> terms, Sharing sharing);
+/// Adds terms whose paths resemble each other, and have the same bases unless all lanes share them. Lanes with the same
+/// addresses sum among themselves first.
+void addTerms(ir::FlowBuilder& b, std::span<const Term> terms, Sharing sharing, const Target& target);
 
 }  // namespace ombre::simplify

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "simplify/target.h"
 
 // Passes over flat form, one a file. Each copies through the folding builder, so each also folds, shares and hoists.
 // One that gives no body found nothing to do.
@@ -24,8 +25,11 @@ std::optional<ir::Body> promoteVariables(ir::Module& module, const ir::Body& bod
 /// Keeps the lanes of a subgroup in a loop until all are done, where they then share its loads or atomics.
 std::optional<ir::Body> keepLanesInStep(ir::Module& module, const ir::Body& body);
 
-/// Sums float atomics whose results are unused within a thread and, if `acrossLanes`, then within its subgroup.
-std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, bool acrossLanes);
+/// Sums float atomics whose results are unused within a thread, and then within its subgroup.
+std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, const Target& target);
+
+/// On a GPU, lets neighbouring lanes write each thread's row of results together.
+std::optional<ir::Body> writeRowsTogether(ir::Module& module, const ir::Body& body, const Target& target);
 
 /// Spells out each Scale, with a test for zero unless its factor is known to be finite. No derivative may
 /// follow, so the users of each Watch get its operand back.

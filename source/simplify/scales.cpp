@@ -1,5 +1,11 @@
+// A Scale differs from a product only where that is NaN, and its test for zero costs more than the product. So a loop
+// that is full of them runs with products first, and again with the tests if a NaN came out.
+
+#include <algorithm>
 #include <cmath>
 
+#include "ir/dependence.h"
+#include "ir/effects.h"
 #include "ir/rewriter.h"
 #include "simplify/passes.h"
 
@@ -9,35 +15,111 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+// In units of costOf. The driver compiles the loop twice.
+constexpr uint32_t kLargestRetriedLoop = 6000;
+constexpr uint32_t kMostCostForEachTest = 12;
+
+bool isFinite(const ir::Body& body, Value value, int depth = 4) {
+  if (depth == 0) return false;
+  switch (body.op(value)) {
+    case Op::Const: return std::isfinite(ir::Scalar{body.type(value), body[value].imm}.asFloat());
+    case Op::Convert: return !ir::isFloat(body.type(body.operand(value, 0))) && body.type(value) != ir::kF16;
+    case Op::Neg: return isFinite(body, body.operand(value, 0), depth - 1);
+    case Op::Select:
+      return isFinite(body, body.operand(value, 1), depth - 1) && isFinite(body, body.operand(value, 2), depth - 1);
+    default: return false;
+  }
+}
+
+bool needsTest(const ir::Body& body, Value value) {
+  return body.op(value) == Op::Scale && !isFinite(body, body.operand(value, 1));
+}
+
 class ScaleExpander : public ir::Rewriter {
  public:
-  explicit ScaleExpander(Mapping& mapping) : Rewriter(mapping) {}
+  explicit ScaleExpander(Mapping& mapping) : Rewriter(mapping), scaled_(old.insts.size()) {}
 
  private:
-  bool isFinite(Value value, int depth = 4) const {
-    if (depth == 0) return false;
-    switch (old.op(value)) {
-      case Op::Const: return std::isfinite(ir::Scalar{old.type(value), old[value].imm}.asFloat());
-      case Op::Convert: return !ir::isFloat(old.type(old.operand(value, 0))) && old.type(value) != ir::kF16;
-      case Op::Neg: return isFinite(old.operand(value, 0), depth - 1);
-      case Op::Select: return isFinite(old.operand(value, 1), depth - 1) && isFinite(old.operand(value, 2), depth - 1);
-      default: return false;
+  enum class Run : uint8_t { Only, First, Second };
+
+  /// Whether the loop has no effects, and tests are a good part of its work.
+  bool repaysTwoRuns(Value loop) const {
+    uint32_t cost = 0, tests = 0;
+    const bool cannot = ir::anyInst(old, old[loop].blocks[0], [&](Value value) {
+      cost += ir::costOf(old.op(value));
+      tests += needsTest(old, value) ? 1 : 0;
+      return cost > kLargestRetriedLoop || (ir::effectsOf(b.module(), old, value) & (ir::kWrites | ir::kMeets)) != 0;
+    });
+    return !cannot && tests != 0 && cost <= tests * kMostCostForEachTest;
+  }
+
+  /// Marks what the loop computes from its Scales. False if a NaN there could change a result without reaching it.
+  bool passesNansOn(Value loop) {
+    bool grew = true;
+    const auto mark = [&](Value value, bool isScaled) {
+      if (isScaled && !scaled_[value]) scaled_[value] = grew = true;
+    };
+    const auto markResults = [&](Value region) {
+      for (size_t i = 0; i < old.resultCount(region); ++i) {
+        const Value result = ir::Body::result(region, i);
+        ir::forEachSource(old, region, i, [&](Value source) { mark(result, scaled_[source]); });
+        if (old.op(region) == Op::Loop) mark(old.block(region).params[i], scaled_[result]);
+      }
+    };
+    const auto hidesNan = [&](Value value) {
+      const Op op = old.op(value);
+      if (old[value].blocks[0]) {
+        markResults(value);
+        return false;
+      }
+      if (needsTest(old, value)) mark(value, true);
+      for (const Value operand : old.operands(value)) mark(value, scaled_[operand]);
+      const bool isLinear = (op >= Op::Neg && op <= Op::Div) || op == Op::Scale || op == Op::Fma || op == Op::Select;
+      return scaled_[value] && !isLinear && (op != Op::Convert || !ir::isFloat(old.type(value)));
+    };
+    while (std::exchange(grew, false)) {
+      if (ir::anyInst(old, old[loop].blocks[0], hidesNan)) return false;
+      markResults(loop);
     }
+    return true;
+  }
+
+  void runTwiceIfNeeded(Value loop) {
+    const Cells results = declareResults(loop);
+    const auto run = [&](Run which) {
+      run_ = which;
+      copy(loop);
+      for (size_t i = 0; i < results.size(); ++i) b.set(results[i], map(ir::Body::result(loop, i)));
+    };
+    run(Run::First);
+    Value failed = b.boolean(false);
+    for (size_t i = 0; i < results.size(); ++i)
+      if (scaled_[ir::Body::result(loop, i)])
+        failed = b.binary(Op::Or, failed, b.emit(Op::IsNan, ir::kBool, {b.get(results[i])}));
+    b.when(failed, [&] { run(Run::Second); });
+    run_ = Run::Only;
+    bindResults(loop, results);
   }
 
   void rewrite(Value value) override {
-    if (old.op(value) != Op::Scale) {
+    const Op op = old.op(value);
+    if (op == Op::Loop && run_ == Run::Only && repaysTwoRuns(value) && passesNansOn(value))
+      return runTwiceIfNeeded(value);
+    if (op != Op::Scale) {
       copy(value);
-      if (old.op(value) == Op::Watch) bind(value, map(old.operand(value, 0)));
+      if (op == Op::Watch) bind(value, map(old.operand(value, 0)));
       return;
     }
     const Value amount = map(old.operand(value, 0));
     const Value factor = map(old.operand(value, 1));
     const Value zero = b.like(amount, 0);
     // Masking the factor, not the product, leaves the product free to fuse with the sum that takes it.
-    const Value isWanted = isFinite(old.operand(value, 1)) ? b.boolean(true) : b.compare(Op::Ne, amount, zero);
-    bind(value, b.mul(amount, b.select(isWanted, factor, zero)));
+    const bool tests = run_ != Run::First && needsTest(old, value);
+    bind(value, b.mul(amount, tests ? b.select(b.compare(Op::Ne, amount, zero), factor, zero) : factor));
   }
+
+  Run run_ = Run::Only;
+  Table<Value, bool> scaled_;
 };
 
 }  // namespace

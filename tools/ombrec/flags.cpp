@@ -202,8 +202,10 @@ constexpr Flag kFlags[] = {
   {"g", MaybeJoined, "[0-3]", "Add debug information", setDebugInfo},
   {"fp-mode", One, "MODE", "default, precise or fast", setFloatMode},
   {"floating-point-mode", One, "MODE", "", setFloatMode},
-  {"no-subgroups", Nothing, "", "Sum gradients without subgroup operations",
+  {"no-subgroups", Nothing, "", "Use no subgroup operations but the source's own",
    [](Draft& d, const Given&) { d.options.features.subgroupOperations = false; }},
+  {"gpu-lanes", One, "N", "Take subgroups of N lanes or more for a GPU's; 32 by default",
+   [](Draft& d, const Given& g) { d.options.features.gpuLanes = number(g, g.value); }},
   {"no-float-atomics", Nothing, "", "Add floats in buffers by compare and exchange",
    [](Draft& d, const Given&) { d.options.features.floatAtomics = d.options.features.doubleAtomics = false; }},
 

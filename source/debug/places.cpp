@@ -26,14 +26,18 @@ bool answersTo(const ir::Function& function, std::string_view name) {
   return function.name == name || ("." + withoutGenericArguments(function.name)).ends_with(fmt::format(".{}", name));
 }
 
-void requireFunction(const ir::Module& module, const SourceMap& sources, std::string_view name) {
+std::vector<std::string_view> handwrittenNames(const ir::Module& module, const SourceMap& sources) {
   std::vector<std::string_view> names;
-  for (const ir::Function& function : module.functions) {
-    if (!isHandwritten(function, sources)) continue;
-    if (answersTo(function, name)) return;
-    names.push_back(function.name);
-  }
-  throw Refusal({}, fmt::format("this code calls no function '{}'{}", name, suggestion(name, names)));
+  for (const ir::Function& function : module.functions)
+    if (isHandwritten(function, sources)) names.push_back(function.name);
+  return names;
+}
+
+void requireFunction(const ir::Module& module, const SourceMap& sources, std::string_view name) {
+  for (const ir::Function& function : module.functions)
+    if (isHandwritten(function, sources) && answersTo(function, name)) return;
+  throw Refusal(
+      {}, fmt::format("this code calls no function '{}'{}", name, suggestion(name, handwrittenNames(module, sources))));
 }
 
 ir::FrameId primalFrame(const ir::Module& module, ir::FrameId frame) {

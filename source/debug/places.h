@@ -18,6 +18,7 @@ std::string withoutGenericArguments(std::string_view name);
 /// `Layer<16, 24>.apply` answers to that, to `Layer.apply` and to `apply`.
 bool answersTo(const ir::Function& function, std::string_view name);
 
+std::vector<std::string_view> handwrittenNames(const ir::Module& module, const SourceMap& sources);
 /// What to add to a message about an unknown name.
 std::string suggestion(std::string_view name, std::span<const std::string_view> names);
 

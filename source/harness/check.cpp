@@ -79,7 +79,7 @@ class FunctionCheck {
       arrange();
       for (uint32_t i = 0; i < options_.samples && sample(options_.seed + i);) ++i;
     } catch (const Refusal& refusal) {
-      report_.reason = refusal.what() + at(refusal.message.loc);
+      report_.reason = refusal.what() + at({refusal.message.loc});
     } catch (const Error& error) {
       if (error.kind() == Error::Kind::Usage || error.kind() == Error::Kind::DeviceLost) throw;
       report_.reason = error.what();
@@ -97,7 +97,11 @@ class FunctionCheck {
   }
 
  private:
-  std::string at(SourceLoc loc) const { return loc ? " at " + program_.where(loc) : ""; }
+  /// The first of these places that is the user's own.
+  std::string at(const std::vector<SourceLoc>& trace) const {
+    const auto found = std::ranges::find_if(trace, [&](SourceLoc loc) { return program_.sources().isUsers(loc); });
+    return found == trace.end() ? "" : " at " + program_.where(*found);
+  }
 
   /// A backward rule may add to a buffer or take from one, so a function that reaches one always has a gradient.
   bool hasNothingToCheck() const {
@@ -245,8 +249,8 @@ class FunctionCheck {
       case Finding::Kind::Troubled: break;
     }
     const Trouble& trouble = finding.trouble;
-    const uint32_t alike =
-        leaveOut(labelOf(trouble.kind), fmt::format("{}{}{}", trouble.what, at(trouble.loc), adviceFor(trouble.kind)));
+    const uint32_t alike = leaveOut(labelOf(trouble.kind),
+                                    fmt::format("{}{}{}", trouble.what, at(trouble.trace), adviceFor(trouble.kind)));
     return trouble.kind != Trouble::Kind::TooManySteps || alike < kEndlessSamples;
   }
 

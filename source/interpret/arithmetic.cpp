@@ -71,6 +71,7 @@ Cell Arithmetic::apply(Op op, ir::TypeId result, std::span<const Cell* const> op
   size_t worlds = 1;
   for (size_t i = 0; i < operands.size(); ++i) {
     scalars[i] = operands[i]->value;
+    if (scalars[i].type == ir::kVoid) throw Halt(Trouble::Kind::Unsupported, "it depends on the stride of a buffer");
     worlds = std::max(worlds, operands[i]->worlds());
   }
   const auto value = ir::evaluate(op, result, {scalars.data(), operands.size()}, ir::Rounding::Float64);

@@ -21,6 +21,9 @@ struct Cell {
   std::shared_ptr<const std::vector<double>> shifts;
 
   static Cell ofFloat(ir::TypeId type, double value) { return {{type, std::bit_cast<uint64_t>(value)}}; }
+  /// A number that only a device's layout decides. It may be copied, but not computed with.
+  static Cell unknown() { return {{ir::kVoid, UINT32_MAX}}; }
+
   size_t worlds() const { return shifts ? shifts->size() : 1; }
   double shift(size_t world) const { return shifts ? (*shifts)[world % shifts->size()] : 0; }
   double in(size_t world) const { return value.asFloat() + shift(world); }

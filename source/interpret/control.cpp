@@ -38,7 +38,8 @@ Outcome Machine::run() {
     }
   } catch (const Halt& halt) {
     outcome_.trouble = halt.trouble;
-    outcome_.trouble->loc = at_;
+    calls_.push_back(at_);
+    outcome_.trouble->trace.assign(calls_.rbegin(), calls_.rend());
   }
   state_.memories.resize(shared_.index);
   outcome_.decisions = arithmetic_.decisions();
@@ -109,7 +110,9 @@ std::vector<Cells> Machine::enter(ir::FunctionId id, const std::vector<Arguments
       std::ranges::copy(arguments[thread][i], frame.out(entry.params[i], thread).begin());
   }
   const ir::FunctionId caller = std::exchange(current_, id);
+  calls_.push_back(at_);
   block(frame, entry, threads);
+  calls_.pop_back();
   current_ = caller;
   for (const uint32_t thread : threads) frame.results[thread] = unset(function.result);
   stackTop_ = frame.firstVariable;
@@ -189,11 +192,8 @@ void Machine::step(Activation& frame, ir::Value value, Threads& threads) {
     case Op::CallBackward: return derivativeCall(frame, value, threads);
     case Op::Barrier: return barrier(frame.body[frame.body.operand(value, 0)].imm, threads);
     case Op::Print: return;
-    case Op::Asm:
-      for (const uint32_t thread : threads) textureOperation(frame, value, thread);
-      return;
     default:
-      if ((ir::info(inst.op).effects & ir::kMeets) != 0) return waves(frame, value, threads);
+      if (inst.op != Op::Asm && (ir::info(inst.op).effects & ir::kMeets) != 0) return waves(frame, value, threads);
       for (const uint32_t thread : threads) compute(frame, value, thread);
   }
 }

@@ -32,6 +32,7 @@ void Machine::compute(Activation& frame, ir::Value value, uint32_t thread) {
       std::copy_n(frame.operand(value, 0, thread).begin(), out.size(), out.begin());
       if (inst.op == Op::Detach && frame.regard != Regard::Ruled) holdStill(out);
       return;
+    case Op::Asm: return assembly(frame, value, thread);
     case Op::Load:
     case Op::Store:
     case Op::DiffStore: return transfer(frame, value, thread);
@@ -121,7 +122,7 @@ Cell Machine::scalar(Activation& frame, ir::Value value, uint32_t thread) {
       return {{ir::kU32, cells / std::max(shapes_.size(types_[pointee].element), 1U)}};
     }
     case Op::Stride:
-      if (!ir::isScalar(types_[pointee].element)) break;
+      if (!ir::isScalar(types_[pointee].element)) return Cell::unknown();
       return {{ir::kU32, ir::bitWidth(types_[pointee].element) / 8}};
     default: break;
   }

@@ -112,8 +112,11 @@ class Machine {
   Cell acrossLanes(Activation& frame, ir::Value value, std::span<const uint32_t> lanes, size_t lane, size_t leaf);
   void barrier(uint64_t bits, const Threads& threads);
 
+  // assembly.cpp
+  void assembly(Activation& frame, ir::Value value, uint32_t thread);
+
   // texture.cpp
-  void textureOperation(Activation& frame, ir::Value value, uint32_t thread);
+  void texture(Activation& frame, ir::Value value, const ir::AsmInstruction& operation, uint32_t thread);
 
   // nested.cpp
   void derivativeCall(Activation& frame, ir::Value value, const Threads& threads);
@@ -136,6 +139,7 @@ class Machine {
   ir::FunctionId current_;
   uint32_t nesting_ = 0;  // Of derivatives.
   SourceLoc at_;
+  std::vector<SourceLoc> calls_;  // That led there.
   std::unordered_map<SourceLoc, uint32_t> callsSeen_;
 
   /// The machine's own memories follow the state's: the group's, and then each thread's statics and stack.

@@ -1,5 +1,5 @@
-// The only spirv_asm that is interpreted is that of the library's texture reads. A texture has one level, and a sampler
-// takes the nearest texel and clamps: devices blend texels with too few bits for a check.
+// A texture has one level, and a sampler takes the nearest texel and clamps: devices blend texels with too few bits for
+// a check.
 
 #include <algorithm>
 #include <cmath>
@@ -13,18 +13,10 @@ namespace {
 constexpr double kTexelPrecision = 0x1p-8;
 
 [[noreturn]] void beyondInterpreter() {
-  throw Halt(Trouble::Kind::Unsupported, "it uses `spirv_asm`, or a texture other than by loading and sampling");
+  throw Halt(Trouble::Kind::Unsupported, "it uses a texture in a way that the interpreter cannot");
 }
 
-/// The one instruction of a block that does more than pass a texture along or narrow its texel.
-const ir::AsmInstruction& soleOperationOf(const ir::Assembly& assembly) {
-  constexpr std::array kAncillary{"OpCapability", "OpCopyObject", "OpImage", "OpSampledImage", "__truncate"};
-  const auto matters = [&](const ir::AsmInstruction& it) { return std::ranges::count(kAncillary, it.opcode) == 0; };
-  if (std::ranges::count_if(assembly.instructions, matters) != 1) beyondInterpreter();
-  return *std::ranges::find_if(assembly.instructions, matters);
-}
-
-/// What one such instruction asks of a texture.
+/// What an instruction asks of a texture.
 struct TexelRequest {
   std::string_view opcode;
   std::vector<std::span<const Cell>> numbers;  // Its coordinates, any level or slopes, and any offset.
@@ -73,13 +65,12 @@ size_t texelOf(const TexelRequest& request, std::span<const size_t> sides, bool 
 
 }  // namespace
 
-void Machine::textureOperation(Activation& frame, ir::Value value, uint32_t thread) {
-  const ir::AsmInstruction& operation = soleOperationOf(module_.assemblies[frame.body[value].imm]);
+void Machine::texture(Activation& frame, ir::Value value, const ir::AsmInstruction& operation, uint32_t thread) {
   const ir::Values operands = frame.body.operands(value);
   const auto typeOf = [&](ir::Value each) -> const ir::Type& { return types_[frame.body.type(each)]; };
-  const auto texture = std::ranges::find_if(operands, [&](ir::Value it) { return sideCount(typeOf(it).resource) > 0; });
-  if (texture == operands.end()) beyondInterpreter();
-  Address at = Address::of(frame.in(*texture, thread)[0]);
+  const auto handle = std::ranges::find_if(operands, [&](ir::Value it) { return sideCount(typeOf(it).resource) > 0; });
+  if (handle == operands.end()) beyondInterpreter();
+  Address at = Address::of(frame.in(*handle, thread)[0]);
   if (!at.memory) throw Halt(Trouble::Kind::Domain, "a texture is never given a value");
   const std::vector<size_t>& sides = state_.memories[at.memory].sides;
 
@@ -98,12 +89,12 @@ void Machine::textureOperation(Activation& frame, ir::Value value, uint32_t thre
     return;
   }
   const bool reads = request.samples() || request.opcode == "OpImageFetch" || request.opcode == "OpImageRead";
-  if (!reads || frame.body.type(value) != typeOf(*texture).element) beyondInterpreter();
+  if (!reads || frame.body.type(value) != typeOf(*handle).element) beyondInterpreter();
   // Such a rule stands for the blending that our sampler leaves out.
   if (request.samples() && frame.regard == Regard::Ruled)
     throw Halt(Trouble::Kind::Unsupported, "a function with a custom rule samples a texture");
   at.still = frame.regard == Regard::Still;
-  load(at + texelOf(request, sides, typeOf(*texture).resource.arrayed) * out.size(), frame.body.type(value), thread,
+  load(at + texelOf(request, sides, typeOf(*handle).resource.arrayed) * out.size(), frame.body.type(value), thread,
        out);
 }
 

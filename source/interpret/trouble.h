@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <string>
+#include <vector>
 
 #include "base/source.h"
 
@@ -19,8 +20,8 @@ struct Trouble {
     Unsupported,   // The interpreter cannot run this code at any input.
   };
   Kind kind = Kind::Domain;
-  std::string what;  // A clause, such as "an index is out of range".
-  SourceLoc loc;
+  std::string what;              // A clause, such as "an index is out of range".
+  std::vector<SourceLoc> trace;  // Where it arose, and then each call around that.
 };
 
 /// Ends a run. It never leaves the interpreter.

@@ -43,6 +43,8 @@ Place BodyLowering::field(const Expr& expr, Type type) {
   Place place = part(evaluate(*expr.operand()), b_.u32(expr.index), type);
   if (!isDifferentiated_ || place.detached || type->is(ir::kVoid) || !types_.mayHaveDerivative(types_(type)))
     return place;
+  // A shader parameter has no derivative to lose.
+  if (place.kind == Place::Kind::Address && b_.types()[b_.type(place.value)].space == ir::Space::Uniform) return place;
   const bool inLibrary = decl_->isBuiltIn();
   const bool saysNoDiff = expr.ref.decl != nullptr && expr.ref.decl->has(check::Modifier::NoDiff);
   place.detached = saysNoDiff || (!inLibrary && check::Solver(program_, decl_).dropsDerivative(expr));

@@ -18,6 +18,12 @@ std::string lineIn(const std::string& text) {
   return colon < text.size() && text[colon] == ':' ? text.substr(colon) : "";
 }
 
+Error unknownFunction(const Program& program, const std::string& name) {
+  std::string advice = debug::suggestion(name, debug::handwrittenNames(program.lowered().module, program.sources()));
+  if (advice.empty()) advice = "; if it is generic, name an instance, such as 'blur<3>'";
+  return {Error::Kind::Usage, fmt::format("there is no function '{}'{}", name, advice)};
+}
+
 }  // namespace
 
 Error compileError(const std::vector<Diagnostic>& diagnostics) {
@@ -39,17 +45,18 @@ Program Program::matching(const std::vector<Source>& sources, const CompileOptio
   driver::Program exact = readFunctions(sources, options, names, names.empty());
   if (exact.lowered || names.empty()) return {options, std::move(exact)};
 
-  // An instance exists only if it is asked for. The other names pick from what the file itself uses.
-  const auto isInstance = [](const std::string& name) {
-    return name.find('<') != std::string::npos && lineIn(name).empty();
-  };
+  // The names pick from what the file itself uses. Any other instance exists only if it is asked for.
+  Program program(sources, options, {});
   std::vector<std::string> instances;
-  std::ranges::copy_if(names, std::back_inserter(instances), isInstance);
-  Program program(options, readFunctions(sources, options, instances, true));
+  for (const std::string& name : names) {
+    if (!program.functionsCalled(name).empty()) continue;
+    if (name.find('<') == std::string::npos) throw unknownFunction(program, name);
+    instances.push_back(name);
+  }
+  if (!instances.empty()) program = {options, readFunctions(sources, options, instances, true)};
   std::vector<ir::FunctionId>& functions = program.read_.lowered->functions;
   functions.resize(instances.size());
   for (const std::string& name : names) {
-    if (isInstance(name)) continue;
     for (const ir::FunctionId id : program.functionsCalled(name))
       if (std::ranges::count(functions, id) == 0) functions.push_back(id);
   }
@@ -61,17 +68,12 @@ std::vector<ir::FunctionId> Program::functionsCalled(const std::string& name) co
   const std::string line = lineIn(name);
   const std::string bare = name.substr(0, name.size() - line.size());
   std::vector<ir::FunctionId> found;
-  std::vector<std::string_view> others;
   for (ir::FunctionId id(0); id.index < module.functions.size(); ++id.index) {
-    if (!debug::isHandwritten(module[id], sources())) continue;
-    if (debug::answersTo(module[id], bare) && where(module[id].loc).ends_with(line)) found.push_back(id);
-    others.push_back(module[id].name);
+    const ir::Function& it = module[id];
+    if (debug::isHandwritten(it, sources()) && debug::answersTo(it, bare) && where(it.loc).ends_with(line))
+      found.push_back(id);
   }
-  if (!found.empty()) return found;
-  const std::string advice = debug::suggestion(name, others);
-  throw Error(Error::Kind::Usage,
-              fmt::format("there is no function '{}'{}", name,
-                          advice.empty() ? "; if it is generic, name an instance, such as 'blur<3>'" : advice));
+  return found;
 }
 
 std::string Program::nameOf(ir::FunctionId id) const {

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "ir/loops.h"
+#include "ir/trace.h"
 #include "spirv/arithmetic.h"
 #include "spirv/assembly.h"
 #include "spirv/lanes.h"
@@ -40,7 +41,8 @@ class BodyWriter {
     code_.body().reserve(body_.insts.size() * kUsualWords);
     block(body_[body_.entry]);
   } catch (Refusal& refusal) {
-    locate(refusal.message);
+    if (!refusal.message.loc) refusal.message.loc = origin_.loc;
+    ir::noteCalls(context_.module, origin_.frame, refusal.message);
     throw;
   } catch (InternalError& error) {
     error.loc = origin_.loc;
@@ -48,16 +50,6 @@ class BodyWriter {
   }
 
  private:
-  void locate(Message& message) const {
-    if (!message.loc) message.loc = origin_.loc;
-    for (ir::FrameId at = origin_.frame; at; at = context_.module.frames[at].call.frame) {
-      const ir::Frame& frame = context_.module.frames[at];
-      const std::string& callee = context_.module[frame.function].name;
-      if (frame.call.loc && callee != entry_.name)
-        message.note(frame.call.loc, fmt::format("in this call of `{}`", callee));
-    }
-  }
-
   const ir::Type& typeOf(Value value) const { return types_.ir()[body_.type(value)]; }
   bool isPlace(Value value) const { return typeOf(value).kind >= ir::Kind::Ref; }
 

@@ -147,7 +147,10 @@ TEST_CASE("what cannot be run is unchecked, with the reason") {
   CHECK(endless.leftOut.contains("too long to run"));
   const Report gather =
       checked("Sampler2D<float> t; [Differentiable] float f(float x) { return x * no_diff t.Gather(float2(0.5)).y; }");
-  CHECK(gather.reason.find("texture") != std::string::npos);
+  CHECK(gather.reason.ends_with("texture in a way that the interpreter cannot at test.slang:1"));
+  const Report stride = checked(R"(StructuredBuffer<float3> points;
+    [Differentiable] float f(float x) { uint count, stride; points.GetDimensions(count, stride); return x * stride; })");
+  CHECK(stride.reason.ends_with("the stride of a buffer at test.slang:2"));
 }
 
 TEST_CASE("a rule that gives a texel's gradient to its neighbour is caught") {

@@ -56,6 +56,12 @@ TEST_CASE_FIXTURE(RunWorkspace, "run converts and saves .npy files, and shows pr
   CHECK(slopes.toDoubles() == std::vector{0., 2., 4., 0., 0., 0.});
 }
 
+TEST_CASE_FIXTURE(test::Workspace, "run takes zeros for a uniform array") {
+  write("a.slang", R"(RWStructuredBuffer<float> sum; uniform float2 terms[3];
+    [shader("compute")] void main() { sum[0] += terms[2].y; })");
+  replay("$ ombre run a.slang sum=5 terms=zeros:3\nsum = 5");
+}
+
 TEST_CASE_FIXTURE(RunWorkspace, "run says how much printf output was dropped") {
   const Outcome outcome = runLengths("points=zeros:5 slopes=zeros:5 scale=1 loud=1 -g 5 --print-bytes 24");
   CHECK(outcome.err.find("3 calls of printf were dropped") != std::string::npos);

@@ -73,7 +73,7 @@ void Bindings::assign(const std::string& assignment) {
              type.kind == TypeKind::ByteAddressBuffer || type.kind == TypeKind::Texture) {
     arguments_.set(name, naming(name, [&] { return makeBuffer(name, type, value); }));
   } else {
-    const Array numbers = naming(name, [&] { return arrays::readValue(value); });
+    const Array numbers = naming(name, [&] { return readContents(value, Packing::ofElements(type)); });
     naming(name, [&] { Packing::ofValue(type).requireShape(numbers.shape); });
     arguments_.set(name, numbers.numbers());
   }

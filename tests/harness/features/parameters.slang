@@ -32,3 +32,13 @@ struct Wave : IActivation { float rate; [Differentiable] float apply(float x) { 
 
 [Differentiable]
 float interfaceAsArgument(IActivation activation, float x) { return activation.apply(x); }
+
+StructuredBuffer<float3> tables[2];
+
+[Differentiable]
+float3 fromTables(float x, uint which)
+{
+    uint count, stride;
+    tables[0].GetDimensions(count, stride);
+    return x * tables[1][NonUniformResourceIndex(count - 1)] * f16tof32(0x3C00 + which);
+}

@@ -54,8 +54,9 @@ struct DeviceFeatures {
   bool subgroupOperations = true;
   bool floatAtomics = true;  // Without these two, such additions to a buffer compare and exchange.
   bool doubleAtomics = true;
-  bool reportsFailures = false;  // Only for our own runtime, which then throws Error::Kind::KernelFailed.
-  uint32_t gpuLanes = 32;        // Subgroups of at least this many lanes take the paths that suit a GPU's memory.
+  bool reportsFailures = false;     // Only for our own runtime, which then throws Error::Kind::KernelFailed.
+  uint32_t gpuLanes = 32;           // Subgroups of at least this many lanes take the paths that suit a GPU's memory.
+  uint32_t localBytes = 12U << 10;  // Loops are replayed more to keep a thread's arrays, with its tapes, within this.
 };
 
 enum class FloatMode : uint8_t { Default, Precise, Fast };

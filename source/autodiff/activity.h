@@ -68,6 +68,15 @@ class Activity {
   std::unordered_map<ir::Value, std::vector<ir::Value>> sharedWrites_;
 };
 
+inline bool isDerivative(const ir::Body& body, ir::Value value) {
+  return body.op(value) == ir::Op::Forward || body.op(value) == ir::Op::Reverse;
+}
+
+inline bool isInnermostDerivative(const ir::Body& body, ir::Value value) {
+  return isDerivative(body, value) &&
+         !ir::anyInst(body, body[value].blocks[0], [&](ir::Value inner) { return isDerivative(body, inner); });
+}
+
 /// Whether this is a Watch of a float's own value, which a derivative then shows its tangent or adjoint beside.
 inline bool isWatchedValue(const ir::Body& body, ir::Value value) {
   return body.op(value) == ir::Op::Watch && ir::isFloat(body.type(value)) &&

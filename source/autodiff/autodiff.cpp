@@ -5,6 +5,7 @@
 #include "autodiff/forward.h"
 #include "autodiff/hoist.h"
 #include "autodiff/report.h"
+#include "autodiff/reshape.h"
 #include "autodiff/reverse.h"
 #include "ir/effects.h"
 
@@ -17,27 +18,46 @@ using ir::Value;
 // In additions.
 constexpr double kTangentCost = 3;
 constexpr double kAdjointCost = 4;
-constexpr double kTapeCost = 24;  // To store a scalar and load it again.
 
-bool isDerivative(const ir::Body& body, Value value) {
-  return body.op(value) == Op::Forward || body.op(value) == Op::Reverse;
-}
+constexpr double kCopiesOfAnInnerTape = 16;  // That an outer reverse derivative makes.
 
 class Differentiator : public ir::Rewriter {
  public:
   Differentiator(Mapping& mapping, const Options& options)
-      : Rewriter(mapping), options_(options), activity_(b.module(), old) {}
+      : Rewriter(mapping), options_(options), activity_(b.module(), old) {
+    ir::forEachInst(old, old.entry, [&](Value value) {
+      // An array may get a shadow.
+      if (old.op(value) == Op::Var) wordsTaken_ += 2.0 * ir::elementCount(types, old, value);
+      if (needsTapeMemory(value)) ++tapesToPlan_;
+    });
+  }
 
  private:
+  bool needsTapeMemory(Value value) const {
+    return old.op(value) == Op::Reverse && isInnermostDerivative(old, value) &&
+           ir::anyInst(old, old[value].blocks[0], [&](Value inner) { return old.op(inner) == Op::Loop; });
+  }
+
+  /// An equal share of what is left, less what the derivatives further out will make of it.
+  double wordsForTape(Value derivative) const {
+    double words = (options_.localWords - wordsTaken_) / std::max(tapesToPlan_, 1);
+    for (Value at = derivative; activity_.nesting().blockOf(at) != old.entry;) {
+      at = activity_.nesting().ownerOf(activity_.nesting().blockOf(at));
+      if (isDerivative(old, at)) words /= old.op(at) == Op::Forward ? 2 : kCopiesOfAnInnerTape;
+    }
+    return words;
+  }
+
   void rewrite(Value value) override {
     const ir::BlockId block = old[value].blocks[0];
-    if (!isDerivative(old, value) || ir::anyInst(old, block, [&](Value inner) { return isDerivative(old, inner); }))
-      return copy(value);
+    if (!isInnermostDerivative(old, value)) return copy(value);
     activity_.analyse(value);
     const Derivative& derivative = activity_.derivative();
     std::optional<Plan> plan;
-    if (derivative.isReverse) plan = planReverse(activity_, options_);
+    if (derivative.isReverse) plan = planReverse(activity_, options_, wordsForTape(value));
     if (plan && canGoForward(derivative, *plan) && savingsOfForward(block, *plan, 1) > 0) plan.reset();
+    if (plan) wordsTaken_ += plan->words;
+    if (needsTapeMemory(value)) --tapesToPlan_;
     if (derivative.isReverse && options_.reportTape)
       options_.reportTape(describeTape(b.module(), old, activity_.nesting(), derivative, plan));
     if (plan)
@@ -89,8 +109,9 @@ class Differentiator : public ir::Rewriter {
   }
 
   const Options& options_;
-
   Activity activity_;
+  double wordsTaken_ = 0;
+  int tapesToPlan_ = 0;
 };
 
 }  // namespace
@@ -98,6 +119,7 @@ class Differentiator : public ir::Rewriter {
 std::optional<ir::Body> differentiate(ir::Module& module, ir::Body& body, const Options& options) {
   if (!ir::anyInst(body, body.entry, [&](Value value) { return isDerivative(body, value); })) return std::nullopt;
   hoistArraysOutOfBranches(module, body);
+  if (std::optional<ir::Body> reshaped = reshapeLoops(module, body, options)) body = std::move(*reshaped);
   return ir::rewriteWith<Differentiator>(module, body, options);
 }
 

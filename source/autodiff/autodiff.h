@@ -11,6 +11,7 @@ namespace ombre::autodiff {
 struct Options {
   bool subgroups = true;      // Votes may keep lanes in step, so that their gradients can be summed together.
   uint32_t groupThreads = 0;  // 0 if the host may choose.
+  uint32_t localWords = 0;    // The scalars that a thread's arrays should come to, tapes included.
   bool reportsFailures = false;
   std::function<void(Message)> reportTape;
 };

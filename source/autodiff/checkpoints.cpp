@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace ombre::autodiff {
 namespace {
@@ -10,9 +11,9 @@ using ir::Op;
 using ir::Value;
 
 constexpr uint32_t kUnknownRun = 64;
-// For the upper levels, in scalars. With a hint they are only a safety net.
-constexpr uint64_t kUpperBudget = 4096;
-constexpr uint64_t kHintedUpperBudget = 512;
+constexpr double kRunsInASweep = 4;
+constexpr double kTrustInAHint = 4;    // How much less a far longer loop then counts.
+constexpr double kCostOfASlot = 1e-4;  // Beside the logarithm of the time.
 
 /// The place of the lowest upper digit that is not zero, in bits above the low digit.
 Value levelShift(ir::FlowBuilder& b, const Checkpoints& plan, Value iteration) {
@@ -22,21 +23,32 @@ Value levelShift(ir::FlowBuilder& b, const Checkpoints& plan, Value iteration) {
 
 }  // namespace
 
-Checkpoints Checkpoints::choose(uint64_t words, uint32_t expected, uint32_t most) {
-  const uint64_t affordable = std::bit_floor(std::max<uint64_t>(kTapeBudget / words, 2));
-  const uint64_t run =
-      std::min(affordable, std::bit_ceil<uint64_t>(expected == 0 ? kUnknownRun : std::max(expected, 2U)));
-  const bool hinted = most == 0 && expected != 0 && expected <= run;
-  Checkpoints plan{static_cast<uint32_t>(std::countr_zero(run))};
-  const uint32_t upperBits =
-      std::max<uint32_t>(std::bit_width(most == 0 ? UINT32_MAX : most), plan.lowBits) - plan.lowBits;
-  for (const uint32_t bits : {4, 2, 1}) {
-    plan.levelBits = bits;
-    plan.levels = (upperBits + bits - 1) / bits;
-    const uint64_t budget = hinted && bits == 4 ? kHintedUpperBudget : kUpperBudget * (bits == 2 ? 4 : 1);
-    if ((plan.slotCount() - run) * words <= budget) break;
+double Checkpoints::replaysOf(double count) const {
+  const double runs = std::ldexp(count, -static_cast<int>(lowBits));
+  const double reached = std::clamp(std::log2(runs) / levelBits, 0.0, static_cast<double>(levels));
+  const double pastTheTop = std::max(std::ldexp(runs, -static_cast<int>(levels * levelBits)) - 1, 0.0);
+  return std::ceil(reached) * (1 - std::ldexp(1, -static_cast<int>(levelBits))) + pastTheTop / 2;
+}
+
+Checkpoints Checkpoints::choose(uint64_t slots, uint32_t likely, bool isMost) {
+  const double trust = likely == 0 ? 1 : kTrustInAHint;
+  if (likely == 0) likely = kUnknownRun;
+  const auto costOf = [&](const Checkpoints& plan) {
+    const auto at = [&](double count) { return std::log(kRunsInASweep + plan.replaysOf(count)); };
+    return at(likely) + (isMost ? 0 : (at(1e4) / 4 + at(1e7) / 16) / trust) + kCostOfASlot * plan.slotCount();
+  };
+  Checkpoints best{1, 1, 0};
+  double least = costOf(best);
+  for (uint32_t lowBits = 1; lowBits < 31 && 1U << (lowBits - 1) < likely; ++lowBits) {
+    for (const uint32_t levelBits : {4, 2, 1}) {
+      for (Checkpoints plan{lowBits, levelBits}; plan.slotCount() <= slots && lowBits + plan.levels * levelBits < 32;
+           ++plan.levels) {
+        const double cost = costOf(plan);
+        if (cost < least) std::tie(least, best) = std::pair(cost, plan);
+      }
+    }
   }
-  return plan;
+  return best;
 }
 
 Value Checkpoints::startsRun(ir::FlowBuilder& b, Value iteration) const {
@@ -51,13 +63,16 @@ Value Checkpoints::slotOf(ir::FlowBuilder& b, Value iteration) const {
     const Value shift = levelShift(b, *this, iteration);
     const Value level = b.binary(Op::Shr, shift, b.u32(std::countr_zero(levelBits)));
     const Value digit = b.binary(Op::And, b.binary(Op::Shr, iteration, b.add(shift, b.u32(lowBits))), b.u32(digits));
-    b.set(slot, b.add(b.add(b.mul(level, b.u32(digits)), digit), b.u32((1U << lowBits) - 1)));
+    const Value upper = b.add(b.add(b.mul(level, b.u32(digits)), digit), b.u32((1U << lowBits) - 1));
+    b.set(slot, b.binary(Op::Min, upper, b.u32(slotCount() - 1)));
   });
   return b.get(slot);
 }
 
 Value Checkpoints::previousStart(ir::FlowBuilder& b, Value iteration) const {
-  return b.sub(iteration, b.binary(Op::Shl, b.u32(1U << lowBits), levelShift(b, *this, iteration)));
+  const Value shift = levelShift(b, *this, iteration);
+  return b.select(b.compare(Op::Lt, shift, b.u32(levels * levelBits)),
+                  b.sub(iteration, b.binary(Op::Shl, b.u32(1U << lowBits), shift)), b.u32(0));
 }
 
 }  // namespace ombre::autodiff

@@ -19,20 +19,27 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+// For one Loop's tape, in scalars. A longer one falls out of the caches.
+constexpr uint64_t kSmallestBudget = 64;
+constexpr uint64_t kLargestBudget = 4096;
+// With fewer checkpoints, a long Loop is replayed from its start again and again.
+constexpr uint32_t kFewestSlots = 32;
+constexpr uint32_t kFewestSlotsToFit = 10;
+
 /// Works out, from the innermost block outward, what each sweep needs.
 class Planner {
  public:
-  Planner(const Activity& activity, const Options& options)
+  Planner(const Activity& activity, const Options& options, Plan plan, uint64_t loopBudget, uint32_t fewestSlots)
       : module_(activity.module()),
         body_(activity.body()),
         dependence_(activity.dependence()),
         nesting_(activity.nesting()),
         activity_(activity),
         root_(activity.derivative().block),
-        subgroups_(options.subgroups) {
-    plan_.groupThreads = options.groupThreads;
-    plan_.storesStay = body_[body_.operand(activity.derivative().inst, 0)].imm != 0;
-    findUnrepeatable(activity, plan_);
+        subgroups_(options.subgroups),
+        fewestSlots_(fewestSlots),
+        plan_(std::move(plan)) {
+    plan_.loopBudget = loopBudget;
   }
 
   Plan run() {
@@ -81,6 +88,11 @@ class Planner {
     if (slice.loop != nullptr) planLoop(slice, owner);
     for (const Value value : body_[block].insts)
       if (body_[value].blocks[0] && slice.needed.contains(value)) plan_.rerun.insert(value);
+    for (const auto& [marker, others] : plan_.repeatable) {
+      if (body_.op(marker) != Op::Defer || !slice.needed.contains(marker)) continue;
+      plan_.repeated[block].insert(marker);
+      plan_.repeated[block].insert(others.begin(), others.end());
+    }
     Wants wants = std::move(slice.wants);
     recomputations_.emplace(block, std::move(slice));
     keepWhatIsCheaper(activity_, recomputations_, block, plan_);
@@ -96,8 +108,7 @@ class Planner {
         for (const ir::BlockId inner : body_[value].blocks)
           if (inner) adopt(slice, planSweep(inner));
         return;
-      case Op::Defer:
-        return ir::forEachInst(body_, body_[value].blocks[0], [&](Value each) { needCaptured(slice, value, each); });
+      case Op::Defer: return needCaptured(slice, value);
       case Op::Load:
       case Op::Store:
       case Op::AtomicAdd:
@@ -123,14 +134,16 @@ class Planner {
     if ((reads & kReadsResult) != 0) slice.need(value);
   }
 
-  void needCaptured(Slice& slice, Value defer, Value user) {
+  void needCaptured(Slice& slice, Value defer) {
     const auto capture = [&](ir::Values values) {
       for (const Value value : values)
         if (!nesting_.contains(body_[defer].blocks[0], value)) slice.need(value);
     };
-    capture(body_.operands(user));
-    for (const ir::BlockId block : body_[user].blocks)
-      if (block) capture(body_[block].yields);
+    ir::forEachInst(body_, body_[defer].blocks[0], [&](Value user) {
+      capture(body_.operands(user));
+      for (const ir::BlockId block : body_[user].blocks)
+        if (block) capture(body_[block].yields);
+    });
   }
 
   void adopt(Slice& slice, const Wants& inner) {
@@ -177,7 +190,11 @@ class Planner {
     const Op op = body_.op(value);
     const ir::BlockId block = nesting_.blockOf(value);
     if (block != slice.block && nesting_.contains(slice.block, value)) slice.need(nesting_.ownerOf(block));
-    if (op == Op::Var) {
+    if (const auto call = plan_.repeatable.find(value); call != plan_.repeatable.end())
+      for (const Value marker : call->second) slice.need(marker);
+    if (op == Op::Defer) {
+      needCaptured(slice, value);
+    } else if (op == Op::Var) {
       for (const Value write : dependence_.writesTo(value))
         if (body_.op(write) == Op::Store && nesting_.contains(slice.block, write) && !nesting_.isDeferred(write, root_))
           slice.need(write);
@@ -235,7 +252,7 @@ class Planner {
                                  [&](Value value) { return nesting_.contains(slice.block, value); });
     };
     uint64_t words = gatherState(slice, loop, facts, plan);
-    const bool tapeFits = words == 0 || (plan.bound.proven && words * plan.bound.most <= kTapeBudget);
+    const bool tapeFits = words == 0 || (plan.bound.proven && words * plan.bound.most <= plan_.loopBudget);
     plan.order = Order::Taped;
     if (plan.arrays.empty() && isOrderFree(activity_, loop)) {
       plan.order = Order::Forward;
@@ -246,13 +263,16 @@ class Planner {
       needToAdvance(slice, loop, facts);
       words = gatherState(slice, loop, facts, plan);
       if (!loadsKept()) plan.order = Order::Checkpointed;
-      plan.checkpoints = plan.bound.proven
-                             ? Checkpoints::choose(words, plan.bound.most, plan.bound.most)
-                             : Checkpoints::choose(words, ir::LoopHints::unpack(body_[loop].imm).maxIters, 0);
+      const uint32_t likely = plan.bound.proven ? plan.bound.most : ir::LoopHints::unpack(body_[loop].imm).maxIters;
+      plan.checkpoints =
+          Checkpoints::choose(std::max<uint64_t>(plan_.loopBudget / words, fewestSlots_), likely, plan.bound.proven);
     }
     for (std::vector<Value>* vars : {&plan.arrays, &plan.frozen})
       std::erase_if(*vars, [&](Value var) { return !slice.needed.contains(var); });
-    if (plan.order != Order::Forward) checkTape(loop, words * plan.slotCount());
+    if (plan.order != Order::Forward) countTape(loop, words * plan.slotCount());
+    // The sweep works on a copy of each, and so does a replay.
+    for (const std::vector<Value>* vars : {&plan.arrays, &plan.frozen})
+      for (const Value var : *vars) plan_.words += 2.0 * wordsOfCopy(module_.types, body_, var, plan_);
     plan.inStep =
         !plan.bound.exact && ir::anyInst(body_, slice.block, [&](Value value) { return wantsLanesInStep(value); });
 
@@ -268,7 +288,8 @@ class Planner {
     return subgroups_ && op == Op::AtomicAdd && nesting_.isDeferred(value, root_);
   }
 
-  void checkTape(Value where, double elements) const {
+  void countTape(Value where, double elements) {
+    plan_.words += elements;
     if (elements <= limits::kTapeElements) return;
     throw ir::refusalAt(
         module_, body_[where].origin,
@@ -294,7 +315,7 @@ class Planner {
         refusal.message.notes.insert(refusal.message.notes.begin(), {body_[value].origin.loc, "it is read here"});
       throw Refusal(std::move(refusal.message));
     });
-    checkTape(value, slotsOf(body_, nesting_, value, kept));
+    countTape(value, slotsOf(body_, nesting_, value, kept));
   }
 
   const ir::Module& module_;
@@ -304,6 +325,7 @@ class Planner {
   const Activity& activity_;
   ir::BlockId root_;
   bool subgroups_;
+  uint32_t fewestSlots_;
   Plan plan_;
   Recomputations recomputations_;
 };
@@ -326,6 +348,18 @@ double slotsOf(const ir::Body& body, const ir::Nesting& nesting, Value value, co
   return slots;
 }
 
-Plan planReverse(const Activity& activity, const Options& options) { return Planner(activity, options).run(); }
+Plan planReverse(const Activity& activity, const Options& options, double words) {
+  Reshaping tooLate;
+  const Plan unrepeatable = findUnrepeatable(activity, options, tooLate);
+  const auto planWith = [&](uint64_t budget, uint32_t slots) {
+    return Planner(activity, options, unrepeatable, budget, slots).run();
+  };
+  words = std::max<double>(words, kSmallestBudget);
+  for (auto budget = std::min(static_cast<uint64_t>(words), kLargestBudget); budget >= kSmallestBudget; budget /= 2)
+    if (Plan plan = planWith(budget, kFewestSlotsToFit); plan.words <= words) return plan;
+  // Where even that is too much, speed is all that is left to gain.
+  Plan smallest = planWith(kSmallestBudget, kFewestSlotsToFit);
+  return smallest.words <= options.localWords ? smallest : planWith(kLargestBudget, kFewestSlots);
+}
 
 }  // namespace ombre::autodiff

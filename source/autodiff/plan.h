@@ -7,6 +7,7 @@
 #include "autodiff/activity.h"
 #include "autodiff/autodiff.h"
 #include "autodiff/checkpoints.h"
+#include "autodiff/repeats.h"
 
 // How a reverse sweep gets at the values of the forward one.
 //
@@ -15,6 +16,9 @@
 // some block around them, stores them, and the sweeps within that block load them.
 
 namespace ombre::autodiff {
+
+/// To store a scalar on a tape and load it again, in additions.
+constexpr int64_t kTapeCost = 32;
 
 /// How a Loop is swept.
 enum class Order : uint8_t {
@@ -58,6 +62,10 @@ struct Plan {
   std::unordered_map<ir::Value, LoopPlan> loops;
   std::unordered_map<ir::Value, Kept> kept;                        // For a DiffStore, what it overwrote.
   std::unordered_map<ir::BlockId, std::vector<ir::Value>> stored;  // The kept values and taped Loops of each home.
+  RepeatableCalls repeatable;
+  std::unordered_map<ir::BlockId, std::unordered_set<ir::Value>> repeated;  // Those that each block's sweep repeats.
+  uint64_t loopBudget = 0;  // The scalars that one Loop's tape may have, where there is a choice.
+  double words = 0;         // Those of all its tapes.
   uint32_t groupThreads = 0;
   bool storesStay = false;  // DiffStores are not taken back.
   bool rereadsShared = false;
@@ -76,7 +84,7 @@ uint32_t wordsOfCopy(const ir::Types& types, const ir::Body& body, ir::Value arr
 /// How many slots a kept value has.
 double slotsOf(const ir::Body& body, const ir::Nesting& nesting, ir::Value value, const Kept& kept);
 
-/// Throws Refusal where a Loop needs a bound and has none.
-Plan planReverse(const Activity& activity, const Options& options);
+/// The fastest plan that keeps to `words`, if any does. Throws Refusal where a Loop needs a bound and has none.
+Plan planReverse(const Activity& activity, const Options& options, double words);
 
 }  // namespace ombre::autodiff

@@ -28,6 +28,7 @@ class Rerun : public ir::Rewriter {
     if (op == Op::If || op == Op::Loop) return region(value);
     if (op >= Op::DiffIn && r_.activity.isOwn(value)) return marker(value);
     if (recall(value)) return;
+    if (!isFirst_ && isRepeated(value)) return repeat(value);
     const bool isEffect =
         op == Op::Defer || op == Op::DiffOut || (ir::effectsOf(b.module(), old, value) & ir::kWrites) != 0;
     if (!isFirst_ && isEffect && !isReplayed(value)) return;
@@ -35,6 +36,16 @@ class Rerun : public ir::Rewriter {
     var ? accessLocal(value, var) : copy(value);
     keep(value);
     if (isFirst_ && (op == Op::Store || op == Op::AtomicAdd)) clearSharedShadow(old.operand(value, 0));
+  }
+
+  bool isRepeated(Value marker) const {
+    const auto repeated = r_.plan.repeated.find(home_);
+    return repeated != r_.plan.repeated.end() && repeated->second.contains(marker);
+  }
+
+  void repeat(Value marker) {
+    if (old.op(marker) != Op::Defer) return copy(marker);
+    b.region(Op::Defer, {}, old[marker].imm, [&] { runForward(r_, old[marker].blocks[0]); });
   }
 
   /// A run rebuilds the arrays that it declares, and those that its Loop has restored.

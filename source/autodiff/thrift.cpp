@@ -14,7 +14,7 @@ using ir::Op;
 using ir::Value;
 
 // In additions.
-constexpr int64_t kTapeCostOfAByte = 8;
+
 constexpr int64_t kGatherCost = 32;
 constexpr uint32_t kWorthARegister = 4;
 
@@ -79,7 +79,7 @@ class Thrift {
 
   Choice choiceFor(Value value, const LoopPlan& plan) const {
     const int64_t tapeCost =
-        kTapeCostOfAByte * (ir::isScalar(body_.type(value)) ? std::max(ir::bitWidth(body_.type(value)) / 8, 4U) : 8);
+        kTapeCost * (ir::isScalar(body_.type(value)) && ir::bitWidth(body_.type(value)) <= 32 ? 1 : 2);
     if (body_.op(value) == Op::Param) return {std::ranges::binary_search(plan.state, body_[value].imm) ? tapeCost : 0};
     if (const auto kept = plan_.kept.find(value); kept != plan_.kept.end() && kept->second.used) return {};
     const bool canKeep = ir::isScalar(body_.type(value)) && atHome_.contains(value);
@@ -113,7 +113,7 @@ class Thrift {
       if (user != used) choices[user].inputs.push_back(used);
     }
     const std::vector<uint32_t> kept = cheapestToKeep(choices);
-    if (kept.size() * plan.bound.most > kTapeBudget) return;
+    if (kept.size() * plan.bound.most > plan_.loopBudget) return;
     for (const uint32_t number : kept) keep(values[number]);
   }
 

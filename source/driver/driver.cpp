@@ -70,7 +70,9 @@ middle::Options middleOptions(const ir::Module& module, const SourceMap& sources
   const auto layoutOf = [layouts = std::make_shared<spirv::Layouts>(module.types, options.layout)](
                             const ir::Global& it) { return layouts->parameter(it.type, it.placement, it.loc); };
   const uint32_t gpuLanes = std::bit_floor(std::clamp(options.features.gpuLanes, 8U, 128U));
-  middle::Options result{{options.features.subgroupOperations, gpuLanes, layoutOf}, options.features.reportsFailures};
+  middle::Options result{{options.features.subgroupOperations, gpuLanes, layoutOf},
+                         options.features.localBytes,
+                         options.features.reportsFailures};
   if (options.debugInfo) result.watching.includes = [&](const ir::Function& it) { return sources.isUsers(it.loc); };
   result.watching = debug::alsoWatching(std::move(result.watching), module, sources, options.printAdjoints);
   if (options.reportCheckpoints) result.reportTape = [&](Message it) { tapes.add(std::move(it)); };

@@ -40,6 +40,7 @@ Program Writer::program() {
     if (pure && (features & kRules) != 0) addRuleFor(function);
   }
   define("f", features, false, between(4, 12));
+  program_.asOnGpu = chance(50);
   return std::move(program_);
 }
 

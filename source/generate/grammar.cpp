@@ -68,7 +68,7 @@ std::vector<Sort> allSorts() {
        {{3, "ramp<20>($f)"}, {1, "{}"}, {3, "dense<4, 20>($a, $u)", kAddingRules}}},
       {'h', "float[90]", "{}", 8, kLargeArrays, {{"[$i]", 'f', 90}}, {{3, "ramp<90>($f)"}, {1, "{}"}}},
       {'s', "Particle", "{}", 3, kAlways, {{".at", 'p'}, {".mass", 'f'}, {".past[$i]", 'f', 3}, {".id", 'i'}},
-       {{1, "{ $p, $f, { $f, $c, $f }, $i % 9 }"}}},
+       {{1, "{ $p, $f, { $f, $c, $f }, $i % 9 }"}, {2, "particles[$i % 8]", kDiffBuffers}}},
       {'r', "Particle[2]", "{}", 1, kAlways, {{"[$i]", 's', 2}}, {{1, "{ $s, $s }"}}},
   };
 }
@@ -85,6 +85,7 @@ constexpr auto kPrelude = std::to_array<Helper>({
     {"trace", "RWStructuredBuffer<float> trace;"},
     {"tile", "groupshared float tile[16];"},
     {"Particle", "struct Particle : IDifferentiable { float2 at; float mass; float past[3]; int id; }"},
+    {"particles", "DiffBuffer<Particle> particles;"},
     {"squash", "[Differentiable] float squash(float x) { return x / (1 + x * x); }"},
     {"opaque", "float opaque(float x) { return sin(2 * x); }"},
     {"scaled", "[Differentiable] float scaled(float x, no_diff float by) { return x * by; }"},

@@ -27,6 +27,7 @@ struct Program {
   uint32_t threads = 1;
   bool withValue = false;
   bool floatAtomics = true;
+  bool asOnGpu = false;  // With the paths for wide subgroups, and little memory for tapes.
 };
 
 Program generate(uint64_t seed);

@@ -130,7 +130,7 @@ void FlowBuilder::loop(LoopHints hints, Callback<Value()> body) {
   std::vector<Value>& yields = body_.blocks[block].yields;
   yields.push_back(again);
   for (const Change& change : changes) {
-    initial.push_back(change.before.value);
+    initial.push_back(resolve(change.before.value));
     yields.push_back(change.after);
   }
   const Value owner = finish(Op::Loop, initial, block, {}, hints.pack());

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "ir/conditions.h"
 #include "ir/effects.h"
 
 namespace ombre::ir {
 namespace {
+
+constexpr size_t kMostAssumptions = 64;  // From one condition.
 
 bool isCommutative(Op op) {
   return op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Eq ||
@@ -126,23 +129,23 @@ BlockId Folder::leave(Values yields) {
   return close(yields);
 }
 
+std::optional<bool> Folder::truthOf(Value condition) {
+  return body_.op(condition) == Op::Const ? body_[condition].imm != 0 : factsOf(condition).truth;
+}
+
 void Folder::assume(Value condition, bool truth) {
-  const Op op = body_.op(condition);
-  if (op == Op::Const || factsOf(condition).truth) return;
+  if (truthOf(condition) || assumptions_.size() == levels_.back().firstAssumption + kMostAssumptions) return;
   factsOf(condition).truth = truth;
   assumptions_.push_back(condition);
-  if (op == Op::Not) assume(body_.operand(condition, 0), !truth);
-  if (op == (truth ? Op::And : Op::Or))
-    for (const Value part : body_.operands(condition)) assume(part, truth);
+  forEachImplied(
+      body_, condition, truth, [&](Value each) { return truthOf(each); },
+      [&](Value each, bool its) { assume(each, its); });
 }
 
 Value Folder::resolve(Value value) {
   if (assumptions_.empty()) return value;
-  while (body_.op(value) == Op::Select) {
-    const std::optional<bool> truth = factsOf(body_.operand(value, 0)).truth;
-    if (!truth) break;
-    value = body_.operand(value, *truth ? 1 : 2);
-  }
+  for (Value chosen = value; chosen; chosen = choiceOf(body_, chosen, [&](Value each) { return truthOf(each); }))
+    if (isVisible(chosen)) value = chosen;
   const std::optional<bool> truth = factsOf(value).truth;
   return truth ? boolean(*truth) : value;
 }

@@ -82,6 +82,7 @@ class Folder : public Builder {
     const BlockId home = factsOf(value).home;
     return home ? depths_[home] : 0;
   }
+  std::optional<bool> truthOf(Value condition);
   Value emitPure(Op op, TypeId type, Values operands, uint64_t imm);
   Value emitLocalAccess(Op op, TypeId type, Values operands, Value var);
   Value place(Op op, TypeId type, Values operands, uint64_t imm, uint32_t atDepth);

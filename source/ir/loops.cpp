@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/conditions.h"
+
 namespace ombre::ir {
 namespace {
 
@@ -33,18 +35,9 @@ LoopFacts::LoopFacts(const Body& body, Value loop) : body_(body), loop_(loop) {
 void LoopFacts::learn(Value condition, bool truth) {
   if (facts_.size() == kMostFacts || truthOf(condition)) return;
   facts_.push_back({condition, truth});
-  const Op op = body_.op(condition);
-  if (op == Op::Not) learn(body_.operand(condition, 0), !truth);
-  if (op == (truth ? Op::And : Op::Or))
-    for (const Value part : body_.operands(condition)) learn(part, truth);
-  if (op != Op::Result || body_.op(body_.owner(condition)) != Op::If) return;
-  // One side of an If gives the opposite, so the other was taken.
-  const Value owner = body_.owner(condition);
-  for (const int side : {0, 1}) {
-    if (truthOf(body_.block(owner, 1 - side).yields[body_[condition].imm]) != !truth) continue;
-    learn(body_.operand(owner, 0), side == 0);
-    return learn(body_.block(owner, side).yields[body_[condition].imm], truth);
-  }
+  forEachImplied(
+      body_, condition, truth, [&](Value each) { return truthOf(each); },
+      [&](Value each, bool its) { learn(each, its); });
 }
 
 std::optional<bool> LoopFacts::truthOf(Value condition) const {
@@ -54,15 +47,8 @@ std::optional<bool> LoopFacts::truthOf(Value condition) const {
 }
 
 Value LoopFacts::resolve(Value value) const {
-  while (true) {
-    const bool isResult = body_.op(value) == Op::Result;
-    const Value chooser = isResult ? body_.owner(value) : value;
-    if (body_.op(chooser) != (isResult ? Op::If : Op::Select)) return value;
-    const std::optional<bool> truth = truthOf(body_.operand(chooser, 0));
-    if (!truth) return value;
-    value =
-        isResult ? body_.block(chooser, *truth ? 0 : 1).yields[body_[value].imm] : body_.operand(value, *truth ? 1 : 2);
-  }
+  while (const Value chosen = choiceOf(body_, value, [&](Value each) { return truthOf(each); })) value = chosen;
+  return value;
 }
 
 bool LoopFacts::isInvariant(size_t index) const {

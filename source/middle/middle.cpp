@@ -30,7 +30,8 @@ class Pipeline {
     const uint32_t threads = isFixed ? entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] : 0;
     simplify::Target target = options_.target;
     target.subgroups = target.subgroups && (!isFixed || threads >= kFewestLanes);
-    const autodiff::Options derivatives{target.subgroups, threads, options_.reportsFailures, options_.reportTape};
+    const autodiff::Options derivatives{target.subgroups, threads, options_.localBytes / 4, options_.reportsFailures,
+                                        options_.reportTape};
 
     take("flatten", flatten::flatten(module_, entry.function, options_.watching));
     take("elide copies", simplify::elideCopies(module_, body_));

@@ -12,6 +12,7 @@ namespace ombre::middle {
 
 struct Options {
   simplify::Target target;
+  uint32_t localBytes = 0;       // What tapes should keep a thread's arrays within.
   bool reportsFailures = false;  // The host is our runtime, which wants to hear of an outrun tape.
   flatten::Watching watching;
   /// Gets a message for each pullback, whose notes say what it stores and what it recomputes.

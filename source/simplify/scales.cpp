@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ir/dependence.h"
 #include "ir/effects.h"
+#include "ir/nesting.h"
 #include "ir/rewriter.h"
+#include "ir/spread.h"
 #include "simplify/passes.h"
 
 namespace ombre::simplify {
@@ -55,33 +56,13 @@ class ScaleExpander : public ir::Rewriter {
 
   /// Marks what the loop computes from its Scales. False if a NaN there could change a result without reaching it.
   bool passesNansOn(Value loop) {
-    bool grew = true;
-    const auto mark = [&](Value value, bool isScaled) {
-      if (isScaled && !scaled_[value]) scaled_[value] = grew = true;
-    };
-    const auto markResults = [&](Value region) {
-      for (size_t i = 0; i < old.resultCount(region); ++i) {
-        const Value result = ir::Body::result(region, i);
-        ir::forEachSource(old, region, i, [&](Value source) { mark(result, scaled_[source]); });
-        if (old.op(region) == Op::Loop) mark(old.block(region).params[i], scaled_[result]);
-      }
-    };
-    const auto hidesNan = [&](Value value) {
+    return ir::spreadMarks(old, loop, scaled_, [&](Value value) -> std::optional<uint8_t> {
       const Op op = old.op(value);
-      if (old[value].blocks[0]) {
-        markResults(value);
-        return false;
-      }
-      if (needsTest(old, value)) mark(value, true);
-      for (const Value operand : old.operands(value)) mark(value, scaled_[operand]);
+      const auto isScaled = [&](Value operand) { return scaled_[operand] != 0; };
+      if (!needsTest(old, value) && std::ranges::none_of(old.operands(value), isScaled)) return 0;
       const bool isLinear = (op >= Op::Neg && op <= Op::Div) || op == Op::Scale || op == Op::Fma || op == Op::Select;
-      return scaled_[value] && !isLinear && (op != Op::Convert || !ir::isFloat(old.type(value)));
-    };
-    while (std::exchange(grew, false)) {
-      if (ir::anyInst(old, old[loop].blocks[0], hidesNan)) return false;
-      markResults(loop);
-    }
-    return true;
+      return isLinear || (op == Op::Convert && ir::isFloat(old.type(value))) ? std::optional<uint8_t>(1) : std::nullopt;
+    });
   }
 
   void runTwiceIfNeeded(Value loop) {
@@ -94,7 +75,7 @@ class ScaleExpander : public ir::Rewriter {
     run(Run::First);
     Value failed = b.boolean(false);
     for (size_t i = 0; i < results.size(); ++i)
-      if (scaled_[ir::Body::result(loop, i)])
+      if (scaled_[ir::Body::result(loop, i)] != 0)
         failed = b.binary(Op::Or, failed, b.emit(Op::IsNan, ir::kBool, {b.get(results[i])}));
     b.when(failed, [&] { run(Run::Second); });
     run_ = Run::Only;
@@ -119,7 +100,7 @@ class ScaleExpander : public ir::Rewriter {
   }
 
   Run run_ = Run::Only;
-  Table<Value, bool> scaled_;
+  ir::Marks scaled_;
 };
 
 }  // namespace

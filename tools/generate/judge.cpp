@@ -5,11 +5,27 @@
 #include <cctype>
 
 #include "harness/check.h"
+#include "ir/reach.h"
 
 namespace ombre::generate {
 namespace {
 
-bool addsGradients(const std::string& text) { return text.find("gradients") != std::string::npos; }
+// A CPU's subgroups are this wide.
+constexpr uint32_t kGpuLanes = 8;
+constexpr uint32_t kLocalBytes = 2048;
+
+probe::Program programOf(const std::string& text, const CompileOptions& options) {
+  return {{{"program.slang", text}}, options, {"f"}};
+}
+
+/// Code that follows a `return` does not count.
+bool addsGradients(const probe::Program& program) {
+  const ir::Module& module = program.lowered().module;
+  const ir::Reach reach = ir::reach(module, program.lowered().functions.at(0), ir::Follow::Rules);
+  for (uint32_t i = 0; i < module.globals.size(); ++i)
+    if (module.globals[ir::GlobalId(i)].name == "gradients") return reach.globals[ir::GlobalId(i)];
+  return false;
+}
 
 /// The first error, without its place, names and numbers.
 std::string symptomOf(std::string_view message) {
@@ -43,6 +59,10 @@ Ruling rulingOf(const harness::Report& report) {
 Ruling judge(const Device& device, const std::string& text, const Settings& settings) {
   CompileOptions compiling{.features = device.info().features, .verify = true};
   compiling.features.floatAtomics &= settings.floatAtomics;
+  if (settings.asOnGpu) {
+    compiling.features.gpuLanes = kGpuLanes;
+    compiling.features.localBytes = kLocalBytes;
+  }
   harness::CheckOptions options{.inputs = {harness::parseFixed("lane=thread")},
                                 .samples = settings.samples,
                                 .threads = settings.threads,
@@ -51,18 +71,20 @@ Ruling judge(const Device& device, const std::string& text, const Settings& sett
                                 .withValue = settings.withValue,
                                 .effects = true,
                                 .locate = false};
-  if (addsGradients(text)) options.pairs = {{"weights", "gradients"}};
   try {
-    return rulingOf(harness::check(probe::Program({{"program.slang", text}}, compiling, {"f"}), device, options).at(0));
+    const probe::Program program = programOf(text, compiling);
+    if (addsGradients(program)) options.pairs = {{"weights", "gradients"}};
+    return rulingOf(harness::check(program, device, options).at(0));
   } catch (const std::exception& error) {
     return {Ruling::Kind::Fault, symptomOf(error.what()), error.what()};
   }
 }
 
 std::string argumentsFor(const std::string& text, const Settings& settings) {
-  return fmt::format("f --effects --samples {} --threads {} --at lane=thread{}{}{}", settings.samples, settings.threads,
-                     addsGradients(text) ? " --gradient weights=gradients" : "",
-                     settings.withValue ? " --with-value" : "", settings.floatAtomics ? "" : " --no-float-atomics");
+  return fmt::format("f --effects --samples {} --threads {} --at lane=thread{}{}{}{}", settings.samples,
+                     settings.threads, addsGradients(programOf(text, {})) ? " --gradient weights=gradients" : "",
+                     settings.withValue ? " --with-value" : "", settings.floatAtomics ? "" : " --no-float-atomics",
+                     settings.asOnGpu ? fmt::format(" --gpu-lanes {} --local-bytes {}", kGpuLanes, kLocalBytes) : "");
 }
 
 }  // namespace ombre::generate

@@ -12,6 +12,7 @@ struct Settings {
   uint32_t samples = 1;
   bool withValue = false;
   bool floatAtomics = true;
+  bool asOnGpu = false;
   bool forward = true;
   bool backward = true;
 };

@@ -27,7 +27,7 @@ struct Batch {
 };
 
 Settings settingsFor(const Program& program, const Batch& batch) {
-  return {program.threads, batch.samples, program.withValue, program.floatAtomics};
+  return {program.threads, batch.samples, program.withValue, program.floatAtomics, program.asOnGpu};
 }
 
 std::string fileFor(const Program& program, const Batch& batch) {

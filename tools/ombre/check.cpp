@@ -18,6 +18,7 @@ struct CheckArguments {
   std::vector<std::string> pairs;
   std::string mode;
   bool noFloatAtomics = false;
+  std::optional<uint32_t> gpuLanes, localBytes;
   bool json = false;
   harness::CheckOptions check;
   CompileOptions compile;
@@ -65,6 +66,8 @@ int checkFile(const CLI::App& app, CheckArguments given) {
   const Device device(given.device);
   given.compile.features = device.info().features;
   given.compile.features.floatAtomics &= !given.noFloatAtomics;
+  if (given.gpuLanes) given.compile.features.gpuLanes = *given.gpuLanes;
+  if (given.localBytes) given.compile.features.localBytes = *given.localBytes;
   given.compile.verify = given.device.onValidationMessage != nullptr;
   const auto program = probe::Program::matching({{given.file}}, given.compile, given.functions);
   fmt::print(stderr, "{}", render(program.warnings()));
@@ -115,6 +118,8 @@ Command addCheck(CLI::App& app) {
   check.add_flag("--with-value", options.withValue, "Use value_and_bwd_diff for backward mode");
   check.add_flag("--effects", options.effects, "Compare integers and what is written to buffers too");
   check.add_flag("--no-float-atomics", given->noFloatAtomics, "Compile as for a device without them");
+  check.add_option("--gpu-lanes", given->gpuLanes, "As ombrec's -gpu-lanes");
+  check.add_option("--local-bytes", given->localBytes, "As ombrec's -local-bytes");
   check.add_flag("--json", given->json, "Write one JSON object");
   addDeviceOptions(check, given->device);
   check.footer(

@@ -206,6 +206,8 @@ constexpr Flag kFlags[] = {
    [](Draft& d, const Given&) { d.options.features.subgroupOperations = false; }},
   {"gpu-lanes", One, "N", "Take subgroups of N lanes or more for a GPU's; 32 by default",
    [](Draft& d, const Given& g) { d.options.features.gpuLanes = number(g, g.value); }},
+  {"local-bytes", One, "N", "Replay loops to keep each thread's arrays within N bytes; 12288 by default",
+   [](Draft& d, const Given& g) { d.options.features.localBytes = number(g, g.value); }},
   {"no-float-atomics", Nothing, "", "Add floats in buffers by compare and exchange",
    [](Draft& d, const Given&) { d.options.features.floatAtomics = d.options.features.doubleAtomics = false; }},
 

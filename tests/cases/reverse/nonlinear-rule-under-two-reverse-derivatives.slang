@@ -1,11 +1,11 @@
-// The outer derivative runs the rule once for each call, so the inner one may not replay the calls: it needs a bound.
+// Replaying a call would share its adjoint between two runs of the rule. This one clips it, so the loop needs a bound.
 //! error cannot be replayed
 RWStructuredBuffer<float> result;
 
 [Differentiable] [BackwardDerivative(squareBack)]
 float square(float x) { return x * x; }
 [Differentiable]
-void squareBack(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, 2 * x.p * d); }
+void squareBack(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, 2 * x.p * min(d, 10)); }
 
 [Differentiable]
 float tower(float x, int floors)

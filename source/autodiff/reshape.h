@@ -1,0 +1,10 @@
+#pragma once
+
+#include "autodiff/autodiff.h"
+
+namespace ombre::autodiff {
+
+/// Gives the innermost Reverse blocks the Loops that their Plans ask for, or nothing if they ask for none.
+std::optional<ir::Body> reshapeLoops(ir::Module& module, const ir::Body& body, const Options& options);
+
+}  // namespace ombre::autodiff

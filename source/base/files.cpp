@@ -5,15 +5,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <deque>
 #include <filesystem>
 #include <system_error>
 #include <utility>
 
 namespace ombre {
 namespace {
+
+namespace fs = std::filesystem;
 
 constexpr mode_t kAnyoneMayWrite = 0666;  // Before the umask.
 
@@ -63,10 +67,53 @@ class HeldSignals {
   sigset_t before_{};
 };
 
-/// Either way is atomic. Renaming over a file makes ext4 wait for the disk, for longer than a compilation takes.
-bool putInPlace(const char* from, const char* to) {
-  return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0 || rename(from, to) == 0;
+/// The file that a path leads to through links, which need not exist yet. A pipe, a device or a descriptor that is
+/// already open, such as /dev/stdout, gives none: it has nothing to lose, and must not be replaced.
+std::optional<fs::path> fileToReplace(const std::string& path) {
+  std::error_code error;
+  const fs::file_type type = fs::status(path, error).type();
+  if (type != fs::file_type::regular && type != fs::file_type::not_found) return std::nullopt;
+  fs::path target = path;
+  while (fs::is_symlink(target, error)) {
+    const fs::path folder = fs::canonical(fs::absolute(target).parent_path());
+    if (folder.native().starts_with("/proc/")) return std::nullopt;
+    target = folder / fs::read_symlink(target);
+  }
+  return target;
 }
+
+/// A file's new contents, which wait beside it.
+class Replacement {
+ public:
+  Replacement(const FileContents& file, fs::path target, size_t number)
+      : file_(file),
+        target_(std::move(target)),
+        temporary_(target_.parent_path() / fmt::format(".ombre-{}-{}.tmp", gettid(), number)) {}
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement() { unlink(temporary_.c_str()); }
+
+  void write() const {
+    unlink(temporary_.c_str());
+    OpenFile file(temporary_, O_WRONLY | O_CREAT | O_EXCL);
+    struct stat old {};
+    if (file.handle() >= 0 && stat(target_.c_str(), &old) == 0) fchmod(file.handle(), old.st_mode);
+    if (!file.writeAndClose(file_.bytes)) failTo("write", file_.path);
+  }
+
+  /// Either way is atomic. Renaming over a file makes ext4 wait for the disk, for longer than a compilation takes.
+  void putInPlace() const {
+    const char* const from = temporary_.c_str();
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) != 0 &&
+        rename(from, target_.c_str()) != 0)
+      failTo("write", file_.path);
+  }
+
+ private:
+  const FileContents& file_;
+  fs::path target_;
+  fs::path temporary_;
+};
 
 }  // namespace
 
@@ -90,24 +137,23 @@ std::optional<std::string> readFile(const std::string& path, size_t limit) {
   return bytes;
 }
 
-void writeFileWhole(const std::string& path, std::string_view bytes) {
-  struct stat status {};
-  const bool exists = stat(path.c_str(), &status) == 0;
-  if (exists && !S_ISREG(status.st_mode)) {  // A pipe or a device has nothing to lose, and must not be replaced.
-    if (!OpenFile(path, O_WRONLY).writeAndClose(bytes)) failTo("write", path);
-    return;
+void writeFilesWhole(std::span<const FileContents> files) {
+  std::optional<HeldSignals> held;
+  std::deque<Replacement> replacements;
+  for (const FileContents& each : files) {
+    if (std::optional<fs::path> target = fileToReplace(each.path)) {
+      replacements.emplace_back(each, std::move(*target), replacements.size());
+    } else if (!OpenFile(each.path, O_WRONLY | O_APPEND).writeAndClose(each.bytes)) {
+      failTo("write", each.path);
+    }
   }
-  const std::filesystem::path target = exists ? std::filesystem::canonical(path) : std::filesystem::path(path);
-  const std::string temporary = target.parent_path() / fmt::format(".ombre-{}.tmp", gettid());
-  const HeldSignals held;
-  unlink(temporary.c_str());
-  OpenFile file(temporary, O_WRONLY | O_CREAT | O_EXCL);
-  if (exists) fchmod(file.handle(), status.st_mode);
-  const bool isDone = file.writeAndClose(bytes) && putInPlace(temporary.c_str(), target.c_str());
-  const int cause = errno;
-  unlink(temporary.c_str());
-  errno = cause;
-  if (!isDone) failTo("write", path);
+  held.emplace();  // Only now, since a pipe may have kept us waiting. It outlives the temporary files.
+  for (const Replacement& each : replacements) each.write();
+  for (const Replacement& each : replacements) each.putInPlace();
+}
+
+void writeFileWhole(const std::string& path, std::string_view bytes) {
+  writeFilesWhole(std::array{FileContents{path, std::string(bytes)}});
 }
 
 }  // namespace ombre

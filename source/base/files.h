@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -11,7 +12,13 @@ namespace ombre {
 /// them. Throws std::system_error if the file cannot be read.
 std::optional<std::string> readFile(const std::string& path, size_t limit = SIZE_MAX);
 
-/// Replaces a file whole, or throws std::system_error and leaves it as it was.
+struct FileContents {
+  std::string path;
+  std::string bytes;
+};
+
+/// Replaces each file whole. If there is no room for one, it throws std::system_error and leaves all as they were.
+void writeFilesWhole(std::span<const FileContents> files);
 void writeFileWhole(const std::string& path, std::string_view bytes);
 
 }  // namespace ombre

@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
@@ -18,14 +19,13 @@ namespace {
 
 /// Everything that a command makes. Nothing is written until all of it is here.
 struct Results {
-  std::vector<std::pair<std::string, std::string>> files;  // Each path with its bytes.
+  std::vector<FileContents> files;
   std::vector<std::string> inputs;
 };
 
 void say(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-void writeTo(const std::string& path, std::string_view bytes) {
-  if (path != kStandardStream) return writeFileWhole(path, bytes);
+void print(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
@@ -75,9 +75,9 @@ std::optional<Results> compileAll(const Command& command) {
       part = compile(command.sources, options);
       if (!part.ok()) throw std::runtime_error(render(part.diagnostics));
     }
-    results.files.emplace_back(output.path, codeFor(output, output.entryPoint ? part : whole, command));
+    results.files.push_back({output.path, codeFor(output, output.entryPoint ? part : whole, command)});
   }
-  if (!command.reflectionPath.empty()) results.files.emplace_back(command.reflectionPath, toJson(whole.reflection));
+  if (!command.reflectionPath.empty()) results.files.push_back({command.reflectionPath, toJson(whole.reflection)});
   return results;
 }
 
@@ -102,18 +102,29 @@ std::string dependencyRules(const Results& results) {
   return rules;
 }
 
-void writeAll(const Results& results) {
+void checkPaths(const Results& results) {
   for (const auto& [path, bytes] : results.files) {
+    std::error_code missing;
+    if (path == kStandardStream || std::filesystem::is_character_file(path, missing)) continue;
+    if (std::ranges::count(results.files, path, &FileContents::path) > 1)
+      throw std::invalid_argument(fmt::format("two outputs are called `{}`; give each a name of its own", path));
     const std::filesystem::path folder = std::filesystem::path(path).parent_path();
     if (!folder.empty() && !std::filesystem::is_directory(folder))
       throw std::invalid_argument(fmt::format("cannot write `{}`: there is no such folder", path));
     for (const std::string& input : results.inputs) {
-      std::error_code missing;
       if (std::filesystem::equivalent(path, input, missing))
         throw std::invalid_argument(fmt::format("`{}` is also an input; give the output another name", path));
     }
   }
-  for (const auto& [path, bytes] : results.files) writeTo(path, bytes);
+}
+
+void writeAll(Results results) {
+  checkPaths(results);
+  const auto isPrinted = [](const FileContents& file) { return file.path == kStandardStream; };
+  for (const FileContents& each : results.files)
+    if (isPrinted(each)) print(each.bytes);
+  std::erase_if(results.files, isPrinted);
+  writeFilesWhole(results.files);
 }
 
 /// A compilation is so short that starting a thread, or growing the heap in small steps, would show.
@@ -126,15 +137,15 @@ void prepareProcess() {
 
 bool run(Command command) {
   if (command.task == Task::Help || command.task == Task::Version) {
-    writeTo(std::string(kStandardStream), command.task == Task::Help ? helpText() : "ombrec " OMBRE_VERSION "\n");
+    print(command.task == Task::Help ? helpText() : "ombrec " OMBRE_VERSION "\n");
     return true;
   }
   for (Source& each : command.sources)
     if (each.path == kStandardStream) each = {"<stdin>", readFile("/dev/stdin", limits::kSourceBytes)};
   std::optional<Results> results = command.task == Task::Preprocess ? preprocess(command) : compileAll(command);
   if (!results) return false;
-  if (!command.dependencyPath.empty()) results->files.emplace_back(command.dependencyPath, dependencyRules(*results));
-  writeAll(*results);
+  if (!command.dependencyPath.empty()) results->files.push_back({command.dependencyPath, dependencyRules(*results)});
+  writeAll(std::move(*results));
   return true;
 }
 

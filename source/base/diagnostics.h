@@ -37,6 +37,8 @@ class Diagnostics {
     errors_ += message.warning.empty() ? 1 : 0;
     return messages_.emplace_back(std::move(message));
   }
+  /// Throws Refusal if there have been as many errors as anyone would read.
+  void stopIfFull(SourceLoc loc) const;
   size_t errorCount() const { return errors_; }
   const std::vector<Message>& messages() const { return messages_; }
 
@@ -57,5 +59,20 @@ struct InternalError : std::logic_error {
   explicit InternalError(const std::string& text, SourceLoc at = {}) : std::logic_error(text), loc(at) {}
   SourceLoc loc;
 };
+
+/// Runs `work`. What that throws without a place of its own is put at `place()`.
+auto placingFaults(const auto& place, const auto& work) {
+  try {
+    return work();
+  } catch (Refusal& refusal) {
+    if (!refusal.message.loc) refusal.message.loc = place();
+    throw;
+  } catch (InternalError& error) {
+    if (!error.loc) error.loc = place();
+    throw;
+  } catch (const std::logic_error& error) {
+    throw InternalError(error.what(), place());
+  }
+}
 
 }  // namespace ombre

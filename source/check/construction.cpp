@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/limits.h"
 #include "check/checker.h"
 
 namespace ombre::check {
@@ -174,7 +175,9 @@ Expr* Checker::readAggregate(Type type, Cursor& cursor, SourceLoc loc) {
     parts.push_back(isPackOfParts ? std::exchange(cursor, cursor.subspan(1))[0] : readElement(part, cursor, loc));
     if (cursor.size() == before) break;
   }
-  if (!size->generic && !isUnsized(type) && needsInitialising(part)) parts.resize(size->bits, defaultValue(part, loc));
+  // An array that is past the limit is refused when it is lowered.
+  if (!size->generic && size->bits <= limits::kLocalElements && needsInitialising(part))
+    parts.resize(size->bits, defaultValue(part, loc));
   return make(ExprKind::Construct, type, loc, std::move(parts));
 }
 

@@ -60,6 +60,8 @@ Expr* Checker::coerce(Expr* value, Type to) {
   const Type from = value->type;
   const SourceLoc loc = value->loc;
   if (from == to) return value;
+  if (isUnsized(to) && !resourceOf(to->element()))
+    fail(loc, "`{}` has no size, so it cannot take a value; give it one", spell(to));
   if (value->is(ExprKind::Braces)) return construct(sizedBy(to, value), value->operands, loc, Construction::Braces);
   if (value->is(ExprKind::Asm)) {
     value->type = to;

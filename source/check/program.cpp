@@ -56,6 +56,7 @@ Program::Program(syntax::Reader& reader, Diagnostics& diagnostics)
 }
 
 void Program::report(Message message) {
+  diagnostics_.stopIfFull(message.loc);
   if (reported_.emplace(message.loc, message.text).second) diagnostics_.add(std::move(message));
 }
 
@@ -73,7 +74,7 @@ Decl* Program::advance(Decl* decl, Progress& progress, Work work) {
   if (progress == Progress::NotBegun) {
     const Deeper deeper(*this, decl->loc);
     progress = Progress::Begun;
-    progress = attempt(work) ? Progress::Done : Progress::Failed;
+    progress = attempt([&] { placingFaults([&] { return decl->loc; }, work); }) ? Progress::Done : Progress::Failed;
   }
   if (progress == Progress::Failed) throw AlreadyReported();
   return decl;

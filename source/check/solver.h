@@ -112,6 +112,7 @@ class Solver {
   Decl* derivativeField(Type type, Decl* field);
   /// Whether a place has no room for a derivative, though what it is a part of may have.
   bool dropsDerivative(const Expr& place);
+  Signature derive(const Signature& signature, Mode mode);
   /// The signature of a derivative of `function`, in terms of its generic parameters.
   Signature derivedSignature(Decl* function, std::span<const Mode> modes, Type shape = nullptr);
 
@@ -168,7 +169,6 @@ class Solver {
   Cost numericCost(Type from, Type to);
   Layout layoutFromParts(Type type, SourceLoc loc, Callback<Layout(Type)> measure);
   Type synthesiseDifferential(Type type);
-  Signature derive(const Signature& signature, Mode mode);
 
   bool hasEqualities_ = false;
 };

@@ -57,9 +57,10 @@ void Checker::declareLocal(const syntax::Decl& source, Stmts& into) {
     addLocal(decl);
     for (Decl* each : decl->members)
       if (function_.decl->first(each->name) == each) addLocal(each);
-    if (!decl->is(DeclKind::Alias) || !decl->generics.empty()) return program_.checkAll(decl);
+    const auto* alias = source.as<syntax::AliasDecl>();
+    if (alias == nullptr || !decl->generics.empty()) return program_.checkAll(decl);
     decl->header = Progress::Failed;
-    decl->type = type(*source.to<syntax::AliasDecl>().type);
+    decl->type = type(*alias->type);
     decl->header = Progress::Done;
     return;
   }

@@ -158,6 +158,10 @@ Type TypeTable::make(TypeNode node) {
                   fmt::format("a type is nested more than {} deep; a generic may be instantiating itself without end",
                               limits::kTypeDepth));
   }
+  if (node.args.size() > limits::kGenericArguments) {
+    throw Refusal(
+        {}, fmt::format("a pack or tuple passes the limit of {} elements; use an array", limits::kGenericArguments));
+  }
   return *known_.insert(&nodes_.emplace_back(std::move(node))).first;
 }
 

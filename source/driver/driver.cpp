@@ -36,17 +36,19 @@ std::string textOf(const Source& source, const syntax::Options& reading) {
   return std::move(*text);
 }
 
-/// Runs some phases, and gives what they had to say. Whatever they throw becomes an error.
+/// Runs some phases, and gives what they had to say. Whatever they throw becomes an error. One that has no place in
+/// the user's source is put at the entry point that they last noted.
 std::vector<Diagnostic> guarded(const SourceMap& sources, const CompileOptions& options,
-                                const std::function<void(Diagnostics&)>& phases) {
+                                const std::function<void(Diagnostics&)>& phases, const SourceLoc& entry = {}) {
   Diagnostics diagnostics;
   const auto ourFault = [&](SourceLoc loc, std::string_view what) {
-    diagnostics.error(loc, fmt::format("internal error: {}", what))
+    diagnostics.error(sources.isUsers(loc) || !entry ? loc : entry, fmt::format("internal error: {}", what))
         .note({}, "this is a fault in Ombre, not in your code; please report it with the source that leads to it");
   };
   try {
     runOnLargeStack([&] { phases(diagnostics); });
-  } catch (const Refusal& refusal) {
+  } catch (Refusal& refusal) {
+    if (!refusal.message.loc) refusal.message.loc = entry;
     diagnostics.add(refusal.message);
   } catch (const std::system_error& error) {
     diagnostics.error({}, error.what());
@@ -109,7 +111,8 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
                      const Instrumentation& instrumentation) {
   Compilation result;
   Diagnostics tapes;
-  result.diagnostics = guarded(sources, options, [&](Diagnostics& diagnostics) {
+  SourceLoc current = module.entryPoints.empty() ? SourceLoc() : module[module.entryPoints[0].function].loc;
+  const auto phases = [&](Diagnostics& diagnostics) {
     if (options.derivative != KernelDerivative::None)
       for (ir::EntryPoint& entry : module.entryPoints) differentiate(module, entry, options.derivative);
     if (options.dumpIr) result.ir = fmt::format("// After lower\n{}\n", ir::print(module));
@@ -121,6 +124,7 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
     middle::Options optimising = middleOptions(module, sources, options, result.ir, tapes);
     if (instrumentation.rewrite) optimising.watching = instrumentation.watching;
     const auto compileEntry = [&](const ir::EntryPoint& entry) {
+      current = module[entry.function].loc;
       ir::Body body = middle::compile(module, entry, optimising);
       if (!instrumentation.rewrite && module.sites.size() == 0) return body;
       body = instrumentation.rewrite
@@ -137,10 +141,12 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
     if (diagnostics.errorCount() > 0) return;
 
     spirv::Output output = spirv::emit(module, bodies, sources, options, diagnostics);
-    if (options.verify) validate(output.words);
+    const SourceLoc assembly = usersAssembly(bodies, sources);
+    if (options.verify || assembly) validate(output.words, assembly);
     result.spirv = std::move(output.words);
     result.reflection = std::move(output.reflection);
-  });
+  };
+  result.diagnostics = guarded(sources, options, phases, current);
   if (hasError(result.diagnostics)) result.spirv.clear();
   for (Diagnostic& each : report(tapes, sources, {})) {
     each.severity = Severity::Note;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/limits.h"
+
 namespace ombre::driver {
 namespace {
 
@@ -15,7 +17,8 @@ bool names(const std::vector<std::string>& list, std::string_view warning) {
 Diagnostic located(Severity severity, const std::string& text, SourceLoc loc, const SourceMap& sources) {
   const Position at = sources.locate(loc);
   if (at.file == nullptr) return {severity, text};
-  return {severity, text, {}, at.file->path, at.line, at.column, std::string(at.lineText)};
+  constexpr size_t kLongestLine = 1 << 16;  // A generated file may be one line, and each message has a copy.
+  return {severity, text, {}, at.file->path, at.line, at.column, std::string(at.lineText.substr(0, kLongestLine))};
 }
 
 /// What arises in the built-in library is reported at the first of its notes that is not there.
@@ -56,9 +59,12 @@ std::vector<Diagnostic> report(const Diagnostics& diagnostics, const SourceMap& 
                                const WarningOptions& options) {
   std::vector<Diagnostic> result;
   std::set<std::pair<SourceLoc, std::string>> seen;
+  size_t warnings = 0;
   for (const Message& each : diagnostics.messages()) {
     const bool isWarning = !each.warning.empty();
     if (isWarning && names(options.disabled, each.warning)) continue;
+    if (isWarning && ++warnings > limits::kWarnings && !names(options.asErrors, each.warning)) continue;
+    if (result.size() > limits::kErrors + limits::kWarnings) break;
     const Message message = inUsersCode(each, sources);
     if (!seen.emplace(message.loc, message.text).second) continue;
     const Severity severity = isWarning && !names(options.asErrors, each.warning) ? Severity::Warning : Severity::Error;
@@ -84,7 +90,7 @@ std::string render(const std::vector<Diagnostic>& diagnostics) {
     if (!it.file.empty()) text += fmt::format("{}:{}:{}: ", it.file, it.line, it.column);
     text += fmt::format("{}: {}", kSeverities.at(static_cast<size_t>(it.severity)), it.message);
     text += it.name.empty() ? "\n" : fmt::format(" [-W{}]\n", it.name);
-    if (!it.file.empty()) text += driver::excerpt(it);
+    if (!it.file.empty() && it.column <= it.lineText.size() + 1) text += driver::excerpt(it);
     text += render(it.notes);
   }
   return text;

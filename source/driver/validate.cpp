@@ -6,14 +6,25 @@
 
 namespace ombre::driver {
 
-void validate(const std::vector<uint32_t>& module) {
+SourceLoc usersAssembly(std::span<const ir::Body> bodies, const SourceMap& sources) {
+  for (const ir::Body& body : bodies) {
+    for (const ir::Inst& inst : body.insts)
+      if (inst.op == ir::Op::Asm && sources.isUsers(inst.origin.loc)) return inst.origin.loc;
+  }
+  return {};
+}
+
+void validate(const std::vector<uint32_t>& module, SourceLoc assembly) {
   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
   std::string complaint;
   tools.SetMessageConsumer(
       [&](spv_message_level_t, const char*, const spv_position_t&, const char* text) { complaint += text; });
   spvtools::ValidatorOptions options;
   options.SetScalarBlockLayout(true);
-  if (!tools.Validate(module.data(), module.size(), options)) throw InternalError("invalid SPIR-V: " + complaint);
+  if (tools.Validate(module.data(), module.size(), options)) return;
+  complaint.erase(complaint.find_last_not_of('\n') + 1);
+  if (assembly) throw Refusal(assembly, "this spirv_asm block, or a later one, makes invalid SPIR-V: " + complaint);
+  throw InternalError("invalid SPIR-V: " + complaint);
 }
 
 }  // namespace ombre::driver

@@ -100,6 +100,7 @@ void Flattener::walk(ir::Values insts, Callback<void()> atEnd) {
     const ir::Inst& inst = body[insts[i]];
     b_.origin = {inst.origin.loc, active_->frame};
     b_.precise = inst.precise;
+    steps_.take(1, inst.origin.loc);
     if (inst.op == Op::Exit) return leave(ir::BlockId(inst.imm));
     if (inst.op == Op::Return) {
       if (inst.operandCount != 0) {
@@ -167,10 +168,10 @@ void Flattener::loop(Value value) {
   };
   Value again = b_.boolean(true);
   for (uint32_t done = 0; hints.unroll == ir::Unroll::Force && b_.isNumber(again, 1); ++done) {
-    if (++unrolled_ > limits::kInlinedCalls) {
+    if (++unrolled_ > limits::kAllUnrolledIterations) {
       throw Refusal(where.loc,
                     fmt::format("these loops together pass the limit of {} unrolled iterations; remove a [ForceUnroll]",
-                                limits::kInlinedCalls));
+                                limits::kAllUnrolledIterations));
     }
     if (done == limits::kUnrolledIterations) {
       throw Refusal(where.loc, fmt::format("this loop passes the limit of {} unrolled iterations; remove [ForceUnroll]",

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/steps.h"
 #include "flatten/flatten.h"
 #include "flatten/items.h"
 #include "flatten/outline.h"
@@ -105,6 +106,7 @@ class Flattener {
   std::vector<ir::Value> iterations_;  // Of the loops around the code at hand, if any code is watched.
   Activation* active_ = nullptr;
   Context context_;
+  Steps steps_{"inlining and unrolling"};
   uint32_t unrolled_ = 0;  // Iterations of all [ForceUnroll] loops so far.
   std::unordered_map<ir::FunctionId, Outline> outlines_;
   Table<ir::FunctionId, uint32_t> openCalls_;

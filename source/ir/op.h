@@ -158,6 +158,9 @@ inline constexpr OpInfo kOps[] = {
 
 constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
 constexpr bool isArithmetic(Op op) { return op < Op::WaveSum; }
+constexpr bool isBitwise(Op op) {
+  return op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Not || op == Op::Shl || op == Op::Shr;
+}
 constexpr bool isWave(Op op) { return op >= Op::WaveSum && op < Op::AtomicAdd; }
 constexpr bool isAtomic(Op op) { return op >= Op::AtomicAdd && op < Op::Const; }
 

@@ -95,6 +95,7 @@ class BodyLowering {
   ir::Value constant(Type term, ir::TypeId type);
   Place initial(const Expr& expr);
   ir::Value construct(const Expr& expr, Type type);
+  void requireIntegers(const Expr& operation);
   ir::Value repeat(ir::Value element, Type array);
   Place conditional(const Expr& expr, Type type);
   ir::Value expand(const Expr& expr, Type type);

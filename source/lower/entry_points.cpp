@@ -115,6 +115,13 @@ void ModuleLowering::readGroupSize(const DeclRef& function, ir::EntryPoint& entr
 void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& name) {
   requireCompute(*function.decl);
   ir::EntryPoint entry{.name = name.substr(0, name.find('<'))};
+  const ir::FunctionId id = this->function({function}, function.decl->loc);
+  for (size_t i = 0; i < module().entryPoints.size(); ++i) {
+    if (module().entryPoints[i].name != entry.name) continue;
+    if (lowered_.entryFunctions[i] == id) return;
+    check::fail(function.decl->loc, "two entry points are called `{}`; rename one, or compile them one at a time",
+                entry.name);
+  }
   readGroupSize(function, entry);
   for (Decl* each : function.decl->parameters) {
     const Type type = solver.typeOf({each, function.args});
@@ -130,7 +137,7 @@ void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& n
                        each->loc};
     entry.parameters.push_back({uniform.name, uniform.type, "", module().globals.add(uniform)});
   }
-  lowered_.entryFunctions.push_back(this->function({function}, function.decl->loc));
+  lowered_.entryFunctions.push_back(id);
   entry.function = module().add({.name = entry.name, .loc = function.decl->loc});
   BodyLowering(*this, module()[entry.function]).lowerEntry(function, entry, lowered_.initialiser);
   module().entryPoints.push_back(std::move(entry));
@@ -138,7 +145,7 @@ void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& n
 
 ir::Value BodyLowering::systemValue(const Decl& variable, Type type) {
   std::vector<ir::Value> parts;
-  if (type->is(check::TypeKind::Struct)) {
+  if (type->is(check::TypeKind::Struct) && !type->decl->isBuiltIn()) {
     for (Decl* each : program_.define(type->decl)->fields)
       parts.push_back(systemValue(*each, solver_.typeOf({each, type->args})));
     return b_.append(ir::Op::Construct, types_(type), parts);

@@ -24,6 +24,15 @@ ir::Value BodyLowering::value(const Expr& expr) {
   return loadAs(place, closed(expr.type));
 }
 
+/// The checker cannot tell what kind of number a generic's is.
+void BodyLowering::requireIntegers(const Expr& operation) {
+  for (const Expr* each : operation.operands) {
+    const Type type = closed(each->type);
+    if (ir::isFloat(b_.types().scalarOf(types_(type))))
+      check::fail(operation.loc, "this operator works on the bits of integers, and here it is given `{}`", spell(type));
+  }
+}
+
 Place BodyLowering::evaluate(const Expr& expr) {
   const check::Override at(b_.origin.loc, expr.loc);
   Place place = compute(expr, closed(expr.type));
@@ -67,6 +76,7 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
       std::vector<ir::Value> operands;
       for (const Expr* each : expr.operands) operands.push_back(value(*each));
       if (expr.swapped) std::swap(operands[0], operands[1]);
+      if (ir::isBitwise(expr.op)) requireIntegers(expr);
       return {type, emit(expr.op, types_(type), operands)};
     }
     case ExprKind::Convert: return {type, convert(value(operand(0)), types_(type))};

@@ -178,11 +178,14 @@ void ModuleLowering::lowerBodies() {
     current_ = &pending_[i];
     BodyLowering body(*this, module()[current_->function]);
     try {
-      addRules(*current_->instance, current_->function);
-      body.lower(*current_->instance);
+      placingFaults([&] { return body.location(); },
+                    [&] {
+                      addRules(*current_->instance, current_->function);
+                      body.lower(*current_->instance);
+                    });
+      steps.take(module()[current_->function].body.insts.size(), current_->use);
     } catch (Refusal& refusal) {
       // What is wrong in a generic, or in the library, is wrong for the arguments of some call.
-      if (!refusal.message.loc) refusal.message.loc = body.location();
       for (const Pending* each = current_; each != nullptr && refusal.message.notes.size() < kMostCallsShown;
            each = each->user) {
         const Decl& decl = *each->instance->ref.decl;

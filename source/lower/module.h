@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 
+#include "base/steps.h"
 #include "lower/lower.h"
 #include "lower/types.h"
 
@@ -50,6 +51,7 @@ class ModuleLowering {
   check::Solver solver;
   Conformers& conformers;
   TypeLowering types;
+  Steps steps{"instantiating"};
 
  private:
   struct Static {

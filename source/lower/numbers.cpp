@@ -28,7 +28,9 @@ ir::Value BodyLowering::extract(ir::Value whole, uint64_t index) {
 ir::Value BodyLowering::build(ir::TypeId type, Callback<ir::Value(uint32_t)> part) {
   const uint32_t count = b_.types().partCount(type);
   if (count > limits::kLocalElements)
-    check::fail(b_.origin.loc, "a local array has at most {} elements; use a buffer", limits::kLocalElements);
+    check::fail(b_.origin.loc, "this value passes the limit of {} elements in one variable; keep it in a buffer",
+                limits::kLocalElements);
+  owner_.steps.take(count, b_.origin.loc);
   std::vector<ir::Value> parts;
   parts.reserve(count);
   for (uint32_t i = 0; i < count; ++i) parts.push_back(part(i));

@@ -6,6 +6,15 @@ namespace ombre::lower {
 
 using check::TypeKind;
 
+namespace {
+
+bool haveSameTypes(const check::Signature& a, const check::Signature& b) {
+  return a.result == b.result &&
+         std::ranges::equal(a.parameters, b.parameters, {}, &check::Parameter::type, &check::Parameter::type);
+}
+
+}  // namespace
+
 ir::Value BodyLowering::withTags(ir::Value differential, ir::Value primal, Type type) {
   if (!types_.hasTags(type)) return differential;
   const auto primalPart = [&](uint32_t i) { return primal ? extract(primal, i) : primal; };
@@ -63,8 +72,17 @@ Place BodyLowering::callDerivative(Instance callee, const Places& arguments) {
   const check::Signature& signature = owner_.signature(callee);
   const ir::Op op = callee.modes.back() == check::Mode::Forward ? ir::Op::CallForward : ir::Op::CallBackward;
   const uint64_t flag = callee.modes.back() == check::Mode::BackwardWithValue ? ir::kGivesValue : 0;
+  const check::Mode mode = callee.modes.back();
   callee.modes.pop_back();
-  const std::vector<check::Parameter>& primals = owner_.signature(callee).parameters;
+  const check::Signature& primal = owner_.signature(callee);
+  const std::vector<check::Parameter>& primals = primal.parameters;
+  // The library's generics carry whatever derivatives they are given, though their declarations may not say so.
+  if (callee.ref.decl->isBuiltIn() && !haveSameTypes(signature, solver_.derive(primal, mode))) {
+    check::fail(
+        b_.origin.loc,
+        "`{}` has no derivative for these arguments; give it pairs, or call it from a [Differentiable] function",
+        callee.ref.decl->name);
+  }
 
   std::vector<ir::Value> operands;
   Copies copies;

@@ -246,6 +246,7 @@ bool BodyLowering::statements(const check::Stmts& body) {
 
 bool BodyLowering::statement(const Stmt& stmt) {
   b_.origin.loc = stmt.loc;
+  owner_.steps.take(1, stmt.loc);
   return leavable(stmt.isBroken ? &stmt : nullptr, breaks_, [&] {
     switch (stmt.kind) {
       case StmtKind::Block: return statements(stmt.body);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "autodiff/autodiff.h"
+#include "base/limits.h"
 #include "flatten/flatten.h"
 #include "ir/trace.h"
 #include "simplify/passes.h"
@@ -17,9 +18,6 @@ constexpr int kMostRounds = 4;
 
 /// A smaller group has nothing to gain from its lanes working together.
 constexpr uint32_t kFewestLanes = 8;
-
-/// SPIR-V allows 1,023, and the emitter may add a few.
-constexpr uint32_t kDeepestControlFlow = 1020;
 
 class Pipeline {
  public:
@@ -60,12 +58,12 @@ class Pipeline {
   void checkDepth(ir::BlockId block, uint32_t depth) const {
     for (const ir::Value value : body_[block].insts) {
       if (!body_[value].blocks[0]) continue;
-      if (depth == kDeepestControlFlow) {
+      if (depth == limits::kControlFlowDepth) {
         throw ir::refusalAt(
             module_, body_[value].origin,
             fmt::format("control flow nests past the limit of {} here, where what follows a `return` or `break` "
                         "counts as nested; use a loop or a table",
-                        kDeepestControlFlow));
+                        limits::kControlFlowDepth));
       }
       for (const ir::BlockId inner : body_[value].blocks)
         if (inner) checkDepth(inner, depth + 1);

@@ -226,6 +226,9 @@ class Assembler {
       writer_.require(spv::CapabilityStorageImageReadWithoutFormat);
     if (op == spv::OpImageWrite && hasImageWithoutFormat())
       writer_.require(spv::CapabilityStorageImageWriteWithoutFormat);
+    const ir::TypeId type = it.operands.empty() ? ir::TypeId() : it.operands[0].type;
+    if (it.opcode.starts_with("OpAtomic") && (type == ir::kI64 || type == ir::kU64))
+      writer_.require(spv::CapabilityInt64Atomics);
     if (op == spv::OpCapability) return writer_.require(static_cast<spv::Capability>(words[0]));
     if (op == spv::OpExtension) return writer_.require(it.operands[0].text);
     if (op == spv::OpLabel) return code_.label(words[0]);

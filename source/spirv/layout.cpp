@@ -224,8 +224,30 @@ TypeLayout Layouts::structure(std::string name, std::span<const ir::Field> field
       throw Refusal(loc_, fmt::format("this passes the limit of {} bindings; use arrays", limits::kBindings));
     whole.fields.push_back({field.name, type, offset});
   }
+  if (std::ranges::any_of(fields, [](const ir::Field& each) { return each.placement.offset.has_value(); }))
+    checkOffsets(whole, fields, use);
   if (keepsPadding(use.rules)) whole.size.bytes = strideOf(whole);
   return whole;
+}
+
+/// Even the loosest of Vulkan's layouts aligns a field to its scalars, and keeps it apart from the others.
+void Layouts::checkOffsets(const TypeLayout& whole, std::span<const ir::Field> fields, Use use) {
+  use.rules = use.rules == Rules::C ? Rules::C : Rules::Scalar;
+  std::multimap<uint32_t, const FieldLayout*> byOffset;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const FieldLayout& field = whole.fields[i];
+    if (field.type->size.bytes == 0) continue;
+    byOffset.emplace(field.offset.bytes, &field);
+    const uint32_t alignment = layout(use.of(fields[i].type, fields[i].placement))->alignment;
+    if (field.offset.bytes % alignment != 0)
+      throw Refusal(loc_, fmt::format("the offset of `{}` must be a multiple of {}", field.name, alignment));
+  }
+  const FieldLayout* before = nullptr;
+  for (const auto& [offset, field] : byOffset) {
+    if (before != nullptr && before->offset.bytes + before->type->size.bytes > offset)
+      throw Refusal(loc_, fmt::format("`{}` overlaps `{}`; give it another offset", field->name, before->name));
+    before = field;
+  }
 }
 
 TypeLayout Layouts::pointer(const Use& use) {

@@ -63,6 +63,7 @@ class Layouts {
   TypeLayout sequence(TypeKind kind, TypeLayoutPtr element, uint32_t count, Rules rules) const;
   TypeLayout matrix(const Use& use) const;
   TypeLayout structure(std::string name, std::span<const ir::Field> fields, const Use& use);
+  void checkOffsets(const TypeLayout& whole, std::span<const ir::Field> fields, Use use);
   TypeLayout pointer(const Use& use);
   TypeLayout resource(const Use& use);
   uint32_t checkedBytes(uint64_t bytes) const;

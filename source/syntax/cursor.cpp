@@ -4,8 +4,6 @@
 
 #include <utility>
 
-#include "base/limits.h"
-
 namespace ombre::syntax {
 
 Cursor::Cursor(std::vector<Token> tokens, Diagnostics& diagnostics)
@@ -73,8 +71,7 @@ void Cursor::expectSemicolon() {
 
 void Cursor::report(SourceLoc loc, std::string text) {
   if (std::exchange(lastErrorAt_, at_) == at_) return;  // It would only repeat the one before.
-  if (diagnostics_.errorCount() >= limits::kSyntaxErrors)
-    throw Refusal(loc, fmt::format("stopping at the limit of {} errors; fix those above", limits::kSyntaxErrors));
+  diagnostics_.stopIfFull(loc);
   diagnostics_.error(loc, std::move(text));
 }
 

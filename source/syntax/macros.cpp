@@ -177,7 +177,8 @@ std::vector<Token> Macros::substitute(const Macro& macro, const Token& name, con
       if (!raw && !expanded[*index]) expand(arguments[*index], expanded[*index].emplace(), depth + 1);
       piece = raw ? arguments[*index] : *expanded[*index];
     }
-    charge(piece.size() + 1, name.loc);
+    charge(1, name.loc);
+    for (const Token& each : piece) charge(1 + each.text.size() / kBytesPerToken, name.loc);
     if (pasted && operand < output.size()) {
       paste(output, piece);
     } else {

@@ -25,6 +25,7 @@ class Macros {
   void expand(Tokens input, std::vector<Token>& output) { expand(input, output, 0); }
   /// Counts work against limits::kTokens.
   void charge(size_t tokens, SourceLoc loc);
+  static constexpr size_t kBytesPerToken = 16;  // So that repeating a long comment or string counts too.
 
  private:
   struct Macro {

@@ -51,9 +51,8 @@ class Preprocessor {
   bool isActive() { return conditionals().empty() || conditionals().back().active; }
 
   void read(const SourceFile& source, SourceLoc from) {
-    constexpr size_t kBytesPerToken = 16;  // So that reading comments over and over counts too.
     const std::vector<Token> tokens = lex(source.text, source.start);
-    macros_.charge(1 + std::max(tokens.size(), source.text.size() / kBytesPerToken), from);
+    macros_.charge(1 + std::max(tokens.size(), source.text.size() / Macros::kBytesPerToken), from);
     open_.push_back({&source});
     for (auto at = tokens.begin(); at != tokens.end();) {
       const auto hash =
@@ -76,6 +75,7 @@ class Preprocessor {
 
   void obey(const Directive& directive) {
     const Token& name = directive.name;
+    diagnostics_.stopIfFull(name.loc);
     if (name == "if" || name == "ifdef" || name == "ifndef") return openConditional(directive);
     if (name == "elif" || name == "else" || name == "endif") return continueConditional(directive);
     if (!isActive()) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -32,6 +33,7 @@ struct Node {
   }
   template <class T>
   const T& to() const {
+    if constexpr (requires { T::kKind; }) assert(kind == T::kKind);
     return static_cast<const T&>(*this);
   }
 };

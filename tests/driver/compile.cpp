@@ -66,8 +66,10 @@ TEST_CASE("warnings can be turned off or made errors") {
 
 TEST_CASE("a fault of ours is called one") {
   ir::Module module = ir::parse("fn @main() {\n  %0: f32 = add 1.0, 2\n}\nentry @main 1 1 1\n");
-  const std::string text = render(driver::generate(std::move(module), {}, {.verify = true}).diagnostics);
-  CHECK(text.starts_with("error: internal error: invalid IR"));
+  SourceMap sources;
+  module.functions[0].loc = sources.add("a.slang", "void main() {}").at(5);
+  const std::string text = render(driver::generate(std::move(module), sources, {.verify = true}).diagnostics);
+  CHECK(text.starts_with("a.slang:1:6: error: internal error: invalid IR"));
   CHECK(text.find("a fault in Ombre") != std::string::npos);
 }
 

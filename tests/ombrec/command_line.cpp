@@ -92,6 +92,9 @@ TEST_CASE_FIXTURE(Shell, "entry points share a module under their own names, or 
                "%clear \"main\""));
   CHECK(read("b.spv-asm").find("%clear") == std::string::npos);
   checkRefused("ombrec two.slang -target glsl", "one entry point");
+  output("ombrec one.slang -entry slopes -entry slopes -validate-ir");
+  write("twins.slang", "[shader(\"compute\")] void main() {} [shader(\"compute\")] void main(uniform int n) {}");
+  checkRefused("ombrec twins.slang", "two entry points are called `main`");
   write("none.slang", "float f() { return 1; }");
   CHECK(output("ombrec none.slang").empty());
   checkRefused("ombrec none.slang -o a.spv", "there is no entry point");
@@ -141,6 +144,12 @@ TEST_CASE_FIXTURE(Shell, "a failure leaves every file as it was") {
   checkRefused("ombrec one.slang -target spirv -o ./one.slang", "is also an input");
   checkRefused("ulimit -f 1; ombrec one.slang -o out.spv", "cannot write `out.spv`");
   checkRefused("ombrec one.slang -target spirv -o /dev/full", "cannot write `/dev/full`");
+  checkRefused("ombrec one.slang -o out.spv -depfile /dev/full", "cannot write `/dev/full`");
+  checkRefused("ombrec one.slang -o out.spv -depfile out.spv", "two outputs are called `out.spv`");
+  // There is room for the module, and none for the listing that follows it.
+  const size_t size = output("ombrec one.slang -target spirv").size();
+  checkRefused("prlimit --fsize=" + std::to_string(size) + " ombrec one.slang -o out.spv -o out.spv-asm",
+               "cannot write `out.spv-asm`");
   CHECK(read("out.spv") == "precious");
   CHECK(read("one.slang") == kSlopes);
   CHECK(output("LC_ALL=C ls -A") == ".err\n.out\nbad.slang\none.slang\nout.spv\ntwo.slang\n");
@@ -149,6 +158,31 @@ TEST_CASE_FIXTURE(Shell, "a failure leaves every file as it was") {
 TEST_CASE_FIXTURE(Shell, "a link to the output stays a link") {
   output("touch real.spv && ln -s real.spv link.spv && ombrec one.slang -o link.spv && test -L link.spv");
   checkSlopes("real.spv");
+  output("rm real.spv && ombrec one.slang -o link.spv && test -L link.spv");
+  checkSlopes("real.spv");
+}
+
+TEST_CASE_FIXTURE(Shell, "a file that the shell has opened is added to") {
+  CHECK(output("echo before; ombrec one.slang -reflection-json /dev/stdout").starts_with("before\n{"));
+}
+
+TEST_CASE_FIXTURE(Shell, "an interrupt leaves the old files or the new, and no others") {
+  write("out.spv", "old");
+  output("mkfifo pipe; ombrec one.slang -o out.spv -reflection-json pipe & sleep 0.2; kill $!; wait; rm pipe");
+  CHECK(read("out.spv") == "old");
+  CHECK(output("LC_ALL=C ls -A") == ".err\n.out\none.slang\nout.spv\ntwo.slang\n");
+}
+
+TEST_CASE_FIXTURE(Shell, "files as people save them give the same bytes") {
+  const std::string clean = output("ombrec one.slang -target spirv");
+  for (const std::string filter : {"cat", "sed '1s/^/\\xEF\\xBB\\xBF/; s/$/\\r/'", "tr '\\n' '\\r'", "tr ' ' '\\t'",
+                                   "head -c -1", "sed 's|$| // \u00e9 \u6f22\u5b57|'"}) {
+    const std::string saved =
+        "mkdir -p '\u043c\u043e\u0439 lib' && " + filter + " <one.slang >'\u043c\u043e\u0439 lib/a b.slang' && ";
+    write("main.slang", "#include \"\u043c\u043e\u0439 lib\\a b.slang\"");
+    CHECK_MESSAGE(output(saved + "ombrec main.slang -target spirv") == clean, filter);
+  }
+  checkRefused("iconv -t UTF-16 one.slang >wide.slang; ombrec wide.slang", "UTF-16");
 }
 
 TEST_CASE_FIXTURE(Shell, "reports go to standard error") {

@@ -60,7 +60,7 @@ TEST_CASE("length costs no depth") {
 }
 
 TEST_CASE("a file full of errors is given up") {
-  CHECK(messagesOf(repeated("int;", size_t{2} * limits::kSyntaxErrors)) == Contains("stopping at the limit"));
+  CHECK(messagesOf(repeated("int;", size_t{2} * limits::kErrors)) == Contains("stopping at the limit"));
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+void computeMain(ByteAddressBuffer id : SV_DispatchThreadID) {} //! error cannot be read as `ByteAddressBuffer`

@@ -4,6 +4,7 @@ project(Ombre VERSION 0.1.0 DESCRIPTION "A differentiable shader compiler" LANGU
 option(OMBRE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(OMBRE_BUILD_EXAMPLES "Build the C++ example" ${PROJECT_IS_TOP_LEVEL})
 option(OMBRE_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
+option(OMBRE_SANITIZE "Build with clang's sanitizers, and link the libFuzzer targets" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,6 +22,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers)
 # g++ 12 sees uninitialised values in every optimised std::optional.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+if(OMBRE_SANITIZE)
+  # Tracing comparisons would slow every run, and the fuzzers' mutator knows the words already.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined,fuzzer-no-link \
+      -fno-sanitize=vptr,function -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth")
+endif()
 
 # ombre_add_folders([FIRST...]) adds each folder below this one that has a CMakeLists.txt.
 function(ombre_add_folders)

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <filesystem>
+#include <set>
 
 #include "base/files.h"
 #include "fuzz/survive.h"
@@ -9,23 +10,24 @@
 namespace ombre::test {
 namespace {
 
-/// The end of a line is the end of a token, or differs from one only by a comment.
-size_t cutAfterEachToken(const std::string& path) {
+size_t cutEverywhere(const std::string& path) {
   const std::string text = readFile(path).value_or("");
-  const std::vector<syntax::Token> tokens = syntax::lex(text, SourceLoc(0));
-  for (const syntax::Token& token : tokens) {
-    const std::string fault = faultIn(text.substr(0, token.end().index), path, {});
-    if (!fault.empty()) FAIL_CHECK(path, " cut after byte ", token.end().index, ": ", fault);
+  std::set<size_t> ends;
+  for (const syntax::Token& token : syntax::lex(text, SourceLoc(0))) ends.insert(token.end().index);
+  for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) ends.insert(at + 1);
+  for (const size_t end : ends) {
+    const std::string fault = faultIn(compileCase(text.substr(0, end), path));
+    if (!fault.empty()) FAIL_CHECK(path, " cut after byte ", end, ": ", fault);
   }
-  return tokens.size();
+  return ends.size();
 }
 
-TEST_CASE("a case that stops after any token gives a diagnostic or a valid module") {
+TEST_CASE("a case that stops after any token or line gives a diagnostic or a valid module") {
   namespace fs = std::filesystem;
   for (const char* topic : {"core", "language", "beyond", "errors"}) {
     size_t cuts = 0;
-    for (const fs::path& path : fs::directory_iterator(fs::path(OMBRE_ROOT "/tests/cases") / topic))
-      if (path.extension() == ".slang") cuts += cutAfterEachToken(path);
+    for (const fs::path& path : fs::recursive_directory_iterator(fs::path(OMBRE_ROOT "/tests/cases") / topic))
+      if (path.extension() == ".slang") cuts += cutEverywhere(path);
     CHECK(cuts > 0);
   }
 }

@@ -8,6 +8,6 @@ ombre_tool(ombrec ombrec_command ombre_driver SPIRV-Tools-opt spirv-cross-hlsl s
 set_target_properties(ombrec PROPERTIES SOURCES "main.cpp;targets.cpp")
 
 # Loading shared libraries would take longer than compiling a small shader. Sanitizers need them, though.
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(NOT OMBRE_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_link_options(ombrec PRIVATE -static)
 endif()

@@ -18,6 +18,8 @@ constexpr uint32_t kLongestBuffer = 1U << 18;
 constexpr uint32_t kMostThreads = 1U << 12;
 constexpr uint32_t kCallsTriedPerSite = 64;
 constexpr uint32_t kEndlessSamples = 2;
+constexpr std::string_view kPairAdvice =
+    "if rules keep one buffer's gradients in another, name the two with --gradient VALUES=GRADIENTS";
 
 std::optional<ir::Op> idOfSemantic(std::string semantic) {
   std::ranges::transform(semantic, semantic.begin(), [](unsigned char c) { return std::tolower(c); });
@@ -241,11 +243,11 @@ class FunctionCheck {
         leaveOut("lost in rounding", "rounding errors swamp its gradient; choose its inputs with --range");
         return true;
       case Finding::Kind::NoInputs:
-        leaveOut("with no input",
-                 "it has no differentiable input; if a rule adds into a buffer, name the two with "
-                 "--gradient VALUES=GRADIENTS");
+        leaveOut("with no input", fmt::format("it has no differentiable input; {}", kPairAdvice));
         return true;
-      case Finding::Kind::NoOutputs: leaveOut("with no output", "it has no differentiable output"); return true;
+      case Finding::Kind::NoOutputs:
+        leaveOut("with no output", fmt::format("it has no differentiable output; {}", kPairAdvice));
+        return true;
       case Finding::Kind::Troubled: break;
     }
     const Trouble& trouble = finding.trouble;

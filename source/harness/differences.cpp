@@ -46,6 +46,7 @@ Oracle::Oracle(const Subject& subject, const Sample& sample, std::span<const Gra
   addRecordPorts(subject.probe.arguments, subject.probe.argumentDerivatives, inputs);
   addRecordPorts(subject.probe.results, subject.probe.resultDerivatives, outputs);
   addBufferPorts(after, pairs);
+  std::erase_if(outputs, [&](const Port& port) { return cellAt(after, port.value).isUnset(); });
   partInputs();
 }
 
@@ -80,8 +81,11 @@ void Oracle::addBufferPorts(const interpret::State& after, std::span<const Gradi
     if (!values || !gradients || paired[gradients]) continue;
     const std::vector<uint8_t>& uses = after.memories[values].uses;
     for (uint32_t cell = 0; cell < uses.size(); ++cell) {
-      if (isFloat({values, cell}) && isFloat({gradients, cell}))
-        inputs.push_back({{values, cell}, {gradients, cell}, 0, (uses[cell] & interpret::kRead) != 0, false});
+      const Port port{{values, cell}, {gradients, cell}, 0, (uses[cell] & interpret::kRead) != 0, false};
+      if (!isFloat(port.value) || !isFloat(port.derivative)) continue;
+      const bool isOutput = (uses[cell] & interpret::kWrittenByRule) != 0;
+      if (isOutput) outputs.push_back(port);
+      if (port.read || !isOutput) inputs.push_back(port);
     }
   }
 }

@@ -10,7 +10,7 @@ struct Port {
   Place derivative;
   double weight = 0;    // An input's tangent, or an output's seed.
   bool read = true;     // An input that was not has no gradient.
-  bool forward = true;  // Forward mode can give an input a tangent.
+  bool forward = true;  // Forward mode can reach its derivative.
 };
 
 /// Indices of ports.

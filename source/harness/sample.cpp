@@ -68,7 +68,7 @@ class Drawing {
       if (subject_.takes(id) && !sample_.state.globals[id])
         sample_.state.globals[id] = add({nameOf(id), subject_.module.globals[id].type}, 0);
     }
-    for (const GradientPair& pair : sampler_.pairs) lengthen(pair);
+    for (const GradientPair& pair : sampler_.pairs) join(pair);
   }
 
  private:
@@ -111,12 +111,13 @@ class Drawing {
   }
 
   /// A pair's gradients need as many floats as its values have.
-  void lengthen(const GradientPair& pair) {
+  void join(const GradientPair& pair) {
     const MemoryId values = sample_.bufferNamed(pair.values);
     const MemoryId gradients = sample_.bufferNamed(pair.gradients);
     if (values) sampler_.namesMatched.insert(pair.values);
     if (gradients) sampler_.namesMatched.insert(pair.gradients);
     if (!values || !gradients) return;
+    sample_.state.memories[values].paired = true;
     interpret::Cells& cells = sample_.state.memories[gradients].cells;
     while (!cells.empty() && cells.size() < sample_.state.memories[values].cells.size()) {
       for (uint32_t leaf = 0; leaf < subject_.shapes.size(sample_.regions[gradients].element); ++leaf)
@@ -185,7 +186,7 @@ class Drawing {
                                                   rule->name, region.sides));
     }
     // An odd side puts the middle of the texture in the middle of a texel.
-    const auto side = static_cast<size_t>(std::pow(static_cast<double>(length), 1.0 / region.sides) + 0.5);
+    const auto side = static_cast<size_t>(std::round(std::pow(static_cast<double>(length), 1.0 / region.sides)));
     return std::vector<size_t>(region.sides, std::clamp(side, kShortestSide, kLongestSide) | 1);
   }
 

@@ -101,7 +101,8 @@ Finding Trial::judge(Runners& runners) {
 
 interpret::State Trial::ask(Runner& runner, Method method, const Question& question) const {
   interpret::State state = sample_.state;
-  for (const Port& port : oracle_.inputs) setNumber(state, port.derivative, 0);
+  for (const auto* ports : {&oracle_.inputs, &oracle_.outputs})
+    for (const Port& port : *ports) setNumber(state, port.derivative, 0);
   if (method == Method::Forward) {
     for (const Subset& direction : question.directions) {
       for (const uint32_t input : direction)
@@ -119,9 +120,11 @@ std::vector<Trial::Comparison> Trial::compare(const Question& question, const An
                                               const Differences& truth) const {
   std::vector<Comparison> all;
   Comparison modes{{Method::Backward}, {Method::Forward}};
+  const auto isForward = [&](uint32_t output) { return oracle_.outputs[output].forward; };
   for (const auto& [method, answer] : answers) {
     if (method == Method::Forward) {
       for (const uint32_t output : question.outputs) {
+        if (!isForward(output)) continue;
         const Comparison& it = all.emplace_back(compareForward(question, output, answer, truth));
         modes.expected.value += it.found.value;
         modes.allowed += it.allowed;
@@ -135,7 +138,9 @@ std::vector<Trial::Comparison> Trial::compare(const Question& question, const An
     }
     compareValues(method, answer, truth, all);
   }
-  if (answers.contains(Method::Forward) && answers.contains(Method::Backward)) all.push_back(modes);
+  if (answers.contains(Method::Forward) && answers.contains(Method::Backward) &&
+      std::ranges::all_of(question.outputs, isForward))
+    all.push_back(modes);
   return all;
 }
 

@@ -77,7 +77,7 @@ Cell Arithmetic::apply(Op op, ir::TypeId result, std::span<const Cell* const> op
   const auto value = ir::evaluate(op, result, {scalars.data(), operands.size()}, ir::Rounding::Float64);
   if (!value) undefined(op);
   Cell made{*value};
-  if (op == Op::Pow && scalars[0].asFloat() < 0) made = Cell::ofFloat(result, NAN);
+  if (made.isUnset() || (op == Op::Pow && scalars[0].asFloat() < 0)) made = Cell::ofFloat(result, NAN);
   if (ir::isFloat(scalars[0].type) && isPiecewise(op, result)) {
     if (op != Op::IsNan && (std::isnan(scalars[0].asFloat()) || std::isnan(scalars[1].asFloat()))) undefined(op);
     decisions_ = (decisions_ ^ std::hash<double>()(pieceOf(op, scalars, *value))) * 0x100000001B3 + 1;

@@ -13,6 +13,9 @@
 
 namespace ombre::interpret {
 
+/// The NaN in a float that has never been assigned. Arithmetic makes a plain one of it.
+constexpr uint64_t kUnsetBits = 0x7FF8'0000'0000'0001;
+
 /// One scalar, pointer or resource handle.
 struct Cell {
   ir::Scalar value;
@@ -24,6 +27,7 @@ struct Cell {
   /// A number that only a device's layout decides. It may be copied, but not computed with.
   static Cell unknown() { return {{ir::kVoid, UINT32_MAX}}; }
 
+  bool isUnset() const { return ir::isFloat(value.type) && value.bits == kUnsetBits; }
   size_t worlds() const { return shifts ? shifts->size() : 1; }
   double shift(size_t world) const { return shifts ? (*shifts)[world % shifts->size()] : 0; }
   double in(size_t world) const { return value.asFloat() + shift(world); }

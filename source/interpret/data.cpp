@@ -51,6 +51,10 @@ void Machine::transfer(Activation& frame, ir::Value value, uint32_t thread) {
     throw Halt(Trouble::Kind::Unsupported, "it writes an `RWDiffBuffer` within a nested derivative");
   const std::span<const Cell> cells = frame.operand(value, 1, thread);
   store(at, cells, thread);
+  if (Memory& memory = state_.memories[at.memory]; memory.paired && frame.regard == Regard::Ruled) {
+    std::ranges::copy(cells, &memory.cells[at.cell]);
+    for (size_t i = 0; i < cells.size(); ++i) memory.uses[at.cell + i] |= kWrittenByRule;
+  }
   for (size_t i = 0; inst.op == Op::DiffStore && at.memory != local_ && i < cells.size(); ++i)
     state_.memories[at.memory].uses[at.cell + i] |= kTakenBack;
 }

@@ -29,6 +29,7 @@ enum Use : uint8_t {
   kWritten = 2,
   kHoldsDerivative = 4,  // DiffIn or DiffOut named it. Its shifts are then those of the value that it stands for.
   kTakenBack = 8,        // DiffStore wrote it.
+  kWrittenByRule = 16,   // It is `paired`, and a function with a custom rule wrote it.
 };
 
 /// A global or a buffer, as the leaves of its type in order.
@@ -37,6 +38,7 @@ struct Memory {
   bool keepsShifts = false;   // As variables do. A store to a plain buffer loses the derivative.
   std::vector<uint8_t> uses;  // Of each cell.
   std::vector<size_t> sides;  // Of a texture: its width first, and its layers last.
+  bool paired = false;        // Custom rules keep its gradients in another buffer, so their stores keep their shifts.
 };
 
 /// How many `sides` a texture has. 0 for any other resource, and for the textures that the interpreter cannot read.

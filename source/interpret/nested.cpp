@@ -168,6 +168,8 @@ class NestedDerivative {
   }
 
   double slopeOf(const Cell& output, size_t direction, size_t outer) const {
+    if (!std::isfinite(output.value.asFloat()) && !output.isUnset())
+      throw Halt(Trouble::Kind::Domain, "a nested derivative is taken of what is not a finite number");
     const Slope found = slope(output, direction, outerWorlds_, outer);
     if (found.doubt > 1e-3 * (std::abs(found.value) + kInnerStep))
       throw Halt(Trouble::Kind::Kink, "a nested derivative is taken too near a singularity");

@@ -73,8 +73,7 @@ Address Machine::allocate(uint32_t cells) {
 
 Cells Machine::unset(ir::TypeId type) const {
   Cells cells;
-  for (const ir::TypeId leaf : shapes_.leaves(type))
-    cells.push_back(ir::isFloat(leaf) ? Cell::ofFloat(leaf, NAN) : Cell{{leaf, 0}});
+  for (const ir::TypeId leaf : shapes_.leaves(type)) cells.push_back({{leaf, ir::isFloat(leaf) ? kUnsetBits : 0}});
   return cells;
 }
 

@@ -121,6 +121,35 @@ TEST_CASE("gradients that a rule adds into a buffer are checked once the pair is
   CHECK(stray.trail.at(0).mismatch.input == "weights[200]");
 }
 
+TEST_CASE("a rule that takes the adjoint of a store from a buffer is checked once the pair is named") {
+  const auto withSeed = [](const std::string& seed) {
+    return checked(R"(RWStructuredBuffer<float> values, seeds;
+      [BackwardDerivative(putBackward)] void put(int at, float y) { values[at] = y; }
+      void putBackward(int at, inout DifferentialPair<float> y) { y = diffPair(y.p, )" +
+                       seed + R"(); }
+      [Differentiable] float f(float x) { put(1, x * x); put(2, sin(x)); return exp(x); })",
+                   {.pairs = {{"values", "seeds"}}, .samples = 4});
+  };
+  CHECK(withSeed("seeds[at]").verdict == Verdict::Right);
+  const Report wrong = withSeed("seeds[at] * at");
+  REQUIRE(wrong.trail.size() == 2);
+  CHECK(wrong.trail[0].mismatch.output == "values[2]");
+  CHECK(ratioOf(wrong.trail[1].mismatch) == Approx(2));
+}
+
+TEST_CASE("an output that is never assigned is left out, but not one that is computed from such a variable") {
+  const std::string start = "[Differentiable] float2 f(float x) { float2 r; r.x = x * x; return r";
+  CHECK(checked(start + "; }").verdict == Verdict::Right);
+  CHECK(checked(start + " * x; }").verdict == Verdict::Unchecked);
+}
+
+TEST_CASE("a nested derivative outside the domain raises no false alarm") {
+  const Report report = checked(R"([Differentiable] float g(float x) { return sin(pow(x, 3)); }
+    [Differentiable] float f(float x) { return fwd_diff(g)(diffPair(x, 1)).d; })");
+  CHECK(report.verdict == Verdict::Right);
+  CHECK(report.leftOut.contains("outside the domain"));
+}
+
 TEST_CASE("samples on a kink or outside the domain are counted and left out") {
   const Report kink = checked("[Differentiable] float f(float x) { return abs(x); }", {.inputs = {parseFixed("x=0")}});
   CHECK(kink.verdict == Verdict::Unchecked);

@@ -100,10 +100,11 @@ TEST_CASE("every link and path leads somewhere") {
 TEST_CASE_FIXTURE(ombre::test::Workspace, "every option of a command is on its page, or among those that all share") {
   constexpr const char* kOption = "(--[a-z][-a-z]*)";
   const std::string shared = Page(OMBRE_ROOT "/docs/running.md").prose;
-  for (const auto& [command, file] :
-       {std::pair<std::string, std::string>{"run", "running"}, {"check", "checking"}, {"inspect", "debugging"}}) {
-    const std::set<std::string> known = matches(shared + Page(OMBRE_ROOT "/docs/" + file + ".md").prose, kOption);
-    for (const std::string& option : matches(run("ombre " + command + " --help").out, kOption))
+  for (const auto& [command, file] : {std::pair<std::string, std::string>{"ombre run", "running.md"},
+                                      {"ombre check", "checking.md"},
+                                      {"ombre inspect", "debugging.md"}}) {
+    const std::set<std::string> known = matches(shared + Page(fs::path(OMBRE_ROOT) / "docs" / file).prose, kOption);
+    for (const std::string& option : matches(run(command + " --help").out, kOption))
       CHECK_MESSAGE((option == "--help" || known.contains(option)), option);
   }
 }

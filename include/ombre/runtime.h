@@ -179,6 +179,8 @@ class Kernel {
   const EntryPointLayout& layout() const;
   /// The type of a parameter, or of a part of one such as `lights[2].color`.
   const TypeLayout& typeOf(std::string_view name) const;
+  /// Whether it may print, or find that its results are wrong. Batch::submit tells of both.
+  bool reports() const;
 
  private:
   friend class Arguments;
@@ -191,7 +193,8 @@ struct Grid {
   uint32_t z = 1;
 };
 
-/// Values for a kernel's parameters, by name. A dispatch is refused while one that the kernel uses has none.
+/// Values for a kernel's parameters, by name. A dispatch is refused while one that the kernel uses has none. An array
+/// of resources without a size ends with the last element that is set, such as `textures[7]`.
 class Arguments {
  public:
   explicit Arguments(const Kernel& kernel);
@@ -241,6 +244,9 @@ class Batch {
   // The host memory of these two must last until submit() returns.
   Batch& write(const Buffer& buffer, std::span<const std::byte> from, size_t offset = 0);
   Batch& read(const Buffer& buffer, std::span<std::byte> into, size_t offset = 0);
+
+  /// Takes over the steps of another batch.
+  Batch& append(Batch& other);
 
   /// Runs the steps and waits for them. The batch is then empty.
   Printed submit();

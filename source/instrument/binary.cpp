@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <set>
 
 #include "ombre/error.h"
 
@@ -98,6 +99,16 @@ Words Binary::assemble() const {
 std::optional<uint32_t> Binary::decoration(uint32_t id, spv::Decoration which, uint32_t member) const {
   const auto found = decorations_.find({id, member, word(which)});
   return found == decorations_.end() ? std::nullopt : std::optional(found->second);
+}
+
+uint32_t Binary::unusedNumber(spv::Decoration which) const {
+  std::set<uint32_t> taken;
+  for (const Instruction& each : globals) {
+    if (const auto number = decoration(each.id, which)) taken.insert(*number);
+  }
+  uint32_t number = 0;
+  while (taken.contains(number)) ++number;
+  return number;
 }
 
 std::optional<spv::StorageClass> Binary::storageOf(uint32_t id) const {

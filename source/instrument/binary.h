@@ -51,6 +51,8 @@ class Binary {
   const Instruction& typeOf(uint32_t id) const { return (*this)[(*this)[id].type]; }
   /// The literal of a decoration on an id, or on one member of it.
   std::optional<uint32_t> decoration(uint32_t id, spv::Decoration which, uint32_t member = kWhole) const;
+  /// One that no global has for this decoration.
+  uint32_t unusedNumber(spv::Decoration which) const;
   /// Where a value points, if it is a pointer.
   std::optional<spv::StorageClass> storageOf(uint32_t id) const;
 

@@ -36,7 +36,6 @@ std::string_view featureFor(spv::Capability capability) {
     case MinLod: return "shaderResourceMinLod";
     case StorageImageReadWithoutFormat: return "shaderStorageImageReadWithoutFormat";
     case StorageImageWriteWithoutFormat: return "shaderStorageImageWriteWithoutFormat";
-    case RuntimeDescriptorArray: return "runtimeDescriptorArray";
     case UniformBufferArrayDynamicIndexing: return "shaderUniformBufferArrayDynamicIndexing";
     case StorageBufferArrayDynamicIndexing: return "shaderStorageBufferArrayDynamicIndexing";
     case SampledImageArrayDynamicIndexing: return "shaderSampledImageArrayDynamicIndexing";

@@ -7,7 +7,8 @@ namespace ombre::instrument {
 Instrumented prepare(std::span<const uint32_t> spirv, std::string_view entryPoint, const Request& request) {
   Binary binary(spirv);
   Report report(binary);
-  Instrumented result{.usage = usageOf(binary, entryPoint)};
+  Instrumented result{.arraySizeIds = sizeResourceArrays(binary)};
+  result.usage = usageOf(binary, entryPoint);
   if (request.guardIndices) guardIndices(binary);
   if (request.guardPointers) guardPointers(binary, *request.guardPointers);
   if (request.guardLoops) guardLoops(binary, report, entryPoint);

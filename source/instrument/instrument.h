@@ -42,7 +42,9 @@ struct Request {
 
 struct Instrumented {
   std::vector<uint32_t> spirv;
-  Usage usage;                            // Of the module as it came.
+  Usage usage;  // Of the module's own code.
+  /// The specialisation constants that stand for the sizes of the arrays of resources that had none.
+  std::multimap<Usage::Binding, uint32_t> arraySizeIds;
   std::optional<uint32_t> reportBinding;  // In set 0, if the kernel has anything to report.
   std::vector<PrintSite> printSites;
 };

@@ -27,6 +27,8 @@ class Report {
   std::optional<uint32_t> binding_;
 };
 
+/// Gives each array of resources without a size a new specialisation constant for one.
+std::multimap<Usage::Binding, uint32_t> sizeResourceArrays(Binary& binary);
 /// Keeps each index into an array, vector or matrix of a known size within it.
 void guardIndices(Binary& binary);
 /// Keeps each access through a device pointer within the range.

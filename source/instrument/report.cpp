@@ -3,20 +3,6 @@
 #include "instrument/passes.h"
 
 namespace ombre::instrument {
-namespace {
-
-/// One that no variable has, in any set.
-uint32_t freeBinding(const Binary& binary) {
-  std::set<uint32_t> taken;
-  for (const Instruction& each : binary.globals) {
-    if (const auto binding = binary.decoration(each.id, spv::Decoration::Binding)) taken.insert(*binding);
-  }
-  uint32_t binding = 0;
-  while (taken.contains(binding)) ++binding;
-  return binding;
-}
-
-}  // namespace
 
 uint32_t Report::wordAt(const Cursor& cursor, uint32_t indexId) {
   if (!binding_) declare();
@@ -36,7 +22,7 @@ void Report::declare() {
   const uint32_t storage = word(spv::StorageClass::StorageBuffer);
   const uint32_t array = add(OpTypeRuntimeArray, 0, {binary_.unsignedType()});
   const uint32_t block = add(OpTypeStruct, 0, {array});
-  binding_ = freeBinding(binary_);
+  binding_ = binary_.unusedNumber(spv::Decoration::Binding);
   variable_ = add(OpVariable, add(OpTypePointer, 0, {storage, block}), {storage});
   annotate(OpDecorate, {array, word(spv::Decoration::ArrayStride), sizeof(uint32_t)});
   annotate(OpDecorate, {block, word(spv::Decoration::Block)});

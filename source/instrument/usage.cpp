@@ -102,6 +102,12 @@ std::span<const uint32_t> groupSizeConstants(const Binary& binary, const Instruc
 
 }  // namespace
 
+std::optional<Usage::Binding> bindingOf(const Binary& binary, uint32_t variable) {
+  const auto binding = binary.decoration(variable, spv::Decoration::Binding);
+  if (!binding) return std::nullopt;
+  return {{binary.decoration(variable, spv::Decoration::DescriptorSet).value_or(0), *binding}};
+}
+
 Usage usageOf(Binary& binary, std::string_view entryPoint) {
   const Instruction& entry = binary.entryPoint(entryPoint);
   const auto bytesIn = [&](uint32_t variable) { return bytesOf(binary, binary.typeOf(variable).operands[1]); };
@@ -112,9 +118,8 @@ Usage usageOf(Binary& binary, std::string_view entryPoint) {
     if (storage == spv::StorageClass::PushConstant) reads.watch(variable, usage.pushConstants);
     if (storage == spv::StorageClass::Workgroup) usage.sharedBytes += bytesIn(variable);
     if (storage == spv::StorageClass::Private) usage.localBytes += bytesIn(variable);
-    if (const auto binding = binary.decoration(variable, spv::Decoration::Binding)) {
-      const uint32_t set = binary.decoration(variable, spv::Decoration::DescriptorSet).value_or(0);
-      std::vector<ByteRange>& ranges = usage.descriptors[{set, *binding}];
+    if (const auto binding = bindingOf(binary, variable)) {
+      std::vector<ByteRange>& ranges = usage.descriptors[*binding];
       if (storage == spv::StorageClass::Uniform) reads.watch(variable, ranges);
     }
   }

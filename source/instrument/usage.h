@@ -36,6 +36,8 @@ struct Usage {
 };
 
 Usage usageOf(Binary& binary, std::string_view entryPoint);
+/// Of a variable that is a descriptor.
+std::optional<Usage::Binding> bindingOf(const Binary& binary, uint32_t variable);
 std::set<std::string> featuresOf(const Binary& binary);
 
 }  // namespace ombre::instrument

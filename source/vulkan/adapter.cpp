@@ -58,7 +58,6 @@ std::vector<std::pair<const char*, vk::Bool32*>> FeatureChain::flags() {
       F(v10, imageCubeArray), F(v10, shaderImageGatherExtended), F(v10, shaderResourceMinLod),
       F(v10, shaderStorageImageExtendedFormats),
       F(v10, shaderStorageImageReadWithoutFormat), F(v10, shaderStorageImageWriteWithoutFormat),
-      F(v12, runtimeDescriptorArray),
       F(v10, shaderUniformBufferArrayDynamicIndexing), F(v12, shaderUniformBufferArrayNonUniformIndexing),
       F(v10, shaderStorageBufferArrayDynamicIndexing), F(v12, shaderStorageBufferArrayNonUniformIndexing),
       F(v10, shaderSampledImageArrayDynamicIndexing), F(v12, shaderSampledImageArrayNonUniformIndexing),

@@ -63,18 +63,33 @@ bool Bound::anyGiven(instrument::ByteRange range) const {
   return std::find(given.begin() + range.begin, end, true) != end;
 }
 
+Bound::Resource& Bound::at(const Parameters::Place& place) {
+  if (!place.element) return resources[*place.resource];
+  std::vector<Resource>& elements = unsized[*place.resource];
+  elements.resize(std::max<size_t>(elements.size(), *place.element + 1));
+  return elements[*place.element];
+}
+
+std::span<const Bound::Resource> Bound::elementsOf(uint32_t resource) const {
+  const auto found = unsized.find(resource);
+  return found == unsized.end() ? std::span(&resources[resource], 1) : found->second;
+}
+
 void Bound::requireComplete() const {
   std::vector<std::string> missing;
-  for (size_t i = 0; i < resources.size(); ++i) {
+  for (uint32_t i = 0; i < resources.size(); ++i) {
     const Parameters::Resource& parameter = program->parameters.resources[i];
-    const Resource& resource = resources[i];
-    if (!parameter.used || parameter.descriptor->kind == DescriptorKind::UniformBuffer) continue;
-    if (parameter.descriptor->kind == DescriptorKind::CombinedImageSampler) {
-      if (!resource.image) missing.push_back("the texture of " + parameter.name);
-      if (!resource.sampler) missing.push_back("the sampler of " + parameter.name);
-    } else if (!resource.buffer && !resource.image && !resource.sampler) {
-      missing.push_back(parameter.name);
-    }
+    if (!parameter.used || parameter.bytes.size() > 0) continue;
+    const std::span<const Resource> elements = elementsOf(i);
+    const bool combined = parameter.descriptor->kind == DescriptorKind::CombinedImageSampler;
+    const auto empty = std::ranges::find_if(elements, [&](const Resource& it) {
+      return combined ? !it.image || !it.sampler : !it.buffer && !it.image && !it.sampler;
+    });
+    if (empty == elements.end()) continue;
+    const std::string name = parameter.nameOf(empty - elements.begin());
+    if (!combined) missing.push_back(name);
+    if (combined && !empty->image) missing.push_back("the texture of " + name);
+    if (combined && !empty->sampler) missing.push_back("the sampler of " + name);
   }
   for (const Parameters::Input& input : program->parameters.inputs) {
     if (!anyGiven(input.bytes) && !(input.unlessBound && resources[*input.unlessBound].buffer))
@@ -120,14 +135,14 @@ Arguments& Arguments::set(std::string_view name, const Buffer& buffer) {
   } else if (vulkan::isTexelBuffer(type)) {
     resource.texels =
         std::make_shared<vk::UniqueBufferView>(createTexelView(target, *buffer.allocation_, buffer.size()));
-  } else if (target.resource && target.byte) {
+  } else if (target.resource && (target.byte || type.kind == TypeKind::ConstantBuffer)) {
     resource.size = vulkan::contentsOf(type).size.bytes;
     if (buffer.size() < resource.size)
       target.refuse(fmt::format("it takes {} bytes, not {}", resource.size, buffer.size()));
   } else {
     target.refuse("it does not take a buffer");
   }
-  bound_->resources[*target.resource] = std::move(resource);
+  bound_->at(target) = std::move(resource);
   return *this;
 }
 
@@ -149,7 +164,7 @@ Arguments& Arguments::set(std::string_view name, const Texture& texture) {
   if (type.writable && !(texture.image_->features & vk::FormatFeatureFlagBits::eStorageImage)) {
     target.refuse("this device cannot write to textures of that format");
   }
-  bound_->resources[*target.resource].image = texture.image_;
+  bound_->at(target).image = texture.image_;
   return *this;
 }
 
@@ -157,7 +172,7 @@ Arguments& Arguments::set(std::string_view name, const Sampler& sampler) {
   const vulkan::Target target(edit(), name);
   target.requireDevice(sampler.state_->context);
   if (target.type->kind != TypeKind::Sampler && !target.type->combined) target.refuse("it does not take a sampler");
-  bound_->resources[*target.resource].sampler = sampler.state_;
+  bound_->at(target).sampler = sampler.state_;
   return *this;
 }
 

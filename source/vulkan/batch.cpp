@@ -71,7 +71,7 @@ Batch& Batch::dispatch(const Arguments& arguments, Grid groups) {
   adapter.requireWithin(groups.z, "groups along z", most[2], "maxComputeWorkGroupCount");
   if (groups.x == 0 || groups.y == 0 || groups.z == 0) return *this;
   commands_->steps.emplace_back(
-      vulkan::Commands::Dispatch{arguments.bound_, *bound.program->pipelineFor(bound).handle, groups});
+      vulkan::Commands::Dispatch{arguments.bound_, &bound.program->pipelineFor(bound), groups});
   return *this;
 }
 
@@ -107,6 +107,12 @@ Batch& Batch::read(const Buffer& buffer, std::span<std::byte> into, size_t offse
   vulkan::forEachPiece(regionOf(buffer, offset, into.size()), [&](vulkan::Region piece, size_t skipped) {
     commands_->steps.emplace_back(vulkan::Commands::Read{std::move(piece), &into[skipped]});
   });
+  return *this;
+}
+
+Batch& Batch::append(Batch& other) {
+  vulkan::requireSameDevice(*commands_, other.commands_->context);
+  std::ranges::move(std::exchange(other.commands_->steps, {}), std::back_inserter(commands_->steps));
   return *this;
 }
 

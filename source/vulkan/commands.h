@@ -24,7 +24,7 @@ struct Region {
 struct Commands {
   struct Dispatch {
     std::shared_ptr<const Bound> bound;
-    vk::Pipeline pipeline;
+    const Program::Pipeline* pipeline;
     Grid groups;
   };
   struct Clear {

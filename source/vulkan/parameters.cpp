@@ -6,12 +6,29 @@
 #include <charconv>
 
 #include "arrays/packing.h"
+#include "base/limits.h"
 #include "base/suggest.h"
 
 namespace ombre::vulkan {
 namespace {
 
 using instrument::ByteRange;
+
+/// Of text such as `[3]`.
+std::optional<uint32_t> indexIn(std::string_view step) {
+  if (!step.starts_with('[')) return std::nullopt;
+  uint32_t index = 0;
+  const auto [rest, error] = std::from_chars(step.data() + 1, step.data() + step.size(), index);
+  return error == std::errc() && step.substr(rest - step.data()) == "]" ? std::optional(index) : std::nullopt;
+}
+
+/// An array of structs has an array of descriptors for each field, so `layers[2].weights` is `layers.weights[2]`.
+std::string withIndexLast(std::string_view path) {
+  const size_t open = path.find('[');
+  const size_t close = path.find("].", open);
+  if (close == std::string_view::npos) return {};
+  return fmt::format("{}{}{}", path.substr(0, open), path.substr(close + 1), path.substr(open, close + 1 - open));
+}
 
 /// Takes one `.field` or `[index]` off the path, and goes there.
 std::optional<Parameters::Place> stepInto(const Parameters::Place& place, std::string_view& path) {
@@ -23,11 +40,15 @@ std::optional<Parameters::Place> stepInto(const Parameters::Place& place, std::s
     if (step[0] == '.' && field.name == step.substr(1))
       return {{field.type.get(), {}, *place.byte + field.offset.bytes}};
   }
-  uint32_t index = 0;
-  const auto [rest, error] = std::from_chars(step.data() + 1, step.data() + step.size(), index);
-  const bool isIndex = step[0] == '[' && error == std::errc() && step.substr(rest - step.data()) == "]";
-  if (!isIndex || type.kind != TypeKind::Array || index >= type.count) return std::nullopt;
-  return {{type.element.get(), {}, *place.byte + index * type.stride}};
+  const std::optional<uint32_t> index = indexIn(step);
+  if (!index || type.kind != TypeKind::Array || *index >= type.count) return std::nullopt;
+  return {{type.element.get(), {}, *place.byte + *index * type.stride}};
+}
+
+std::string describe(const TypeLayout& type) {
+  std::vector<std::string_view> fields;
+  for (const FieldLayout& field : contentsOf(type).fields) fields.emplace_back(field.name);
+  return arrays::nameOf(type) + (fields.empty() ? "" : fmt::format(", with {}", fmt::join(fields, ", ")));
 }
 
 }  // namespace
@@ -54,10 +75,9 @@ Parameters::Parameters(const Reflection& reflection, const EntryPointLayout& ent
 void Parameters::addDescriptor(const Descriptor& descriptor, const instrument::Usage& usage) {
   const auto use = usage.descriptors.find({descriptor.set, descriptor.binding});
   const bool used = descriptor.used && use != usage.descriptors.end();
-  if (used && descriptor.count == 0) {
-    throw Error(
-        Error::Kind::Unsupported,
-        fmt::format("'{}' is an array of resources without a size; give it one to run it here", descriptor.name));
+  if (descriptor.count == 0) {
+    roots_[descriptor.name] = {descriptor.type.get(), static_cast<uint32_t>(resources.size())};
+    resources.push_back({.name = descriptor.name, .descriptor = &descriptor, .element = 0, .used = used});
   }
   const std::vector<ByteRange> unread;
   for (uint32_t element = 0; element < descriptor.count; ++element) {
@@ -100,16 +120,25 @@ void Parameters::addInputs(const std::string& name, const TypeLayout& type, uint
 }
 
 Parameters::Place Parameters::find(std::string_view path) const {
+  if (const auto moved = roots_.find(withIndexLast(path)); moved != roots_.end()) return moved->second;
   for (size_t end = path.size(); end > 0 && end != std::string_view::npos; end = path.find_last_of(".[", end - 1)) {
     const auto root = roots_.find(path.substr(0, end));
     if (root == roots_.end()) continue;
     Place place = root->second;
+    if (place.resource && resources[*place.resource].unsized()) {
+      place.element = indexIn(path.substr(end));
+      if (place.element && *place.element < limits::kBindings) return place;
+      throw Error(Error::Kind::Usage,
+                  fmt::format("'{0}' is an array of resources; name its elements, from '{0}[0]' up to "
+                              "at most '{0}[{1}]'",
+                              root->first, limits::kBindings - 1));
+    }
     for (std::string_view rest = path.substr(end); !rest.empty();) {
       const std::string_view parent = path.substr(0, path.size() - rest.size());
       const std::optional<Place> part = stepInto(place, rest);
       if (!part) {
         throw Error(Error::Kind::Usage,
-                    fmt::format("there is no '{}' to set: '{}' is a {}", path, parent, arrays::nameOf(*place.type)));
+                    fmt::format("there is no '{}' to set: '{}' is a {}", path, parent, describe(*place.type)));
       }
       place = *part;
     }

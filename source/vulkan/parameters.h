@@ -18,15 +18,19 @@ class Parameters {
   struct Place {
     const TypeLayout* type = nullptr;
     std::optional<uint32_t> resource;
-    std::optional<uint32_t> byte;  // A constant buffer has both: it takes a Buffer, or values for its fields.
+    std::optional<uint32_t> byte;     // A constant buffer has both: it takes a Buffer, or values for its fields.
+    std::optional<uint32_t> element;  // Of an array of resources without a size.
   };
-  /// One element of a descriptor.
+  /// One element of a descriptor, or all of them if the host decides how many there are.
   struct Resource {
     std::string name;
     const Descriptor* descriptor;
     uint32_t element;
     instrument::ByteRange bytes{0, 0};
     bool used;
+
+    bool unsized() const { return descriptor->count == 0; }
+    std::string nameOf(size_t index) const { return unsized() ? name + '[' + std::to_string(index) + ']' : name; }
   };
   /// A scalar, vector, matrix, pointer or array that a dispatch needs a value for.
   struct Input {

@@ -11,6 +11,8 @@ namespace {
 
 /// A CPU driver keeps the variables of a whole subgroup on the stack of one of its threads, which has 8 MB.
 constexpr uint64_t kCpuStackBytes = 6 << 20;
+/// Vulkan has no name for a GPU's limit on these.
+constexpr uint64_t kSuspectLocalBytes = 8 << 10;
 
 const Compilation& requireCompiled(const Compilation& compilation) {
   if (compilation.ok()) return compilation;
@@ -66,7 +68,7 @@ Program::Program(std::shared_ptr<Context> owner, const Compilation& compilation,
       instrumented(instrumentModule(compilation.spirv)),
       parameters(reflection, entry, instrumented.usage) {
   requireSupport();
-  createLayouts();
+  createLayout({});  // What is past a limit is refused now.
 }
 
 instrument::Instrumented Program::instrumentModule(std::span<const uint32_t> spirv) {
@@ -100,11 +102,18 @@ void Program::requireSupport() const {
   }
 }
 
-void Program::createLayouts() {
+uint32_t Program::elementCount(const Descriptor& descriptor, const Constants& constants) const {
+  const auto id = instrumented.arraySizeIds.find({descriptor.set, descriptor.binding});
+  if (id == instrumented.arraySizeIds.end()) return descriptor.count;
+  return constants.contains(id->second) ? static_cast<uint32_t>(constants.at(id->second).bits) : 1;
+}
+
+Program::Layout Program::createLayout(const Constants& constants) const {
   constexpr auto kCompute = vk::ShaderStageFlagBits::eCompute;
   const vk::PhysicalDeviceLimits& limits = context->adapter.limits();
   std::vector<std::vector<vk::DescriptorSetLayoutBinding>> sets;
   std::map<vk::DescriptorType, uint32_t> counts;
+  Layout layout;
   const auto add = [&](uint32_t set, uint32_t binding, vk::DescriptorType type, uint32_t count) {
     context->adapter.requireWithin(uint64_t{set} + 1, "descriptor sets", limits.maxBoundDescriptorSets,
                                    "maxBoundDescriptorSets");
@@ -115,11 +124,12 @@ void Program::createLayouts() {
     }
     sets[set].push_back({binding, type, count, kCompute});
     counts[type] += count;
+    layout.descriptors += count;
   };
   for (const Parameters::Resource& resource : parameters.resources) {
     const Descriptor& descriptor = *resource.descriptor;
     if (!resource.used || resource.element > 0) continue;
-    add(descriptor.set, descriptor.binding, descriptorType(descriptor.kind), descriptor.count);
+    add(descriptor.set, descriptor.binding, descriptorType(descriptor.kind), elementCount(descriptor, constants));
     context->adapter.requireWithin(resource.bytes.size(), "bytes of uniforms", limits.maxUniformBufferRange,
                                    "maxUniformBufferRange");
   }
@@ -127,24 +137,31 @@ void Program::createLayouts() {
   requireDescriptorLimits(context->adapter, std::move(counts));
 
   for (const auto& bindings : sets) {
-    ownedSetLayouts_.push_back(context->device->createDescriptorSetLayoutUnique(
+    layout.ownedSets.push_back(context->device->createDescriptorSetLayoutUnique(
         {.bindingCount = countOf(bindings), .pBindings = bindings.data()}));
-    setLayouts_.push_back(*ownedSetLayouts_.back());
+    layout.sets.push_back(*layout.ownedSets.back());
   }
   const vk::PushConstantRange push{kCompute, 0, parameters.pushConstants.size()};
   context->adapter.requireWithin(push.size, "bytes of push constants", limits.maxPushConstantsSize,
                                  "maxPushConstantsSize");
-  layout_ = context->device->createPipelineLayoutUnique({.setLayoutCount = countOf(setLayouts_),
-                                                         .pSetLayouts = setLayouts_.data(),
-                                                         .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
-                                                         .pPushConstantRanges = &push});
+  layout.handle = context->device->createPipelineLayoutUnique({.setLayoutCount = countOf(layout.sets),
+                                                               .pSetLayouts = layout.sets.data(),
+                                                               .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
+                                                               .pPushConstantRanges = &push});
+  return layout;
 }
 
 const Program::Pipeline& Program::pipelineFor(const Bound& bound) {
   Constants constants;
   for (const Parameters::Constant& constant : parameters.constants) {
     if (!bound.anyGiven(constant.bytes)) continue;
-    std::memcpy(&constants[constant.id], &bound.bytes[constant.bytes.begin], constant.bytes.size());
+    Constant& value = constants[constant.id] = {.size = constant.bytes.size()};
+    std::memcpy(&value.bits, &bound.bytes[constant.bytes.begin], value.size);
+  }
+  for (const auto& [resource, elements] : bound.unsized) {
+    const Descriptor& descriptor = *parameters.resources[resource].descriptor;
+    const auto [first, last] = instrumented.arraySizeIds.equal_range({descriptor.set, descriptor.binding});
+    for (auto id = first; id != last; ++id) constants[id->second] = {elements.size(), sizeof(uint32_t)};
   }
   const std::lock_guard lock(mutex_);
   const auto found = pipelines_.find(constants);
@@ -152,14 +169,14 @@ const Program::Pipeline& Program::pipelineFor(const Bound& bound) {
   return pipelines_.emplace(constants, translatingErrors([&] { return createPipeline(constants); })).first->second;
 }
 
-Program::Pipeline Program::createPipeline(const Constants& constants) const {
+std::array<uint32_t, 3> Program::groupSizeWith(const Constants& constants) const {
   const vk::PhysicalDeviceLimits& limits = context->adapter.limits();
-  Pipeline pipeline{.groupSize = entry.groupSize};
+  std::array<uint32_t, 3> groupSize = entry.groupSize;
   uint64_t threads = 1;
   for (size_t axis = 0; axis < 3; ++axis) {
-    uint32_t& size = pipeline.groupSize[axis];
+    uint32_t& size = groupSize[axis];
     const std::optional<uint32_t> id = instrumented.usage.groupSizeIds[axis];
-    if (id && constants.contains(*id)) size = static_cast<uint32_t>(constants.at(*id));
+    if (id && constants.contains(*id)) size = static_cast<uint32_t>(constants.at(*id).bits);
     if (size == 0) throw Error(Error::Kind::Usage, "a group needs at least one thread along each axis");
     context->adapter.requireWithin(size, "threads along an axis of a group", limits.maxComputeWorkGroupSize[axis],
                                    "maxComputeWorkGroupSize");
@@ -167,13 +184,16 @@ Program::Pipeline Program::createPipeline(const Constants& constants) const {
   }
   context->adapter.requireWithin(threads, "threads in a group", limits.maxComputeWorkGroupInvocations,
                                  "maxComputeWorkGroupInvocations");
+  return groupSize;
+}
 
+Program::Pipeline Program::createPipeline(const Constants& constants) const {
+  Pipeline pipeline{.layout = createLayout(constants), .groupSize = groupSizeWith(constants)};
   std::vector<vk::SpecializationMapEntry> entries;
   std::vector<uint64_t> values;
-  for (const Parameters::Constant& constant : parameters.constants) {
-    if (!constants.contains(constant.id)) continue;
-    entries.push_back({constant.id, countOf(values) * uint32_t{sizeof(uint64_t)}, constant.bytes.size()});
-    values.push_back(constants.at(constant.id));
+  for (const auto& [id, constant] : constants) {
+    entries.push_back({id, countOf(values) * uint32_t{sizeof(uint64_t)}, constant.size});
+    values.push_back(constant.bits);
   }
   const vk::SpecializationInfo specialization{countOf(entries), entries.data(), std::span(values).size_bytes(),
                                               values.data()};
@@ -183,9 +203,24 @@ Program::Pipeline Program::createPipeline(const Constants& constants) const {
                                                 .module = *module,
                                                 .pName = entry.spirvName.c_str(),
                                                 .pSpecializationInfo = entries.empty() ? nullptr : &specialization};
-  pipeline.handle =
-      context->device->createComputePipelineUnique(*context->pipelineCache, {.stage = stage, .layout = *layout_}).value;
+  const vk::ComputePipelineCreateInfo info{.stage = stage, .layout = *pipeline.layout.handle};
+  try {
+    pipeline.handle = context->device->createComputePipelineUnique(*context->pipelineCache, info).value;
+  } catch (const vk::UnknownError&) {
+    explainRefusal();
+  }
   return pipeline;
+}
+
+void Program::explainRefusal() const {
+  std::string text = fmt::format("the driver of {} would not compile '{}', and gave no reason",
+                                 context->adapter.info.name, entry.name);
+  const uint64_t bytes = instrumented.usage.localBytes;
+  if (bytes < kSuspectLocalBytes) throw Error(Error::Kind::Driver, text);
+  throw Error(Error::Kind::Unsupported,
+              fmt::format("{}. Each thread has {} bytes of arrays and tapes, which drivers limit (NVIDIA's to about 16 "
+                          "KB); keep large arrays in a buffer, or lower [MaxIters]",
+                          text, bytes));
 }
 
 }  // namespace vulkan
@@ -195,6 +230,8 @@ Kernel::Kernel(const Device& device, const Compilation& compilation, std::string
           [&] { return std::make_shared<vulkan::Program>(device.context_, compilation, entryPoint); })) {}
 
 const EntryPointLayout& Kernel::layout() const { return program_->entry; }
+
+bool Kernel::reports() const { return program_->instrumented.reportBinding.has_value(); }
 
 const TypeLayout& Kernel::typeOf(std::string_view name) const { return *program_->parameters.find(name).type; }
 

@@ -18,8 +18,8 @@ void addDemand(const Commands::Step& step, Queue::Demand& demand) {
   if (const auto* read = std::get_if<Commands::Read>(&step)) demand.scratchBytes += scratchFor(read->from.size);
   if (const auto* dispatch = std::get_if<Commands::Dispatch>(&step)) {
     const Program& program = *dispatch->bound->program;
-    demand.sets += countOf(program.setLayouts());
-    demand.descriptors += countOf(program.parameters.resources) + 1;
+    demand.sets += countOf(dispatch->pipeline->layout.sets);
+    demand.descriptors += dispatch->pipeline->layout.descriptors;
     for (const auto& resource : program.parameters.resources) demand.scratchBytes += scratchFor(resource.bytes.size());
   }
 }
@@ -54,10 +54,11 @@ class Submission {
     awaitAll();
     dispatching_ = true;
     const Program& program = *dispatch.bound->program;
-    commands_.bindPipeline(vk::PipelineBindPoint::eCompute, dispatch.pipeline);
-    if (!program.setLayouts().empty()) bindDescriptors(*dispatch.bound);
+    const Program::Layout& layout = dispatch.pipeline->layout;
+    commands_.bindPipeline(vk::PipelineBindPoint::eCompute, *dispatch.pipeline->handle);
+    if (!layout.sets.empty()) bindDescriptors(*dispatch.bound, layout);
     if (const instrument::ByteRange push = program.parameters.pushConstants; push.size() > 0) {
-      commands_.pushConstants(program.layout(), vk::ShaderStageFlagBits::eCompute, 0, push.size(),
+      commands_.pushConstants(*layout.handle, vk::ShaderStageFlagBits::eCompute, 0, push.size(),
                               &dispatch.bound->bytes[push.begin]);
     }
     commands_.dispatch(dispatch.groups.x, dispatch.groups.y, dispatch.groups.z);
@@ -110,16 +111,13 @@ class Submission {
     vk::BufferView texels;
   };
 
-  Source sourceOf(const Bound& bound, size_t index) {
-    const Bound::Resource& given = bound.resources[index];
-    const instrument::ByteRange uniforms = bound.program->parameters.resources[index].bytes;
+  Source sourceOf(const Bound::Resource& given, std::span<const std::byte> uniforms) {
     Source source{.image = {.imageLayout = vk::ImageLayout::eGeneral}};
     if (given.buffer) {
       // A range cannot be empty, and one byte holds no element of a wider type.
       source.buffer = vk::DescriptorBufferInfo{*given.buffer->block.buffer, 0, std::max<size_t>(given.size, 1)};
-    } else if (uniforms.size() > 0) {
-      const size_t offset = stage(std::span(bound.bytes).subspan(uniforms.begin, uniforms.size()));
-      source.buffer = vk::DescriptorBufferInfo{*queue_.scratch().buffer, offset, uniforms.size()};
+    } else if (!uniforms.empty()) {
+      source.buffer = vk::DescriptorBufferInfo{*queue_.scratch().buffer, stage(uniforms), uniforms.size()};
     }
     if (given.texels) source.texels = **given.texels;
     if (given.image) source.image.imageView = *given.image->view;
@@ -127,14 +125,14 @@ class Submission {
     return source;
   }
 
-  void bindDescriptors(const Bound& bound) {
+  void bindDescriptors(const Bound& bound, const Program::Layout& layout) {
     const Program& program = *bound.program;
     const std::vector<vk::DescriptorSet> sets =
         context_.device->allocateDescriptorSets({.descriptorPool = queue_.descriptors(),
-                                                 .descriptorSetCount = countOf(program.setLayouts()),
-                                                 .pSetLayouts = program.setLayouts().data()});
+                                                 .descriptorSetCount = countOf(layout.sets),
+                                                 .pSetLayouts = layout.sets.data()});
     std::vector<Source> sources;
-    sources.reserve(bound.resources.size() + 1);
+    sources.reserve(layout.descriptors);
     std::vector<vk::WriteDescriptorSet> writes;
     const auto write = [&](const Descriptor& descriptor, uint32_t element, const Source& from) {
       const Source& source = sources.emplace_back(from);
@@ -147,15 +145,19 @@ class Submission {
                         .pBufferInfo = &source.buffer,
                         .pTexelBufferView = &source.texels});
     };
-    for (size_t i = 0; i < bound.resources.size(); ++i) {
+    for (uint32_t i = 0; i < bound.resources.size(); ++i) {
       const Parameters::Resource& parameter = program.parameters.resources[i];
-      if (parameter.used) write(*parameter.descriptor, parameter.element, sourceOf(bound, i));
+      if (!parameter.used) continue;
+      const auto uniforms = std::span(bound.bytes).subspan(parameter.bytes.begin, parameter.bytes.size());
+      uint32_t element = parameter.element;
+      for (const Bound::Resource& given : bound.elementsOf(i))
+        write(*parameter.descriptor, element++, sourceOf(given, uniforms));
     }
     if (const auto binding = program.instrumented.reportBinding) {
       write({.binding = *binding}, 0, {.buffer = {*queue_.report().buffer, 0, VK_WHOLE_SIZE}});
     }
     context_.device->updateDescriptorSets(writes, {});
-    commands_.bindDescriptorSets(vk::PipelineBindPoint::eCompute, program.layout(), 0, sets, {});
+    commands_.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *layout.handle, 0, sets, {});
   }
 
   const instrument::PrintSite* printSite(uint32_t number) const {

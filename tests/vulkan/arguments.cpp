@@ -20,6 +20,23 @@ TEST_CASE("a constant buffer takes fields or a buffer") {
   CHECK(resultsOf(Arguments(kernel).set("s", Buffer(device(), Floats{9, 2, 0, 0})), 1) == Floats{7});
 }
 
+TEST_CASE("an array of resources without a size ends with the last element that is set") {
+  Arguments arguments(kernelWith("StructuredBuffer<float> tables[]; uniform int k;", "result[0] = tables[k][0];"));
+  arguments.set("tables[0]", Buffer(device(), Floats{5})).set("k", 2);
+  CHECK(resultsOf(arguments, 1) == Floats{5});
+  arguments.set("tables[2]", Buffer(device(), Floats{7}));
+  CHECK_THROWS_WITH(resultsOf(arguments, 1), Contains("needs a value for tables[1]"));
+  CHECK(resultsOf(arguments.set("tables[1]", Buffer(device(), Floats{6})), 1) == Floats{7});
+  CHECK_THROWS_WITH(arguments.set("tables", Buffer(device(), 4)), Contains("'tables[0]'"));
+}
+
+TEST_CASE("resources in an array of structs go by their paths") {
+  Arguments arguments(kernelWith("struct S { float gain; StructuredBuffer<float> table; }; uniform S all[2];",
+                                 "result[0] = all[1].gain * all[1].table[0];"));
+  arguments.set("all[0].table", Buffer(device(), 4)).set("all[1].table", Buffer(device(), Floats{3}));
+  CHECK(resultsOf(arguments.set("all[1].gain", 2), 1) == Floats{6});
+}
+
 TEST_CASE("a parameter block holds data and resources") {
   const Kernel kernel = kernelWith("struct M { float gain; StructuredBuffer<float> table; }; ParameterBlock<M> m;",
                                    "result[0] = m.gain * m.table[1];");

@@ -3,41 +3,112 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "arrays/array.h"
 #include "base/diagnostics.h"
+#include "call/broadcast.h"
+#include "call/pushforward.h"
 
 namespace ombre::call {
 namespace {
 
+using probe::Mode;
+
 /// Kernels count in 32 bits.
 constexpr size_t kMostScalars = INT32_MAX;
 
-size_t elementsIn(std::span<const size_t> shape) {
-  return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies());
+void requireCountable(std::span<const size_t> shape) {
+  double count = 1;
+  for (const size_t size : shape) count *= static_cast<double>(size);
+  if (count <= kMostScalars) return;
+  throw Error(
+      Error::Kind::Unsupported,
+      fmt::format("the shape {} has 2^31 numbers or more, too many for one call; split it", arrays::shapeText(shape)));
 }
 
-Spread spreadOf(const Operand& operand, size_t calls) {
-  if (!operand.buffer) return Spread::Absent;
-  if (elementsIn(operand.batch) == calls) return Spread::Own;
-  return elementsIn(operand.batch) == 1 ? Spread::Shared : Spread::Strided;
-}
-
-bool anyTooLarge(const Signature& signature, std::span<const Operand> operands) {
-  for (size_t i = 0; i < operands.size(); ++i) {
-    const size_t inputs = signature.inputs.size();
-    const size_t place = i % (inputs + signature.outputs.size());
-    const Leaf& leaf = place < inputs ? signature.inputs[place] : signature.outputs[place - inputs];
-    if (elementsIn(operands[i].batch) * leaf.count() > kMostScalars) return true;
+/// Gathers a dispatch's operands in the order of Plan, and makes those that it fills.
+class Operands {
+ public:
+  Operands(Work& work, Mode mode, Shape calls) : plan{mode}, work_(work), calls_(std::move(calls)) {
+    requireCountable(calls_);
   }
-  return false;
+
+  size_t callCount() const { return elementsIn(calls_); }
+  void skip(size_t count = 1) { plan.operands.insert(plan.operands.end(), count, Spread::Absent); }
+
+  void add(const Leaf& leaf, const Array& array) {
+    requireCountable(array.shape);
+    const Batching batch = batchOf(leaf, array);
+    words_.push_back(work_.addressOf(array.buffer));
+    if (elementsIn(batch) == callCount()) return plan.operands.push_back(Spread::Own);
+    if (elementsIn(batch) == 1) return plan.operands.push_back(Spread::Shared);
+    plan.operands.push_back(Spread::Strided);
+    plan.rank = static_cast<uint32_t>(calls_.size());
+    words_.resize(words_.size() + calls_.size() - batch.size());
+    for (size_t axis = 0; axis < batch.size(); ++axis)
+      words_.push_back(batch[axis] == 1 ? 0 : elementsIn(batch.subspan(axis + 1)));
+  }
+
+  void addDerivatives(std::span<const Leaf> leaves, std::span<const std::optional<Array>> given) {
+    for (size_t i = 0; i < leaves.size(); ++i) {
+      const bool there = leaves[i].differentiable && i < given.size() && given[i];
+      if (there) requireDerivativeFits(leaves[i], *given[i], calls_);
+      there ? add(leaves[i], *given[i]) : skip();
+    }
+  }
+
+  void makeResult(const Leaf& leaf) { make(leaf, leaf.stored(), calls_); }
+  void makeGradient(const Leaf& leaf, const Array& input) { make(leaf, leaf.summed(), batchOf(leaf, input)); }
+
+  /// See kTableName.
+  std::vector<uint64_t> table() const {
+    std::vector<uint64_t> table{callCount()};
+    table.insert(table.end(), calls_.begin(), calls_.begin() + plan.rank);
+    table.insert(table.end(), words_.begin(), words_.end());
+    return table;
+  }
+
+  Plan plan;
+  std::vector<Array> made;
+
+ private:
+  void make(const Leaf& leaf, ScalarType scalar, Batching batch) {
+    Shape shape = shapeOf(leaf, batch);
+    requireCountable(shape);
+    const bool summed = elementsIn(batch) != callCount();
+    made.push_back({work_.allocate(elementsIn(shape) * arrays::sizeOf(scalar), summed), std::move(shape)});
+    add(leaf, made.back());
+  }
+
+  Work& work_;
+  Shape calls_;
+  std::vector<uint64_t> words_;
+};
+
+Operands operandsOf(Work& work, const Signature& signature, const Function::Request& request) {
+  const auto& [inputs, outputs] = signature;
+  Operands operands(work, request.mode, broadcast(inputs, request.inputs));
+  for (size_t i = 0; i < inputs.size(); ++i) operands.add(inputs[i], request.inputs[i]);
+  if (request.mode == Mode::Backward) {
+    operands.skip(outputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i)
+      request.wanted[i] ? operands.makeGradient(inputs[i], request.inputs[i]) : operands.skip();
+    operands.addDerivatives(outputs, request.derivatives);
+    return operands;
+  }
+  for (const Leaf& leaf : outputs) operands.makeResult(leaf);
+  operands.addDerivatives(inputs, request.derivatives);
+  for (const Leaf& leaf : outputs)
+    request.mode == Mode::Forward&& leaf.differentiable ? operands.makeResult(leaf) : operands.skip();
+  return operands;
 }
 
-/// In elements, and zero along an axis that is broadcast.
-void addStrides(std::span<const size_t> batch, size_t rank, std::vector<uint64_t>& table) {
-  table.resize(table.size() + rank - batch.size());
-  for (size_t axis = 0; axis < batch.size(); ++axis)
-    table.push_back(batch[axis] == 1 ? 0 : elementsIn(batch.subspan(axis + 1)));
+probe::Program programFor(const std::vector<Source>& sources, const CompileOptions& options, const std::string& name) {
+  const size_t beforeDigits = name.find_last_not_of("0123456789");
+  if (beforeDigits == std::string::npos || name[beforeDigits] != ':') return {sources, options, {name}};
+  probe::Program program = probe::Program::matching(sources, options, {name});
+  if (program.lowered().functions.size() == 1) return program;
+  throw Error(Error::Kind::Usage, fmt::format("'{}' fits several functions", name));
 }
 
 probe::Probe probeOf(ir::Module& module, const probe::Program& program) {
@@ -53,9 +124,9 @@ probe::Probe probeOf(ir::Module& module, const probe::Program& program) {
 Function::Function(Device device, const std::vector<Source>& sources, const CompileOptions& options,
                    const std::string& name)
     : device_(std::move(device)),
-      program_(sources, options, {name}),
-      module_(program_.lowered().module),
-      probe_(probeOf(module_, program_)) {
+      program_(std::make_shared<probe::Program>(programFor(sources, options, name))),
+      module_(program_->lowered().module),
+      probe_(probeOf(module_, *program_)) {
   for (const probe::Probe::StandIn& resource : probe_.resources) module_.globals[resource.global].name = resource.path;
   if (definition().result != ir::kVoid && probe::holdsResource(module_.types, definition().result)) {
     throw Error(Error::Kind::Unsupported, fmt::format("'{}' returns a resource, which the host cannot take", name));
@@ -63,7 +134,19 @@ Function::Function(Device device, const std::vector<Source>& sources, const Comp
   std::vector<ir::Field>& results = module_.types.structOf(probe_.results.type).fields;
   if (definition().result != ir::kVoid && !results.empty() && results.back().type == definition().result)
     results.back().name = "return";
-  signature_ = {leavesOf(module_.types, probe_.arguments.type), leavesOf(module_.types, probe_.results.type)};
+  signature_ = signatureOf(module_.types, probe_);
+}
+
+Function::Function(const Function& original, ir::Module module)
+    : device_(original.device_),
+      program_(original.program_),
+      module_(std::move(module)),
+      probe_(module_, addPushforward(module_, original.probe_), {}),
+      signature_(pushforwardSignature(module_.types, probe_)) {}
+
+std::unique_ptr<Function> Function::pushforward() const {
+  requireDifferentiable();
+  return std::unique_ptr<Function>(new Function(*this, module_));
 }
 
 std::vector<std::string> Function::parameterNames() const {
@@ -74,47 +157,36 @@ std::vector<std::string> Function::parameterNames() const {
   return names;
 }
 
-bool Function::differentiable() const {
-  const ir::Function& function = definition();
-  return function.differentiability != ir::Differentiability::None || function.forwardRule || function.backwardRule ||
-         function.primalSubstitute;
+void Function::requireDifferentiable() const {
+  if (definition().hasDerivative()) return;
+  throw Error(Error::Kind::Usage, fmt::format("'{}' has no derivative; mark it [Differentiable]", definition().name));
 }
 
-Function::Dispatch Function::prepare(probe::Mode mode, std::span<const size_t> shape,
-                                     std::span<const Operand> operands) {
-  const size_t calls = elementsIn(shape);
-  Plan plan{mode};
-  for (const Operand& operand : operands) {
-    plan.operands.push_back(spreadOf(operand, calls));
-    if (plan.operands.back() == Spread::Strided) plan.rank = static_cast<uint32_t>(shape.size());
-  }
-  if (calls > kMostScalars || anyTooLarge(signature_, operands)) {
-    throw Error(Error::Kind::Unsupported, "an array of 2^31 numbers or more is too large for one call; split it");
-  }
+Kernel Function::prototype() {
+  const size_t operands = 2 * (signature_.inputs.size() + signature_.outputs.size());
+  return kernelFor({.operands = std::vector(operands, Spread::Absent)});
+}
 
-  std::vector<uint64_t> table{calls};
-  table.insert(table.end(), shape.begin(), shape.begin() + plan.rank);
-  for (size_t i = 0; i < operands.size(); ++i) {
-    if (operands[i].buffer) table.push_back(operands[i].buffer->address());
-    if (plan.operands[i] == Spread::Strided) addStrides(operands[i].batch, plan.rank, table);
-  }
-  const Kernel& kernel = kernelFor(plan);
-  const auto groups = static_cast<uint32_t>((calls + kGroupSize - 1) / kGroupSize);
+Function::Call Function::prepare(Work& work, const Request& request) {
+  Operands operands = operandsOf(work, signature_, request);
+  const Kernel& kernel = kernelFor(operands.plan);
+  const auto groups = static_cast<uint32_t>((operands.callCount() + kGroupSize - 1) / kGroupSize);
   const uint32_t rows = groups / device_.info().maxGroups[0] + 1;
-  return {kernel, Arguments(kernel).set(kTableName, table), {(groups + rows - 1) / rows, rows}};
+  return {kernel,
+          Arguments(kernel).set(kTableName, operands.table()),
+          {(groups + rows - 1) / rows, rows},
+          std::move(operands.made)};
 }
 
 const Kernel& Function::kernelFor(const Plan& plan) {
   const std::lock_guard lock(mutex_);
   if (const auto found = kernels_.find(plan); found != kernels_.end()) return found->second;
-  if (plan.mode != probe::Mode::Primal && !differentiable()) {
-    throw Error(Error::Kind::Usage, fmt::format("'{}' has no derivative; mark it [Differentiable]", definition().name));
-  }
+  if (plan.mode != Mode::Primal) requireDifferentiable();
   ir::Module module = module_;
-  ir::EntryPoint entry = addKernel(module, probe_, signature_, plan, program_.lowered().initialiser);
+  ir::EntryPoint entry = addKernel(module, probe_, signature_, plan, program_->lowered().initialiser);
   entry.name = definition().name;
-  const Compilation compilation = program_.build(std::move(module), std::move(entry));
-  if (!compilation.ok()) throw Error(Error::Kind::Compilation, render(compilation.diagnostics));
+  const Compilation compilation = program_->build(std::move(module), std::move(entry));
+  if (!compilation.ok()) throw probe::compileError(compilation.diagnostics);
   return kernels_.try_emplace(plan, device_, compilation).first->second;
 }
 

@@ -4,47 +4,54 @@
 #include <mutex>
 
 #include "call/kernel.h"
-#include "ombre/runtime.h"
+#include "call/work.h"
 #include "probe/program.h"
 
 /// Calls any function of a shader, or a derivative of it, over whole arrays.
 namespace ombre::call {
 
-/// An array on the device whose shape is `batch` and then its leaf's.
-struct Operand {
-  std::optional<Buffer> buffer;
-  std::vector<size_t> batch;
-};
-
 /// It makes each kernel when that is first needed, and keeps it. Any thread may use it.
 class Function {
  public:
-  struct Dispatch {
+  struct Request {
+    probe::Mode mode = probe::Mode::Primal;
+    std::vector<Array> inputs;  // One for each leaf. Their batches broadcast.
+    /// The tangent of each input, or the seed of each output. Nothing stands for zero.
+    std::vector<std::optional<Array>> derivatives;
+    std::vector<bool> wanted;  // Which inputs get a gradient.
+  };
+  struct Call {
     Kernel kernel;
     /// They lack only the globals, and the resources among the arguments, which go by their paths.
     Arguments arguments;
     Grid groups;
+    /// What the dispatch will fill: the outputs and then the tangents of those that have one, or the gradients.
+    std::vector<Array> results;
   };
 
-  /// `name` is an expression such as `Layer<16, 24>.apply`.
+  /// `name` is an expression such as `Layer<16, 24>.apply`, or an overload and its line: `shade:12`.
   Function(Device device, const std::vector<Source>& sources, const CompileOptions& options, const std::string& name);
+  /// The function from its inputs, and their tangents under kTangentPrefix, to the tangents of its outputs. The
+  /// gradients of that are second derivatives.
+  std::unique_ptr<Function> pushforward() const;
 
   /// Of the parameters that take a value.
   std::vector<std::string> parameterNames() const;
   /// Among the outputs the result comes last, with the path `return`.
   const Signature& signature() const { return signature_; }
-  bool differentiable() const;
+  /// A kernel that does nothing, but has the parameters that all the others have.
+  Kernel prototype();
 
-  /// The operands are in the order of Plan, and must last until the dispatch has run. Their batches broadcast to
-  /// `shape`. A gradient is added to, unless each call has its own.
-  Dispatch prepare(probe::Mode mode, std::span<const size_t> shape, std::span<const Operand> operands);
+  Call prepare(Work& work, const Request& request);
 
  private:
-  const ir::Function& definition() const { return module_[program_.lowered().functions[0]]; }
+  Function(const Function& original, ir::Module module);
+  const ir::Function& definition() const { return module_[program_->lowered().functions[0]]; }
+  void requireDifferentiable() const;
   const Kernel& kernelFor(const Plan& plan);
 
   Device device_;
-  probe::Program program_;
+  std::shared_ptr<const probe::Program> program_;
   ir::Module module_;
   probe::Probe probe_;
   Signature signature_;

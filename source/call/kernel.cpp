@@ -1,7 +1,10 @@
 #include "call/kernel.h"
 
+#include <algorithm>
 #include <functional>
 #include <utility>
+
+#include "ir/host_scalar.h"
 
 namespace ombre::call {
 namespace {
@@ -10,34 +13,34 @@ using ir::Op;
 using ir::Value;
 using probe::Mode;
 
-uint32_t tableSize(const Plan& plan) {
-  uint32_t size = 1 + plan.rank;
+/// Every device has room for this many in its push constants.
+constexpr uint32_t kMostPushedWords = 16;
+
+ir::GlobalId addTable(ir::Module& module, const Plan& plan) {
+  uint32_t words = 1 + plan.rank;
   for (const Spread spread : plan.operands)
-    size += (spread != Spread::Absent ? 1 : 0) + (spread == Spread::Strided ? plan.rank : 0);
-  return size;
+    words += (spread != Spread::Absent ? 1 : 0) + (spread == Spread::Strided ? plan.rank : 0);
+  // Pushing it saves a descriptor set, but a module has only one such block.
+  const auto isPushed = [](const ir::Global& global) { return global.kind == ir::GlobalKind::PushConstant; };
+  const bool pushed = words <= kMostPushedWords && std::ranges::none_of(module.globals, isPushed);
+  return module.globals.add({kTableName, module.types.array(ir::kU64, words),
+                             pushed ? ir::GlobalKind::PushConstant : ir::GlobalKind::Parameter});
 }
 
 class MappingKernel {
  public:
   MappingKernel(ir::Module& module, const Signature& signature, const Plan& plan, ir::Body& body)
-      : signature_(signature),
-        plan_(plan),
-        table_(module.globals.add({kTableName, module.types.array(ir::kU64, tableSize(plan))})),
-        b_(module, body) {}
+      : signature_(signature), plan_(plan), table_(addTable(module, plan)), b_(module, body) {}
 
   void write(const probe::Probe& probe, ir::FunctionId initialiser) {
-    if (initialiser) b_.append(Op::Call, ir::kVoid, {}, initialiser.index);
+    if (initialiser) b_.call(initialiser);
     // Groups come in rows, as one axis may not have room for them all.
-    const auto along = [&](Op op, uint32_t axis) { return b_.append(op, ir::kU32, {b_.u32(axis)}); };
-    const Value group = mulAdd(along(Op::GroupId, 1), along(Op::GroupCount, 0), along(Op::GroupId, 0));
-    const Value index = mulAdd(group, b_.u32(kGroupSize), along(Op::GroupThreadId, 0));
-    const Value wanted = b_.append(Op::Lt, ir::kBool, {index, nextSize()});
-    b_.open();
-    locateOperands(index);
-    call(probe);
-    const ir::BlockId then = b_.close();
-    b_.open();
-    b_.appendRegion(Op::If, {&wanted, 1}, then, b_.close());
+    const Value group = mulAdd(b_.along(Op::GroupId, 1), b_.along(Op::GroupCount, 0), b_.along(Op::GroupId, 0));
+    const Value index = mulAdd(group, b_.u32(kGroupSize), b_.along(Op::GroupThreadId, 0));
+    b_.when(b_.append(Op::Lt, ir::kBool, {index, nextSize()}), [&] {
+      locateOperands(index);
+      call(probe);
+    });
     b_.close();
   }
 
@@ -50,22 +53,16 @@ class MappingKernel {
   /// Gets the address of a scalar in the record, and in the operand's buffer.
   using Move = std::function<void(Value inRecord, Value inBuffer, Spread)>;
 
-  Value mulAdd(Value a, Value b, Value c) {
-    return b_.append(Op::Add, ir::kU32, {b_.append(Op::Mul, ir::kU32, {a, b}), c});
-  }
-  Value access(Value address, uint32_t index) {
-    return b_.append(Op::Access, b_.accessType(address, b_.i32(index)), {address, b_.i32(index)});
-  }
-  Value load(Value address) { return b_.append(Op::Load, b_.pointee(address), {address}); }
-  Value nextWord() { return load(access(b_.global(table_), wordsRead_++)); }
+  Value mulAdd(Value a, Value b, Value c) { return b_.binary(Op::Add, b_.binary(Op::Mul, a, b), c); }
+  Value nextWord() { return b_.load(b_.access(b_.global(table_), wordsRead_++)); }
   Value nextSize() { return b_.append(Op::Convert, ir::kU32, {nextWord()}); }
 
   /// What is at one address, as the type of another.
   Value loadFor(Value to, Value from) {
     const ir::TypeId type = b_.pointee(to);
-    if (type == b_.pointee(from)) return load(from);
+    if (type == b_.pointee(from)) return b_.load(from);
     return b_.append(ir::isScalar(type) && ir::isScalar(b_.pointee(from)) ? Op::Convert : Op::Bitcast, type,
-                     {load(from)});
+                     {b_.load(from)});
   }
 
   void locateOperands(Value index) {
@@ -73,23 +70,14 @@ class MappingKernel {
     for (Value& size : coordinates) size = nextSize();
     Value rest = index;
     for (size_t axis = plan_.rank; axis-- > 0;) {
-      const Value size = std::exchange(coordinates[axis], b_.append(Op::Rem, ir::kU32, {rest, coordinates[axis]}));
-      rest = b_.append(Op::Div, ir::kU32, {rest, size});
+      const Value size = std::exchange(coordinates[axis], b_.binary(Op::Rem, rest, coordinates[axis]));
+      rest = b_.binary(Op::Div, rest, size);
     }
     for (const Spread spread : plan_.operands) {
       Located& operand = operands_.emplace_back(Located{spread, {}, spread == Spread::Own ? index : b_.u32(0)});
       if (spread != Spread::Absent) operand.address = nextWord();
       if (spread != Spread::Strided) continue;
       for (const Value coordinate : coordinates) operand.element = mulAdd(coordinate, nextSize(), operand.element);
-    }
-  }
-
-  void forEachScalar(Value address, std::span<const Leaf::Step> steps, bool derivative,
-                     const std::function<void(Value)>& visit) {
-    if (steps.empty()) return visit(address);
-    const std::optional<uint32_t> field = derivative ? steps[0].derivativeField : steps[0].field;
-    for (uint32_t i = 0; i < steps[0].count; ++i) {
-      forEachScalar(access(address, field.value_or(i)), steps.subspan(1), derivative, visit);
     }
   }
 
@@ -106,20 +94,24 @@ class MappingKernel {
       const Leaf& leaf = side.leaves[i];
       const Located& operand = operands_[side.firstOperand + i];
       if (operand.spread == Spread::Absent) continue;
-      const ir::TypeId pointer = b_.types().ref(ir::Space::Device, irType((leaf.*held)()));
-      const Value skipped = b_.append(Op::Mul, ir::kU32, {operand.element, b_.u32(leaf.count())});
-      const Value first = b_.append(Op::Offset, pointer, {b_.append(Op::Bitcast, pointer, {operand.address}), skipped});
-      uint32_t offset = 0;
-      forEachScalar(side.record, leaf.steps, side.derivative, [&](Value inRecord) {
-        move(inRecord, b_.append(Op::Offset, pointer, {first, b_.u32(offset++)}), operand.spread);
+      const ir::TypeId pointer = b_.types().ref(ir::Space::Device, ir::typeOf((leaf.*held)()));
+      const auto advanced = [&](Value address, Value count) {
+        return b_.append(Op::Offset, pointer, {address, count});
+      };
+      const Value skipped = b_.binary(Op::Mul, operand.element, b_.u32(elementsIn(leaf.shape)));
+      const Value first = advanced(b_.append(Op::Bitcast, pointer, {operand.address}), skipped);
+      forEachScalar(b_, leaf, [&](Indices indices) {
+        Value offset = b_.u32(0);
+        for (size_t axis = 0; axis < indices.size(); ++axis)
+          offset = mulAdd(offset, b_.u32(leaf.shape[axis]), indices[axis]);
+        move(addressIn(b_, side.record, side.derivative, leaf, indices), advanced(first, offset), operand.spread);
       });
     }
   }
 
   void fetch(const Side& side) {
-    moveAll(side, &Leaf::stored, [&](Value inRecord, Value inBuffer, Spread) {
-      b_.append(Op::Store, ir::kVoid, {inRecord, loadFor(inRecord, inBuffer)});
-    });
+    moveAll(side, &Leaf::stored,
+            [&](Value inRecord, Value inBuffer, Spread) { b_.store(inRecord, loadFor(inRecord, inBuffer)); });
   }
 
   void deliver(const Side& side, ScalarType (Leaf::*held)() const) {
@@ -130,11 +122,7 @@ class MappingKernel {
     });
   }
 
-  Value zeroed(const probe::Probe::Record& record) {
-    const Value variable = b_.var(record.type);
-    b_.append(Op::Store, ir::kVoid, {variable, b_.zero(record.type)});
-    return variable;
-  }
+  Value zeroed(const probe::Probe::Record& record) { return b_.varWith(b_.zero(record.type)); }
 
   void call(const probe::Probe& probe) {
     const size_t inputCount = signature_.inputs.size();
@@ -154,7 +142,7 @@ class MappingKernel {
   const Signature& signature_;
   const Plan& plan_;
   ir::GlobalId table_;
-  ir::Builder b_;
+  ir::SourceBuilder b_;
   uint32_t wordsRead_ = 0;
   std::vector<Located> operands_;
 };

@@ -3,7 +3,6 @@
 #include <compare>
 
 #include "call/leaves.h"
-#include "probe/probe.h"
 
 namespace ombre::call {
 
@@ -28,11 +27,6 @@ struct Plan {
   std::vector<Spread> operands;
 
   auto operator<=>(const Plan&) const = default;
-};
-
-struct Signature {
-  std::vector<Leaf> inputs;
-  std::vector<Leaf> outputs;
 };
 
 /// Adds a kernel in which each thread makes one call. Calls that share an input add up their gradients.

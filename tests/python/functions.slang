@@ -78,3 +78,29 @@ void accumulate(uint i : SV_DispatchThreadID, StructuredBuffer<float3> points, R
     if (i == 0)
         printf("scale %.1f\n", scale);
 }
+
+[Differentiable] double cubeInPlace(RWDiffBuffer<double> state, uint i, double by)
+{
+    double old = state[i];
+    state[i] = old * old * old * by;
+    return old * by;
+}
+
+[Differentiable] float blend(DiffBuffer<float> tables[2], uint i) { return tables[0][i] * tables[1][i]; }
+
+[Differentiable] float squares(float2 weights[500], float2 x)
+{
+    float sum = 0;
+    for (int i = 0; i < 500; i++)
+        sum += pow(dot(weights[i], x), 2);
+    return sum;
+}
+
+void scribble(RWStructuredBuffer<float> values, float* pointer, int64_t far, uint64_t address)
+{
+    float local[40] = {};
+    local[int(far)] = 1;
+    values[uint(far)] = local[int(far) / 2];
+    pointer[far] = 1;
+    *(float*)address = 1;
+}

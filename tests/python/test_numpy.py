@@ -86,6 +86,67 @@ def test_globals_go_by_name_and_a_diff_buffer_takes_fields(module: ombre.Module)
     assert tangent.tolist() == [-10, -20]
 
 
+def test_a_pullback_is_at_the_arguments_as_they_were(module: ombre.Module) -> None:
+    table, t = np.array([[1.0, 2], [3, 4]]), np.array([5.0])
+    _, pullback = module.lookUp.vjp(table, 0, t)
+    table[:], t[:] = 0, 0
+    gradients = pullback(1)
+    assert (gradients["table"].tolist(), gradients["t"].tolist()) == ([[15, 20], [5, 10]], [11])
+
+
+def test_a_buffer_that_is_written_has_derivatives(module: ombre.Module) -> None:
+    state = np.array([2.0, 3, 4])
+    _, pullback = module.cubeInPlace.vjp(state, [0, 1], 10)
+    for _ in range(2):
+        gradients = pullback([1, 0], state=[0, 1, 7])
+        assert (gradients["state"].tolist(), gradients["by"]) == ([10, 270, 7], 29)
+    assert state.tolist() == [80, 270, 4]
+
+    tangent = np.array([1.0, 1, 1])
+    module.cubeInPlace.jvp(state, 2, 10, tangents={"state": tangent})
+    assert (state.tolist(), tangent.tolist()) == ([80, 270, 640], [1, 1, 480])
+
+
+def test_an_array_of_resources_is_a_list(module: ombre.Module, device: ombre.Device) -> None:
+    value, pullback = module.blend.vjp([[1, 2], [3, 4]], 1)
+    assert value == 8
+    assert [each.tolist() for each in pullback(1)["tables"]] == [[0, 4], [0, 2]]
+    unsized = ombre.loads("StructuredBuffer<int> all[]; int sum() { return all[0][0] + all[2][1]; }", device=device)
+    assert unsized.sum(all=[[1], [], [10, 20]]) == 21
+
+
+@pytest.mark.parametrize("layout", ["ScalarDataLayout", "Std140DataLayout", "CDataLayout"])
+def test_a_buffer_may_have_any_layout(device: ombre.Device, layout: str) -> None:
+    text = """struct Inner { double d; float f; }
+        struct Outer { Inner inner; bool on; column_major float2x3 m; float3 v[2]; }
+        void sum(RWStructuredBuffer<Outer, LAYOUT> all, uint i)
+        { if (all[i].on) all[i].v[1].z = float(all[i].inner.d) + all[i].inner.f + all[i].m[1][0]; }"""
+    v, m = np.zeros((2, 2, 3)), np.arange(12).reshape(2, 2, 3)
+    given = {"inner": {"d": [10, 20], "f": [100, 200]}, "on": [False, True], "m": m, "v": v}
+    ombre.loads(text, macros={"LAYOUT": layout}, device=device).sum(given, [0, 1])
+    assert v.ravel().tolist() == [0] * 11 + [229]
+
+
+def test_a_large_array_is_an_argument_too(module: ombre.Module) -> None:
+    weights, x = uniform(500, 2), uniform(3, 2)
+    gradients = module.squares.vjp(weights, x)[1](1)
+    assert_allclose(gradients["weights"], 2 * weights @ x.T @ x, rtol=1e-4)
+    assert_allclose(gradients["x"], 2 * x @ weights.T @ weights, rtol=1e-4)
+
+
+def test_an_overload_goes_by_its_line(device: ombre.Device) -> None:
+    text = "[Differentiable] float f(float x) { return x; }\n[Differentiable] float f(float2 x) { return x.y; }"
+    assert ombre.loads(text, device=device)["f:2"]([3, 4]) == 4
+
+
+def test_stray_indices_leave_the_host_as_it_was(module: ombre.Module, device: ombre.Device) -> None:
+    if "llvmpipe" not in device.name:
+        pytest.skip("a stray pointer would lose a GPU")
+    values, bystander = np.zeros(2, np.float32), np.zeros(1, np.float32)
+    module.scribble(values, ombre.array([0.0], device=device), [2, -1, 2**29 + 7, 2**40], bystander.ctypes.data)
+    assert (values[1], bystander[0]) == (0, 0)
+
+
 def test_methods_pointers_and_textures(module: ombre.Module, device: ombre.Device) -> None:
     assert module["Scaler<3>.apply"]({"factor": 2}, 5) == 30
     assert module.peek(ombre.array([4.0, 5.0], device=device), [1, 0]).numpy().tolist() == [5, 4]
@@ -97,6 +158,18 @@ def test_arrays_stay_on_the_device(module: ombre.Module, device: ombre.Device) -
     assert isinstance(color, ombre.Array)
     assert color.numpy().tolist() == [[36, 72, 108]]
     assert pullback(1)["roughness"].numpy() == 144
+
+
+def test_calls_on_the_device_keep_their_order_and_their_arguments(device: ombre.Device) -> None:
+    text = "void step(int* total, int by) { *total = *total * 2 % 1001 + by; } int peek(int* at) { return *at; }"
+    steps = ombre.loads(text, device=device)
+    total, expected, by = ombre.array([1], device=device), 1, np.zeros((), np.int32)
+    for by[()] in range(100):
+        steps.step(total, by)
+        expected = expected * 2 % 1001 + by
+    peeked = [steps.peek(ombre.array([each], device=device)) for each in range(3)]
+    assert total.numpy() == expected
+    assert [each.numpy() for each in peeked] == [0, 1, 2]
 
 
 def test_an_entry_point_writes_in_place_and_prints(module: ombre.Module, capfd: pytest.CaptureFixture[str]) -> None:
@@ -138,6 +211,8 @@ def test_a_wrong_argument_is_named(
 def test_derivatives_that_do_not_exist_are_refused(module: ombre.Module) -> None:
     with pytest.raises(ombre.UsageError, match=r"mark it \[Differentiable\]"):
         module.next.vjp(1)[1](1)
+    with pytest.raises(ombre.UsageError, match="'gain' has no place in tangents"):
+        module.series.jvp([1, 2], terms=TERMS, gain=1, tangents={"gain": 1})
     with pytest.raises(ombre.UsageError, match="derivative of 'return' has the shape"):
         module.shade.vjp([1, 2, 3], 1)[1](np.ones((2, 3)))
 

@@ -1,6 +1,8 @@
+import copy
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import ombre
 import pytest
 
@@ -41,6 +43,49 @@ def test_gradcheck_with_structs(module: ombre.Module) -> None:
 
 def test_gradcheck_with_a_diff_buffer(module: ombre.Module) -> None:
     assert gradcheck(lambda table, t: module.lookUp(table, torch.tensor([0, 2, 1, 2]), t), leaf(4, 2), leaf(4))
+
+
+def test_gradcheck_with_a_buffer_that_is_written(module: ombre.Module) -> None:
+    def twice(start: Any, by: Any) -> Any:
+        state = start.clone()
+        return module.cubeInPlace(state, torch.tensor([0, 1]), by), module.cubeInPlace(state, 1, by), state
+
+    assert gradcheck(twice, leaf(3), leaf())
+
+
+def test_second_derivatives(module: ombre.Module) -> None:
+    def lit(position: Any, power: Any, at: Any) -> Any:
+        return module.lit({"lights": {"position": position, "power": power, "kind": [1, 2]}, "ambient": 0.5}, at)
+
+    assert torch.autograd.gradgradcheck(module.twist, (leaf(2, 1, 3), leaf(3, 3), leaf()), nondet_tol=1e-12)
+    assert torch.autograd.gradgradcheck(lit, (leaf(2, 2), leaf(3, 2), leaf(2)), nondet_tol=1e-12)
+
+
+def test_a_loss_on_a_slope_trains_a_diff_buffer(module: ombre.Module) -> None:
+    table, t = torch.tensor([[1.0, 2], [3, 4]], requires_grad=True), torch.tensor(5.0, requires_grad=True)
+    of_table, slope = torch.autograd.grad(module.lookUp(table, 0, t).sum(), (table, t), create_graph=True)
+    assert torch.autograd.grad(slope, table, retain_graph=True)[0].tolist() == [[3, 4], [1, 2]]
+    with pytest.raises(ombre.UsageError, match="gradient of the buffer 'table' has no derivative"):
+        of_table.sum().backward()
+
+
+def test_changes_after_the_call_never_reach_its_gradient(module: ombre.Module) -> None:
+    albedo, roughness = np.ones(3, np.float32), torch.tensor(2.0, requires_grad=True)
+    color = module.shade(albedo, roughness).sum()
+    albedo[:] = 0
+    assert torch.autograd.grad(color, roughness, retain_graph=True)[0] == 12
+    roughness.detach().zero_()
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        color.backward()
+
+
+def test_a_uniform_that_wants_a_gradient_gets_a_warning(module: ombre.Module) -> None:
+    with pytest.warns(UserWarning, match="'gain' is a constant"):
+        module.series([1, 2], terms={"weight": [1], "direction": [[1, 1]]}, gain=leaf())
+
+
+def test_a_model_can_be_copied() -> None:
+    assert copy.deepcopy(Series())(torch.tensor([2.0, 8])) == -1
 
 
 def test_results_without_a_derivative_are_plain_tensors(module: ombre.Module) -> None:

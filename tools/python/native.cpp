@@ -8,12 +8,16 @@
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
+
+#include <list>
 
 #include "arrays/texels.h"
 #include "base/files.h"
 #include "base/limits.h"
 #include "call/function.h"
+#include "call/pushforward.h"
 
 // The runtime and ombre::call, nearly as they are. The Python files make a package of them.
 
@@ -23,7 +27,6 @@ namespace ombre::python {
 namespace {
 
 using HostArray = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
-using WritableArray = nb::ndarray<nb::c_contig, nb::device::cpu>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 /// In the order of ScalarType, as NumPy names them.
@@ -31,6 +34,11 @@ std::string_view dtypeName(ScalarType type) {
   static constexpr std::string_view kNames[] = {"bool",   "int8",   "int16",  "int32",   "int64",   "uint8",
                                                 "uint16", "uint32", "uint64", "float16", "float32", "float64"};
   return kNames[static_cast<size_t>(type)];
+}
+
+ScalarType storedAs(const TypeLayout& type) {
+  if (type.kind == TypeKind::Pointer) return ScalarType::UInt64;
+  return type.scalar == ScalarType::Bool && type.alignment > 1 ? ScalarType::UInt32 : type.scalar;
 }
 
 std::span<const std::byte> bytesOf(const HostArray& array) {
@@ -47,9 +55,9 @@ Numbers numbersOf(const HostArray& array) {
 /// A source file and what it imports, as they were when it was loaded.
 class Module {
  public:
-  Module(Device device, std::string path, std::optional<std::string> text, std::vector<std::string> includePaths,
-         const std::map<std::string, std::string>& macros)
-      : device_(std::move(device)), sources_{{std::move(path), std::move(text)}} {
+  Module(const call::Stream& stream, std::string path, std::optional<std::string> text,
+         std::vector<std::string> includePaths, const std::map<std::string, std::string>& macros)
+      : device_(stream.device()), sources_{{std::move(path), std::move(text)}} {
     options_.includePaths = std::move(includePaths);
     for (const auto& [name, value] : macros) options_.macros.push_back({name, value});
     // Buffers then hold what NumPy does.
@@ -68,14 +76,14 @@ class Module {
   }
 
   const std::string& warnings() const { return warnings_; }
-  call::Function* function(const std::string& name) const {
-    return new call::Function(device_, sources_, options_, name);
+  std::unique_ptr<call::Function> function(const std::string& name) const {
+    return std::make_unique<call::Function>(device_, sources_, options_, name);
   }
   Kernel kernel(const std::string& name) const {
     CompileOptions options = options_;
     options.entryPoints = {name};
     const Compilation compilation = compile(sources_, options);
-    if (!compilation.ok()) throw Error(Error::Kind::Compilation, render(compilation.diagnostics));
+    if (!compilation.ok()) throw probe::compileError(compilation.diagnostics);
     return {device_, compilation};
   }
 
@@ -86,29 +94,58 @@ class Module {
   std::string warnings_;
 };
 
-/// A Batch that keeps the host's arrays alive.
-struct Work {
-  explicit Work(const Device& on) : device(on), batch(on) {}
+nb::tuple tupleOf(const call::Shape& shape) {
+  nb::list sizes;
+  for (const size_t size : shape) sizes.append(size);
+  return nb::tuple(sizes);
+}
 
-  Buffer upload(const HostArray& array) {
-    Buffer buffer = Buffer::uninitialized(device, array.nbytes());
-    batch.write(buffer, bytesOf(sources.emplace_back(array)));
-    return buffer;
+/// Work that holds on to the host's arrays, which may have any dtype.
+class HostWork {
+ public:
+  explicit HostWork(call::Stream& stream) : work(stream.device()), stream_(stream) {}
+
+  call::Array upload(nb::handle from) {
+    const Py_buffer& view = hold(from, PyBUF_C_CONTIGUOUS);
+    return {work.upload(bytesIn(view)), call::Shape(view.shape, view.shape + view.ndim)};
   }
-  Buffer allocate(size_t size, bool cleared) {
-    Buffer buffer = Buffer::uninitialized(device, size);
-    if (cleared) batch.clear(buffer);
-    return buffer;
+  void download(const call::Array& from, nb::handle into) {
+    work.download(from.buffer, bytesIn(hold(into, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE)));
   }
-  void download(const Buffer& buffer, const WritableArray& array) {
-    batch.read(buffer, {static_cast<std::byte*>(targets.emplace_back(array).data()), array.nbytes()});
+  std::optional<std::pair<nb::bytes, uint32_t>> run() {
+    const Printed printed = [&] {
+      const nb::gil_scoped_release release;
+      return stream_.run(std::exchange(work, call::Work(stream_.device())));
+    }();
+    if (printed.text.empty() && printed.dropped == 0) return std::nullopt;
+    return {{nb::bytes(printed.text.data(), printed.text.size()), printed.dropped}};
   }
 
-  Device device;
-  Batch batch;
-  std::vector<HostArray> sources;
-  std::vector<WritableArray> targets;
+  call::Work work;
+
+ private:
+  struct View : Py_buffer {
+    View(nb::handle array, int flags) {
+      if (PyObject_GetBuffer(array.ptr(), this, flags) != 0) throw nb::python_error();
+    }
+    View(const View&) = delete;
+    View& operator=(const View&) = delete;
+    ~View() { PyBuffer_Release(this); }
+  };
+
+  static std::span<std::byte> bytesIn(const Py_buffer& view) {
+    return {static_cast<std::byte*>(view.buf), static_cast<size_t>(view.len)};
+  }
+  const Py_buffer& hold(nb::handle array, int flags) { return views_.emplace_back(array, flags); }
+
+  call::Stream& stream_;
+  std::list<View> views_;
 };
+
+bool ignores(const Kernel& kernel, std::string_view name) {
+  return std::ranges::any_of(kernel.layout().descriptors,
+                             [&](const Descriptor& it) { return it.name == name && !it.used; });
+}
 
 struct BoundTexture {
   Texture texture;
@@ -160,67 +197,91 @@ void bindReflection(nb::module_& m) {
       .def_ro("fields", &TypeLayout::fields)
       .def_prop_ro("name", [](const TypeLayout& type) { return arrays::nameOf(type); })
       .def_prop_ro("size", [](const TypeLayout& type) { return type.size.bytes; })
-      .def_prop_ro("dtype", [](const TypeLayout& type) { return dtypeName(type.scalar); })
+      .def_prop_ro("dtype", [](const TypeLayout& type) { return dtypeName(storedAs(type)); })
       .def_prop_ro("holds_texels", [](const TypeLayout& type) { return type.dimension == TextureDimension::Buffer; })
       .def_prop_ro("element",
                    [](const TypeLayout& type) { return type.element ? std::optional(*type.element) : std::nullopt; });
 }
 
-void bindRuntime(nb::module_& m) {
-  nb::class_<Device>(m, "Device")
+void bindDevices(nb::module_& m) {
+  using call::Array;
+  using call::Stream;
+  nb::class_<Stream>(m, "Device")
       .def("__init__",
-           [](Device* self, const std::string& name, bool validate) {
+           [](Stream* self, const std::string& name, bool validate) {
              DeviceOptions options{.device = name};
              if (validate)
                options.onValidationMessage = [](std::string_view text) { fmt::print(stderr, "{}\n", text); };
-             new (self) Device(options);
+             new (self) Stream(Device(options));
            })
-      .def_prop_ro("name", [](const Device& device) { return device.info().name; });
+      .def_prop_ro("name", [](const Stream& stream) { return stream.device().info().name; });
   m.def("device_names", [] {
     std::vector<std::string> names;
     for (const DeviceInfo& device : listDevices()) names.push_back(device.name);
     return names;
   });
-  nb::class_<Buffer>(m, "Buffer").def_prop_ro("address", &Buffer::address);
+  nb::class_<Array>(m, "Array").def_prop_ro("shape", [](const Array& array) { return tupleOf(array.shape); });
   nb::class_<BoundTexture>(m, "Texture")
-      .def("__init__", [](BoundTexture* self, const Device& device, const TypeLayout& type,
-                          const HostArray& array) { new (self) BoundTexture(makeTexture(device, type, array)); })
+      .def("__init__",
+           [](BoundTexture* self, const Stream& stream, const TypeLayout& type, const HostArray& array) {
+             new (self) BoundTexture(makeTexture(stream.device(), type, array));
+           })
       .def("read", [](const BoundTexture& bound) { return bound.texels.unpack(bound.texture.read()).toDoubles(); });
   nb::class_<Kernel>(m, "Kernel").def("type_of", &Kernel::typeOf, nb::rv_policy::copy);
-  nb::class_<Arguments>(m, "Arguments")
-      .def(nb::init<const Kernel&>())
-      .def("set_buffer", [](Arguments& self, std::string_view name, const Buffer& buffer) { self.set(name, buffer); })
-      .def("set_numbers",
-           [](Arguments& self, std::string_view name, const HostArray& array) { self.set(name, numbersOf(array)); })
-      .def("set_texture",
-           [](Arguments& self, std::string_view name, const BoundTexture& bound) { self.set(name, bound.texture); })
-      .def("set_sampler", [](Arguments& self, std::string_view name, const Device& device, std::string_view words) {
-        self.set(name, Sampler(device, SamplerDescription::parse(words)));
-      });
-  nb::class_<Work>(m, "Batch")
-      .def(nb::init<const Device&>())
-      .def("upload", &Work::upload)
-      .def("allocate", &Work::allocate)
-      .def("download", &Work::download)
-      .def(
-          "dispatch_threads",
-          [](Work& work, const Arguments& arguments, std::array<uint32_t, 3> threads) {
-            work.batch.dispatchThreads(arguments, {threads[0], threads[1], threads[2]});
-          },
-          WithoutGil())
-      .def("submit", [](Work& work) {
-        const Printed printed = [&] {
-          const nb::gil_scoped_release release;
-          return work.batch.submit();
-        }();
-        return std::pair(nb::bytes(printed.text.data(), printed.text.size()), printed.dropped);
-      });
 }
 
-void bindCalls(nb::module_& m) {
+void bindWork(nb::module_& m) {
+  using call::Array;
+  using Call = call::Function::Call;
+  nb::class_<Call>(m, "Call")
+      .def("__init__",
+           [](Call* self, const Kernel& kernel) {
+             new (self) Call{kernel, Arguments(kernel)};
+           })
+      .def_ro("results", &Call::results, nb::rv_policy::copy)
+      .def("ignores", [](const Call& self, std::string_view name) { return ignores(self.kernel, name); })
+      .def("set_buffer",
+           [](Call& self, std::string_view name, const Array& array) { self.arguments.set(name, array.buffer); })
+      .def("set_numbers", [](Call& self, std::string_view name,
+                             const HostArray& array) { self.arguments.set(name, numbersOf(array)); })
+      .def("set_texture", [](Call& self, std::string_view name,
+                             const BoundTexture& bound) { self.arguments.set(name, bound.texture); })
+      .def("set_sampler",
+           [](Call& self, std::string_view name, const call::Stream& stream, std::string_view words) {
+             self.arguments.set(name, Sampler(stream.device(), SamplerDescription::parse(words)));
+           })
+      .def(
+          "cover",
+          [](Call& self, uint32_t x, uint32_t y, uint32_t z) {
+            self.groups = self.arguments.groupsCovering({x, y, z});
+          },
+          WithoutGil());
+  nb::class_<HostWork>(m, "Work")
+      .def(nb::init<call::Stream&>(), nb::keep_alive<1, 2>())
+      .def("upload", &HostWork::upload)
+      .def("download", &HostWork::download)
+      .def("zeros_like",
+           [](HostWork& self, const Array& array) {
+             return Array{self.work.allocate(array.buffer.size(), true), array.shape};
+           })
+      .def("copy",
+           [](HostWork& self, const Array& array) {
+             return Array{self.work.copy(array.buffer), array.shape};
+           })
+      .def("address_of", [](HostWork& self, const Array& array) { return self.work.addressOf(array.buffer); })
+      .def("hurry", [](HostWork& self) { self.work.hurry(); })
+      .def(
+          "dispatch",
+          [](HostWork& self, const Call& call) { self.work.dispatch(call.kernel, call.arguments, call.groups); },
+          WithoutGil())
+      .def("run", &HostWork::run);
+}
+
+void bindFunctions(nb::module_& m) {
+  using call::Array;
   using call::Function;
   using call::Leaf;
-  using Operands = std::vector<std::optional<std::pair<Buffer, std::vector<size_t>>>>;
+  m.attr("TANGENT_PREFIX") = call::kTangentPrefix;
   nb::enum_<probe::Mode>(m, "Mode")
       .value("PRIMAL", probe::Mode::Primal)
       .value("FORWARD", probe::Mode::Forward)
@@ -233,30 +294,21 @@ void bindCalls(nb::module_& m) {
       .def_prop_ro("dtype", [](const Leaf& leaf) { return dtypeName(leaf.scalar); })
       .def_prop_ro("stored", [](const Leaf& leaf) { return dtypeName(leaf.stored()); })
       .def_prop_ro("summed", [](const Leaf& leaf) { return dtypeName(leaf.summed()); });
-  nb::class_<Function::Dispatch>(m, "Dispatch")
-      .def_ro("kernel", &Function::Dispatch::kernel)
-      .def_rw("arguments", &Function::Dispatch::arguments)
-      .def(
-          "record",
-          [](const Function::Dispatch& self, Work& work) { work.batch.dispatch(self.arguments, self.groups); },
-          WithoutGil());
   nb::class_<Function>(m, "Function")
       .def_prop_ro("parameter_names", &Function::parameterNames)
-      .def_prop_ro("differentiable", &Function::differentiable)
       .def_prop_ro("inputs", [](const Function& function) { return function.signature().inputs; })
       .def_prop_ro("outputs", [](const Function& function) { return function.signature().outputs; })
+      .def("pushforward", &Function::pushforward)
+      .def("prototype", &Function::prototype, WithoutGil())
       .def(
           "prepare",
-          [](Function& function, probe::Mode mode, const std::vector<size_t>& shape, const Operands& given) {
-            std::vector<call::Operand> operands;
-            operands.reserve(given.size());
-            for (const auto& each : given)
-              operands.push_back(each ? call::Operand{each->first, each->second} : call::Operand());
-            return function.prepare(mode, shape, operands);
+          [](Function& function, HostWork& work, probe::Mode mode, std::vector<Array> inputs,
+             std::vector<std::optional<Array>> derivatives, std::vector<bool> wanted) {
+            return function.prepare(work.work, {mode, std::move(inputs), std::move(derivatives), std::move(wanted)});
           },
           WithoutGil());
   nb::class_<Module>(m, "Module")
-      .def(nb::init<Device, std::string, std::optional<std::string>, std::vector<std::string>,
+      .def(nb::init<const call::Stream&, std::string, std::optional<std::string>, std::vector<std::string>,
                     const std::map<std::string, std::string>&>(),
            nb::arg("device"), nb::arg("path"), nb::arg("text").none(), nb::arg("include_paths"), nb::arg("macros"))
       .def_prop_ro("warnings", &Module::warnings)
@@ -271,6 +323,7 @@ NB_MODULE(_native, m) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(ombre::python::translate);
   ombre::python::bindReflection(m);
-  ombre::python::bindRuntime(m);
-  ombre::python::bindCalls(m);
+  ombre::python::bindDevices(m);
+  ombre::python::bindWork(m);
+  ombre::python::bindFunctions(m);
 }

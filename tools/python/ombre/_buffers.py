@@ -1,60 +1,61 @@
 """Whole arrays as the contents of a shader's buffers."""
 
+import math
 from collections.abc import Iterator
-from functools import reduce
-from operator import getitem
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
 from ._device import Array, Submission
 from ._errors import UsageError
-from ._host import Flat, Shape, as_numpy, batch_of, converted, overwrite
+from ._host import Flat, Shape, as_numpy, converted, overwrite
 from ._native import Kind, Layout
 
+_BYTE = np.dtype(np.uint8)
 
-def _dtype_of(layout: Layout) -> np.dtype[Any]:
+
+@dataclass(frozen=True)
+class _Field:
+    """The scalars of an element that one array holds, and where they lie in it."""
+
+    path: str
+    offset: int = 0
+    shape: Shape = ()
+    strides: Shape = ()
+    dtype: np.dtype[Any] = _BYTE
+
+    def repeated(self, count: int, stride: int) -> "_Field":
+        return replace(self, shape=(*self.shape, count), strides=(*self.strides, stride))
+
+    def fills(self, size: int) -> bool:
+        """Whether it is the whole of such an element, as NumPy would lay it out."""
+        packed = tuple(self.dtype.itemsize * math.prod(self.shape[axis + 1 :]) for axis in range(len(self.shape)))
+        return self.strides == packed and self.dtype.itemsize * math.prod(self.shape) == size
+
+    def batch_of(self, shape: Shape) -> Shape:
+        rank = len(shape) - len(self.shape)
+        if rank < 0 or shape[rank:] != self.shape:
+            raise UsageError(f"'{self.path}' has the shape {shape}, which must end in {self.shape}")
+        return shape[:rank]
+
+
+def _fields(layout: Layout, outer: _Field) -> Iterator[_Field]:
     if layout.kind == Kind.STRUCT:
-        return np.dtype(
-            {
-                "names": [field.name for field in layout.fields],
-                "formats": [_dtype_of(field.type) for field in layout.fields],
-                "offsets": [field.offset for field in layout.fields],
-                "itemsize": layout.size,
-            }
-        )
-    if layout.kind == Kind.POINTER:
-        return np.dtype(np.uint64)
-    if layout.element is not None:
-        part = _padded(_dtype_of(layout.element), layout.stride)
-        dtype = np.dtype((part.base, (layout.count, *part.shape)))
+        for each in layout.fields:
+            inner = replace(outer, path=f"{outer.path}.{each.name}", offset=outer.offset + each.offset)
+            yield from _fields(each.type, inner)
+    elif layout.kind == Kind.ARRAY and layout.element:
+        yield from _fields(layout.element, outer.repeated(layout.count, layout.stride))
     else:
-        shape = tuple(size for size in (layout.count, layout.columns) if size and layout.kind != Kind.SCALAR)
-        dtype = np.dtype(("uint32" if layout.dtype == "bool" else layout.dtype, shape))
-    if layout.column_major and layout.kind == Kind.MATRIX or dtype.itemsize < layout.size:
-        raise UsageError(f"NumPy cannot lay out {layout.name} as the shader asks; leave its layout to the default")
-    return dtype
-
-
-def _padded(dtype: np.dtype[Any], stride: int) -> np.dtype[Any]:
-    if stride <= dtype.itemsize:
-        return dtype
-    if dtype.fields is None:
-        raise UsageError("NumPy cannot pad a buffer's elements as the shader asks; leave its layout to the default")
-    formats, offsets = zip(*(field[:2] for field in dtype.fields.values()), strict=True)
-    return np.dtype({"names": list(dtype.fields), "formats": formats, "offsets": offsets, "itemsize": stride})
-
-
-def _fields(
-    dtype: np.dtype[Any], route: tuple[str, ...] = (), outer: Shape = ()
-) -> Iterator[tuple[tuple[str, ...], Shape]]:
-    shape = outer + dtype.shape
-    if dtype.base.names is None:
-        yield route, shape
-    for name in dtype.base.names or ():
-        yield from _fields(dtype.base[name], (*route, name), shape)
+        dtype = np.dtype(layout.dtype)
+        if layout.kind == Kind.MATRIX:
+            steps = (dtype.itemsize, layout.stride) if layout.column_major else (layout.stride, dtype.itemsize)
+            outer = outer.repeated(layout.count, steps[0]).repeated(layout.columns, steps[1])
+        elif layout.kind == Kind.VECTOR:
+            outer = outer.repeated(layout.count, dtype.itemsize)
+        yield replace(outer, dtype=dtype)
 
 
 class Contents:
@@ -64,50 +65,58 @@ class Contents:
         self.path = path
         self.writable = layout.writable or layout.kind == Kind.POINTER
         element = None if layout.kind == Kind.BYTE_BUFFER else layout.element
-        self._dtype = None if element is None else _padded(_dtype_of(element), layout.stride)
-        found = [((), ())] if self._dtype is None else _fields(self._dtype)
-        self._fields = {".".join((path, *route)): (route, shape) for route, shape in found}
+        self._typed = element is not None
+        self._size = max(layout.stride, element.size) if element else 1
+        self._fields = {each.path: each for each in (_fields(element, _Field(path)) if element else [_Field(path)])}
+        self._plain = path in self._fields and self._fields[path].fills(self._size)
+        """Whether the buffer is one array as it is. Any other is sent as rows of bytes."""
 
-    def views(self, records: NDArray[Any]) -> Flat:
-        return {path: reduce(getitem, route, records) for path, (route, _) in self._fields.items()}
+    def views(self, packed: NDArray[Any]) -> Flat:
+        if self._plain:
+            return {self.path: packed}
+        batch, steps = packed.shape[:-1], packed.strides[:-1]
+        return {
+            path: np.ndarray(batch + it.shape, it.dtype, packed, it.offset if packed.size else 0, steps + it.strides)
+            for path, it in self._fields.items()
+        }
 
-    def pack(self, values: Flat) -> NDArray[Any]:
+    def stays(self, values: Flat) -> bool:
+        """Whether they are on the device already, and can be used as they are."""
+        return self._plain and isinstance(values.get(self.path), Array)
+
+    def send(self, submission: Submission, values: Flat, *, in_place: bool = True) -> Array:
+        """What the shader writes changes the given arrays, or else a copy of them."""
+        if self.stays(values):
+            whole: Array = values[self.path]
+            field = self._fields[self.path]
+            field.batch_of(whole.shape)
+            submission.accept(self.path, whole, field.dtype if self._typed else None)
+            return whole if in_place else submission.copy(whole)
+        packed = self._pack(values)
+        sent = submission.upload(packed)
+        if self.writable and in_place:
+            received = submission.fetch(sent._native, sent.dtype)
+            submission.then(lambda: self._copy_changes(packed, received, values))
+        return sent
+
+    def _pack(self, values: Flat) -> NDArray[Any]:
         if values.keys() != self._fields.keys():
             raise UsageError(f"'{self.path}' takes {', '.join(self._fields)}, not {', '.join(values)}")
         arrays = {path: as_numpy(path, value) for path, value in values.items()}
-        batches = {batch_of(path, array.shape, self._fields[path][1]) for path, array in arrays.items()}
+        batches = {self._fields[path].batch_of(array.shape) for path, array in arrays.items()}
         if len(batches) > 1:
             raise UsageError(f"the fields of '{self.path}' have different lengths: {sorted(batches)}")
-        if self.path in arrays:
+        if self._plain:
             whole = arrays[self.path]
-            return converted(
-                self.path, whole, whole.dtype.newbyteorder("=") if self._dtype is None else self._dtype.base
-            )
-        records = np.zeros(batches.pop(), self._dtype)
-        for path, view in self.views(records).items():
+            dtype = self._fields[self.path].dtype if self._typed else whole.dtype.newbyteorder("=")
+            return converted(self.path, whole, dtype)
+        packed = np.zeros((*batches.pop(), self._size), _BYTE)
+        for path, view in self.views(packed).items():
             view[...] = converted(path, arrays[path], view.dtype)
-        return records
+        return packed
 
-    def send(self, submission: Submission, values: Flat) -> Array:
-        """What the shader writes to a host array comes back to it."""
-        whole = values.get(self.path)
-        if isinstance(whole, Array) and self.path in self._fields:
-            batch_of(self.path, whole.shape, self._fields[self.path][1])
-            submission.buffer_of(self.path, whole, None if self._dtype is None else self._dtype.base)
-            return whole
-        sent = self.pack(values)
-        buffer = submission.batch.upload(sent.reshape(-1).view(np.uint8))
-        if self.writable:
-            self._write_back(submission, buffer, sent, values)
-        return Array(sent.shape, sent.dtype, submission.device, buffer)
-
-    def _write_back(self, submission: Submission, buffer: _native.Buffer, sent: NDArray[Any], values: Flat) -> None:
-        received = submission.fetch(buffer, sent.shape, sent.dtype)
-
-        def copy_changes() -> None:
-            before = self.views(sent)
-            for path, after in self.views(received).items():
-                if after.tobytes() != before[path].tobytes():
-                    overwrite(path, values[path], after)
-
-        submission.afterwards.append(copy_changes)
+    def _copy_changes(self, sent: NDArray[Any], received: NDArray[Any], values: Flat) -> None:
+        before = self.views(sent)
+        for path, after in self.views(received).items():
+            if after.tobytes() != before[path].tobytes():
+                overwrite(path, values[path], after)

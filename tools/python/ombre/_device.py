@@ -1,11 +1,9 @@
 """Devices, arrays that stay on them, and the traffic between them and the host."""
 
 import functools
-import math
 import sys
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,6 +24,12 @@ class Device:
     def name(self) -> str:
         return self._native.name
 
+    def wait(self) -> None:
+        """Finishes the calls so far. Reading an array does so too, so this is for timing."""
+        submission = Submission(self)
+        submission.work.hurry()
+        submission.finish()
+
     def __repr__(self) -> str:
         return f"ombre.Device({self.name!r})"
 
@@ -40,69 +44,93 @@ def default_device() -> Device:
     return Device()
 
 
-@dataclass(frozen=True, eq=False)
 class Array:
     """An array in a device's memory. A function that is given one gives its results as such too."""
 
-    shape: Shape
-    dtype: np.dtype[Any]
-    device: Device
-    _buffer: _native.Buffer = field(repr=False)
+    __slots__ = ("__weakref__", "_device", "_dtype", "_native")
+
+    def __init__(self, native: _native.Array, dtype: np.dtype[Any], device: Device) -> None:
+        self._native = native
+        self._dtype = dtype
+        self._device = device
+
+    @property
+    def shape(self) -> Shape:
+        return self._native.shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._dtype
+
+    @property
+    def device(self) -> Device:
+        return self._device
 
     def numpy(self) -> NDArray[Any]:
         """A copy on the host."""
-        submission = Submission(self.device)
-        result = submission.fetch(self._buffer, self.shape, self.dtype)
+        submission = Submission(self._device)
+        result = submission.fetch(self._native, self._dtype)
         submission.finish()
         return result
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.numpy(), dtype)
 
+    def __repr__(self) -> str:
+        return f"ombre.Array(shape={self.shape}, dtype={self.dtype}, device={self.device})"
+
+
+_NARROWED = {"float64": "float32", "int64": "int32", "uint64": "uint32", "bool": "uint32"}
+
 
 def array(values: Any, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
     """Copies values to a device. Unless a type is given, 64-bit numbers become 32-bit ones, and booleans uint32."""
     host = as_numpy("values", values)
-    narrow = {"float64": "float32", "int64": "int32", "uint64": "uint32", "bool": "uint32"}
-    stored = np.dtype(dtype or narrow.get(host.dtype.name, host.dtype.name))
+    stored = np.dtype(_NARROWED.get(host.dtype.name, host.dtype.name) if dtype is None else dtype).newbyteorder("=")
     submission = Submission(device or default_device())
-    buffer = submission.batch.upload(converted("values", host, stored))
+    result = submission.upload(converted("values", host, stored))
     submission.finish()
-    return Array(host.shape, stored, submission.device, buffer)
+    return result
 
 
 class Submission:
-    """One trip to the device."""
+    """What one call does on the device, and then on the host."""
+
+    __slots__ = ("_afterwards", "device", "work")
 
     def __init__(self, device: Device) -> None:
         self.device = device
-        self.batch = _native.Batch(device._native)
-        self.afterwards: list[Callable[[], None]] = []
-        self._downloads: list[tuple[_native.Buffer, NDArray[Any]]] = []
+        self.work = _native.Work(device._native)
+        self._afterwards: list[Callable[[], None]] = []
 
-    def buffer_of(self, path: str, array: Array, dtype: np.dtype[Any] | None = None) -> _native.Buffer:
-        if array.device is not self.device:
+    def accept(self, path: str, array: Array, dtype: np.dtype[Any] | None = None) -> _native.Array:
+        if array._device is not self.device:
             raise UsageError(f"'{path}' is on another device")
-        if dtype is not None and array.dtype != dtype:
+        if dtype is not None and array._dtype != dtype:
             raise UsageError(f"'{path}' takes {dtype}, not {array.dtype}; give ombre.array that dtype")
-        return array._buffer
+        return array._native
 
-    def allocate(self, shape: Shape, dtype: np.dtype[Any], cleared: bool) -> Array:
-        return Array(shape, dtype, self.device, self.batch.allocate(math.prod(shape) * dtype.itemsize, cleared))
+    def upload(self, host: NDArray[Any]) -> Array:
+        return Array(self.work.upload(host), host.dtype, self.device)
 
-    def fetch(self, buffer: _native.Buffer, shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
-        """An array that holds the buffer once this has finished."""
-        result = np.empty(shape, dtype)
-        self._downloads.append((buffer, result if dtype.names is None else result.reshape(-1).view(np.uint8)))
+    def copy(self, array: Array) -> Array:
+        return Array(self.work.copy(array._native), array.dtype, self.device)
+
+    def fetch(self, array: _native.Array, dtype: np.dtype[Any]) -> NDArray[Any]:
+        """A copy that is filled once this has finished."""
+        result = np.empty(array.shape, dtype)
+        self.work.download(array, result)
         return result
 
+    def then(self, step: Callable[[], None]) -> None:
+        self.work.hurry()
+        self._afterwards.append(step)
+
     def finish(self) -> None:
-        for buffer, target in self._downloads:
-            self.batch.download(buffer, target)
-        printed, dropped = self.batch.submit()
-        if printed:
-            sys.stdout.write(printed.decode(errors="replace"))
-        if dropped:
-            warnings.warn(f"{dropped} calls of printf were dropped for want of room", stacklevel=2)
-        for step in self.afterwards:
-            step()
+        if printed := self.work.run():
+            text, dropped = printed
+            sys.stdout.write(text.decode(errors="replace"))
+            if dropped:
+                warnings.warn(f"{dropped} calls of printf were dropped for want of room", stacklevel=2)
+        while self._afterwards:
+            self._afterwards.pop(0)()

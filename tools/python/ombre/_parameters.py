@@ -1,5 +1,6 @@
 """Binds what a kernel takes by name: globals, an entry point's uniforms, and resources among the arguments."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,13 +14,19 @@ from ._host import Flat, as_numpy, overwrite, widened
 from ._native import Kind, Layout, Mode
 
 
-@dataclass
-class Derivatives:
-    """What goes with the values of each DiffBuffer."""
+class Kept:
+    """The arguments of a call as they reached the device, for its derivatives to use again."""
 
-    mode: Mode = Mode.PRIMAL
-    tangents: Flat = field(default_factory=dict)
-    gradients: Flat = field(default_factory=dict)
+    __slots__ = ("buffers", "inputs", "overwritten")
+
+    def __init__(self) -> None:
+        self.inputs: list[_native.Array] = []
+        self.buffers: dict[str, Array] = {}
+        self.overwritten: dict[str, Array] = {}
+
+    def release(self) -> None:
+        """All that could be sent again."""
+        self.inputs, self.buffers = [], {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +43,28 @@ def _is_buffer(layout: Layout | None) -> bool:
 
 
 class Parameters:
+    """Says what each path leads to."""
+
     def __init__(self, kernel: _native.Kernel) -> None:
-        self._kernel = kernel
+        self.kernel = kernel
         self._targets: dict[str, _Target] = {}
+        self._lists: dict[str, bool] = {}
+
+    def __getitem__(self, path: str) -> _Target:
+        if path not in self._targets:
+            self._targets[path] = self._resolve(path)
+        return self._targets[path]
+
+    def is_list(self, path: str) -> bool:
+        """Whether it is an array of resources."""
+        if path not in self._lists:
+            first = self._find(f"{path}[0].values") or self._find(f"{path}[0]")
+            self._lists[path] = _is_buffer(first) or first is not None and first.kind in (Kind.TEXTURE, Kind.SAMPLER)
+        return self._lists[path]
 
     def _find(self, name: str) -> Layout | None:
         try:
-            return self._kernel.type_of(name)
+            return self.kernel.type_of(name)
         except UsageError:
             return None
 
@@ -56,65 +78,94 @@ class Parameters:
             if layout and _is_buffer(layout):
                 return self._targets.setdefault(name, _Target(name, layout, Contents(name, layout)))
             name = name.rpartition(".")[0]
-        return _Target(path, self._kernel.type_of(path))
+        return _Target(path, self.kernel.type_of(path))
 
-    def bind(
-        self, arguments: _native.Arguments, submission: Submission, values: Flat, derivatives: Derivatives
-    ) -> None:
+
+@dataclass(slots=True)
+class Binder:
+    """Gives one dispatch its values, and each DiffBuffer its derivatives."""
+
+    call: _native.Call
+    submission: Submission
+    mode: Mode = Mode.PRIMAL
+    kept: Kept | None = None
+    derivatives: Flat = field(default_factory=dict)
+    """The tangents or seeds that were given."""
+    wanted: Container[str] = ()
+    gradients: Flat = field(default_factory=dict)
+
+    def bind(self, parameters: Parameters, values: Flat) -> None:
         groups: dict[_Target, Flat] = {}
         for path, value in values.items():
-            if path not in self._targets:
-                self._targets[path] = self._resolve(path)
-            groups.setdefault(self._targets[path], {})[path] = value
+            groups.setdefault(parameters[path], {})[path] = value
         for target, group in groups.items():
             if target.contents is None:
-                _bind_value(arguments, submission, target, group[target.name])
+                self._bind_value(target, group[target.name])
             elif target.differentiable:
-                _bind_pair(arguments, submission, target.contents, group, derivatives)
+                self._bind_pair(target.contents, group)
             else:
-                arguments.set_buffer(target.name, target.contents.send(submission, group)._buffer)
+                self.call.set_buffer(target.name, self._send(target.contents, group)._native)
 
+    def _bind_value(self, target: _Target, value: Any) -> None:
+        if isinstance(value, str):
+            self.call.set_sampler(target.name, self.submission.device._native, value)
+        elif isinstance(value, tuple) and value and isinstance(value[-1], str):
+            for part in value:
+                self._bind_value(target, part)
+        elif target.layout.kind == Kind.TEXTURE:
+            self._bind_texture(target.name, target.layout, value)
+        else:
+            self.call.set_numbers(target.name, widened(as_numpy(target.name, value)))
 
-def _bind_value(arguments: _native.Arguments, submission: Submission, target: _Target, value: Any) -> None:
-    name, device = target.name, submission.device._native
-    if isinstance(value, str):
-        arguments.set_sampler(name, device, value)
-    elif isinstance(value, tuple) and value and isinstance(value[-1], str):
-        for part in value:
-            _bind_value(arguments, submission, target, part)
-    elif target.layout.kind == Kind.TEXTURE:
+    def _bind_texture(self, name: str, layout: Layout, value: Any) -> None:
         texels = widened(as_numpy(name, value))
         try:
-            texture = _native.Texture(device, target.layout, texels)
+            texture = _native.Texture(self.submission.device._native, layout, texels)
         except UsageError as error:
             raise UsageError(f"cannot set '{name}': {error}") from None
-        arguments.set_texture(name, texture)
-        if target.layout.writable:
-            submission.afterwards.append(lambda: overwrite(name, value, np.reshape(texture.read(), texels.shape)))
-    else:
-        arguments.set_numbers(name, widened(as_numpy(name, value)))
+        self.call.set_texture(name, texture)
+        self.submission.work.hurry()  # Waiting would hold its memory.
+        if layout.writable:
+            self.submission.then(lambda: overwrite(name, value, np.reshape(texture.read(), texels.shape)))
 
+    def _send(self, contents: Contents, values: Flat) -> Array:
+        if self.kept is None or contents.writable:
+            return contents.send(self.submission, values)
+        if contents.path not in self.kept.buffers:
+            self.kept.buffers[contents.path] = contents.send(self.submission, values)
+        return self.kept.buffers[contents.path]
 
-def _bind_pair(
-    arguments: _native.Arguments, submission: Submission, contents: Contents, values: Flat, derivatives: Derivatives
-) -> None:
-    name = contents.path
-    if contents.writable and derivatives.mode != Mode.PRIMAL:
-        raise UsageError(f"'{name}' is written in place, so it has no derivative here; return the values instead")
-    sent = contents.send(submission, values)
-    if derivatives.mode == Mode.FORWARD and not derivatives.tangents.keys().isdisjoint(values):
-        tangents = {
-            path: derivatives.tangents.get(path, np.zeros(np.shape(each), int)) for path, each in values.items()
-        }
-        partner = contents.send(submission, tangents)
+    def _send_overwritten(self, contents: Contents, values: Flat) -> Array:
+        """A derivative starts from what the buffer held before the call, and leaves it as the call did."""
+        if self.kept is not None and contents.path in self.kept.overwritten:
+            return self.submission.copy(self.kept.overwritten[contents.path])
+        sent = contents.send(self.submission, values)
+        if self.kept is not None:
+            self.kept.overwritten[contents.path] = self.submission.copy(sent)
+        return sent
+
+    def _bind_pair(self, contents: Contents, values: Flat) -> None:
+        name = contents.path
+        sent = self._send_overwritten(contents, values) if contents.writable else self._send(contents, values)
+        self.call.set_buffer(f"{name}.values", sent._native)
+        wanted = any(path in self.wanted for path in values)
+        if self.call.ignores(f"{name}.gradients") and not wanted:
+            return
+        partner = self._partner(contents, values, sent)
+        self.call.set_buffer(f"{name}.gradients", partner)
+        if wanted and contents.stays(values):
+            self.gradients[name] = Array(partner, sent.dtype, sent.device)
+        elif wanted:
+            views = contents.views(self.submission.fetch(partner, sent.dtype))
+            self.gradients |= {path: view for path, view in views.items() if view.dtype.kind == "f"}
+
+    def _partner(self, contents: Contents, values: Flat, sent: Array) -> _native.Array:
+        """What `gradients` holds at the start."""
+        if self.derivatives.keys().isdisjoint(values):
+            return self.submission.work.zeros_like(sent._native)
+        given = {path: self.derivatives.get(path, 0) for path in values}
+        given |= {path: np.full(np.shape(values[path]), each) for path, each in given.items() if np.isscalar(each)}
+        partner = contents.send(self.submission, given, in_place=self.mode == Mode.FORWARD)
         if partner.shape != sent.shape:
-            raise UsageError(f"the tangent of '{name}' has the shape {partner.shape}, not {sent.shape}")
-    else:
-        partner = submission.allocate(sent.shape, sent.dtype, cleared=True)
-    arguments.set_buffer(f"{name}.values", sent._buffer)
-    arguments.set_buffer(f"{name}.gradients", partner._buffer)
-    if derivatives.mode == Mode.BACKWARD and isinstance(values.get(name), Array):
-        derivatives.gradients[name] = partner
-    elif derivatives.mode == Mode.BACKWARD:
-        views = contents.views(submission.fetch(partner._buffer, partner.shape, partner.dtype))
-        derivatives.gradients |= {path: view for path, view in views.items() if view.dtype.kind == "f"}
+            raise UsageError(f"the derivative of '{contents.path}' has the shape {partner.shape}, not {sent.shape}")
+        return partner._native

@@ -1,0 +1,59 @@
+#include "call/pushforward.h"
+
+namespace ombre::call {
+namespace {
+
+/// Between a record of values and one of their derivatives, in either direction.
+void copyDerivatives(ir::SourceBuilder& b, ir::TypeId record, ir::Value from, ir::Value to, bool toDerivatives) {
+  for (const Leaf& leaf : leavesOf(b.types(), record)) {
+    if (!leaf.differentiable) continue;
+    forEachScalar(b, leaf, [&](Indices indices) {
+      const ir::Value value = b.load(addressIn(b, from, !toDerivatives, leaf, indices));
+      b.store(addressIn(b, to, toDerivatives, leaf, indices), value);
+    });
+  }
+}
+
+}  // namespace
+
+ir::FunctionId addPushforward(ir::Module& module, const probe::Probe& probe) {
+  ir::Function function{
+      .name = "pushforward",
+      .parameters = {{"at", probe.arguments.type, ir::Passing::In, true}, {"along", probe.arguments.type}},
+      .result = probe.results.type,
+      .differentiableResult = true,
+      .differentiability = ir::Differentiability::Body};
+  ir::SourceBuilder b(module, function.body);
+  const ir::Value at = b.addParam(probe.arguments.type);
+  const ir::Value along = b.addParam(probe.arguments.type);
+  const auto zeroed = [&](const probe::Probe::Record& record) { return b.varWith(b.zero(record.type)); };
+  const probe::Probe::Addresses records{b.varWith(at), zeroed(probe.results), zeroed(probe.argumentDerivatives),
+                                        zeroed(probe.resultDerivatives)};
+  copyDerivatives(b, probe.arguments.type, b.varWith(along), records.argumentDerivatives, true);
+  probe.call(b, probe::Mode::Forward, records);
+  copyDerivatives(b, probe.results.type, records.resultDerivatives, records.results, false);
+  b.append(ir::Op::Return, ir::kVoid, {b.load(records.results)});
+  b.close();
+  return module.add(std::move(function));
+}
+
+Signature pushforwardSignature(const ir::Types& types, const probe::Probe& probe) {
+  const Signature whole = signatureOf(types, probe);
+  const auto unwrapped = [](Leaf leaf, const char* prefix = "") {
+    leaf.path = prefix + leaf.path.substr(leaf.path.find('.') + 1);
+    return leaf;
+  };
+  // Each record has half of the inputs.
+  const size_t count = whole.inputs.size() / 2;
+  Signature signature;
+  for (size_t i = 0; i < count; ++i) {
+    signature.inputs.push_back(unwrapped(whole.inputs[i]));
+    if (whole.inputs[i].differentiable) signature.inputs.push_back(unwrapped(whole.inputs[count + i], kTangentPrefix));
+  }
+  for (const Leaf& leaf : whole.outputs) {
+    if (leaf.differentiable) signature.outputs.push_back(unwrapped(leaf));
+  }
+  return signature;
+}
+
+}  // namespace ombre::call

@@ -1,44 +1,52 @@
-"""Times a value and its gradients from Python, beside SlangPy and eager PyTorch where they are installed."""
+"""Times a value and its gradients. It prints the milliseconds until the first of them, and of a call at each size."""
 
+import argparse
 import importlib.util
-import json
 import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.testing import assert_allclose
 
-SIZES = (1, 1_000, 1_000_000)
-SOURCE = """
-[Differentiable]
-float3 shade(float3 albedo, float roughness) { return albedo * exp(-roughness * dot(albedo, albedo)); }
-"""
+SHADER = Path(__file__).parents[2] / "shaders/bench/interfaces/shade.slang"
 
 Step = Callable[[], Any]
 """Computes the value and both gradients, waits for them, and gives a way to read the gradient of `roughness`."""
 Prepare = Callable[[np.ndarray, np.ndarray], Step]
 
 
-def ombre_arrays(path: Path, on_device: bool) -> Prepare:
+def ombre_arrays(on_device: bool) -> Prepare:
     import ombre
 
-    shade = ombre.load(path).shade
+    shade = ombre.load(SHADER).shade
 
     def prepare(albedo: np.ndarray, roughness: np.ndarray) -> Step:
         *arguments, seed = map(ombre.array if on_device else np.asarray, (albedo, roughness, np.ones_like(albedo)))
-        return lambda: shade.vjp(*arguments)[1](seed)["roughness"].__array__
+
+        def step() -> Any:
+            _, pullback = shade.vjp(*arguments)
+            gradients = pullback(seed)
+            if on_device:
+                ombre.default_device().wait()
+            return gradients["roughness"].__array__
+
+        return step
 
     return prepare
 
 
-def through_autograd(shade: Callable[[Any, Any], Any]) -> Prepare:
+def ombre_tensors() -> Prepare:
+    import ombre
     import torch
+
+    shade = ombre.load(SHADER).shade
 
     def prepare(albedo: np.ndarray, roughness: np.ndarray) -> Step:
         arguments = [torch.tensor(each, requires_grad=True) for each in (albedo, roughness)]
@@ -48,21 +56,13 @@ def through_autograd(shade: Callable[[Any, Any], Any]) -> Prepare:
     return prepare
 
 
-def ombre_torch(path: Path) -> Prepare:
-    import ombre
-
-    return through_autograd(ombre.load(path).shade)
-
-
-def eager_torch(_: Path) -> Prepare:
-    return through_autograd(lambda albedo, roughness: albedo * (-roughness * albedo.square().sum(-1)).exp()[:, None])
-
-
-def slangpy_tensors(path: Path, on_device: bool) -> Prepare:
+def slangpy_tensors(on_device: bool) -> Prepare:
     import slangpy
 
-    device = slangpy.create_device(slangpy.DeviceType.vulkan, include_paths=[path.parent])
-    shade = slangpy.Module.load_from_file(device, path.name).shade
+    vulkan, name = slangpy.DeviceType.vulkan, os.environ.get("OMBRE_DEVICE", "")
+    luid = next(each.luid for each in slangpy.Device.enumerate_adapters(vulkan) if name in each.name)
+    device = slangpy.create_device(vulkan, adapter_luid=luid)
+    shade = slangpy.Module.load_from_source(device, "shade", 'import "slangpy";' + SHADER.read_text()).shade
 
     def prepare(albedo: np.ndarray, roughness: np.ndarray) -> Step:
         arrays = albedo, roughness, np.ones_like(albedo)
@@ -89,13 +89,12 @@ def slangpy_tensors(path: Path, on_device: bool) -> Prepare:
     return prepare
 
 
-CONTENDERS: dict[str, tuple[list[str], Callable[[Path], Prepare]]] = {
-    "Ombre, NumPy": (["ombre"], lambda path: ombre_arrays(path, on_device=False)),
-    "SlangPy, NumPy": (["slangpy"], lambda path: slangpy_tensors(path, on_device=False)),
-    "Ombre, on the device": (["ombre"], lambda path: ombre_arrays(path, on_device=True)),
-    "SlangPy, on the device": (["slangpy"], lambda path: slangpy_tensors(path, on_device=True)),
-    "Ombre, PyTorch": (["ombre", "torch"], ombre_torch),
-    "eager PyTorch": (["torch"], eager_torch),
+CONTENDERS: dict[str, tuple[list[str], Callable[[], Prepare]]] = {
+    "numpy": (["ombre"], partial(ombre_arrays, on_device=False)),
+    "device": (["ombre"], partial(ombre_arrays, on_device=True)),
+    "torch": (["ombre", "torch"], ombre_tensors),
+    "slangpy-numpy": (["slangpy"], partial(slangpy_tensors, on_device=False)),
+    "slangpy-device": (["slangpy"], partial(slangpy_tensors, on_device=True)),
 }
 
 
@@ -104,7 +103,7 @@ def checked(prepare: Prepare, size: int) -> Step:
     albedo, roughness = random.random((size, 3), np.float32), random.random(size, np.float32)
     step = prepare(albedo, roughness)
     square = (albedo**2).sum(-1)
-    np.testing.assert_allclose(step()(), -square * albedo.sum(-1) * np.exp(-roughness * square), rtol=1e-3)
+    assert_allclose(step()(), -square * albedo.sum(-1) * np.exp(-roughness * square), rtol=1e-3)
     return step
 
 
@@ -114,36 +113,35 @@ def seconds(step: Step) -> float:
     return time.perf_counter() - start
 
 
-def measure(name: str, path: Path) -> list[float]:
-    """From opening the device to the first gradient, and then a warm call at each size."""
+def measure(name: str, sizes: list[int]) -> list[float]:
     packages, load = CONTENDERS[name]
-    for package in (*packages, "numpy.testing"):
+    for package in packages:
         importlib.import_module(package)
     start = time.perf_counter()
-    prepare = load(path)
+    prepare = load()
     checked(prepare, 1)
     times = [time.perf_counter() - start]
-    for size in SIZES:
+    for size in sizes:
         step = checked(prepare, size)
         times.append(statistics.median(seconds(step) for _ in range(11 if size > 1000 else 301)))
     return times
 
 
 def main() -> None:
-    if len(sys.argv) == 3:
-        print(json.dumps(measure(sys.argv[1], Path(sys.argv[2]))))
-        return
-    print("| ms | load to first gradient |", *(f"{size:,} |" for size in SIZES))
-    print("|---" * (2 + len(SIZES)) + "|")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "shade.slang")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("contender", nargs="?", choices=CONTENDERS, help="by default, each that is installed")
+    parser.add_argument("sizes", nargs="*", type=int, default=[1, 1_000, 1_000_000])
+    parser.add_argument("--once", action="store_true", help="make one call and leave the timing to the caller")
+    options = parser.parse_args()
+    if options.contender is None:
         for name, (packages, _) in CONTENDERS.items():
-            if not all(map(importlib.util.find_spec, packages)):
-                continue
-            path.write_text('import "slangpy";' * ("slangpy" in packages) + SOURCE)
-            cold = os.environ | {"MESA_SHADER_CACHE_DISABLE": "true"}
-            printed = subprocess.check_output([sys.executable, __file__, name, path], text=True, env=cold)
-            print(f"| {name} |", *(f"{1000 * each:.4g} |" for each in json.loads(printed.splitlines()[-1])), flush=True)
+            if all(map(importlib.util.find_spec, packages)):
+                print(f"{name:16}", end="", flush=True)
+                subprocess.run([sys.executable, __file__, name], check=True)
+    elif options.once:
+        checked(CONTENDERS[options.contender][1](), options.sizes[0])
+    else:
+        print(*(f"{1000 * each:.4g}" for each in measure(options.contender, options.sizes)))
 
 
 if __name__ == "__main__":

@@ -56,7 +56,9 @@ double Column::valueIn(const Row& row) const {
   return row.figures.at(figure) / (dividedBy.empty() ? 1 : row.figures.at(dividedBy));
 }
 
-std::string rounded(double value) { return fmt::format("{:.{}f}", value, int{value < 100} + int{value < 10}); }
+std::string rounded(double value) {
+  return fmt::format("{:.{}f}", value, int{value < 100} + int{value < 10} + int{value < 1});
+}
 
 double geometricMean(const Column& column, const std::vector<Row>& rows) {
   double logs = 0;

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <fstream>
 #include <thread>
@@ -43,12 +42,6 @@ std::string processorName() {
 }
 
 }  // namespace
-
-double millisecondsOf(const Action& action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-}
 
 Command compileCommand(const std::string& compiler, const std::string& source, const std::string& entry,
                        const std::string& module) {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "ombre/runtime.h"
+#include "stopwatch.h"
 
 namespace ombre::bench {
 
@@ -13,9 +13,7 @@ constexpr const char* kOmbrec = OMBRE_BIN "/ombrec";
 constexpr const char* kOmbre = OMBRE_BIN "/ombre";
 
 using Command = std::vector<std::string>;
-using Action = std::function<void()>;
 
-double millisecondsOf(const Action& action);
 Command compileCommand(const std::string& compiler, const std::string& source, const std::string& entry,
                        const std::string& module);
 
@@ -24,6 +22,7 @@ class Rig {
  public:
   struct Options {
     std::string peer;
+    std::string python;
     std::string device;
     int rounds = 5;
   };
@@ -34,6 +33,8 @@ class Rig {
   ~Rig();
 
   const std::string& peer() const { return options_.peer; }
+  const std::string& python() const { return options_.python; }
+  int rounds() const { return options_.rounds; }
   const Device& device() const { return device_; }
   std::string scratch(const std::string& name) const { return folder_ / name; }
   /// The hardware, the driver and the compilers, in a sentence.
@@ -41,6 +42,8 @@ class Rig {
 
   /// Throws, with what the program printed, if it fails.
   void run(const Command& command) const;
+  /// The start of what the last one printed.
+  std::string printed() const;
   /// Runs it likewise, and gives up on one that takes minutes.
   double peakMegabytes(const Command& command) const;
   /// The least milliseconds that each takes. They take turns, so that a ratio survives a drifting machine.
@@ -48,8 +51,6 @@ class Rig {
   std::vector<double> fastest(const std::vector<Command>& commands) const;
 
  private:
-  std::string printed() const;
-
   Options options_;
   Device device_;
   std::filesystem::path folder_;

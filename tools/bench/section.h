@@ -43,6 +43,8 @@ Section workloadSection(std::string name, const std::string& folder);
 Section beyondSection();
 /// `ombre run` and `ombre check`.
 Section commandSection();
+/// One gradient through each interface, beside SlangPy.
+Section interfaceSection();
 /// Generated programs, and the same at ten times the size.
 Section scalingSection();
 

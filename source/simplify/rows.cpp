@@ -51,6 +51,7 @@ class RowWriter : public ir::Rewriter {
     std::vector<Value> stores;
     std::map<int64_t, Scalar> columns;
     bool spoilt = false;
+    Value together;  // In the new body.
   };
 
   uint64_t memoryOf(Value access) const { return ir::memoryOf(types, old, old.operand(access, 0)); }
@@ -73,14 +74,11 @@ class RowWriter : public ir::Rewriter {
   void rewrite(Value value) override {
     const auto found = old.op(value) == Op::Store ? writes_.find(memoryOf(value)) : writes_.end();
     if (found == writes_.end()) return copy(value);
-    const Writes& writes = found->second;
-    if (value != writes.stores.back()) return;
+    Writes& writes = found->second;
     Lanes lanes(b, target_);
-    b.branch(
-        lanes.areAllOnGpu(), [&] { writeTogether(lanes, writes); },
-        [&] {
-          for (const Value store : writes.stores) copy(store);
-        });
+    if (!writes.together) writes.together = lanes.areAllOnGpu();
+    b.when(b.unary(Op::Not, writes.together), [&] { copy(value); });
+    if (value == writes.stores.back()) b.when(writes.together, [&] { writeTogether(lanes, writes); });
   }
 
   void writeTogether(Lanes& lanes, const Writes& writes) {

@@ -13,7 +13,8 @@ using Cells = std::vector<std::string>;
 
 std::string cellOf(const Column& column, double value) {
   if (std::isnan(value)) return "";
-  return rounded(value) + (column.dividedBy.empty() ? "" : "x");
+  if (!column.dividedBy.empty()) return rounded(value) + "x";
+  return value < 1 ? fmt::format("{:.3f}", value) : rounded(value);
 }
 
 std::vector<Cells> linesOf(const Section& section, const std::vector<Column>& columns) {

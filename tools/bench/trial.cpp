@@ -11,6 +11,8 @@
 namespace ombre::bench {
 namespace {
 
+constexpr uint32_t kThreadsOnAGpu = 1U << 22;
+
 constexpr double kNormTolerance = 2e-3;
 constexpr double kElementTolerance = 1e-2;
 constexpr double kNegligible = 1e-4;  // Of a typical element.
@@ -53,8 +55,13 @@ void checkClose(const std::string& what, const std::vector<double>& got, const s
 
 Trial::Trial(const Rig& rig, const directives::Directives& directives, const Build& build)
     : label_(fmt::format("{}'s {}", std::filesystem::path(build.compiler).filename().native(), build.entry)),
+      device_(rig.device()),
+      groups_(directives.groups),
       run_(rig.device(), directives, compilationOf(rig, build)),
-      firstMilliseconds_(millisecondsOf(dispatcher())) {}
+      firstMilliseconds_(millisecondsOf([this] { run_.dispatch(); })) {
+  if (device_.info().kind == DeviceInfo::Kind::Cpu) return;
+  groups_.y = std::max(run_.arguments().groupsCovering({kThreadsOnAGpu}).x / groups_.x, 1U);
+}
 
 void Trial::checkAgainst(const Trial& reference, const std::vector<std::string>& buffers) const {
   if (buffers.empty()) throw std::runtime_error("the workload names no buffer to compare");
@@ -65,7 +72,7 @@ void Trial::checkAgainst(const Trial& reference, const std::vector<std::string>&
 }
 
 Action Trial::dispatcher() const {
-  return [this] { run_.dispatch(); };
+  return [this] { Batch(device_).dispatch(run_.arguments(), groups_).submit(); };
 }
 
 }  // namespace ombre::bench

@@ -25,10 +25,13 @@ class Trial {
   double firstMilliseconds() const { return firstMilliseconds_; }
   /// Throws unless these buffers are close to the other's. Ask before any more dispatches, which may add to them.
   void checkAgainst(const Trial& reference, const std::vector<std::string>& buffers) const;
+  /// A GPU gets the workload's groups again and again along y, which no workload reads, until it is full.
   Action dispatcher() const;
 
  private:
   std::string label_;
+  Device device_;
+  Grid groups_;
   directives::Run run_;
   double firstMilliseconds_;
 };

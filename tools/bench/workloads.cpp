@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -18,25 +20,40 @@ Figures measureKernels(const Rig& rig, const std::string& source) {
   const Trial peerPrimal = trial("primal", rig.peer());
   primal.checkAgainst(peerPrimal, {directives.buffers.back().name});
   const Trial gradient = trial("gradient", kOmbrec);
-  const Trial peerGradient = trial("gradient", rig.peer());
-  gradient.checkAgainst(peerGradient, directives.compare);
-  const Trial peerOptimised = trial("gradient", rig.peer(), {"-O3"});
-
-  std::vector<Action> turns{gradient.dispatcher(), peerGradient.dispatcher(), peerOptimised.dispatcher(),
-                            primal.dispatcher(), peerPrimal.dispatcher()};
+  const auto ifAccepted = [&](Command flags) -> std::optional<Trial> {
+    try {
+      return trial("gradient", rig.peer(), std::move(flags));
+    } catch (const Error& error) {
+      fmt::print(stderr, "the peer's gradient does not run: {}\n", error.what());
+      return std::nullopt;
+    }
+  };
+  const std::optional<Trial> peerGradient = ifAccepted({});
+  const std::optional<Trial> peerOptimised = ifAccepted({"-O3"});
   std::optional<Trial> byHand;
-  if (readFile(source)->find("void byHand") != std::string::npos) {
-    byHand.emplace(trial("byHand", rig.peer())).checkAgainst(peerGradient, directives.compare);
-    turns.push_back(byHand->dispatcher());
-  }
+  if (readFile(source)->find("void byHand") != std::string::npos) byHand.emplace(trial("byHand", rig.peer()));
+  const auto check = [&](const Trial& reference) { gradient.checkAgainst(reference, directives.compare); };
+  if (peerGradient) check(*peerGradient);
+  if (byHand) check(*byHand);
+  if (!peerGradient && !byHand) check(trial("gradient", kOmbrec, {"-no-subgroups"}));
+
+  std::vector<std::string> names{"gradient_ms", "primal_ms", "peer_primal_ms"};
+  std::vector<Action> turns{gradient.dispatcher(), primal.dispatcher(), peerPrimal.dispatcher()};
+  const auto enter = [&](const char* name, const std::optional<Trial>& contender) {
+    if (!contender) return;
+    names.emplace_back(name);
+    turns.push_back(contender->dispatcher());
+  };
+  enter("peer_gradient_ms", peerGradient);
+  enter("peer_gradient_ms", peerOptimised);
+  enter("by_hand_ms", byHand);
   const std::vector<double> times = rig.fastest(turns);
-  Figures figures{{"first_ms", gradient.firstMilliseconds()},
-                  {"peer_first_ms", peerGradient.firstMilliseconds()},
-                  {"gradient_ms", times[0]},
-                  {"peer_gradient_ms", std::min(times[1], times[2])},
-                  {"primal_ms", times[3]},
-                  {"peer_primal_ms", times[4]}};
-  if (byHand) figures["by_hand_ms"] = times.back();
+  Figures figures{{"first_ms", gradient.firstMilliseconds()}};
+  if (peerGradient) figures["peer_first_ms"] = peerGradient->firstMilliseconds();
+  for (size_t i = 0; i < times.size(); ++i) {
+    double& least = figures.try_emplace(names[i], times[i]).first->second;
+    least = std::min(least, times[i]);
+  }
   return figures;
 }
 

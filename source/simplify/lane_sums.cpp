@@ -196,7 +196,7 @@ Value addInTiles(ir::FlowBuilder& b, Row row, Value done, const Target& target) 
   b.when(together, [&] {
     b.when(b.emit(Op::WaveAny, ir::kBool, {b.unary(Op::Not, done)}), [&] {
       for (auto& [column, value] : row.columns) value = b.select(done, b.like(value, 0), value);
-      writeInTiles(b, lanes, row, [&](Value index, Value scalar) {
+      writeInTiles(b, lanes, row, Gaps::Zero, [&](Value index, Value scalar) {
         addAtomically(b, {{row.array, {{Op::Access, b.accessType(row.array, index), index, b.u32(0)}}}, scalar, true});
       });
     });

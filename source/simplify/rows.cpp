@@ -51,7 +51,6 @@ class RowWriter : public ir::Rewriter {
     std::vector<Value> stores;
     std::map<int64_t, Scalar> columns;
     bool spoilt = false;
-    Value together;  // In the new body.
   };
 
   uint64_t memoryOf(Value access) const { return ir::memoryOf(types, old, old.operand(access, 0)); }
@@ -74,14 +73,10 @@ class RowWriter : public ir::Rewriter {
   void rewrite(Value value) override {
     const auto found = old.op(value) == Op::Store ? writes_.find(memoryOf(value)) : writes_.end();
     if (found == writes_.end()) return copy(value);
-    Writes& writes = found->second;
-    Lanes lanes(b, target_);
-    if (!writes.together) writes.together = lanes.areAllOnGpu();
-    b.when(b.unary(Op::Not, writes.together), [&] { copy(value); });
-    if (value == writes.stores.back()) b.when(writes.together, [&] { writeTogether(lanes, writes); });
+    if (value == found->second.stores.back()) write(rowOf(found->second));
   }
 
-  void writeTogether(Lanes& lanes, const Writes& writes) {
+  Row rowOf(const Writes& writes) {
     Row row{writes.slot.array(*this), writes.slot.base(*this)};
     for (const auto& [column, scalar] : writes.columns) {
       const Value stored = map(scalar.stored);
@@ -89,7 +84,24 @@ class RowWriter : public ir::Rewriter {
                                 ? stored
                                 : b.emit(Op::Extract, writes.slot.scalar, {stored, b.u32(scalar.component)});
     }
-    writeInTiles(b, lanes, row, [&](Value index, Value scalar) { b.store(b.access(row.array, index), scalar); });
+    return row;
+  }
+
+  /// The stores stay outside the branch, where lavapipe checks no bounds.
+  void write(const Row& row) {
+    std::vector<std::pair<ir::Cell, ir::Cell>> stores;
+    for (const auto& [column, scalar] : row.columns)
+      stores.emplace_back(b.declare(b.add(row.base, b.u32(static_cast<uint32_t>(column)))), b.declare(scalar));
+    Lanes lanes(b, target_);
+    auto next = stores.begin();
+    b.when(lanes.areAllOnGpu(), [&] {
+      writeInTiles(b, lanes, row, Gaps::Repeat, [&](Value index, Value scalar) {
+        if (next == stores.end()) return b.store(b.access(row.array, index), scalar);
+        b.set(next->first, index);
+        b.set(next++->second, scalar);
+      });
+    });
+    for (const auto& [index, scalar] : stores) b.store(b.access(row.array, b.get(index)), b.get(scalar));
   }
 
   const Target& target_;

@@ -40,29 +40,32 @@ bool Row::hasNeighbours() const {
   return std::ranges::any_of(columns, [&](const auto& column) { return columns.contains(column.first + 1); });
 }
 
-void writeInTiles(ir::FlowBuilder& b, Lanes& lanes, const Row& row, Callback<void(Value, Value)> write) {
+void writeInTiles(ir::FlowBuilder& b, Lanes& lanes, const Row& row, Gaps gaps, Callback<void(Value, Value)> write) {
   std::map<uint32_t, std::vector<Value>> basesByWidth;
   for (auto at = row.columns.begin(); at != row.columns.end();) {
     const int64_t start = at->first;
     const uint32_t width = widthAt(row, start, std::min(kWidestTile, lanes.fewestOnGpu()));
-    std::vector<Value> tile(width, b.zero(b.type(at->second)));
-    uint32_t holes = UINT32_MAX >> (32 - width);
-    for (; at != row.columns.end() && at->first < start + width; ++at) {
-      tile[at->first - start] = at->second;
-      holes &= ~(1U << (at->first - start));
+    std::vector<Value> tile;
+    uint32_t present = 0;
+    for (uint32_t i = 0; i < width; ++i) {
+      const bool isGap = at == row.columns.end() || at->first != start + i;
+      present |= isGap ? 0 : 1U << i;
+      if (isGap)
+        tile.push_back(gaps == Gaps::Repeat ? tile.back() : b.zero(b.type(tile.back())));
+      else
+        tile.push_back(at++->second);
     }
     transpose(b, lanes, tile);
 
     const Value within = b.binary(Op::And, lanes.index(), b.u32(width - 1));
+    const Value upToHere = b.binary(Op::Shr, b.u32(UINT32_MAX), b.sub(b.u32(31), within));
+    const bool isFull = std::popcount(present) == static_cast<int>(width);
+    const Value column = isFull ? within : b.unary(Op::FindMsb, b.binary(Op::And, upToHere, b.u32(present)));
     std::vector<Value>& bases = basesByWidth[width];
-    for (auto owner = static_cast<uint32_t>(bases.size()); owner < width; ++owner) {
-      const Value lane = b.add(b.sub(lanes.index(), within), b.u32(owner));
-      bases.push_back(b.add(width == 1 ? row.base : lanes.read(row.base, lane), within));
-    }
-    b.when(b.compare(Op::Eq, b.binary(Op::And, b.binary(Op::Shl, b.u32(1), within), b.u32(holes)), b.u32(0)), [&] {
-      for (uint32_t owner = 0; owner < width; ++owner)
-        write(b.add(bases[owner], b.u32(static_cast<uint32_t>(start))), tile[owner]);
-    });
+    for (auto owner = static_cast<uint32_t>(bases.size()); owner < width; ++owner)
+      bases.push_back(width == 1 ? row.base : lanes.read(row.base, b.add(b.sub(lanes.index(), within), b.u32(owner))));
+    for (uint32_t owner = 0; owner < width; ++owner)
+      write(b.add(b.add(bases[owner], column), b.u32(static_cast<uint32_t>(start))), tile[owner]);
   }
 }
 

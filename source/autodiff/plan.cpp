@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "autodiff/keeping.h"
 #include "autodiff/rules.h"
@@ -25,6 +26,7 @@ constexpr uint64_t kLargestBudget = 4096;
 // With fewer checkpoints, a long Loop is replayed from its start again and again.
 constexpr uint32_t kFewestSlots = 32;
 constexpr uint32_t kFewestSlotsToFit = 10;
+constexpr double kLeeway = 1.25;
 
 /// Works out, from the innermost block outward, what each sweep needs.
 class Planner {
@@ -264,8 +266,9 @@ class Planner {
       words = gatherState(slice, loop, facts, plan);
       if (!loadsKept()) plan.order = Order::Checkpointed;
       const uint32_t likely = plan.bound.proven ? plan.bound.most : ir::LoopHints::unpack(body_[loop].imm).maxIters;
+      const uint32_t fewest = likely == 0 ? fewestSlots_ : std::min<uint32_t>(fewestSlots_, 2 + std::bit_width(likely));
       plan.checkpoints =
-          Checkpoints::choose(std::max<uint64_t>(plan_.loopBudget / words, fewestSlots_), likely, plan.bound.proven);
+          Checkpoints::choose(std::max<uint64_t>(plan_.loopBudget / words, fewest), likely, plan.bound.proven);
     }
     for (std::vector<Value>* vars : {&plan.arrays, &plan.frozen})
       std::erase_if(*vars, [&](Value var) { return !slice.needed.contains(var); });
@@ -359,7 +362,7 @@ Plan planReverse(const Activity& activity, const Options& options, double words)
     if (Plan plan = planWith(budget, kFewestSlotsToFit); plan.words <= words) return plan;
   // Where even that is too much, speed is all that is left to gain.
   Plan smallest = planWith(kSmallestBudget, kFewestSlotsToFit);
-  return smallest.words <= options.localWords ? smallest : planWith(kLargestBudget, kFewestSlots);
+  return smallest.words <= kLeeway * options.localWords ? smallest : planWith(kLargestBudget, kFewestSlots);
 }
 
 }  // namespace ombre::autodiff

@@ -246,14 +246,11 @@ class Reverser : public ir::Rewriter {
 
   /// The parameters that follow from the iteration's number. The sweep reads none of the rest.
   void bindUntaped(Value loop, const LoopPlan& plan, Value iteration) {
-    const ir::LoopFacts facts(old, loop);
     const std::vector<Value>& params = old.block(loop).params;
     tape_.setIteration(loop, iteration);
-    for (size_t i = 0; i < params.size(); ++i) {
-      if (std::ranges::binary_search(plan.state, i)) continue;
-      const std::optional<ir::Scalar> step = facts.step(i);
-      bind(params[i], step ? counterAt(loop, i, *step, iteration) : map(old.operands(loop)[i]));
-    }
+    for (size_t i = 0; i < params.size(); ++i)
+      if (!std::ranges::binary_search(plan.state, i)) bind(params[i], map(old.operands(loop)[i]));
+    bindCounters(loop, ir::LoopFacts(old, loop), iteration);
   }
 
   /// Runs the iterations before `end` again from their checkpoint, saving those that the sweep will ask for first.

@@ -89,8 +89,12 @@ void Rewriter::bindResults(Value owner, const Cells& cells) {
   for (size_t i = 0; i < cells.size(); ++i) bind(Body::result(owner, i), b.get(cells[i]));
 }
 
-Value Rewriter::counterAt(Value loop, size_t param, Scalar step, Value index) {
-  return b.add(map(old.operands(loop)[param]), b.mul(b.convert(step.type, index), b.constant(step)));
+void Rewriter::bindCounters(Value loop, const LoopFacts& facts, Value iteration) {
+  for (uint32_t i = 0; i < old[loop].operandCount; ++i) {
+    if (const std::optional<Scalar> step = facts.step(i))
+      bind(old.block(loop).params[i],
+           b.add(map(old.operand(loop, i)), b.mul(b.convert(step->type, iteration), b.constant(*step))));
+  }
 }
 
 }  // namespace ombre::ir

@@ -51,8 +51,8 @@ class Rewriter {
   void yield(BlockId block, const Cells& cells);
   void bindParams(Value loop, const LoopFacts& facts, const Cells& cells);
   void bindResults(Value owner, const Cells& cells);
-  /// The value in iteration `index`, a U32, of a parameter that has a step.
-  Value counterAt(Value loop, size_t param, Scalar step, Value index);
+  /// Binds the parameters that have a step to their values in an iteration, a U32 that counts from 0.
+  void bindCounters(Value loop, const LoopFacts& facts, Value iteration);
 
   Mapping& mapping_;
 

@@ -43,9 +43,7 @@ class LockstepPass : public ir::Rewriter {
     b.loop(ir::LoopHints::unpack(old[loop].imm), [&] {
       const Value iteration = b.get(count);
       bindParams(loop, facts, state);
-      for (size_t i = 0; i < state.size(); ++i)
-        if (const std::optional<ir::Scalar> step = facts.step(i))
-          bind(block.params[i], counterAt(loop, i, *step, iteration));
+      bindCounters(loop, facts, iteration);
       b.when(b.get(running), [&] {
         Rewriter::rewrite(old[loop].blocks[0]);
         yield(old[loop].blocks[0], state);

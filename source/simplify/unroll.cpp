@@ -144,9 +144,7 @@ class Unroller : public ir::Rewriter {
     for (uint64_t k = 0; k < trips; ++k) {
       b.when(b.get(again), [&] {
         bindParams(loop, facts, state);
-        for (size_t i = 0; i < state.size(); ++i)
-          if (const std::optional<ir::Scalar> step = facts.step(i))
-            bind(block.params[i], counterAt(loop, i, *step, b.u32(k)));
+        bindCounters(loop, facts, b.u32(k));
         Rewriter::rewrite(old[loop].blocks[0]);
         yield(old[loop].blocks[0], state);
         b.set(again, map(block.yields[0]));

@@ -262,6 +262,7 @@ class FunctionCheck {
     const Method method = mismatch.found.method;
     Culprit& culprit =
         report_.trail.emplace_back(Culprit{module_[id].name, program_.where(calledAt), {}, {}, mismatch});
+    culprit.lacksForwardRule = method == Method::Forward && function.backwardRule && !function.forwardRule;
     if (method == Method::Reference || !options_.locate) return;
     if (const ir::FunctionId rule =
             method == Method::Backward && function.backwardRule ? function.backwardRule : function.forwardRule) {

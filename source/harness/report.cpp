@@ -41,6 +41,10 @@ std::string failure(const Report& report) {
   if (report.trail.size() > 1) text += "      " + describe(last.mismatch, "      ");
   if (!last.rule.empty())
     text += fmt::format("    the rule {} at {} disagrees with {}\n", last.rule, last.ruleAt, last.function);
+  if (last.lacksForwardRule)
+    text +=
+        fmt::format("    {} has only a backward rule, so forward mode used its body; --mode backward leaves that out\n",
+                    last.function);
   return report.command.empty() ? text : text + fmt::format("    repeat: {}\n", report.command);
 }
 

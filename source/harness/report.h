@@ -39,6 +39,7 @@ struct Culprit {
   std::string rule;      // The custom rule that the failing mode uses, if any,
   std::string ruleAt;    // and where that is.
   Mismatch mismatch;
+  bool lacksForwardRule = false;  // Forward mode failed, and it has a backward rule alone.
 };
 
 enum class Verdict : uint8_t {

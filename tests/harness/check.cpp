@@ -107,6 +107,12 @@ TEST_CASE("a forward rule is checked for its tangent and for its value") {
   CHECK(value.expected.value == 9);
 }
 
+TEST_CASE("a failure of forward mode says if only backward mode has a rule") {
+  const Report report = checked(R"([BackwardDerivative(g)] float f(float x) { return detach(x * x); }
+    void g(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, 2 * x.p * d); })");
+  CHECK(toText(report).find("f has only a backward rule") != std::string::npos);
+}
+
 TEST_CASE("gradients that a rule adds into a buffer are checked once the pair is named") {
   const CheckOptions paired{.pairs = {{"weights", "grads"}}, .samples = 4};
   CHECK(checked(withAddingRule("grads[at].add(d);"), paired).verdict == Verdict::Right);

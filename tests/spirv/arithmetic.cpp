@@ -60,7 +60,7 @@ std::vector<uint64_t> run(const std::string& text, const std::vector<uint64_t>& 
   const ir::Module module = ir::parse(text);
   Diagnostics diagnostics;
   Output output = emit(module, {&module.functions[0].body, 1}, {}, {}, diagnostics);
-  driver::validate(output.words);
+  driver::validate(output.words, {});
   const Kernel kernel(test::device(), {std::move(output.words), std::move(output.reflection)});
   const Buffer buffer(test::device(), data);
   Batch(test::device()).dispatch(Arguments(kernel).set("data", buffer), {static_cast<uint32_t>(threads)}).submit();

@@ -52,7 +52,8 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
   if (function.backwardRule && context_.isReverse()) return callBackwardRule(id, arguments, true);
   if (function.forwardRule) return callForwardRule(function, arguments);
   if (!function.backwardRule) {
-    if (function.differentiability == ir::Differentiability::Body) return expand(id, arguments);
+    if (function.differentiability == ir::Differentiability::Body || context_.entersEveryCall)
+      return expand(id, arguments);
     return callDetached({0, 0, context_.depth}, id, arguments);
   }
   // Forward mode uses the body, which hides the backward rule from a reverse sweep further out.
@@ -67,7 +68,11 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
                       function.name));
     }
   }
-  return expand(id, arguments);
+  const bool around =
+      std::exchange(context_.entersEveryCall, function.differentiability == ir::Differentiability::None);
+  const Item result = expand(id, arguments);
+  context_.entersEveryCall = around;
+  return result;
 }
 
 Item Flattener::callIn(Context context, ir::FunctionId id, Arguments arguments) {

@@ -95,6 +95,7 @@ void Flattener::differentiate(ir::FunctionId id, Op mode, ir::Values operands, C
   }
   const auto bit = static_cast<Levels>(1U << context_.depth++);
   context_.levels |= bit;
+  context_.entersEveryCall = false;
   context_.reversed = mode == Op::Reverse ? context_.reversed | bit : context_.reversed & ~bit;
   b_.region(mode, operands, ir::DerivativeOf{id, around.depth}.pack(), body);
   context_ = around;

@@ -41,6 +41,9 @@ class Flattener {
     Levels reversed = 0;
     uint32_t depth = 0;  // How many derivative blocks are open, whether they apply or not.
 
+    /// Forward mode is in a body that was written for no derivative, where nobody has said which calls are constants.
+    bool entersEveryCall = false;
+
     uint32_t innermost() const { return std::bit_width(levels) - 1; }
     bool isReverse() const { return (reversed >> innermost() & 1) != 0; }
     Context outer() const { return {static_cast<Levels>(levels & ~(1U << innermost())), reversed, depth}; }

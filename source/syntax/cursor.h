@@ -21,7 +21,7 @@ class Cursor {
   Cursor(std::vector<Token> tokens, Diagnostics& diagnostics);
 
   const Token& peek(size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
-  const Token& previous() const { return tokens_[at_ > 0 ? at_ - 1 : 0]; }
+  const Token& previous(size_t behind = 1) const { return tokens_[at_ > behind ? at_ - behind : 0]; }
   SourceLoc here() const { return peek().loc; }
   bool atEnd() const { return peek().kind == TokenKind::End; }
   bool at(std::string_view text, size_t ahead = 0) const { return peek(ahead) == text; }

@@ -134,19 +134,20 @@ Decl& Parser::usingDeclaration(const Decl& head) {
   return decl;
 }
 
-/// The name and the generic parameters of a type. One without a name gets a number, which no source can spell.
+/// A type without a name gets a number, which no source can spell.
 void Parser::typeName(Decl& decl) {
   if (atAny({"{", ":"}))
     decl.name = arena_.keepText(fmt::format("(unnamed {})", here().index + position()));
   else
     declareName(decl, Meaning::Type);
-  genericParameters(decl);
 }
 
 Decl& Parser::structDeclaration(const Decl& head) {
   auto& decl = declare<StructDecl>(head);
   if (at("[")) decl.attributes = prefix(head.attributes).attributes;
   typeName(decl);
+  const Scope scope(*this);
+  genericParameters(decl);
   decl.bases = bases();
   whereClauses(decl);
   if (accept("=")) decl.alias = type();
@@ -158,6 +159,8 @@ Decl& Parser::structDeclaration(const Decl& head) {
 Decl& Parser::interfaceDeclaration(const Decl& head) {
   auto& decl = declare<InterfaceDecl>(head);
   typeName(decl);
+  const Scope scope(*this);
+  genericParameters(decl);
   decl.bases = bases();
   whereClauses(decl);
   decl.members = members();
@@ -166,6 +169,7 @@ Decl& Parser::interfaceDeclaration(const Decl& head) {
 
 Decl& Parser::extensionDeclaration(const Decl& head) {
   auto& decl = declare<ExtensionDecl>(head);
+  const Scope scope(*this);
   genericParameters(decl);
   decl.target = type();
   decl.bases = bases();
@@ -179,6 +183,8 @@ Decl& Parser::enumDeclaration(const Decl& head) {
   decl.isClass = accept("class");
   if (!peek().isWord()) addAttribute(decl, {decl.loc, "UnscopedEnum"});
   typeName(decl);
+  const Scope scope(*this);
+  genericParameters(decl);
   decl.bases = bases();
   whereClauses(decl);
   expect("{");
@@ -196,6 +202,7 @@ const Decl* Parser::enumerator() {
 Decl& Parser::aliasDeclaration(const Decl& head) {
   auto& decl = declare<AliasDecl>(head);
   declareName(decl, Meaning::Type);
+  const Scope scope(*this);
   genericParameters(decl);
   whereClauses(decl);
   expect("=");
@@ -207,6 +214,7 @@ Decl& Parser::aliasDeclaration(const Decl& head) {
 Decl& Parser::associatedType(const Decl& head) {
   auto& decl = declare<AssociatedTypeDecl>(head);
   declareName(decl, Meaning::Type);
+  const Scope scope(*this);
   genericParameters(decl);
   decl.bases = bases();
   whereClauses(decl);

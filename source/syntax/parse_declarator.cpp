@@ -9,7 +9,10 @@ void Parser::declareName(Decl& decl, Meaning meaning) {
   if (atAny({"if", "else", "for", "while", "do", "return", "struct", "true", "false"})) failExpected("a name");
   decl.name = wordOrOperator("a name");
   if (named_ == nullptr && decl.kind != DeclKind::GenericParameter) named_ = &decl;
-  if (meaning != Meaning::Unknown) meanings_[decl.name] = meaning;
+  if (meaning == Meaning::Unknown) return;
+  const Meaning outer = meaningOf(decl.name);
+  Meaning& current = meanings_[decl.name] = meaning;
+  if (outer != Meaning::Unknown || decl.kind == DeclKind::GenericParameter) hidden_.emplace_back(&current, outer);
 }
 
 /// A declaration in the style of C, which starts with a type or with the definition of one.
@@ -114,6 +117,9 @@ List<VariableDecl> Parser::parameters() {
 
 /// All that follows the name of a function.
 Decl& Parser::function(FunctionDecl& function) {
+  if (at("<") && meaningOf(function.name) != Meaning::Type) meanings_[function.name] = Meaning::GenericFunction;
+  const Scope scope(*this);
+
   genericParameters(function);
   function.parameters = parameters();
   if (accept("throws")) function.throws = type();
@@ -157,6 +163,7 @@ Decl& Parser::property(const Decl& head) {
 Decl& Parser::subscript(const Decl& head) {
   auto& decl = declare<PropertyDecl>(head);
   decl.name = previous().text;
+  const Scope scope(*this);
   genericParameters(decl);
   decl.parameters = parameters();
   expect("->");

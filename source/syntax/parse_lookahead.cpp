@@ -16,7 +16,12 @@ bool isBuiltInTypeName(std::string_view name) {
   });
 }
 
-bool isSwizzle(std::string_view name) { return name.find_first_not_of("xyzwrgba") == std::string_view::npos; }
+bool isSwizzle(std::string_view name) {
+  const auto within = [&](std::string_view letters) {
+    return name.find_first_not_of(letters) == std::string_view::npos;
+  };
+  return name.size() <= 4 && (within("xyzw") || within("rgba"));
+}
 
 }  // namespace
 
@@ -74,7 +79,8 @@ bool Parser::atGenericArguments() const {
   if (startsOperand(after) || at(">", after)) return false;
   const Meaning meaning = meaningOf(previous().text);
   if (at("(", after)) {
-    if (meaning != Meaning::Value && !isSwizzle(previous().text)) return true;
+    const bool swizzles = meaning != Meaning::GenericFunction && previous(2) == "." && isSwizzle(previous().text);
+    if (meaning != Meaning::Value && !swizzles) return true;
     // Nobody writes `a < b > (c)`, but two comparisons may have an operator or a comma between them.
     return after <= 3;
   }

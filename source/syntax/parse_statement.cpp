@@ -84,6 +84,8 @@ void Parser::addStatement(std::vector<const Stmt*>& statements) {
 }
 
 BlockStmt& Parser::block() {
+  const Scope scope(*this);
+
   const SourceLoc loc = expect("{").loc;
   std::vector<const Stmt*> statements;
   while (blockGoesOn(loc)) addStatement(statements);

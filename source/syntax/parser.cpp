@@ -32,6 +32,11 @@ void Parser::Nested::check() const {
                                               limits::kNesting));
 }
 
+Parser::Scope::~Scope() {
+  for (auto& hidden = parser_.hidden_; hidden.size() > outerHidden_; hidden.pop_back())
+    *hidden.back().first = hidden.back().second;
+}
+
 Parser::Parser(std::vector<Token> tokens, Diagnostics& diagnostics, Arena& arena)
     : Cursor(std::move(tokens), diagnostics), arena_(arena) {}
 

@@ -20,8 +20,21 @@ class Parser : Cursor {
 
  private:
   using Decls = std::vector<const Decl*>;
-  /// What a name was last declared as. Only a hint for `(a) - b` and `a < b > (c)`: it knows nothing of scopes.
-  enum class Meaning : uint8_t { Unknown, Value, Type };
+  /// What a name was last declared as. Only a hint for `(a) - b` and `a < b > (c)`: it knows nothing of other files.
+  enum class Meaning : uint8_t { Unknown, Value, Type, GenericFunction };
+
+  /// When it ends, its generic parameters are forgotten, and the names that it hid get their meanings back.
+  class Scope {
+   public:
+    explicit Scope(Parser& parser) : parser_(parser), outerHidden_(parser.hidden_.size()) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    Parser& parser_;
+    size_t outerHidden_;
+  };
 
   /// While it lives, what is parsed lies `levels` deeper in the tree. Bounds the recursion of every later phase too.
   class Nested {
@@ -212,7 +225,8 @@ class Parser : Cursor {
 
   Arena& arena_;
   std::unordered_map<std::string_view, Meaning> meanings_;
-  const Decl* named_ = nullptr;  // What the current declaration has named first.
+  std::vector<std::pair<Meaning*, Meaning>> hidden_;  // What the open scopes will restore.
+  const Decl* named_ = nullptr;                       // What the current declaration has named first.
   uint32_t depth_ = 0;
   uint32_t deepest_ = 0;
   bool hasPacks_ = false;  // A generic parameter has been declared with `each`.

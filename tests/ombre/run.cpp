@@ -103,6 +103,9 @@ TEST_CASE_FIXTURE(RunWorkspace, "run refuses bad arguments by name, and leaves t
 
 TEST_CASE_FIXTURE(test::Workspace, "devices lists the default, or says what to install") {
   CHECK(run("ombre devices").out.find("(default)") != std::string::npos);
+  const Outcome unmatched = run("OMBRE_DEVICE=abacus ombre devices");
+  CHECK(unmatched.out.starts_with("0: "));
+  CHECK(unmatched.out.find("(default)") == std::string::npos);
   const Outcome none = run("VK_ICD_FILENAMES=absent.json VK_DRIVER_FILES=absent.json ombre devices");
   CHECK(none.status == 1);
   CHECK(none.err.find("lavapipe") != std::string::npos);

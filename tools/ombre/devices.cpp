@@ -19,12 +19,22 @@ std::string featureList(const DeviceInfo& device) {
   return fmt::format("{} lanes{}", device.subgroupSize, list);
 }
 
+/// A default that cannot be opened must not hide the devices that could take its place.
+std::optional<uint32_t> defaultIndex() {
+  try {
+    return Device().info().index;
+  } catch (const Error& error) {
+    fmt::print(stderr, "ombre: warning: there is no default device: {}\n", error.what());
+    return std::nullopt;
+  }
+}
+
 int printDevices() {
   constexpr std::string_view kKinds[] = {"discrete GPU", "integrated GPU", "virtual GPU", "CPU", "other"};
   const std::vector<DeviceInfo> devices = listDevices();
-  const DeviceInfo& best = *std::ranges::min_element(devices, {}, &DeviceInfo::kind);
+  const std::optional<uint32_t> chosen = defaultIndex();
   for (const DeviceInfo& device : devices) {
-    fmt::print("{}: {}{}\n   {}, {}\n   {}\n", device.index, device.name, &device == &best ? " (default)" : "",
+    fmt::print("{}: {}{}\n   {}, {}\n   {}\n", device.index, device.name, device.index == chosen ? " (default)" : "",
                kKinds[static_cast<size_t>(device.kind)], device.driver, featureList(device));
   }
   return 0;

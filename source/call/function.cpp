@@ -142,7 +142,8 @@ Function::Function(const Function& original, ir::Module module)
       program_(original.program_),
       module_(std::move(module)),
       probe_(module_, addPushforward(module_, original.probe_), {}),
-      signature_(pushforwardSignature(module_.types, probe_)) {}
+      tangentPrefix_("d" + (original.tangentPrefix_.empty() ? "/" : original.tangentPrefix_)),
+      signature_(pushforwardSignature(original.signature_, tangentPrefix_)) {}
 
 std::unique_ptr<Function> Function::pushforward() const {
   requireDifferentiable();

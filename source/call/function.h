@@ -31,9 +31,11 @@ class Function {
 
   /// `name` is an expression such as `Layer<16, 24>.apply`, or an overload and its line: `shade:12`.
   Function(Device device, const std::vector<Source>& sources, const CompileOptions& options, const std::string& name);
-  /// The function from its inputs, and their tangents under kTangentPrefix, to the tangents of its outputs. The
-  /// gradients of that are second derivatives.
+  /// The function from its inputs, and their tangents, to the tangents of its outputs. The gradients of that are second
+  /// derivatives.
   std::unique_ptr<Function> pushforward() const;
+  /// In a pushforward, what stands before an input's path to make that of its tangent.
+  const std::string& tangentPrefix() const { return tangentPrefix_; }
 
   /// Of the parameters that take a value.
   std::vector<std::string> parameterNames() const;
@@ -54,6 +56,7 @@ class Function {
   std::shared_ptr<const probe::Program> program_;
   ir::Module module_;
   probe::Probe probe_;
+  std::string tangentPrefix_;
   Signature signature_;
   std::mutex mutex_;
   std::map<Plan, Kernel> kernels_;

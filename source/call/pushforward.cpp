@@ -17,12 +17,12 @@ void copyDerivatives(ir::SourceBuilder& b, ir::TypeId record, ir::Value from, ir
 }  // namespace
 
 ir::FunctionId addPushforward(ir::Module& module, const probe::Probe& probe) {
-  ir::Function function{
-      .name = "pushforward",
-      .parameters = {{"at", probe.arguments.type, ir::Passing::In, true}, {"along", probe.arguments.type}},
-      .result = probe.results.type,
-      .differentiableResult = true,
-      .differentiability = ir::Differentiability::Body};
+  ir::Function function{.name = "pushforward",
+                        .parameters = {{"at", probe.arguments.type, ir::Passing::In, true},
+                                       {"along", probe.arguments.type, ir::Passing::In, true}},
+                        .result = probe.results.type,
+                        .differentiableResult = true,
+                        .differentiability = ir::Differentiability::Body};
   ir::SourceBuilder b(module, function.body);
   const ir::Value at = b.addParam(probe.arguments.type);
   const ir::Value along = b.addParam(probe.arguments.type);
@@ -37,21 +37,18 @@ ir::FunctionId addPushforward(ir::Module& module, const probe::Probe& probe) {
   return module.add(std::move(function));
 }
 
-Signature pushforwardSignature(const ir::Types& types, const probe::Probe& probe) {
-  const Signature whole = signatureOf(types, probe);
-  const auto unwrapped = [](Leaf leaf, const char* prefix = "") {
-    leaf.path = prefix + leaf.path.substr(leaf.path.find('.') + 1);
+Signature pushforwardSignature(const Signature& original, const std::string& prefix) {
+  const auto inField = [](uint32_t field, Leaf leaf) {
+    leaf.steps.insert(leaf.steps.begin(), {field, field});
     return leaf;
   };
-  // Each record has half of the inputs.
-  const size_t count = whole.inputs.size() / 2;
   Signature signature;
-  for (size_t i = 0; i < count; ++i) {
-    signature.inputs.push_back(unwrapped(whole.inputs[i]));
-    if (whole.inputs[i].differentiable) signature.inputs.push_back(unwrapped(whole.inputs[count + i], kTangentPrefix));
+  for (const Leaf& leaf : original.inputs) {
+    signature.inputs.push_back(inField(0, leaf));
+    if (leaf.differentiable) signature.inputs.emplace_back(inField(1, leaf)).path = prefix + leaf.path;
   }
-  for (const Leaf& leaf : whole.outputs) {
-    if (leaf.differentiable) signature.outputs.push_back(unwrapped(leaf));
+  for (const Leaf& leaf : original.outputs) {
+    if (leaf.differentiable) signature.outputs.push_back(inField(0, leaf));
   }
   return signature;
 }

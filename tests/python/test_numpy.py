@@ -1,3 +1,4 @@
+import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -182,6 +183,19 @@ def test_an_entry_point_writes_in_place_and_prints(module: ombre.Module, capfd: 
 def test_threads_share_a_module(module: ombre.Module) -> None:
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda x: module.shade([1, 1, 1], x)[0], range(40))) == [x * x for x in range(40)]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_is_refused(module: ombre.Module) -> None:
+    def call() -> None:
+        with pytest.raises(ombre.DeviceError, match="spawn"):
+            shade([1, 1, 1], 1)
+
+    shade = module.shade
+    child = multiprocessing.get_context("fork").Process(target=call, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 @pytest.mark.parametrize(

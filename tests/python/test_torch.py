@@ -61,6 +61,13 @@ def test_second_derivatives(module: ombre.Module) -> None:
     assert torch.autograd.gradgradcheck(lit, (leaf(2, 2), leaf(3, 2), leaf(2)), nondet_tol=1e-12)
 
 
+def test_third_derivatives(module: ombre.Module) -> None:
+    # This takes the derivative of a second backward pass. The Hessian of 3 a r^2 by a and r is [[0, 6r], [6r, 6a]].
+    at, along = torch.tensor([5.0, 7]), torch.tensor([1.0, 10])
+    _, product = torch.autograd.functional.hvp(lambda x: module.shade(x[0].expand(3), x[1]).sum(), at, along)
+    assert product.tolist() == [420, 342]
+
+
 def test_a_loss_on_a_slope_trains_a_diff_buffer(module: ombre.Module) -> None:
     table, t = torch.tensor([[1.0, 2], [3, 4]], requires_grad=True), torch.tensor(5.0, requires_grad=True)
     of_table, slope = torch.autograd.grad(module.lookUp(table, 0, t).sum(), (table, t), create_graph=True)

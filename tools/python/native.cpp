@@ -17,7 +17,6 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "call/function.h"
-#include "call/pushforward.h"
 
 // The runtime and ombre::call, nearly as they are. The Python files make a package of them.
 
@@ -281,7 +280,6 @@ void bindFunctions(nb::module_& m) {
   using call::Array;
   using call::Function;
   using call::Leaf;
-  m.attr("TANGENT_PREFIX") = call::kTangentPrefix;
   nb::enum_<probe::Mode>(m, "Mode")
       .value("PRIMAL", probe::Mode::Primal)
       .value("FORWARD", probe::Mode::Forward)
@@ -298,6 +296,7 @@ void bindFunctions(nb::module_& m) {
       .def_prop_ro("parameter_names", &Function::parameterNames)
       .def_prop_ro("inputs", [](const Function& function) { return function.signature().inputs; })
       .def_prop_ro("outputs", [](const Function& function) { return function.signature().outputs; })
+      .def_prop_ro("tangent_prefix", &Function::tangentPrefix)
       .def("pushforward", &Function::pushforward)
       .def("prototype", &Function::prototype, WithoutGil())
       .def(

@@ -11,48 +11,51 @@ import torch
 from ._errors import UsageError
 from ._host import Flat
 from ._mapping import Mapper
-from ._native import TANGENT_PREFIX
 from ._parameters import Kept
+
+_is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", lambda: False)
 
 
 def apply(mapper: Mapper, values: Flat) -> Flat:
-    tensors = {path: value for path, value in values.items() if isinstance(value, torch.Tensor)}
-    for path, tensor in tensors.items():
-        if path not in mapper.inputs and tensor.requires_grad and not mapper.is_diff_buffer(path):
+    if _is_compiling():
+        return torch.compiler.disable(apply)(mapper, values)  # type: ignore[no-any-return]
+    node = _Node(mapper, values)
+    for path in node.devices.keys() - mapper.inputs.keys():
+        if values[path].requires_grad and not mapper.is_diff_buffer(path):
             advice = "make it an argument or a DiffBuffer, or detach it"
             warnings.warn(f"'{path}' is a constant in the shader, so it gets no gradient; {advice}", stacklevel=3)
-    node = _Node(mapper, values, tensors)
-    followed = dict(zip(mapper.followed, _Call.apply(node, *tensors.values()), strict=False))
-    return {path: followed[path] if path in followed else node.results.pop(path) for path in mapper.outputs}
+    results = dict(zip(mapper.followed, _Call.apply(node, *node.tensors_of(values)), strict=False))
+    return {path: results[path] if path in results else node.results.pop(path) for path in mapper.outputs}
 
 
 class _Node:
     """All of a call that autograd does not see. Its outputs are the followed results, and then the RWDiffBuffers."""
 
-    def __init__(self, mapper: Mapper, values: Flat, tensors: Flat) -> None:
+    def __init__(self, mapper: Mapper, values: Flat) -> None:
         self.mapper = mapper
-        self.devices = {path: tensor.device for path, tensor in tensors.items()}
+        self.devices = {path: value.device for path, value in values.items() if isinstance(value, torch.Tensor)}
+        """Of each tensor, in the order in which autograd has them."""
         self.device = next(iter(self.devices.values()))
-        self.overwritten = mapper.overwritten(tensors)
-        self.unsaved = {path: value for path, value in values.items() if path not in tensors}
+        self.overwritten = mapper.overwritten(self.devices)
+        self.unsaved = {path: value for path, value in values.items() if path not in self.devices}
         self.kept = Kept()
         self.results: Flat = {}
+
+    def tensors_of(self, values: Flat) -> list[Any]:
+        return [values.get(path) for path in self.devices]
 
     def by_path(self, tensors: Iterable[Any]) -> Flat:
         return {path: tensor for path, tensor in zip(self.devices, tensors, strict=True) if tensor is not None}
 
-    def seeds_by_path(self, seeds: Iterable[Any]) -> Flat:
+    def pull_back(self, tensors: Sequence[Any], seeds: Sequence[Any], needed: Sequence[bool]) -> Sequence[Any]:
+        if torch.is_grad_enabled():
+            return tuple(_Pullback.apply(self, needed, *tensors, *seeds))
         paths = *self.mapper.followed, *self.overwritten
-        return {path: seed for path, seed in zip(paths, seeds, strict=True) if seed is not None}
-
-    def in_order(self, gradients: Flat) -> list[Any]:
-        return [_tensor(gradients.get(path), device) for path, device in self.devices.items()]
-
-    def gradients(self, tensors: Sequence[Any], seeds: Sequence[Any], needed: Sequence[bool]) -> list[Any]:
-        values, wanted = self.unsaved | self.by_path(tensors), set(compress(self.devices, needed))
-        gradients = self.mapper.backward(values, self.seeds_by_path(seeds), wanted, self.kept)
+        given = {path: seed for path, seed in zip(paths, seeds, strict=True) if seed is not None}
+        wanted = set(compress(self.devices, needed))
+        gradients = self.mapper.backward(self.unsaved | self.by_path(tensors), given, wanted, self.kept)
         self.kept.release()  # A graph often outlives its backward pass.
-        return self.in_order(gradients)
+        return tuple(_tensor(gradients.get(path), device) for path, device in self.devices.items())
 
 
 def _tensor(result: Any, device: torch.device) -> Any:
@@ -77,17 +80,14 @@ class _Call(torch.autograd.Function):  # type: ignore[misc]
         if overwritten:
             ctx.mark_dirty(*overwritten)
             node.unsaved |= {path: each.detach() for path, each in zip(node.overwritten, overwritten, strict=True)}
-        saved = [given.get(path) for path in node.devices]
+        saved = node.tensors_of(given)
         ctx.save_for_backward(*saved)
         ctx.save_for_forward(*saved)
         return *map(node.results.pop, node.mapper.followed), *overwritten
 
     @staticmethod
     def backward(ctx: Any, *seeds: Any) -> tuple[Any, ...]:
-        needed = ctx.needs_input_grad[1:]
-        if torch.is_grad_enabled():
-            return None, *_Pullback.apply(ctx.node, needed, *ctx.saved_tensors, *seeds)
-        return None, *ctx.node.gradients(ctx.saved_tensors, seeds, needed)
+        return None, *ctx.node.pull_back(ctx.saved_tensors, seeds, ctx.needs_input_grad[1:])
 
     @staticmethod
     def jvp(ctx: Any, _: None, *given: Any) -> tuple[Any, ...]:
@@ -109,27 +109,25 @@ class _Pullback(torch.autograd.Function):  # type: ignore[misc]
         ctx.node = node
         ctx.set_materialize_grads(False)
         ctx.save_for_backward(*tensors_and_seeds)
-        return tuple(node.gradients(tensors_and_seeds[: len(needed)], tensors_and_seeds[len(needed) :], needed))
+        return tuple(node.pull_back(tensors_and_seeds[: len(needed)], tensors_and_seeds[len(needed) :], needed))
 
     @staticmethod
-    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
     def backward(ctx: Any, *cotangents: Any) -> tuple[Any, ...]:
         node, count, saved, needed = ctx.node, len(cotangents), ctx.saved_tensors, ctx.needs_input_grad[2:]
         along = node.by_path(cotangents)
         for path in (*node.overwritten, *(along.keys() - node.mapper.inputs.keys())):
             raise UsageError(f"the gradient of the buffer '{path}' has no derivative; pass its values as an argument")
+        pushforward = node.mapper.pushforward
         values = node.unsaved | node.by_path(saved[:count])
         for path, leaf in node.mapper.inputs.items():
             if leaf.differentiable:
-                values[TANGENT_PREFIX + path] = along.get(path, np.zeros(leaf.shape))
+                values[pushforward.tangent_prefix + path] = along.get(path, np.zeros(leaf.shape))
 
-        pushforward, wanted = node.mapper.pushforward, set(compress(node.devices, needed))
-        of_values = pushforward.backward(values, node.seeds_by_path(saved[count:]), wanted)
-        of_seeds = pushforward.primal(values) if any(needed[count:]) else {}
-        paths = zip(node.mapper.followed, needed[count:], strict=True)
-        return (
-            None,
-            None,
-            *node.in_order(of_values),
-            *(_tensor(of_seeds[p] if n else None, node.device) for p, n in paths),
-        )
+        second = _Node(pushforward, values)
+        tensors, wanted = second.tensors_of(values), set(compress(node.devices, needed))
+        of_values = second.pull_back(tensors, saved[count:], [path in wanted for path in second.devices])
+        of_seeds = [None] * (len(saved) - count)
+        if any(needed[count:]):
+            pushed = zip(_Call.apply(second, *tensors), needed[count:], strict=True)
+            of_seeds = [each if is_needed else None for each, is_needed in pushed]
+        return None, None, *of_values[:count], *of_seeds

@@ -1,6 +1,7 @@
 """Devices, arrays that stay on them, and the traffic between them and the host."""
 
 import functools
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _native
-from ._errors import UsageError
+from ._errors import DeviceError, UsageError
 from ._host import Shape, as_numpy, converted
 
 
@@ -19,6 +20,7 @@ class Device:
 
     def __init__(self, which: int | str = "", *, validate: bool = False) -> None:
         self._native = _native.Device(str(which), validate)
+        self._process = os.getpid()
 
     @property
     def name(self) -> str:
@@ -99,6 +101,8 @@ class Submission:
     __slots__ = ("_afterwards", "device", "work")
 
     def __init__(self, device: Device) -> None:
+        if device._process != os.getpid():  # The driver's threads are gone, so a call would never end.
+            raise DeviceError("a device does not survive a fork; start processes by 'spawn'")
         self.device = device
         self.work = _native.Work(device._native)
         self._afterwards: list[Callable[[], None]] = []

@@ -53,6 +53,7 @@ class Mapper:
     def __init__(self, native: _native.Function, device: Device) -> None:
         self._native = native
         self._device = device
+        self.tangent_prefix = native.tangent_prefix
         self.inputs = {leaf.path: leaf for leaf in map(Leaf, native.inputs)}
         self.outputs = {leaf.path: leaf for leaf in map(Leaf, native.outputs)}
         self.followed = {path: leaf.stored for path, leaf in self.outputs.items() if leaf.differentiable}

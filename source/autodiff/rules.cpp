@@ -155,7 +155,8 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::Sub: return operand == 0 ? seed : -seed;
     case Op::Mul: return times(seed, other);
     case Op::Fma: return operand == 2 ? seed : times(seed, other);
-    case Op::Scale: return operand == 0 ? times(seed, y) : either(x.is(0), zero, times(seed, x));
+    // Where x is zero so is the product, but its own derivative by x is not.
+    case Op::Scale: return operand == 0 ? times(seed, y) : either(x.is(0), scale(x, seed), times(seed, x));
     case Op::Div: return operand == 0 ? times(seed, y.of(1.0) / y) : -times(times(seed, y.of(1.0) / y), r);
     case Op::Rem: return operand == 0 ? seed : either(r.is(0), zero, -times(seed, ((x - r) / y).apply(Op::Round)));
     case Op::Select: return operand == 1 ? either(x.value, seed, zero) : either(x.value, zero, seed);

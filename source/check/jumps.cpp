@@ -6,6 +6,8 @@ namespace ombre::check {
 namespace {
 
 bool isAlwaysTrue(const Expr* condition) {
+  if (condition != nullptr && condition->is(ExprKind::Convert)) condition = condition->operand();  // `while (1)`
+
   return condition == nullptr || (condition->is(ExprKind::Constant) && condition->term->bits != 0);
 }
 

@@ -175,7 +175,8 @@ namespace ombre {
 
 Compilation compile(const std::vector<Source>& sources, const CompileOptions& options) {
   driver::Program program =
-      driver::read(sources, options, {.entryPoints = options.entryPoints, .conformances = options.conformances});
+      driver::read(sources, options,
+                   {.entryPoints = options.entryPoints, .conformances = options.conformances, .needsEntryPoint = true});
   Compilation result;
   if (program.lowered) result = driver::generate(std::move(program.lowered->module), program.sources, options);
   result.diagnostics.insert(result.diagnostics.begin(), program.diagnostics.begin(), program.diagnostics.end());

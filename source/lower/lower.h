@@ -21,6 +21,8 @@ struct Request {
   bool differentiableFunctions = false;
   /// `Type:Interface` or `Type:Interface=id`.
   std::vector<std::string> conformances;
+  /// If no entry point is named or marked, takes every function with [numthreads].
+  bool needsEntryPoint = false;
 };
 
 struct Lowered {

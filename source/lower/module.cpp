@@ -40,9 +40,8 @@ void addDifferentiable(check::Decls& functions, const check::Decls& decls) {
   }
 }
 
-bool isEntryPoint(const Decl& decl) {
-  const syntax::Attribute* stage = decl.attribute("shader");
-  return decl.is(DeclKind::Function) && decl.body != nullptr && stage != nullptr;
+bool canBeEntryPoint(const Decl& decl) {
+  return decl.is(DeclKind::Function) && decl.body != nullptr && decl.arity() == 0;
 }
 
 }  // namespace
@@ -267,8 +266,12 @@ Lowered ModuleLowering::run(const Request& request) {
   }
   for (const std::string& name : request.entryPoints) addEntryPoint(namedFunction(name, "entry point"), name);
   const check::Decls& decls = program.mainModule().decls;
-  for (Decl* decl : request.entryPoints.empty() ? decls : check::Decls())
-    if (isEntryPoint(*decl) && decl->arity() == 0) addEntryPoint({decl}, std::string(decl->name));
+  const auto addMarked = [&](std::string_view mark) {
+    for (Decl* decl : check::Decls(decls))
+      if (canBeEntryPoint(*decl) && decl->marked(mark)) addEntryPoint({decl}, std::string(decl->name));
+  };
+  if (request.entryPoints.empty()) addMarked("shader");
+  if (request.needsEntryPoint && module().entryPoints.empty()) addMarked("numthreads");
 
   for (const std::string& name : request.functions) addRequested(namedFunction(name, "function"), {});
   check::Decls differentiable;

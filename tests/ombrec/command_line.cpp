@@ -95,6 +95,8 @@ TEST_CASE_FIXTURE(Shell, "entry points share a module under their own names, or 
   output("ombrec one.slang -entry slopes -entry slopes -validate-ir");
   write("twins.slang", "[shader(\"compute\")] void main() {} [shader(\"compute\")] void main(uniform int n) {}");
   checkRefused("ombrec twins.slang", "two entry points are called `main`");
+  write("sized.slang", "[numthreads(7, 1, 1)] void kernel() {}");
+  CHECK(output("ombrec sized.slang -target spirv-asm").find("LocalSize 7 1 1") != std::string::npos);
   write("none.slang", "float f() { return 1; }");
   CHECK(output("ombrec none.slang").empty());
   checkRefused("ombrec none.slang -o a.spv", "there is no entry point");

@@ -4,6 +4,7 @@
 
 #include "autodiff/forward.h"
 #include "autodiff/hoist.h"
+#include "autodiff/linearity.h"
 #include "autodiff/report.h"
 #include "autodiff/reshape.h"
 #include "autodiff/reverse.h"
@@ -118,6 +119,7 @@ class Differentiator : public ir::Rewriter {
 
 std::optional<ir::Body> differentiate(ir::Module& module, ir::Body& body, const Options& options) {
   if (!ir::anyInst(body, body.entry, [&](Value value) { return isDerivative(body, value); })) return std::nullopt;
+  prepareForwardRules(module, body);
   hoistArraysOutOfBranches(module, body);
   if (std::optional<ir::Body> reshaped = reshapeLoops(module, body, options)) body = std::move(*reshaped);
   return ir::rewriteWith<Differentiator>(module, body, options);

@@ -26,7 +26,7 @@ constexpr uint64_t kLargestBudget = 4096;
 // With fewer checkpoints, a long Loop is replayed from its start again and again.
 constexpr uint32_t kFewestSlots = 32;
 constexpr uint32_t kFewestSlotsToFit = 10;
-constexpr double kLeeway = 1.25;
+constexpr uint32_t kMostOnAGpu = 3840;  // In all of a thread's arrays.
 
 /// Works out, from the innermost block outward, what each sweep needs.
 class Planner {
@@ -362,7 +362,8 @@ Plan planReverse(const Activity& activity, const Options& options, double words)
     if (Plan plan = planWith(budget, kFewestSlotsToFit); plan.words <= words) return plan;
   // Where even that is too much, speed is all that is left to gain.
   Plan smallest = planWith(kSmallestBudget, kFewestSlotsToFit);
-  return smallest.words <= kLeeway * options.localWords ? smallest : planWith(kLargestBudget, kFewestSlots);
+  return smallest.words <= std::max(options.localWords, kMostOnAGpu) ? smallest
+                                                                     : planWith(kLargestBudget, kFewestSlots);
 }
 
 }  // namespace ombre::autodiff

@@ -2,18 +2,15 @@
 
 #include <set>
 
+#include "autodiff/linearity.h"
 #include "autodiff/plan.h"
 #include "ir/effects.h"
-#include "ir/spread.h"
 
 namespace ombre::autodiff {
 namespace {
 
 using ir::Op;
 using ir::Value;
-
-/// The terms that a value in a rule may have. Zero has neither.
-enum Terms : uint8_t { kFixedTerm = 1, kLinearTerm = 2 };
 
 class RuleCheck {
  public:
@@ -45,7 +42,7 @@ class RuleCheck {
  private:
   bool isLinear(Value rule) {
     rule_ = body_[rule].blocks[0];
-    return ir::spreadMarks(body_, rule, terms_, [&](Value value) { return termsOfResult(value); });
+    return ir::spreadMarks(body_, rule, terms_, [&](Value value) { return termsOf(value); });
   }
 
   void link(Value rule) {
@@ -65,7 +62,7 @@ class RuleCheck {
     return found == markers_.end() ? ir::Values() : found->second;
   }
 
-  std::optional<uint8_t> termsOfResult(Value value) const {
+  std::optional<uint8_t> termsOf(Value value) const {
     const Op op = body_.op(value);
     const auto of = [&](uint32_t operand) { return terms_[body_.operand(value, operand)]; };
     const Value var = op == Op::Load || op == Op::Store ? ir::varOf(body_, body_.operand(value, 0)) : Value();
@@ -75,14 +72,7 @@ class RuleCheck {
       return (of(1) & kFixedTerm) == 0 ? std::optional<uint8_t>(kFixedTerm) : std::nullopt;
     if (op >= Op::DiffIn || (ir::effectsOf(activity_.module(), body_, value) & ir::kWrites) != 0) return std::nullopt;
     if (op == Op::Var) return 0;
-    if (op == Op::Add || op == Op::Sub) return of(0) | of(1);
-    if (op == Op::Select) return of(1) | of(2);
-    if (op == Op::Neg || op == Op::WaveSum || (op == Op::Convert && ir::isFloat(body_.type(value)))) return of(0);
-    if ((op == Op::Mul || op == Op::Scale || op == Op::Div) && (of(1) & kLinearTerm) == 0) return of(0);
-    if ((op == Op::Mul || op == Op::Scale) && (of(0) & kLinearTerm) == 0) return of(1);
-    for (const Value operand : body_.operands(value))
-      if (body_.op(operand) != Op::Var && (terms_[operand] & kLinearTerm) != 0) return std::nullopt;
-    return kFixedTerm;
+    return op == Op::Access ? uint8_t{kFixedTerm} : termsOfResult(body_, value, terms_);
   }
 
   const Activity& activity_;

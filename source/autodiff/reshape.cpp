@@ -44,7 +44,8 @@ class Reshaper : public ir::Rewriter {
       b.set(count, b.add(b.get(count), b.u32(1)));
       return b.binary(Op::And, b.get(again), b.compare(Op::Lt, b.get(count), b.u32(limit)));
     };
-    b.loop({strips}, [&] {
+    // Strips are long, so there are likely few.
+    b.loop({strips == 0 ? 2 : strips}, [&] {
       const ir::Cell done = b.declare(b.u32(0));
       b.loop({}, [&] {
         bindParams(loop, facts, state);

@@ -47,7 +47,8 @@ class Reshaper : public ir::Rewriter {
     // Strips are long, so there are likely few.
     b.loop({strips == 0 ? 2 : strips}, [&] {
       const ir::Cell done = b.declare(b.u32(0));
-      b.loop({}, [&] {
+      // Mesa 26 can go on unrolling such a pair of loops for ever.
+      b.loop({0, ir::Unroll::Never}, [&] {
         bindParams(loop, facts, state);
         Rewriter::rewrite(old[loop].blocks[0]);
         yield(old[loop].blocks[0], state);

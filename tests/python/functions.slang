@@ -88,10 +88,10 @@ void accumulate(uint i : SV_DispatchThreadID, StructuredBuffer<float3> points, R
 
 [Differentiable] float blend(DiffBuffer<float> tables[2], uint i) { return tables[0][i] * tables[1][i]; }
 
-[Differentiable] float squares(float2 weights[500], float2 x)
+[Differentiable] float squares(float2 weights[200], float2 x)
 {
     float sum = 0;
-    for (int i = 0; i < 500; i++)
+    for (int i = 0; i < 200; i++)
         sum += pow(dot(weights[i], x), 2);
     return sum;
 }

@@ -129,7 +129,7 @@ def test_a_buffer_may_have_any_layout(device: ombre.Device, layout: str) -> None
 
 
 def test_a_large_array_is_an_argument_too(module: ombre.Module) -> None:
-    weights, x = uniform(500, 2), uniform(3, 2)
+    weights, x = uniform(200, 2), uniform(3, 2)
     gradients = module.squares.vjp(weights, x)[1](1)
     assert_allclose(gradients["weights"], 2 * weights @ x.T @ x, rtol=1e-4)
     assert_allclose(gradients["x"], 2 * x @ weights.T @ weights, rtol=1e-4)

@@ -73,7 +73,7 @@ MATHS T fract<REAL>(T x) { return frac(x); }
 MATHS T modf<REAL>(T x, out T whole)
 {
     whole = trunc(x);
-    return x - whole;
+    return select(isinf(x), T(0), x - whole);
 }
 
 // Products and quotients.

@@ -7,7 +7,6 @@
 #include "ir/effects.h"
 #include "ir/nesting.h"
 #include "ir/rewriter.h"
-#include "ir/variation.h"
 #include "simplify/passes.h"
 
 namespace ombre::simplify {
@@ -18,9 +17,7 @@ using ir::Value;
 
 // What one loop may grow to, in units of costOf. The driver's compile time sets these.
 constexpr uint64_t kAlwaysBudget = 600;
-constexpr uint64_t kArrayBudget = 1600;
-constexpr uint64_t kDenseBudget =
-    7000;  // For one that is mostly loads as well: a dense layer, whose addresses all fold.
+constexpr uint64_t kArrayBudget = 7000;  // An array in memory costs several times as much as one in registers.
 constexpr uint64_t kAskedBudget = 16000;
 constexpr uint32_t kLargestRegisterArray = 128;
 
@@ -38,25 +35,11 @@ class Unroller : public ir::Rewriter {
     uint64_t budget = 0;
   };
 
-  struct Size {
-    uint64_t all = 0;
-    uint64_t parameterLoads = 0;
-
-    void operator+=(Size other) {
-      all += other.all;
-      parameterLoads += other.parameterLoads;
-    }
-  };
-
   /// The size of a block after this pass.
-  Size measure(ir::BlockId block) {
-    Size size;
+  uint64_t measure(ir::BlockId block) {
+    uint64_t size = 0;
     for (const Value value : old[block].insts) {
-      const uint64_t cost = ir::costOf(old.op(value));
-      const bool loadsParameter = old.op(value) == Op::Load &&
-                                  ir::spaceOf(types, old, old.operand(value, 0)) == ir::Space::Uniform &&
-                                  variations_[value] == ir::Variation::Uniform;
-      Size inner{cost, loadsParameter ? cost : 0};
+      uint64_t inner = ir::costOf(old.op(value));
       for (const ir::BlockId each : old[value].blocks)
         if (each) inner += measure(each);
       size += old.op(value) == Op::Loop ? measureLoop(value, inner) : inner;
@@ -64,7 +47,7 @@ class Unroller : public ir::Rewriter {
     return size;
   }
 
-  Size measureLoop(Value loop, Size size) {
+  uint64_t measureLoop(Value loop, uint64_t size) {
     const ir::LoopFacts facts(old, loop);
     const ir::Block& block = old.block(loop);
     for (size_t i = 0; i < block.params.size(); ++i)
@@ -81,21 +64,18 @@ class Unroller : public ir::Rewriter {
     for (const Value param : block.params) roles_[param] = Role::None;
 
     Measure& measure = measures_[loop];
-    measure.size = std::max<uint64_t>(size.all - std::min(size.all, folded), 1);
+    measure.size = std::max<uint64_t>(size - std::min(size, folded), 1);
     switch (ir::LoopHints::unpack(old[loop].imm).unroll) {
-      case ir::Unroll::Auto:
-        measure.budget = 2 * size.parameterLoads >= measure.size ? kDenseBudget : kArrayBudget;
-        if (!indexesArray) measure.budget = kAlwaysBudget;
-        break;
+      case ir::Unroll::Auto: measure.budget = indexesArray ? kArrayBudget : kAlwaysBudget; break;
       case ir::Unroll::Prefer: measure.budget = kAskedBudget; break;
       case ir::Unroll::Force: measure.budget = UINT64_MAX; break;
       case ir::Unroll::Never: break;
     }
     const std::optional<ir::LoopFacts::Trips> trips = facts.trips();
-    if (!trips || !fits(measure, trips->most)) return {size.all + block.params.size(), size.parameterLoads};
+    if (!trips || !fits(measure, trips->most)) return size + block.params.size();
     hasWork_ = true;
     const uint64_t copies = std::min<uint64_t>(trips->most, limits::kInstructions / measure.size + 1);
-    return {measure.size * copies, size.parameterLoads * copies};
+    return measure.size * copies;
   }
 
   static bool fits(const Measure& measure, uint64_t trips) {
@@ -154,7 +134,6 @@ class Unroller : public ir::Rewriter {
   }
 
   ir::Nesting nesting_{old};
-  Table<Value, ir::Variation> variations_ = ir::guessVariations(old);
   Table<Value, Role> roles_;
   std::unordered_map<Value, Measure> measures_;
   bool hasWork_ = false;

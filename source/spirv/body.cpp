@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "ir/loops.h"
+#include "ir/nesting.h"
 #include "ir/trace.h"
 #include "spirv/arithmetic.h"
 #include "spirv/assembly.h"
@@ -19,8 +20,13 @@ using ir::Value;
 
 constexpr size_t kUsualWords = 6;  // For one instruction of the IR.
 
-spv::LoopControlMask loopControl(ir::Unroll unroll) {
-  if (unroll == ir::Unroll::Auto) return spv::LoopControlMaskNone;
+/// Mesa unrolls any loop that indexes a small array, and then takes minutes over its atomics.
+spv::LoopControlMask loopControl(const ir::Body& body, Value loop) {
+  const ir::Unroll unroll = ir::LoopHints::unpack(body[loop].imm).unroll;
+  const auto isAtomic = [&](Value value) { return ir::isAtomic(body.op(value)); };
+  if (unroll == ir::Unroll::Auto)
+    return ir::anyInst(body, body[loop].blocks[0], isAtomic) ? spv::LoopControlDontUnrollMask
+                                                             : spv::LoopControlMaskNone;
   return unroll == ir::Unroll::Never ? spv::LoopControlDontUnrollMask : spv::LoopControlUnrollMask;
 }
 
@@ -258,7 +264,7 @@ class BodyWriter {
     for (const Value each : body_.operands(value)) initial.push_back(typed(each));
     const size_t count = initial.size();
     if (testsAtTop) initial.push_back({types_.constant({ir::kBool, 1}), ir::kBool});
-    const OpenLoop open = code_.beginLoop(initial, loopControl(ir::LoopHints::unpack(body_[value].imm).unroll));
+    const OpenLoop open = code_.beginLoop(initial, loopControl(body_, value));
     for (size_t i = 0; i < count; ++i) ids_[inside.params[i]] = open.params[i];
     if (testsAtTop) code_.leaveUnless(open, open.params.back());
     block(inside);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <fstream>
 #include <iterator>
 #include <random>
@@ -26,7 +27,13 @@ class Directive {
     return next;
   }
   double number() { return std::stod(word()); }
-  uint32_t count() { return std::stoul(word()); }
+  uint32_t count() {
+    const std::string text = word();
+    uint32_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || *end != '\0') throw std::runtime_error(fmt::format("'{}' is not a count", text));
+    return value;
+  }
   bool atEnd() { return (in_ >> std::ws).peek() == EOF; }
   Directives::Words words() { return {std::istream_iterator<std::string>(in_), {}}; }
   /// All that follows the space after the last word.
@@ -68,7 +75,11 @@ class Directive {
     arrays::Array array = arrays::Array::zeros(type, {count()});
     std::seed_seq seeds(seed.begin(), seed.end());
     std::mt19937 engine(seeds);
-    std::uniform_real_distribution<double> draw{number(), number()};
+    const double low = number();
+    const double high = number();
+    if (!(low <= high) || !std::isfinite(high - low))
+      throw std::runtime_error("the bounds must be finite, the lower first");
+    std::uniform_real_distribution<double> draw(low, high);
     for (size_t i = 0; i < array.count(); ++i)
       array.set(i, arrays::isFloat(type) ? draw(engine) : std::floor(draw(engine)));
     return array;

@@ -18,6 +18,9 @@ using spelling::isWordCharacter;
 struct Name {
   std::string written;
   std::string plain;
+
+  /// The printer numbers the values that have no name.
+  bool isNumber() const { return plain.find_first_not_of("0123456789") == std::string::npos; }
 };
 
 /// Reads words and marks from text in which line breaks matter and `//` starts a comment.
@@ -127,6 +130,7 @@ class Parser {
         const FunctionId id = find(functions_, "@");
         module_.entryPoints.push_back({module_[id].name, id, {in_.count(), in_.count(), in_.count()}});
       }
+      if (in_.peek() != '\0') in_.expect("\n");
     }
     return std::move(module_);
   }
@@ -142,13 +146,14 @@ class Parser {
 
   /// Structs and functions may be named before they are defined.
   void declareAll(Scanner scanner) {
+    constexpr std::string_view kTwice = "this name is defined twice";
     for (; scanner.nextLine(); scanner.skipLine()) {
       if (scanner.accept("struct")) {
         const Name name = scanner.name("$");
-        structs_[name.written] = module_.types.addStruct({name.plain});
+        if (!structs_.emplace(name.written, module_.types.addStruct({name.plain})).second) scanner.fail(kTwice);
       } else if (scanner.accept("fn")) {
         const Name name = scanner.name("@");
-        functions_[name.written] = module_.add({name.plain});
+        if (!functions_.emplace(name.written, module_.add({name.plain})).second) scanner.fail(kTwice);
       }
     }
   }
@@ -198,7 +203,9 @@ class Parser {
     const TypeId rows = numericType(text.substr(0, cross));
     const auto count = in_.toNumber<uint32_t>(text.substr(cross + 1));
     Types& types = module_.types;
-    return isScalar(rows) ? types.vector(rows, count) : types.matrix(types[rows].element, types[rows].count, count);
+    if (isScalar(rows)) return types.vector(rows, count);
+    if (types[rows].kind != Kind::Vector) in_.fail(fmt::format("`{}` is not a type", text));
+    return types.matrix(types[rows].element, types[rows].count, count);
   }
 
   TypeId resource(Resource how) {
@@ -226,6 +233,7 @@ class Parser {
     }
     if (in_.accept(":")) its = type();
     if (text == "zero") return {its, 0};
+    if (!isScalar(its)) in_.fail("the only constant of this type is `zero`");
     if (isFloat(its)) return Scalar::ofFloat(its, in_.toNumber<double>(text));
     return Scalar::ofInteger(its, isSigned(its) ? in_.toNumber<int64_t>(text) : in_.toNumber<uint64_t>(text));
   }
@@ -236,7 +244,7 @@ class Parser {
   }
 
   void structure() {
-    Struct& it = module_.types.structOf(type());
+    Struct& it = module_.types.structOf(find(structs_, "$"));
     it.pointerLike = in_.accept("pointer_like");
     if (in_.accept("differential")) it.differential = type();
     in_.expect("{");
@@ -251,8 +259,9 @@ class Parser {
     GlobalKind kind{};
     in_.accept(spelling::kGlobals, kind);
     const Definition it = typed(in_.name("@"));
-    const uint64_t initial = in_.accept("=") ? constant().bits : 0;
-    globals_[it.name.written] = module_.globals.add({it.name.plain, it.type, kind, {}, initial});
+    const Scalar initial = in_.accept("=") ? constant() : Scalar{it.type, 0};
+    if (initial.type != it.type) in_.fail("the value is of another type");
+    globals_[it.name.written] = module_.globals.add({it.name.plain, it.type, kind, {}, initial.bits});
   }
 
   void function() {
@@ -283,7 +292,7 @@ class Parser {
     const bool differentiable = in_.accept("diff");
     const auto [name, its] = typed(in_.name("%"));
     values_[name.written] = build_->addParam(passing == Passing::In ? its : module_.types.ref(Space::Local, its));
-    return {name.plain, its, passing, differentiable};
+    return {name.isNumber() ? "" : name.plain, its, passing, differentiable};
   }
 
   Value value() {
@@ -331,7 +340,7 @@ class Parser {
     if (in_.peek() == '%') listUntil("=", [&] { results.push_back(typed(in_.name("%"))); });
     const bool precise = in_.accept("precise");
     const std::optional<Op> op = opNamed(in_.word());
-    if (!op) in_.fail("there is no such operation");
+    if (!op || *op == Op::Const || *op == Op::Global) in_.fail("there is no such operation");
     const uint64_t imm = *op == Op::Var && !results.empty() ? variable(results[0]) : immediate(*op);
     const std::vector<Value> operands = values();
     if (in_.peek() == '{' || in_.peek() == '(') return region(*op, operands, imm, results);
@@ -356,7 +365,7 @@ class Parser {
   }
 
   uint64_t variable(const Definition& it) {
-    if (it.name.plain.find_first_not_of("0123456789") == std::string::npos) return VariableId().index;
+    if (it.name.isNumber()) return VariableId().index;
     return module_.variables.add({it.name.plain, module_.types[it.type].element}).index;
   }
 

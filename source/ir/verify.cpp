@@ -242,6 +242,7 @@ class Verifier {
       case Op::Contents: return require(types_[operand(0)].kind == Kind::Resource && pointee(inst.type), "no buffer");
       case Op::AsBuffer:
         require(form_ == Form::Source && types_[inst.type].kind == Kind::Resource, "no buffer");
+        require(static_cast<bool>(types_[operand(0)].element), "the operand holds nothing");
         return same(types_[operand(0)].element, types_[inst.type].element);
       case Op::Load: return same(inst.type, pointee(operand(0)));
       case Op::Store:

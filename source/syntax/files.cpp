@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/limits.h"
+#include "syntax/lexer.h"
 
 namespace ombre::syntax {
 namespace {
@@ -31,7 +32,7 @@ std::string whyUnreadable(std::string_view bytes) {
 }
 
 void normalise(std::string& text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   size_t kept = text.find('\r');
   if (kept == std::string::npos) return;
   for (size_t at = kept; at < text.size(); ++at) {

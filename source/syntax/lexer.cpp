@@ -15,7 +15,7 @@ constexpr bool isWide(char c) { return (c & 0x80) != 0; }
 size_t typographicLength(std::string_view text) {
   if (text.starts_with("\xC2\xA0")) return 2;
   const bool punctuation = text.starts_with("\xE2\x80") || text.starts_with("\xE2\x88\x92");
-  return text.size() >= 3 && (punctuation || text.starts_with("\xEF\xBB\xBF")) ? 3 : 0;
+  return text.size() >= 3 && (punctuation || text.starts_with(kByteOrderMark)) ? 3 : 0;
 }
 
 size_t symbolLength(std::string_view text) {
@@ -57,6 +57,8 @@ class Lexer {
       if (c == ' ' || (c >= '\t' && c <= '\r')) {
         next.startsLine = next.startsLine || c == '\n';
         ++at_;
+      } else if (c == kByteOrderMark[0] && rest().starts_with(kByteOrderMark)) {  // Joined files have several.
+        at_ += kByteOrderMark.size();
       } else if (!(c == '/' && skipComment()) && !(c == '\\' && skipContinuation())) {
         return;
       }

@@ -9,6 +9,8 @@
 
 namespace ombre::syntax {
 
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 enum class TokenKind : uint8_t {
   End,
   Word,  // Keywords too: nearly all of Slang's depend on where they stand.

@@ -27,6 +27,11 @@ TEST_CASE("what is no number is refused by name") {
   CHECK_THROWS_WITH(parseAssignment("=3"), doctest::Contains("NAME=VALUE"));
 }
 
+TEST_CASE("an empty field is not skipped") {
+  CHECK_THROWS_WITH(parseLiteral("1, ,2"), doctest::Contains("missing between two commas"));
+  CHECK(parseLiteral("(1, 2,)").count() == 2);
+}
+
 TEST_CASE("an integer refuses what it cannot hold") {
   Array array = Array::zeros(ScalarType::UInt8, {1});
   for (const double value : {-1., 256., 0.5, static_cast<double>(NAN)}) {

@@ -39,6 +39,7 @@ inline Compilation compileCase(const std::string& text, const std::string& path,
 
 /// Any text must give a valid module or a diagnostic of the user's. Says what it gave instead, or nothing.
 inline std::string faultIn(const Compilation& result) {
+  if (result.ok()) toJson(result.reflection);
   bool refused = false;
   for (const Diagnostic& each : result.diagnostics) {
     const std::string rendered = render({each});

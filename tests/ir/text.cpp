@@ -64,6 +64,10 @@ TEST_CASE("flat form reads back as it was printed") {
 
 TEST_CASE("the parser names the line that it cannot read") {
   CHECK_THROWS_WITH_AS(parse("fn @f() {\n  return %x\n}"), "line 2 of the IR: `%x` is not defined", InternalError);
+  for (const char* text : {"struct f32 {}", "fn @f()\nfn @f()", "fn @f() fn @f()", "fn @f(%x: voidx2)",
+                           "global spec_constant @n: f32x2 = 1:f32x2", "global spec_constant @n: f32 = 1",
+                           "fn @f() {\n  %0: f32 = global #7\n}"})
+    CHECK_THROWS_AS(parse(text), InternalError);
   CHECK_THROWS_WITH_AS(parse("fn @f(%x: float)"), "line 1 of the IR: `float` is not a type", InternalError);
 }
 

@@ -177,8 +177,9 @@ TEST_CASE_FIXTURE(Shell, "an interrupt leaves the old files or the new, and no o
 
 TEST_CASE_FIXTURE(Shell, "files as people save them give the same bytes") {
   const std::string clean = output("ombrec one.slang -target spirv");
-  for (const std::string filter : {"cat", "sed '1s/^/\\xEF\\xBB\\xBF/; s/$/\\r/'", "tr '\\n' '\\r'", "tr ' ' '\\t'",
-                                   "head -c -1", "sed 's|$| // \u00e9 \u6f22\u5b57|'"}) {
+  for (const std::string filter :
+       {"cat", "sed 's/^/\\xEF\\xBB\\xBF/'", "sed '1s/^/\\xEF\\xBB\\xBF/; s/$/\\r/'", "tr '\\n' '\\r'", "tr ' ' '\\t'",
+        "head -c -1", "sed 's|$| // \u00e9 \u6f22\u5b57|'"}) {
     const std::string saved =
         "mkdir -p '\u043c\u043e\u0439 lib' && " + filter + " <one.slang >'\u043c\u043e\u0439 lib/a b.slang' && ";
     write("main.slang", "#include \"\u043c\u043e\u0439 lib\\a b.slang\"");

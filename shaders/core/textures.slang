@@ -50,7 +50,20 @@ typealias __Four<T : ITexelElement> = vector<T.Element, 4>;
         let level = at.mip;                                                                   \
         READ(IMAGE, OpImageFetch, $(at.place) Lod|ConstOffset $level $offset)                 \
     }                                                                                         \
-    __subscript(u##Place at) -> T { get { return __fetch(Place(at), 0); } }
+    __subscript(u##Place at) -> T { get { return __fetch(Place(at), 0); } }                   \
+    typealias __Whole = This;                                                                 \
+    struct __Level                                                                            \
+    {                                                                                         \
+        __Whole whole;                                                                        \
+        int level;                                                                            \
+        __subscript(u##Place at) -> T { get { return whole.__fetch(Place(at), level); } }     \
+    }                                                                                         \
+    struct __Levels                                                                           \
+    {                                                                                         \
+        __Whole whole;                                                                        \
+        __subscript(int level) -> __Level { get { return {whole, level}; } }                  \
+    }                                                                                         \
+    property __Levels mips { get { return {this}; } }
 
 #define MULTISAMPLE_FETCHES(Place)                                                                    \
     [__readNone] T Load(Place at, int sample) { READ(PLAIN_IMAGE, OpImageFetch, $at Sample $sample) } \

@@ -120,6 +120,10 @@ Meaning Checker::cast(const syntax::CastExpr& source) {
 Meaning Checker::binaryOrConjunction(const syntax::BinaryExpr& source) {
   std::array<Meaning, 2> sides;
   const bool leftIsSound = program_.attempt([&] { sides[0] = meaning(*source.left); });
+  if (source.op == syntax::Operator::BitAnd && sides[0].type != nullptr && !isInterface(sides[0].type)) {
+    fail(source.loc, "`&` joins interfaces, and `{}` is not one; in place of a reference, pass it as `inout`",
+         spell(sides[0].type));
+  }
   sides[1] = meaning(*source.right);
   if (!leftIsSound) throw AlreadyReported();
   if (source.op != syntax::Operator::BitAnd || sides[0].value != nullptr)

@@ -16,7 +16,17 @@ bool needsReceiver(const Candidate& candidate) {
          (decl.is(DeclKind::Function) && !decl.isConstructor());
 }
 
-std::string suggestion(std::string_view name, std::span<const std::string_view> names) {
+/// What people bring from GLSL and C++, and what Slang has in its place.
+constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
+    {"vec2", "float2"},        {"vec3", "float3"},       {"vec4", "float4"},   {"ivec2", "int2"},
+    {"ivec3", "int3"},         {"ivec4", "int4"},        {"uvec2", "uint2"},   {"uvec3", "uint3"},
+    {"uvec4", "uint4"},        {"mat2", "float2x2"},     {"mat3", "float3x3"}, {"mat4", "float4x4"},
+    {"mix", "lerp"},           {"inversesqrt", "rsqrt"}, {"auto", "var"},      {"static_cast", "T(x)"},
+    {"M_PI", "float.getPi()"},
+};
+
+std::string suggestion(std::string_view name, std::vector<std::string_view> names) {
+  if (!name.starts_with("__")) std::erase_if(names, [](std::string_view each) { return each.starts_with("__"); });
   const std::optional<std::string_view> near = nearest(name, names);
   return near ? fmt::format("; did you mean `{}`?", *near) : "; check the spelling, or declare it";
 }
@@ -274,7 +284,7 @@ Meaning Checker::memberOf(const Meaning& base, std::string_view name, SourceLoc 
     std::vector<std::string_view> names;
     addNamesOf(names, *base.space);
     fail(loc, "the namespace `{}` has no `{}` that is visible from here{}", base.space->name, name,
-         suggestion(name, names));
+         suggestion(name, std::move(names)));
   }
   const Type type = asType(base);
   result.candidates = visibleMembers(type, name, loc);
@@ -301,9 +311,11 @@ void Checker::failToFind(std::string_view name, SourceLoc loc) {
     }
     addNamesOf(names, *scope);
   }
+  for (const auto& [foreign, ours] : kForeignNames)
+    if (name == foreign) fail(loc, "nothing is called `{}`; Slang writes `{}`", name, ours);
   std::ranges::copy(library::Library::names(), std::back_inserter(names));
   names.insert(names.end(), {"float", "float2", "float3", "float4", "half", "double", "int", "uint", "bool", "void"});
-  fail(loc, "nothing is called `{}`{}", name, suggestion(name, names));
+  fail(loc, "nothing is called `{}`{}", name, suggestion(name, std::move(names)));
 }
 
 void Checker::refuseBindless(Type type, SourceLoc loc) const {
@@ -319,7 +331,7 @@ void Checker::failToFindMember(Type type, std::string_view name, SourceLoc loc) 
   owners.push_back(type);
   for (const Type each : owners)
     if (const Decl* decl = program_.declOf(each)) addNamesOf(names, *decl);
-  fail(loc, "`{}` has no member `{}`{}", spell(type), name, suggestion(name, names));
+  fail(loc, "`{}` has no member `{}`{}", spell(type), name, suggestion(name, std::move(names)));
 }
 
 Meaning Checker::meaning(const syntax::Expr& source) {

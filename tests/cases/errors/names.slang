@@ -16,6 +16,8 @@ void f(Light light, float radius)
     radius e; //! error is not a type
     d = this.x; //! error there is no `this`
 }
+float g(vec3 v) { return 0; } //! error Slang writes `float3`
+void h(float3& v) {} //! error in place of a reference
 struct Light {} //! error declared twice
 struct Counter { int count; static int read() { return count; } } //! error belongs to each value
 

@@ -24,6 +24,7 @@ SamplerState smooth;
 void computeMain()
 {
     NEAR(float3(grey[uint2(1, 0)], grey.Load(int3(0, 0, 1)), grey.Load(int3(0, 0, 0), int2(0, 1))), float3(2, 10, 3));
+    NEAR(float2(grey.mips[1][uint2(0)], grey.mips[0][uint2(1)]), float2(10, 4));
     NEAR(grey.SampleLevel(smooth, float2(0.5, 0.5), 0), 2.5);
     NEAR(grey.SampleLevel(smooth, float2(0.25, 0.25), 0, int2(1, 1)), 4);
     NEAR(grey.SampleGrad(smooth, float2(0.25, 0.25), float2(1, 0), float2(0, 1)), 10);

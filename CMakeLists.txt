@@ -24,8 +24,9 @@ add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(OMBRE_SANITIZE)
   # Tracing comparisons would slow every run, and the fuzzers' mutator knows the words already.
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined,fuzzer-no-link \
-      -fno-sanitize=vptr,function -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
+      -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function -fno-sanitize-recover=all \
+      -fno-sanitize-coverage=trace-cmp,stack-depth")
 endif()
 
 # ombre_add_folders([FIRST...]) adds each folder below this one that has a CMakeLists.txt.
@@ -42,6 +43,10 @@ endfunction()
 enable_testing()
 add_subdirectory(external)
 add_subdirectory(source)
+if(OMBRE_SANITIZE)
+  # A driver that stays loaded is named in reports of its leaks, so that those can be told from ours.
+  target_link_libraries(ombre_vulkan INTERFACE vulkan_lvp)
+endif()
 add_subdirectory(tools)
 include(tools/package/install.cmake)
 if(OMBRE_BUILD_TESTS)

@@ -42,7 +42,7 @@ inline std::string faultIn(const Compilation& result) {
   if (result.ok()) toJson(result.reflection);
   bool refused = false;
   for (const Diagnostic& each : result.diagnostics) {
-    const std::string rendered = render({each});
+    std::string rendered = render({each});
     if (each.message.starts_with("internal error")) return rendered;
     refused = refused || each.severity == Severity::Error;
   }

@@ -1,5 +1,5 @@
 // Loops that a reverse sweep can replay only with care, at counts on both sides of their hints and checkpoints.
-//! check curvature --range x=0.99:1.01 --range floors=0:6
+//! check curvature --range x=0.99:1.01 --range floors=0:6 --samples 6
 //! check damp --threads 4 --at thread=thread --range steps=0:90
 //! check ring --range steps=0:400
 //! check ring --range steps=0:900 --local-bytes 8000 --samples 3

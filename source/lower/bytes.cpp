@@ -43,13 +43,13 @@ void BodyLowering::forEachScalar(ir::Value value, Type type, uint64_t offset,
     for (size_t i = 0; i < words.size(); ++i) visit(words[i], offset + 4 * i);
     return;
   }
+  const uint64_t bits = 8 * types_.layout(type, b_.origin.loc).size;  // Refuses what has no bytes.
   const ir::TypeId lowered = b_.type(value);
   if (b_.types().isAggregate(lowered)) {
     uint32_t index = 0;
     for (const auto& [part, at] : partsOf(type)) forEachScalar(extract(value, index++), part, offset + at, visit);
     return;
   }
-  const uint64_t bits = 8 * types_.layout(type, b_.origin.loc).size;
   const auto as = [&](ir::TypeId to) {
     return lowered == to ? value : emit(lowered == ir::kBool ? ir::Op::Convert : ir::Op::Bitcast, to, {value});
   };

@@ -36,6 +36,7 @@ void prepareRulesIn(const ir::Module& module, ir::Body& body, Value reverse, ir:
   });
   ir::forEachInst(body, block, [&](Value value) {
     if (!testsForZero(body, value) || (terms[body.operand(value, 0)] & kLinearTerm) == 0) return;
+    // The opposite test of zero itself gives the answer for a tangent that is not zero.
     ir::Inst& test = body.insts[value];
     test.op = test.op == Op::Eq ? Op::Ne : Op::Eq;
     body.operandPool[test.firstOperand] = body.operand(value, 1);

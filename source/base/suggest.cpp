@@ -1,8 +1,11 @@
 #include "base/suggest.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 namespace ombre {
@@ -31,8 +34,6 @@ size_t editDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-}  // namespace
-
 std::optional<std::string_view> nearest(std::string_view word, std::span<const std::string_view> candidates) {
   std::optional<std::string_view> best;
   if (word.size() > kLongestMisspelling) return best;
@@ -45,6 +46,14 @@ std::optional<std::string_view> nearest(std::string_view word, std::span<const s
     }
   }
   return best;
+}
+
+}  // namespace
+
+std::string didYouMean(std::string_view word, std::span<const std::string_view> candidates, std::string_view quoted,
+                       std::string_view otherwise) {
+  const std::optional<std::string_view> meant = nearest(word, candidates);
+  return meant ? fmt::format("; did you mean {}?", fmt::format(fmt::runtime(quoted), *meant)) : std::string(otherwise);
 }
 
 }  // namespace ombre

@@ -48,9 +48,8 @@ void Linter::visit(Decl* decl) {
 void Linter::findMisspeltAttributes(const Decl& decl) {
   for (const syntax::Attribute& each : decl.syntax->attributes) {
     if (std::ranges::count(kWeightyAttributes, each.name) > 0 || each.name == "shader") continue;
-    if (const std::optional<std::string_view> meant = nearest(each.name, kWeightyAttributes))
-      program_.report(
-          {each.loc, fmt::format("[{}] means nothing; did you mean [{}]?", each.name, *meant), "unknown-attribute"});
+    if (const std::string advice = didYouMean(each.name, kWeightyAttributes, "[{}]"); !advice.empty())
+      program_.report({each.loc, fmt::format("[{}] means nothing{}", each.name, advice), "unknown-attribute"});
   }
 }
 

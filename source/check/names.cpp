@@ -27,8 +27,7 @@ constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
 
 std::string suggestion(std::string_view name, std::vector<std::string_view> names) {
   if (!name.starts_with("__")) std::erase_if(names, [](std::string_view each) { return each.starts_with("__"); });
-  const std::optional<std::string_view> near = nearest(name, names);
-  return near ? fmt::format("; did you mean `{}`?", *near) : "; check the spelling, or declare it";
+  return didYouMean(name, names, "`{}`", "; check the spelling, or declare it");
 }
 
 void addNamesOf(std::vector<std::string_view>& names, const Decl& decl) {
@@ -324,7 +323,6 @@ void Checker::refuseBindless(Type type, SourceLoc loc) const {
 }
 
 void Checker::failToFindMember(Type type, std::string_view name, SourceLoc loc) {
-  if (type->decl != nullptr && type->decl->header == Progress::Failed) throw AlreadyReported();
   refuseBindless(type, loc);
   std::vector<std::string_view> names;
   Types owners = supertypes(type);

@@ -17,11 +17,6 @@ std::string withoutGenericArguments(std::string_view name) {
   return bare;
 }
 
-std::string suggestion(std::string_view name, std::span<const std::string_view> names) {
-  const std::optional<std::string_view> near = nearest(name, names);
-  return near ? fmt::format("; did you mean '{}'?", *near) : "";
-}
-
 bool answersTo(const ir::Function& function, std::string_view name) {
   return function.name == name || ("." + withoutGenericArguments(function.name)).ends_with(fmt::format(".{}", name));
 }
@@ -37,7 +32,7 @@ void requireFunction(const ir::Module& module, const SourceMap& sources, std::st
   for (const ir::Function& function : module.functions)
     if (isHandwritten(function, sources) && answersTo(function, name)) return;
   throw Refusal(
-      {}, fmt::format("this code calls no function '{}'{}", name, suggestion(name, handwrittenNames(module, sources))));
+      {}, fmt::format("this code calls no function '{}'{}", name, didYouMean(name, handwrittenNames(module, sources))));
 }
 
 ir::FrameId primalFrame(const ir::Module& module, ir::FrameId frame) {

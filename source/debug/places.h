@@ -19,8 +19,6 @@ std::string withoutGenericArguments(std::string_view name);
 bool answersTo(const ir::Function& function, std::string_view name);
 
 std::vector<std::string_view> handwrittenNames(const ir::Module& module, const SourceMap& sources);
-/// What to add to a message about an unknown name.
-std::string suggestion(std::string_view name, std::span<const std::string_view> names);
 
 /// Throws Refusal unless some handwritten function answers to the name.
 void requireFunction(const ir::Module& module, const SourceMap& sources, std::string_view name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/suggest.h"
 #include "debug/places.h"
 
 namespace ombre::inspect {
@@ -42,8 +43,7 @@ void Selection::requireVariables() const {
     std::vector<std::string_view> names;
     for (const ir::Site& site : module_.sites)
       if (site.kind < ir::Site::Kind::Operand) names.push_back(site.name);
-    throw Error(Error::Kind::Usage,
-                fmt::format("this code sets no variable '{}'{}", name, debug::suggestion(name, names)));
+    throw Error(Error::Kind::Usage, fmt::format("this code sets no variable '{}'{}", name, didYouMean(name, names)));
   }
 }
 

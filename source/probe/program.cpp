@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "base/suggest.h"
 #include "debug/places.h"
 
 namespace ombre::probe {
@@ -19,8 +22,8 @@ std::string lineIn(const std::string& text) {
 }
 
 Error unknownFunction(const Program& program, const std::string& name) {
-  std::string advice = debug::suggestion(name, debug::handwrittenNames(program.lowered().module, program.sources()));
-  if (advice.empty()) advice = "; if it is generic, name an instance, such as 'blur<3>'";
+  const std::string advice = didYouMean(name, debug::handwrittenNames(program.lowered().module, program.sources()),
+                                        "'{}'", "; if it is generic, name an instance, such as 'blur<3>'");
   return {Error::Kind::Usage, fmt::format("there is no function '{}'{}", name, advice)};
 }
 

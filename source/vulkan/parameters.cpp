@@ -148,9 +148,9 @@ Parameters::Place Parameters::find(std::string_view path) const {
   for (const auto& [name, place] : roots_) {
     if (!name.starts_with("__")) names.emplace_back(name);
   }
-  std::string advice = names.empty() ? "it has none" : fmt::format("it has {}", fmt::join(names, ", "));
-  if (const auto near = nearest(path, names)) advice = fmt::format("did you mean '{}'?", *near);
-  throw Error(Error::Kind::Usage, fmt::format("the kernel has no parameter '{}'; {}", path, advice));
+  const std::string all = names.empty() ? "; it has none" : fmt::format("; it has {}", fmt::join(names, ", "));
+  throw Error(Error::Kind::Usage,
+              fmt::format("the kernel has no parameter '{}'{}", path, didYouMean(path, names, "'{}'", all)));
 }
 
 }  // namespace ombre::vulkan

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/suggest.h"
 #include "flags.h"
 
 namespace ombre::ombrec {
@@ -43,9 +44,8 @@ const Flag& flagOf(std::string_view word, int code) {
     if (flag.name == name) return flag;
     names.emplace_back(flag.name);
   }
-  const std::string advice = suggestion(name, names, "-");
   throw std::invalid_argument(
-      fmt::format("there is no flag `-{}`{}", name, advice.empty() ? "; -h lists them" : advice));
+      fmt::format("there is no flag `-{}`{}", name, didYouMean(name, names, "`-{}`", "; -h lists them")));
 }
 
 Draft readFlags(std::vector<std::string>& arguments) {

@@ -26,7 +26,7 @@ size_t choice(const Given& given, std::string_view list) {
   const auto found = std::ranges::find(known, given.value);
   if (found != known.end()) return found - known.begin();
   throw std::invalid_argument(fmt::format("-{} takes one of {}, not `{}`{}", given.flag, fmt::join(known, ", "),
-                                          given.value, suggestion(given.value, known)));
+                                          given.value, didYouMean(given.value, known, "`{}`")));
 }
 
 uint32_t number(const Given& given, std::string_view text) {
@@ -270,11 +270,6 @@ std::optional<Target> targetOfPath(const std::string& path) {
   if (isOneOf(extension, ".glsl .comp")) return Target::Glsl;
   if (extension == ".hlsl") return Target::Hlsl;
   return extension == ".metal" ? std::optional(Target::Metal) : std::nullopt;
-}
-
-std::string suggestion(std::string_view word, std::span<const std::string_view> known, std::string_view prefix) {
-  const std::optional<std::string_view> meant = nearest(word, known);
-  return meant ? fmt::format("; did you mean `{}{}`?", prefix, *meant) : "";
 }
 
 }  // namespace ombre::ombrec

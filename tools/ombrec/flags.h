@@ -44,7 +44,4 @@ std::span<const Flag> flags();
 /// The target that a file's extension stands for.
 std::optional<Target> targetOfPath(const std::string& path);
 
-/// "; did you mean `x`?", or nothing.
-std::string suggestion(std::string_view word, std::span<const std::string_view> known, std::string_view prefix = {});
-
 }  // namespace ombre::ombrec

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/id.h"
 
@@ -36,15 +38,23 @@ class SourceMap {
   /// A location that names nothing gives a position without a file.
   Position locate(SourceLoc loc) const;
   /// Whether it is in a file of the user's own.
-  bool isUsers(SourceLoc loc) const {
-    const SourceFile* file = locate(loc).file;
-    return file != nullptr && !file->isBuiltIn();
-  }
+  bool isUsers(SourceLoc loc) const;
   const std::deque<SourceFile>& files() const { return files_; }
 
  private:
+  /// Offsets in one file, so that locating costs the same however long the line is.
+  struct Index {
+    std::vector<uint32_t> lineStarts;     // And where one more line would start.
+    std::vector<uint32_t> continuations;  // The bytes of UTF-8 that start no character.
+
+    void fill(std::string_view text);
+  };
+
+  /// The place in `files_` of the one that holds a location.
+  std::optional<size_t> fileOf(SourceLoc loc) const;
+
   std::deque<SourceFile> files_;
-  mutable std::deque<std::vector<uint32_t>> lineStarts_;  // Filled when a file is first located.
+  mutable std::deque<Index> indices_;  // Filled when a file is first located.
   uint32_t end_ = 0;
 };
 

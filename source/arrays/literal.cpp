@@ -55,9 +55,9 @@ ScalarType typeToHold(const std::vector<Word>& words) {
 Array parseLiteral(std::string_view text) {
   constexpr std::string_view kBetween = " \t\r\n,[]{}()";
   for (size_t comma = text.find(','); comma != std::string_view::npos; comma = text.find(',', comma + 1)) {
-    const size_t next = text.find_first_not_of(' ', comma + 1);
-    if (next != std::string_view::npos && text[next] == ',')
-      throw Error(Error::Kind::Usage, "a value is missing between two commas");
+    const size_t before = text.substr(0, comma).find_last_not_of(" \t");
+    if (before == std::string_view::npos || std::string_view(",[{(\r\n").find(text[before]) != std::string_view::npos)
+      throw Error(Error::Kind::Usage, "a value is missing before a comma");
   }
   std::vector<Word> words;
   for (size_t at = text.find_first_not_of(kBetween); at < text.size(); at = text.find_first_not_of(kBetween, at)) {

@@ -28,7 +28,9 @@ TEST_CASE("what is no number is refused by name") {
 }
 
 TEST_CASE("an empty field is not skipped") {
-  CHECK_THROWS_WITH(parseLiteral("1, ,2"), doctest::Contains("missing between two commas"));
+  for (const char* text : {"1, ,2", "1,\t,2", ",2", "[[1, 2], [, 4]]", "1,2\n,4"}) {
+    CHECK_THROWS_WITH(parseLiteral(text), doctest::Contains("missing before a comma"));
+  }
   CHECK(parseLiteral("(1, 2,)").count() == 2);
 }
 

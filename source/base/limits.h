@@ -15,6 +15,7 @@ constexpr uint32_t kWarnings = 1'000;  // Shown.
 constexpr uint32_t kTypeDepth = 128;   // Of generic arguments within generic arguments.
 constexpr uint32_t kGenericArguments = 4'096;    // Of one type, counting each element of a pack.
 constexpr uint32_t kDefinitionDepth = 256;       // Of definitions that each need the next to be checked first.
+constexpr uint32_t kInheritanceDepth = 256;      // Of structs or interfaces that each inherit from the next.
 constexpr uint32_t kInstances = 100'000;         // Of functions, counting each set of generic arguments.
 constexpr uint32_t kInstructions = 4'000'000;    // In one entry point, with calls inlined and loops unrolled.
 constexpr uint32_t kSteps = 16'000'000;          // Of instantiating, or of inlining: what folds away counts too.

@@ -61,7 +61,6 @@ void Solver::addSupertype(Types& found, Type super) {
     for (const Type each : super->args) addSupertype(found, each);
   } else if (super->decl != nullptr && super->decl->isContainer() && std::ranges::count(found, super) == 0) {
     found.push_back(super);
-    const Deeper deeper(program_, super->decl->loc);
     for (const Type base : substitute(program_.resolve(super->decl)->bases, super->args)) addSupertype(found, base);
   }
 }
@@ -85,6 +84,7 @@ void Solver::addDeclaredSupertypes(Types& found, Type type) {
 }
 
 Types Solver::supertypes(Type type) {
+  if (type->decl != nullptr && type->decl->header == Progress::Failed) throw AlreadyReported();
   const std::pair key(type, type->generic ? context_ : nullptr);
   const auto [entry, isNew] = program_.supertypes.try_emplace(key);
   Types& found = entry->second;

@@ -89,6 +89,7 @@ struct Decl {
   DeclKind kind = DeclKind::Namespace;
   std::string_view name;
   SourceLoc loc;
+  uint32_t serial = 0;  // Counts as the source is read, with each include and import where it stands.
   Decl* parent = nullptr;
   Module* module = nullptr;
   const syntax::Decl* syntax = nullptr;  // Null if the compiler made it.
@@ -124,6 +125,7 @@ struct Decl {
   // Types and namespaces.
   TypeKind makes = TypeKind::Struct;
   Types bases;
+  uint32_t inheritanceDepth = 0;
   Decls members;
   Decls usings;
   std::map<std::string_view, Decls> names;

@@ -64,6 +64,7 @@ Decl* Program::synthesise(DeclKind kind, std::string_view name, Decl* parent, So
   decl.kind = kind;
   decl.name = name;
   decl.loc = loc;
+  decl.serial = static_cast<uint32_t>(decls_.size());
   decl.parent = parent;
   decl.module = parent->module;
   decl.header = decl.definition = Progress::Done;
@@ -206,7 +207,7 @@ Decl* Program::declare(const syntax::Decl& source, Decl* parent, Module* module)
   }
   if (decl->isContainer()) declareMembers(decl, source.to<syntax::ContainerDecl>().members);
   if (decl->is(DeclKind::Extension)) indexExtension(decl);
-  if (decl->is(DeclKind::Enum) && (decl->marked("UnscopedEnum") || decl->name.empty() || decl->name.starts_with('$')))
+  if (decl->is(DeclKind::Enum) && decl->marked("UnscopedEnum"))
     for (Decl* each : decl->members) addMember(parent, each);
   if (!decl->is(DeclKind::Local)) addMember(parent, decl);
   return decl;

@@ -163,7 +163,10 @@ Stmts Checker::initialiseFields(Decl* constructor) {
   const Type type = constructor->self->type;
   Stmts statements{declaration(constructor->self, nullptr)};
   if (!type->is(TypeKind::Struct)) return statements;
-  for (Decl* each : program_.define(type->decl)->fields) {
+  Decls fields = program_.define(type->decl)->fields;
+  std::ranges::copy_if(type->decl->members, std::back_inserter(fields),
+                       [](const Decl* each) { return each->bits.width > 0; });
+  for (Decl* each : fields) {
     Expr* self = useLocal(constructor->self, loc);
     Expr* place = field(self, each, loc);
     Expr* initial = nullptr;

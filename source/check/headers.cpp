@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/limits.h"
 #include "check/checker.h"
 
 namespace ombre::check {
@@ -129,17 +130,24 @@ void Checker::checkWhere() {
 }
 
 void Checker::checkBases(syntax::List<syntax::Expr> bases) {
+  bool sound = true;
   for (const syntax::Expr* source : bases) {
-    program_.attempt([&] {
+    sound &= program_.attempt([&] {
       const Type base = type(*source);
       const bool inherits = base->is(TypeKind::Struct) && context_->is(DeclKind::Struct) && context_->bases.empty();
       if (!isInterface(base) && !inherits) fail(source->loc, "`{}` is not an interface", spell(base));
       const Types above = lineage(base);
       if (std::ranges::count(above, context_, &TypeNode::decl) > 0)
         fail(source->loc, "`{}` inherits from itself", context_->name);
+      for (const Type each : above)
+        context_->inheritanceDepth = std::max(context_->inheritanceDepth, each->decl->inheritanceDepth + 1);
+      if (context_->inheritanceDepth > limits::kInheritanceDepth)
+        fail(source->loc, "this passes the limit of {} levels of inheritance; merge some", limits::kInheritanceDepth);
       context_->bases.push_back(base);
     });
   }
+  // Otherwise each use of what it should have inherited would be an error too.
+  if (!sound) throw AlreadyReported();
 }
 
 void Checker::checkEnumHeader() {

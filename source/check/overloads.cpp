@@ -196,8 +196,9 @@ bool Checker::cannotTake(const Decl& function, bool hasReceiver, const Exprs& ar
   const auto isUsersStruct = [](Type type) {
     return type->is(TypeKind::Struct) && !type->generic && !type->decl->isBuiltIn();
   };
-  return wanted != given && isUsersStruct(wanted) && isUsersStruct(given) && given->decl->header == Progress::Done &&
-         given->decl->bases.empty() && !program_.hasImplicitConstructors();
+  if (wanted == given || !isUsersStruct(wanted) || program_.hasImplicitConstructors()) return false;
+  if (isUsersStruct(given)) return given->decl->header == Progress::Done && given->decl->bases.empty();
+  return !given->generic && isNumeric(given);
 }
 
 std::optional<Match> Checker::bestMatch(const Meaning& callee, const Exprs& arguments) {

@@ -55,7 +55,7 @@ class Program {
   /// Checks one declaration, and its members.
   void checkAll(Decl* decl);
   Module& mainModule() { return modules_[1]; }
-  /// The main module first, and each before what it imports.
+  /// The library, the main module, and the others as they are first imported.
   std::deque<Module>& modules() { return modules_; }
   /// A place among the main module's declarations, from which to look names up.
   Decl* mainScope() { return mainScope_; }

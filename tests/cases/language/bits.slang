@@ -1,8 +1,9 @@
 // Bit fields, sizes and casts between the bytes of types.
-//! buffer result zeros 15
+//! buffer result zeros 16
 import imports.output;
 
 struct Packed { int low : 4; uint middle : 12; uint8_t top : 8; int other : 20; }
+struct Preset { int given : 4 = 3; int set : 4; __init(int value) { set = value; } }
 struct Mixed { uint8_t a; uint16_t b; float c; }
 
 [shader("compute")] [numthreads(1, 1, 1)]
@@ -20,4 +21,6 @@ void computeMain()
     //! expect result = 2 7 1.5 0
     put(uint(bit_cast<uint64_t>(uint2(1, late(5))) >> 32));
     //! expect result = 5
+    put(Preset(1).given);
+    //! expect result = 3
 }

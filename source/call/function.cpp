@@ -98,8 +98,8 @@ Operands operandsOf(Work& work, const Signature& signature, const Function::Requ
   }
   for (const Leaf& leaf : outputs) operands.makeResult(leaf);
   operands.addDerivatives(inputs, request.derivatives);
-  for (const Leaf& leaf : outputs)
-    request.mode == Mode::Forward&& leaf.differentiable ? operands.makeResult(leaf) : operands.skip();
+  const bool forward = request.mode == Mode::Forward;
+  for (const Leaf& leaf : outputs) (forward && leaf.differentiable) ? operands.makeResult(leaf) : operands.skip();
   return operands;
 }
 

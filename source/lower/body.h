@@ -80,6 +80,9 @@ class BodyLowering {
   void declare(const Stmt& stmt);
   void loop(const Stmt& stmt);
   bool range(const Stmt& stmt);
+  /// Whether the selector matches each arm. A default matches when no other arm does.
+  std::vector<ir::Value> matchesOf(const Stmt& stmt);
+  ir::Value either(ir::Value a, ir::Value b) { return known(a) == 0U ? b : emit(ir::Op::Or, ir::kBool, {a, b}); }
   void switchOn(const Stmt& stmt);
   void runDeferred(size_t remaining);
   void returnFrom(const Place& result);
@@ -93,6 +96,8 @@ class BodyLowering {
   /// Read, and of the expression's own type.
   ir::Value value(const Expr& expr);
   ir::Value constant(Type term, ir::TypeId type);
+  /// A large constant array as a static, which is built once however often it is used. Nothing for another constant.
+  std::optional<Place> table(const DeclRef& constant);
   Place initial(const Expr& expr);
   ir::Value construct(const Expr& expr, Type type);
   void requireIntegers(const Expr& operation);

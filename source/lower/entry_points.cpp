@@ -50,7 +50,7 @@ void requireCompute(const Decl& function) {
 
 ir::GlobalKind kindOf(const Decl& global) {
   if (global.has(Modifier::GroupShared)) return ir::GlobalKind::Shared;
-  if (global.has(Modifier::Static)) return ir::GlobalKind::Static;
+  if (global.has(Modifier::Static) || global.isConst) return ir::GlobalKind::Static;
   if (global.isSpecializationConstant()) return ir::GlobalKind::SpecConstant;
   const bool isPushed =
       global.marked("vk::push_constant") || global.marked("push_constant") || global.marked("layout::push_constant");

@@ -124,11 +124,24 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
   check::fail(expr.loc, "these braces do not say what type they make; write the type before them");
 }
 
+std::optional<Place> BodyLowering::table(const DeclRef& constant) {
+  constexpr uint64_t kLeastElements = 64;
+  const Type type = solver_.typeOf(constant);
+  uint64_t elements = 1;
+  for (Type each = type; each->is(TypeKind::Array) && elements < kLeastElements; each = each->element())
+    elements *= each->args[1]->bits;
+  if (elements < kLeastElements || isUnsized(type)) return std::nullopt;
+  return Place{type, b_.global(owner_.global(constant)), Place::Kind::Address};
+}
+
 Place BodyLowering::initial(const Expr& expr) {
   Decl* variable = expr.ref.decl;
   requireValue(*variable, expr.loc);
   check::Types args = solver_.substitute(expr.ref.args, args_, element_);
-  if (variable->is(check::DeclKind::Global)) return emitCall({{variable, std::move(args)}}, {});
+  if (variable->is(check::DeclKind::Global)) {
+    const std::optional<Place> kept = table({variable, args});
+    return kept ? *kept : emitCall({{variable, std::move(args)}}, {});
+  }
   const check::Deeper deeper(program_, expr.loc);
   if (!expr.operands.empty()) locals_[variable->parent->self] = evaluate(*expr.operand());
   const check::Override arguments(args_, std::move(args));

@@ -153,13 +153,10 @@ ir::GlobalId ModuleLowering::global(const DeclRef& ref) {
   if (const auto known = globals_.find(ref); known != globals_.end()) return known->second;
   const ir::GlobalId id = globals_[ref] = module().globals.add(describeGlobal(ref));
   if (module().globals[id].kind != ir::GlobalKind::Static) return id;
-  // An imported module's statics come first, since the importer's may read them.
-  const auto& modules = program.modules();
-  const auto position =
-      std::ranges::find_if(modules, [&](const check::Module& each) { return &each == ref.decl->module; }) -
-      modules.begin();
-  const bool hasValue = program.define(ref.decl)->value != nullptr && !ref.decl->parent->is(DeclKind::Function);
-  statics_.push_back({id, hasValue ? function({ref}, ref.decl->loc) : ir::FunctionId(), {-position, ref.decl->loc}});
+  // A static variable in a function gets its value where control first reaches it.
+  const bool waits = ref.decl->parent->is(DeclKind::Function) && !ref.decl->isConst;
+  const bool hasValue = program.define(ref.decl)->value != nullptr && !waits;
+  statics_.push_back({id, hasValue ? function({ref}, ref.decl->loc) : ir::FunctionId(), ref.decl->serial});
   return id;
 }
 
@@ -192,47 +189,6 @@ void ModuleLowering::lowerBodies() {
         refusal.message.note(each->use, fmt::format("in this use of `{}`", module()[each->function].name));
       }
       throw;
-    }
-  }
-}
-
-void ModuleLowering::lowerInitialiser() {
-  std::ranges::stable_sort(statics_, {}, &Static::order);
-  ir::SourceBuilder builder(module(), module()[lowered_.initialiser].body);
-  for (const Static& each : statics_) {
-    const ir::Global& variable = module().globals[each.global];
-    builder.origin.loc = variable.loc;
-    const ir::Value first = each.initialiser ? builder.call(each.initialiser) : builder.zero(variable.type);
-    builder.store(builder.global(each.global), first);
-  }
-  builder.close();
-}
-
-void ModuleLowering::rejectRecursion() {
-  enum class Visit : uint8_t { NotYet, Open, Closed };
-  struct Step {
-    ir::FunctionId function;
-    uint32_t next = 0;
-  };
-  Table<ir::FunctionId, Visit> visits(module().functions.size());
-  for (size_t root = 0; root < visits.size(); ++root) {
-    std::vector<Step> path{{ir::FunctionId(root)}};
-    while (!path.empty()) {
-      Step& step = path.back();
-      const ir::Body& body = module()[step.function].body;
-      if (step.next == body.insts.size() || visits[step.function] == Visit::Closed) {
-        visits[step.function] = Visit::Closed;
-        path.pop_back();
-        continue;
-      }
-      visits[step.function] = Visit::Open;
-      const ir::Inst& inst = body[ir::Value(step.next++)];
-      if (inst.op != ir::Op::Call && inst.op != ir::Op::CallForward && inst.op != ir::Op::CallBackward) continue;
-      const ir::FunctionId callee(inst.imm);
-      if (visits[callee] == Visit::Open)
-        check::fail(inst.origin.loc, "this call makes `{}` recursive, which a shader cannot be; use a loop",
-                    module()[callee].name);
-      path.push_back({callee});
     }
   }
 }

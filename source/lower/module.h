@@ -57,7 +57,7 @@ class ModuleLowering {
   struct Static {
     ir::GlobalId global;
     ir::FunctionId initialiser;  // None if it starts as zero.
-    std::pair<ptrdiff_t, SourceLoc> order;
+    uint32_t serial = 0;         // Of its declaration.
   };
 
   struct Pending {
@@ -72,9 +72,11 @@ class ModuleLowering {
   void addRules(const Instance& instance, ir::FunctionId id);
   void addRequested(const DeclRef& ref, SourceLoc use);
   void lowerBodies();
+  void listGenericInstances();
+
+  // order.cpp
   void lowerInitialiser();
   void rejectRecursion();
-  void listGenericInstances();
 
   // entry_points.cpp
   DeclRef namedFunction(const std::string& name, std::string_view role);

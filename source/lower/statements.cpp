@@ -9,9 +9,20 @@ namespace {
 
 using check::StmtKind;
 
+/// An arm of an `if` or a `switch` ends up nested in the one before, and SPIR-V and drivers allow only so much
+/// nesting. So arms are lowered in groups of this size.
+constexpr size_t kMostNestedArms = 32;
+
 /// Whether a debugger would show it. A `static const` is left out, so that a table stays a constant.
 bool isInspected(const Decl& local) {
   return !local.name.empty() && local.module != nullptr && !local.isBuiltIn() && !local.has(check::Modifier::Static);
+}
+
+/// Whether it is made of constants alone.
+bool isLiteral(const Expr* expr) {
+  using enum check::ExprKind;
+  const bool combines = expr->is(Construct) || expr->is(Convert) || expr->is(Operation);
+  return combines ? std::ranges::all_of(expr->operands, isLiteral) : expr->is(Constant) || expr->is(Zero);
 }
 
 }  // namespace
@@ -43,7 +54,7 @@ void BodyLowering::lower(const Instance& instance) {
 
   Instance inner = instance;
   inner.opaque = false;
-  if (decl_->is(check::DeclKind::Global)) {
+  if (!decl_->is(check::DeclKind::Function)) {
     returnFrom(evaluate(*decl_->value));
   } else if (instance.opaque || !instance.modes.empty() || instance.isDispatched()) {
     returnFrom(invoke(inner, parameters));
@@ -92,7 +103,11 @@ void BodyLowering::bind(Decl* local, const Place& initial) {
 void BodyLowering::declare(const Stmt& stmt) {
   Decl* variable = stmt.variable;
   const check::Override precise(b_.precise, b_.precise || variable->has(check::Modifier::Precise));
-  if (variable->is(check::DeclKind::Global)) {
+  const bool isFixed =
+      variable->isConst && variable->has(check::Modifier::Static) && stmt.expr != nullptr && isLiteral(stmt.expr);
+  if (const std::optional<Place> kept = isFixed ? table({variable, args_}) : std::nullopt) {
+    locals_[variable] = *kept;
+  } else if (variable->is(check::DeclKind::Global)) {
     const ir::GlobalId global = owner_.global({variable, args_});
     const ir::Value guard = b_.global(owner_.guardOf(global));
     branch(
@@ -124,9 +139,27 @@ bool BodyLowering::ifChain(std::span<const check::Arm> arms) {
   };
   // Each arm lies in the `else` of the one before: those are opened in turn and closed at the end.
   std::vector<Open> open;
+  const auto closeAll = [&] {
+    for (; !open.empty(); open.pop_back()) {
+      const ir::BlockId otherwise = b_.close();
+      b_.origin = open.back().origin;
+      b_.appendRegion(ir::Op::If, {&open.back().condition, 1}, open.back().body, otherwise);
+    }
+  };
+  const ir::Value decided = arms.size() > kMostNestedArms ? b_.varWith(b_.boolean(true)) : ir::Value();
   bool goesOn = false;
   bool isExhausted = false;
   for (const check::Arm& arm : arms) {
+    if (open.size() == kMostNestedArms) {
+      // The next group lies in the `else` of a test of whether any arm has run.
+      b_.store(decided, b_.boolean(false));
+      closeAll();
+      const ir::Value skips = b_.load(decided);
+      b_.store(decided, b_.boolean(true));
+      b_.open();
+      open.push_back({skips, b_.close(), b_.origin});
+      b_.open();
+    }
     const ir::Value condition = arm.tests.empty() ? b_.boolean(true) : value(*arm.tests[0]);
     const std::optional<uint64_t> holds = known(condition);
     if (holds == 0U) continue;
@@ -138,11 +171,7 @@ bool BodyLowering::ifChain(std::span<const check::Arm> arms) {
     open.push_back({condition, b_.close(), origin});
     b_.open();
   }
-  for (; !open.empty(); open.pop_back()) {
-    const ir::BlockId otherwise = b_.close();
-    b_.origin = open.back().origin;
-    b_.appendRegion(ir::Op::If, {&open.back().condition, 1}, open.back().body, otherwise);
-  }
+  closeAll();
   return goesOn || !isExhausted;
 }
 
@@ -183,34 +212,49 @@ bool BodyLowering::range(const Stmt& stmt) {
   return true;
 }
 
-void BodyLowering::switchOn(const Stmt& stmt) {
+std::vector<ir::Value> BodyLowering::matchesOf(const Stmt& stmt) {
   const ir::Value selector = value(*stmt.expr);
-  const auto either = [&](ir::Value a, ir::Value b) {
-    return known(a) == 0U ? b : emit(ir::Op::Or, ir::kBool, {a, b});
-  };
   std::vector<ir::Value> matches;
   ir::Value any = b_.boolean(false);
   for (const check::Arm& arm : stmt.arms) {
     ir::Value& match = matches.emplace_back(b_.boolean(false));
     for (const Expr* label : arm.tests) match = either(match, emit(ir::Op::Eq, ir::kBool, {selector, value(*label)}));
     if (!arm.isDefault) any = either(any, match);
-    // A variable of one case is in scope in those below.
+  }
+  const auto fallback = std::ranges::find_if(stmt.arms, &check::Arm::isDefault);
+  if (fallback != stmt.arms.end()) matches[fallback - stmt.arms.begin()] = emit(ir::Op::Not, ir::kBool, {any});
+  return matches;
+}
+
+void BodyLowering::switchOn(const Stmt& stmt) {
+  const std::vector<ir::Value> matches = matchesOf(stmt);
+  // A variable of one case is in scope in those below.
+  for (const check::Arm& arm : stmt.arms) {
     for (const Stmt* each : arm.body) {
       if (each->kind != StmtKind::Declare || !each->variable->is(check::DeclKind::Local)) continue;
       hoisted_.insert(each->variable);
       locals_[each->variable] = allocate(each->variable, closed(each->variable->type));
     }
   }
-  ir::Value fallsIn = b_.boolean(false);
-  for (size_t i = 0; i < stmt.arms.size(); ++i) {
-    const check::Arm& arm = stmt.arms[i];
-    const ir::Value runs = either(fallsIn, arm.isDefault ? emit(ir::Op::Not, ir::kBool, {any}) : matches[i]);
-    bool goesOn = false;
-    branch(
-        runs, [&] { goesOn = statements(arm.body); }, [] {});
-    if (known(runs) == 1U && !goesOn) return;
-    fallsIn = goesOn ? runs : b_.boolean(false);
+  const size_t count = stmt.arms.size();
+  size_t next = 0;
+  const auto lowerGroup = [&] {
+    ir::Value fallsIn = b_.boolean(false);
+    for (const size_t end = next + kMostNestedArms; next < count && (next < end || known(fallsIn) != 0U);) {
+      const ir::Value runs = either(fallsIn, matches[next]);
+      bool goesOn = false;
+      branch(
+          runs, [&] { goesOn = statements(stmt.arms[next].body); }, [] {});
+      next = known(runs) == 1U && !goesOn ? count : next + 1;
+      fallsIn = goesOn ? runs : b_.boolean(false);
+    }
+  };
+  while (count - next > kMostNestedArms) {
+    b_.open();
+    lowerGroup();
+    b_.appendRegion(ir::Op::Scope, {}, b_.close());
   }
+  lowerGroup();
 }
 
 void BodyLowering::runDeferred(size_t remaining) {

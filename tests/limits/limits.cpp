@@ -92,6 +92,13 @@ TEST_CASE("generics") {
             "S5000 s;");
 }
 
+TEST_CASE("inheritance") {
+  const std::string chain = "struct S0 { float a; }" + times(5'000, "struct S^ : S@ {}");
+  checkPast(kInheritanceDepth, "levels of inheritance", chain);
+  CHECK(std::ranges::count(compileCapped(chain, "S5000 s; x = s.a;").err, '^') == 1);
+  checkPast(kInheritanceDepth, "levels of inheritance", "interface I0 {}" + times(5'000, "interface I^ : I@ {}"));
+}
+
 TEST_CASE("inlining and unrolling") {
   const std::string doubling = times(60, "float f^(float x) { return f@(f@(x)); }");
   checkPast(kInlinedCalls, "inlined calls", "float f0(float x) { return x; }" + doubling, "x = f60(x);");
@@ -133,7 +140,7 @@ TEST_CASE("what is large but within the limits compiles") {
     return "[Differentiable] float f(float x) {" + body + "return x; }";
   };
   checkWithin(differentiable(times(20'000, "x = sin(x) * data[@];")), kPullBack);
-  checkWithin(differentiable(times(1'000, "if (x < @) x = sin(x) * data[@]; else ") + ";"), kPullBack);
+  checkWithin(differentiable(times(1'500, "if (x < @) x = sin(x) * data[@]; else ") + ";"), kPullBack);
   checkWithin("[Differentiable] float g0(float x) { return x; }" +
                   times(5'000, "[Differentiable] float g^(float x) { return sin(g@(x)); }") +
                   differentiable("x = g5000(x);"),
@@ -143,6 +150,10 @@ TEST_CASE("what is large but within the limits compiles") {
               kPullBack);
   checkWithin(differentiable("float a[100000]; for (int i = 0; i < 100000; i++) a[i] = x * i; x = a[int(data[2])];"),
               kPullBack);
+  checkWithin(differentiable("switch (int(data[2])) {" + times(1'500, "case @: x = sin(x) * @; break;") + "}"),
+              kPullBack);
+  checkWithin("static const float table[] = {" + times(3'000, "@,") + "};",
+              "[ForceUnroll] for (int i = 0; i < 3000; i++) x += table[i] * data[i];");
   checkWithin(times(2'000, "struct A@ {} float g(A@ a) { return @; }"), times(2'000, "x += g(A@());"));
 }
 

@@ -1,0 +1,2 @@
+static int counted = 10;
+int next() { return ++counted; }

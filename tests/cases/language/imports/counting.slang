@@ -1,0 +1,4 @@
+import counter;
+
+typedef float Real;
+static int imported = next();

@@ -7,6 +7,7 @@
 
 #include "base/limits.h"
 #include "syntax/lexer.h"
+#include "syntax/literals.h"
 
 namespace ombre::syntax {
 namespace {
@@ -22,12 +23,24 @@ std::string_view wideEncoding(std::string_view bytes) {
   return isAscii(0) && isAscii(2) ? "UTF-16" : "";
 }
 
+/// In Shift-JIS, GBK and Big5 a character may end in a backslash's byte, and would make a comment of the next line too.
+bool endsLineInOtherEncoding(std::string_view bytes) {
+  for (size_t at = bytes.find('\\', 1); at < bytes.size() - 1; at = bytes.find('\\', at + 1)) {
+    if ((bytes[at - 1] & 0x80) == 0 || (bytes[at + 1] != '\n' && bytes[at + 1] != '\r')) continue;
+    size_t start = at - 1;
+    while (start > 0 && (bytes[start] & 0xC0) == 0x80) --start;
+    if (start == at - 1 || !onlyCharacter(bytes.substr(start, at - start))) return true;
+  }
+  return false;
+}
+
 std::string whyUnreadable(std::string_view bytes) {
   if (bytes.size() > limits::kSourceBytes)
     return fmt::format("this file is past the limit of {} bytes of source; split it", limits::kSourceBytes);
   if (const std::string_view encoding = wideEncoding(bytes); !encoding.empty())
     return fmt::format("this file is encoded as {}; save it as UTF-8", encoding);
   if (bytes.find('\0') != std::string_view::npos) return "this file holds binary data; give Slang source, as UTF-8";
+  if (endsLineInOtherEncoding(bytes)) return "this file is in an encoding such as Shift-JIS or GBK; save it as UTF-8";
   return {};
 }
 
@@ -44,11 +57,11 @@ void normalise(std::string& text) {
   text.resize(kept);
 }
 
-/// The same for every spelling of a path, so that a file reached two ways is one module.
+/// The same for every spelling of a path and every link to it, so that a file reached two ways is one module.
 std::string identity(const std::string& path) {
   std::error_code error;
-  const std::filesystem::path whole = std::filesystem::absolute(path, error);
-  return error ? path : whole.lexically_normal().string();
+  const std::filesystem::path whole = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return error || whole.empty() ? path : whole.string();
 }
 
 }  // namespace

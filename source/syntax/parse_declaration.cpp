@@ -134,7 +134,7 @@ Decl& Parser::usingDeclaration(const Decl& head) {
   return decl;
 }
 
-/// A type without a name gets a number, which no source can spell.
+/// A type without a name gets one that no source can spell.
 void Parser::typeName(Decl& decl) {
   if (atAny({"{", ":"}))
     decl.name = arena_.keepText(fmt::format("(unnamed {})", here().index + position()));

@@ -68,6 +68,9 @@ void Parser::variables(const Decl& head, const Expr* type, Decls& decls) {
 
 /// `*name[2]`: names `decl`, and gives its whole type.
 const Expr* Parser::declarator(Decl& decl, const Expr* type, Meaning meaning) {
+  // An imported type is known only by such uses.
+  if (const auto* named = type->as<NameExpr>(); named != nullptr && meaningOf(named->name) == Meaning::Unknown)
+    meanings_[named->name] = Meaning::Type;
   for (Nested chain(*this, 0); at("*"); chain.wrap()) type = pointerTo(type);
   declareName(decl, meaning);
   return arraySuffixes(type);

@@ -108,6 +108,8 @@ bool Parser::atCast() const {
   if (startsOperand(after) || at("{", after)) return true;
   if (!atAny({"(", "+", "-", "++", "--", "&", "*"}, after)) return false;
   if (atAny({"*", ">"}, closer - 1)) return true;
+  // A field may have the name of a type.
+  if (at(".", 2) && (at("this", 1) || meaningOf(peek(1).text) == Meaning::Value)) return false;
   const Meaning meaning = meaningOf(peek(at("]", closer - 1) ? 1 : closer - 1).text);
   return meaning == Meaning::Type || (at("(", after) && (meaning == Meaning::Unknown || closer > 2));
 }

@@ -164,6 +164,12 @@ TEST_CASE_FIXTURE(Shell, "a link to the output stays a link") {
   checkSlopes("real.spv");
 }
 
+TEST_CASE_FIXTURE(Shell, "a header that is also reached through a link is included once") {
+  write("once.h", "#pragma once\nword");
+  write("twice.slang", "#include \"once.h\"\n#include \"here/once.h\"\n");
+  CHECK(output("ln -s . here && ombrec twice.slang -E") == "word\n");
+}
+
 TEST_CASE_FIXTURE(Shell, "a file that the shell has opened is added to") {
   CHECK(output("echo before; ombrec one.slang -reflection-json /dev/stdout").starts_with("before\n{"));
 }

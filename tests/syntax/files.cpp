@@ -28,6 +28,8 @@ TEST_CASE("an encoding that is not read is named") {
   for (const std::string& bytes : {"\xFF\xFE\0\0i\0\0\0"s, "i\0\0\0n\0\0\0"s})
     CHECK(messagesOf(bytes) == Contains("UTF-32"));
   CHECK(messagesOf("\x03\x02\x23\x07\0\x05\x01\0"s) == Contains("binary data"));
+  CHECK(messagesOf("// \x8B\x40\x94\x5C\r\nint a;") == Contains("Shift-JIS"));
+  CHECK(messagesOf("// \xA9 1999\n// 世界\\\nstill a comment") == "");
 }
 
 TEST_CASE("characters that cannot be code are explained") {

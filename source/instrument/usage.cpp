@@ -100,6 +100,18 @@ std::span<const uint32_t> groupSizeConstants(const Binary& binary, const Instruc
   return {};
 }
 
+/// It relies on each construct's blocks standing together, as compilers write them.
+size_t nestingOf(const Section& code) {
+  Words merges;
+  size_t deepest = 0;
+  for (const Instruction& each : code) {
+    if (each.op == spv::Op::OpSelectionMerge || each.op == spv::Op::OpLoopMerge) merges.push_back(each.operands[0]);
+    if (each.op == spv::Op::OpLabel) std::erase(merges, each.id);
+    deepest = std::max(deepest, merges.size());
+  }
+  return deepest;
+}
+
 }  // namespace
 
 std::optional<Usage::Binding> bindingOf(const Binary& binary, uint32_t variable) {
@@ -111,7 +123,7 @@ std::optional<Usage::Binding> bindingOf(const Binary& binary, uint32_t variable)
 Usage usageOf(Binary& binary, std::string_view entryPoint) {
   const Instruction& entry = binary.entryPoint(entryPoint);
   const auto bytesIn = [&](uint32_t variable) { return bytesOf(binary, binary.typeOf(variable).operands[1]); };
-  Usage usage{.features = featuresOf(binary)};
+  Usage usage{.features = featuresOf(binary), .nesting = nestingOf(binary.code)};
   BlockReads reads(binary);
   for (const uint32_t variable : variablesOf(binary, entry)) {
     const auto storage = binary.storageOf(variable);

@@ -11,6 +11,8 @@ namespace {
 
 /// A CPU driver keeps the variables of a whole subgroup on the stack of one of its threads, which has 8 MB.
 constexpr uint64_t kCpuStackBytes = 6 << 20;
+/// Lavapipe ignores conditions past 80 levels, silently, and adds a few levels of its own.
+constexpr uint64_t kCpuNesting = 76;
 /// Vulkan has no name for a GPU's limit on these.
 constexpr uint64_t kSuspectLocalBytes = 8 << 10;
 
@@ -99,6 +101,7 @@ void Program::requireSupport() const {
   if (context->guardsHost) {
     context->adapter.requireWithin(usage.localBytes, "bytes of arrays and tapes in a thread",
                                    kCpuStackBytes / adapter.info.subgroupSize, "room for them");
+    adapter.requireWithin(usage.nesting, "levels of nested branches and loops", kCpuNesting, "room for them");
   }
 }
 

@@ -20,6 +20,17 @@ TEST_CASE("a long loop gives the right answer or an error") {
   }
 }
 
+TEST_CASE("branches that nest deeper than a driver follows are right or refused") {
+  std::string body;
+  for (int level = 0; level < 100; ++level)
+    body += "if (level == " + std::to_string(level) + ") return; result[0] += 1;";
+  try {
+    CHECK(resultsOf(Arguments(kernelWith("uniform int level;", body)).set("level", 90), 1) == Floats{90});
+  } catch (const Error& error) {
+    CHECK(doctest::String(error.what()) == doctest::Contains("levels of nested branches"));
+  }
+}
+
 TEST_CASE("a stray index into an array takes element 0 on any device") {
   const Kernel kernel = kernelWith("uniform int far; uniform float given[3]; groupshared float common[4];",
                                    "common[far] = 2; GroupMemoryBarrierWithGroupSync();"

@@ -57,11 +57,17 @@ void normalise(std::string& text) {
   text.resize(kept);
 }
 
-/// The same for every spelling of a path and every link to it, so that a file reached two ways is one module.
+/// The same for every spelling of a path, so that a file reached two ways is one module.
 std::string identity(const std::string& path) {
   std::error_code error;
-  const std::filesystem::path whole = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
-  return error || whole.empty() ? path : whole.string();
+  const std::filesystem::path whole = std::filesystem::absolute(path, error);
+  return error ? path : whole.lexically_normal().string();
+}
+
+bool linkToOneFile(const std::string& a, const std::string& b) {
+  std::error_code error;
+  const std::filesystem::path target = std::filesystem::canonical(a, error);
+  return !error && target == std::filesystem::canonical(b, error);
 }
 
 }  // namespace
@@ -76,7 +82,11 @@ const SourceFile& Files::add(std::string path, std::string bytes) {
   normalise(bytes);
   if (known != nullptr && known->text == bytes) return *known;
   if (known == nullptr) pathsRead_.push_back(path);
+  // Following links takes many system calls, so only a text that has been seen before is worth it.
+  if (const auto twin = byText_.find(bytes); twin != byText_.end() && linkToOneFile(path, twin->second->path))
+    return *(known = twin->second);
   known = &sources_.add(std::move(path), std::move(bytes));
+  byText_.emplace(known->text, known);
   if (!fault.empty()) diagnostics_.error(known->start, std::move(fault));
   return *known;
 }

@@ -35,6 +35,7 @@ class Files {
   std::vector<std::string> includePaths_;
   std::vector<std::string> pathsRead_;
   std::map<std::string, const SourceFile*> byIdentity_;
+  std::map<std::string_view, const SourceFile*> byText_;
 };
 
 }  // namespace ombre::syntax

@@ -166,6 +166,7 @@ class Checker : public Solver {
   // constants.cpp
   /// Null unless it is known at compile time.
   Type termOf(const Expr* expr);
+  Type termOfConversion(Type term, ir::TypeId from, ir::TypeId to);
   Type termOfOperation(const Expr* expr, ir::Op op, ir::TypeId scalar);
   Type termOfCall(const Expr* call);
   Type termOfPart(const Expr* part);

@@ -43,16 +43,27 @@ ir::TypeId Checker::scalarUnder(Type type) {
   return type->is(TypeKind::Scalar) ? type->scalar : ir::TypeId();
 }
 
+Type Checker::termOfConversion(Type term, ir::TypeId from, ir::TypeId to) {
+  // A term holds any integer as signed, so the largest would become negative floats.
+  if (from == ir::kU64 && ir::isFloat(to) && (term->generic || term->integer() < 0)) return nullptr;
+  if (term->generic && from && ir::isInteger(from)) {
+    // So that `N` is one type argument, whichever integer it is passed as.
+    if (ir::isInteger(to) && ir::bitWidth(to) >= 32 && ir::bitWidth(to) <= std::max(ir::bitWidth(from), 32U))
+      return term;
+    // The term may itself have come that way, so the conversion that it skipped is done first.
+    term = types_.operation(ir::Op::Convert, from, {term});
+  }
+  return types_.operation(ir::Op::Convert, to, {term});
+}
+
 Type Checker::termOfOperation(const Expr* expr, ir::Op op, ir::TypeId scalar) {
   if (!scalar || !scalarUnder(expr->type)) return nullptr;
   Types operands;
   for (const Expr* each : expr->operands)
     if (operands.emplace_back(termOf(each)) == nullptr) return nullptr;
   if (expr->swapped) std::swap(operands[0], operands[1]);
-  // So that `N` is one type argument, whichever integer it is passed as.
-  const bool keepsValue =
-      op == ir::Op::Convert && ir::isInteger(scalar) && ir::bitWidth(scalar) >= 32 && !isFloat(expr->operand()->type);
-  return keepsValue && operands[0]->generic ? operands[0] : types_.operation(op, scalar, std::move(operands));
+  if (op == ir::Op::Convert) return termOfConversion(operands[0], scalarUnder(expr->operand()->type), scalar);
+  return types_.operation(op, scalar, std::move(operands));
 }
 
 Type Checker::termOfCall(const Expr* call) {

@@ -124,12 +124,18 @@ Usage usageOf(Binary& binary, std::string_view entryPoint) {
   const Instruction& entry = binary.entryPoint(entryPoint);
   const auto bytesIn = [&](uint32_t variable) { return bytesOf(binary, binary.typeOf(variable).operands[1]); };
   Usage usage{.features = featuresOf(binary), .nesting = nestingOf(binary.code)};
+  const auto addLocal = [&](uint32_t variable) {
+    usage.localBytes += bytesIn(variable);
+    const Instruction& type = binary[binary.typeOf(variable).operands[1]];
+    if (type.op == spv::Op::OpTypeArray)
+      usage.longestLocalArray = std::max(usage.longestLocalArray, binary[type.operands[1]].operands[0]);
+  };
   BlockReads reads(binary);
   for (const uint32_t variable : variablesOf(binary, entry)) {
     const auto storage = binary.storageOf(variable);
     if (storage == spv::StorageClass::PushConstant) reads.watch(variable, usage.pushConstants);
     if (storage == spv::StorageClass::Workgroup) usage.sharedBytes += bytesIn(variable);
-    if (storage == spv::StorageClass::Private) usage.localBytes += bytesIn(variable);
+    if (storage == spv::StorageClass::Private) addLocal(variable);
     if (const auto binding = bindingOf(binary, variable)) {
       std::vector<ByteRange>& ranges = usage.descriptors[*binding];
       if (storage == spv::StorageClass::Uniform) reads.watch(variable, ranges);
@@ -139,7 +145,8 @@ Usage usageOf(Binary& binary, std::string_view entryPoint) {
   bool inEntry = false;
   for (const Instruction& instruction : binary.code) {
     if (instruction.op == spv::Op::OpFunction) inEntry = instruction.id == entry.operands[1];
-    if (instruction.op == spv::Op::OpVariable && inEntry) usage.localBytes += bytesIn(instruction.id);
+    if (instruction.op == spv::Op::OpVariable && inEntry) addLocal(instruction.id);
+    if (instruction.op == spv::Op::OpControlBarrier) usage.hasBarrier = true;
     reads.visit(instruction);
   }
   std::ranges::transform(groupSizeConstants(binary, entry), usage.groupSizeIds.begin(),

@@ -33,7 +33,9 @@ struct Usage {
   std::array<std::optional<uint32_t>, 3> groupSizeIds;  // Where a specialisation constant gives the size.
   uint64_t sharedBytes = 0;
   uint64_t localBytes = 0;  // Of one thread's arrays and other variables.
-  size_t nesting = 0;       // Of branches and loops.
+  uint32_t longestLocalArray = 0;
+  bool hasBarrier = false;
+  size_t nesting = 0;  // Of branches and loops.
 };
 
 Usage usageOf(Binary& binary, std::string_view entryPoint);

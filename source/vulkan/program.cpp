@@ -13,6 +13,8 @@ namespace {
 constexpr uint64_t kCpuStackBytes = 6 << 20;
 /// Lavapipe ignores conditions past 80 levels, silently, and adds a few levels of its own.
 constexpr uint64_t kCpuNesting = 76;
+/// In a kernel with a barrier, lavapipe crashes while it compiles a longer local array.
+constexpr uint64_t kCpuElementsWithBarrier = 65'535;
 /// Vulkan has no name for a GPU's limit on these.
 constexpr uint64_t kSuspectLocalBytes = 8 << 10;
 
@@ -96,12 +98,15 @@ void Program::requireSupport() const {
     throw Error(Error::Kind::Unsupported, fmt::format("'{}' needs {}, which {} lacks", entry.name,
                                                       fmt::join(missing, " and "), adapter.info.name));
   }
-  context->adapter.requireWithin(usage.sharedBytes, "bytes of groupshared memory",
-                                 adapter.limits().maxComputeSharedMemorySize, "maxComputeSharedMemorySize");
-  if (context->guardsHost) {
-    context->adapter.requireWithin(usage.localBytes, "bytes of arrays and tapes in a thread",
-                                   kCpuStackBytes / adapter.info.subgroupSize, "room for them");
-    adapter.requireWithin(usage.nesting, "levels of nested branches and loops", kCpuNesting, "room for them");
+  adapter.requireWithin(usage.sharedBytes, "bytes of groupshared memory", adapter.limits().maxComputeSharedMemorySize,
+                        "maxComputeSharedMemorySize");
+  if (!context->guardsHost) return;
+  adapter.requireWithin(usage.localBytes, "bytes of arrays and tapes in a thread",
+                        kCpuStackBytes / adapter.info.subgroupSize, "room for them");
+  adapter.requireWithin(usage.nesting, "levels of nested branches and loops", kCpuNesting, "room for them");
+  if (usage.hasBarrier) {
+    adapter.requireWithin(usage.longestLocalArray, "elements of one array or tape", kCpuElementsWithBarrier,
+                          "room for them in a kernel with a barrier");
   }
 }
 

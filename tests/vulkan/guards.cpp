@@ -57,4 +57,8 @@ TEST_CASE("arrays that would overflow a CPU driver's stack are refused") {
   if (device().info().kind != DeviceInfo::Kind::Cpu) return;
   CHECK_THROWS_WITH(kernelWith("", "float big[1000000]; big[i] = 1; big[i * 2] = 2; result[0] = big[uint(result[0])];"),
                     Contains("bytes of arrays and tapes"));
+  CHECK_THROWS_WITH(
+      kernelWith("", "float big[65536]; big[i] = 1; AllMemoryBarrierWithGroupSync(); result[0] = big[uint(result[0])];",
+                 "8"),
+      Contains("a kernel with a barrier"));
 }

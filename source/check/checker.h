@@ -120,6 +120,9 @@ class Checker : public Solver {
   void checkEnumerator();
   void checkInitialiser();
   void checkBody();
+  /// The same, but a body that needs what is not supported is refused only if it is used.
+  void checkBodyIfSupported();
+  [[noreturn]] void failAsUnsupported(SourceLoc loc, std::string text) const;
   Stmts initialiseFields(Decl* constructor);
   void checkVariable(Decl* variable, const syntax::VariableDecl& source);
 
@@ -313,6 +316,7 @@ class Checker : public Solver {
 
   FunctionState function_;
   Expansion* expansion_ = nullptr;
+  bool defersUnsupported_ = false;
   const Scope* scope_ = nullptr;
   Decls locals_;
   Decls localUsings_;

@@ -138,6 +138,7 @@ struct Decl {
   Stmt* body = nullptr;
   Decl* error = nullptr;  // Of a function that throws: a last parameter that no call spells.
   std::string_view intrinsic;
+  std::string_view unsupported;  // Why it cannot be used, as when it is for fragment shaders. Its body is then empty.
   bool returnsPlace = false;
   bool differentiable = false;      // Its derivatives may be asked for,
   bool differentiatesBody = false;  // and those for which it has no rule come from its body.

@@ -5,6 +5,12 @@
 namespace ombre::check {
 namespace {
 
+/// Not a Refusal, so that it passes each attempt on the way out of a function's body.
+struct Unsupported {
+  SourceLoc loc;
+  std::string text;
+};
+
 /// The struct that a field of this type holds whole, or null.
 Decl* embeddedStruct(Type type) {
   while (type->is(TypeKind::Array)) type = type->element();
@@ -38,7 +44,7 @@ void Checker::checkDefinition() {
       checkRules();
       for (Decl* each : decl->parameters) program_.attempt([&] { program_.define(each); });
       if (decl->syntax->to<syntax::FunctionDecl>().body == nullptr) return;
-      return checkBody();
+      return checkBodyIfSupported();
     default: return;
   }
 }
@@ -180,6 +186,21 @@ Stmts Checker::initialiseFields(Decl* constructor) {
       statements.push_back(make(StmtKind::Expr, loc, make(ExprKind::Assign, place->type, loc, {place, initial})));
   }
   return statements;
+}
+
+void Checker::failAsUnsupported(SourceLoc loc, std::string text) const {
+  if (defersUnsupported_) throw Unsupported{loc, std::move(text)};
+  throw Refusal(loc, std::move(text));
+}
+
+void Checker::checkBodyIfSupported() {
+  const Override deferring(defersUnsupported_, true);
+  try {
+    checkBody();
+  } catch (const Unsupported& what) {
+    context_->unsupported = program_.keep(what.text);
+    context_->body = make(StmtKind::Block, what.loc);
+  }
 }
 
 void Checker::checkBody() {

@@ -170,8 +170,8 @@ Meaning Checker::interpret(Meaning meaning) {
   Candidate found = meaning.candidates.front();
   if (const syntax::Attribute* excuse =
           found.ref.decl->isBuiltIn() ? found.ref.decl->attribute("__unsupported") : nullptr) {
-    fail(meaning.loc, "`{}` belongs to {}, which Ombre does not support", meaning.name,
-         excuse->arguments[0]->to<syntax::StringExpr>().value);
+    failAsUnsupported(meaning.loc, fmt::format("`{}` belongs to {}, which Ombre does not support", meaning.name,
+                                               excuse->arguments[0]->to<syntax::StringExpr>().value));
   }
   if (found.ref.decl->isCallable()) return meaning;
   Decl* decl = found.ref.decl = program_.definitionOf(found.ref.decl);
@@ -299,7 +299,7 @@ Meaning Checker::memberOf(const Meaning& base, std::string_view name, SourceLoc 
 }
 
 void Checker::failToFind(std::string_view name, SourceLoc loc) {
-  if (name == "__intrinsic_asm") fail(loc, "`__intrinsic_asm` is not supported; use `spirv_asm`");
+  if (name == "__intrinsic_asm") failAsUnsupported(loc, "`__intrinsic_asm` is not supported; use `spirv_asm`");
   std::vector<std::string_view> names;
   for (const Decl* local : locals_) names.push_back(local->name);
   for (const Decl* scope = context_; scope != nullptr; scope = scope->parent) {
@@ -319,7 +319,7 @@ void Checker::failToFind(std::string_view name, SourceLoc loc) {
 
 void Checker::refuseBindless(Type type, SourceLoc loc) const {
   if (program_.isCore(type, "DescriptorHandle"))
-    fail(loc, "using a `DescriptorHandle` needs bindless resources, which Ombre does not support");
+    failAsUnsupported(loc, "using a `DescriptorHandle` needs bindless resources, which Ombre does not support");
 }
 
 void Checker::failToFindMember(Type type, std::string_view name, SourceLoc loc) {

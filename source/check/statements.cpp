@@ -105,7 +105,7 @@ Stmt* Checker::check(const syntax::Stmt& source) {
     }
     case Kind::Throw: return throwing(value(*source.to<syntax::ThrowStmt>().value), loc);
     case Kind::Catch: return catching(source.to<syntax::CatchStmt>());
-    default: fail(loc, "`discard` is for fragment shaders, which are not supported");
+    default: failAsUnsupported(loc, "`discard` is for fragment shaders, which are not supported");
   }
 }
 

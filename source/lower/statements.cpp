@@ -65,6 +65,8 @@ void BodyLowering::lower(const Instance& instance) {
   } else if (decl_->body == nullptr) {
     if (decl_->rule(check::Rule::Forward) == nullptr)
       check::fail(decl_->loc, "`{}` is used, but has no body", nameOf(*decl_));
+  } else if (!decl_->unsupported.empty()) {
+    check::fail(decl_->body->loc, "{}", decl_->unsupported);
   } else {
     for (size_t i = 0; i < parameters.size(); ++i) {
       Decl* declared = signature_->parameters[i].decl;

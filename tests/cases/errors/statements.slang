@@ -15,7 +15,6 @@ float f(int n, float x)
     defer return 1; //! error cannot return
     risky(); //! error call it with `try`
     try risky(); //! error nothing catches
-    discard; //! error fragment shaders
     return; //! error must return a `float`
 }
 void g() { return 1; } //! error returns no value

@@ -56,6 +56,7 @@ Layout Solver::layoutFromParts(Type type, SourceLoc loc, Callback<Layout(Type)> 
     }
     case TypeKind::Struct:
       if (type->decl->marked("__resource")) break;
+      if (type->decl->definition == Progress::Begun) fail(loc, "the size of `{}` depends on itself", spell(type));
       [[fallthrough]];
     case TypeKind::Tuple:
     case TypeKind::Pack: {

@@ -49,6 +49,16 @@ double relativeError(Op op) {
   return op >= Op::Pow && op <= Op::Atanh ? 32 : 0;
 }
 
+/// Whether the worlds are too far apart to show the slope of this result, as they come to be in a chaotic function.
+bool outrunsCurve(Op op, const Cell& result, const Cell& operand, size_t direction) {
+  constexpr double kWorstDoubt = 1e-2;
+  constexpr double kRoundingResidue = 1e-6;
+  // A step of nearly whole periods would look like a small one.
+  if (op >= Op::Sin && op <= Op::Tan && std::abs(slope(operand, direction).value) > 1) return true;
+  const Slope found = slope(result, direction);
+  return found.doubt > kWorstDoubt * (std::abs(result.value.asFloat()) + std::abs(found.value)) + kRoundingResidue;
+}
+
 [[noreturn]] void undefined(Op op) {
   throw Halt(Trouble::Kind::Domain, fmt::format("`{}` is undefined for its operands", ir::info(op).text));
 }
@@ -60,7 +70,7 @@ double unitRoundoff(ir::TypeId type) {
   return type == ir::kF16 ? 0x1p-11 : 0x1p-24;
 }
 
-Arithmetic::Arithmetic(std::optional<uint32_t> noiseSeed) {
+Arithmetic::Arithmetic(std::optional<uint32_t> noiseSeed, size_t worlds) : directions_(worlds / kStencil.size()) {
   if (!noiseSeed) return;
   std::seed_seq seed{*noiseSeed};
   noise_.emplace(seed);
@@ -88,6 +98,9 @@ Cell Arithmetic::apply(Op op, ir::TypeId result, std::span<const Cell* const> op
   }
   if (ir::isFloat(result)) {
     narrowest_ = std::min(narrowest_, result);
+    for (size_t direction = 0; noise_ && made.shifts && direction < directions_; ++direction)
+      if (outrunsCurve(op, made, *operands[0], direction))
+        throw Halt(Trouble::Kind::Kink, "it changes too fast for finite differences");
     if (noise_) addNoise(op, made, *operands[0]);
   }
   return made;

@@ -15,7 +15,8 @@ double unitRoundoff(ir::TypeId type);
 class Arithmetic {
  public:
   /// With a seed, each result is moved at random by about as much as a device's own rounding might move it.
-  explicit Arithmetic(std::optional<uint32_t> noiseSeed);
+  /// Such a run asks whether the differences can be trusted, so it also halts where they outrun a curve.
+  Arithmetic(std::optional<uint32_t> noiseSeed, size_t worlds);
 
   Cell apply(ir::Op op, ir::TypeId result, std::span<const Cell* const> operands);
   Cell apply(ir::Op op, const Cell& a, const Cell& b) { return apply(op, a.value.type, std::array{&a, &b}); }
@@ -30,6 +31,7 @@ class Arithmetic {
   double draw() { return std::uniform_real_distribution(-1.0, 1.0)(*noise_); }
 
   std::optional<std::minstd_rand> noise_;
+  size_t directions_;
   uint64_t decisions_ = 0;
   ir::TypeId narrowest_ = ir::kF64;
 };

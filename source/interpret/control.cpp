@@ -22,7 +22,7 @@ Machine::Machine(const ir::Module& module, const ir::EntryPoint& entry, State& s
       state_(state),
       options_(options),
       shapes_(module.types),
-      arithmetic_(options.noiseSeed),
+      arithmetic_(options.noiseSeed, options.worlds),
       threadCount_(entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2]),
       worlds_(options.worlds) {}
 

@@ -175,6 +175,21 @@ TEST_CASE("rounding raises no false alarm") {
   }
 }
 
+TEST_CASE("what changes too fast for finite differences raises no false alarm") {
+  const std::string chaos = R"(
+    [Differentiable] float logistic(float x, int steps)
+    {
+        float s = 0.5 + 0.2 * sin(x);
+        for (int i = 0; i < steps; i++) s = 3.9 * s * (1 - s);
+        return s;
+    })";
+  for (const std::string body :
+       {"logistic(x, 60)", "x + 1e-9 * logistic(x, 60)", "x + 1e-7 * logistic(x, 40)", "x + 1e-10 * sin(1e9 * x)"}) {
+    CAPTURE(body);
+    CHECK(checked(chaos + "[Differentiable] float f(float x) { return " + body + "; }").verdict != Verdict::Wrong);
+  }
+}
+
 TEST_CASE("what cannot be run is unchecked, with the reason") {
   const Report endless = checked("[Differentiable] float f(float x) { while (x < 9) x = sin(x); return x; }",
                                  {.inputs = {parseFixed("x=1")}, .samples = 1});

@@ -68,14 +68,17 @@ std::optional<Results> compileAll(const Command& command) {
   if (!whole.ok()) return std::nullopt;
   Results results{{}, whole.files};
   for (const Output& output : command.outputs) {
+    const bool isHlsl = output.target == Target::Hlsl;
     Compilation part;
-    if (output.entryPoint) {
+    if (output.entryPoint || isHlsl) {
       CompileOptions options = command.options;
       options.onlyEntryPoint = output.entryPoint;
+      // HLSL has no atomic addition of floats.
+      if (isHlsl) options.features.floatAtomics = options.features.doubleAtomics = false;
       part = compile(command.sources, options);
       if (!part.ok()) throw std::runtime_error(render(part.diagnostics));
     }
-    results.files.push_back({output.path, codeFor(output, output.entryPoint ? part : whole, command)});
+    results.files.push_back({output.path, codeFor(output, part.ok() ? part : whole, command)});
   }
   if (!command.reflectionPath.empty()) results.files.push_back({command.reflectionPath, toJson(whole.reflection)});
   return results;

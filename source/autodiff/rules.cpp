@@ -65,10 +65,12 @@ Real slopeOf(Op op, Real x, Real r) {
   }
 }
 
-/// At a tie the two operands of min or max get half each.
+/// At a tie the two operands of min or max get half each. A NaN loses to any number.
 Real shareOfExtreme(Op op, Real own, Real other, Real seed) {
-  const Value loses = op == Op::Max ? own.test(Op::Lt, other) : other.test(Op::Lt, own);
-  return either(loses, seed.of(0.0), seed * either(own.test(Op::Eq, other), seed.of(0.5), seed.of(1.0)));
+  ir::FlowBuilder& b = *seed.b;
+  const Value beats = op == Op::Max ? other.test(Op::Le, own) : own.test(Op::Le, other);
+  const Value wins = b.binary(Op::Or, beats, b.emit(Op::IsNan, ir::kBool, {other.value}));
+  return either(wins, seed * either(own.test(Op::Eq, other), seed.of(0.5), seed.of(1.0)), seed.of(0.0));
 }
 
 Real slopeOfPower(size_t operand, Real x, Real y, Real r) {

@@ -141,7 +141,8 @@ Value converted(Folder& b, Op op, TypeId to, Value x) {
   const TypeId from = b.type(x);
   if (from == to) return x;
   if (op == Op::Bitcast) {
-    if (const Value inner = under(b, Op::Bitcast, x); inner && b.type(inner) == to) return inner;
+    // A float that has been bits has lost its derivative.
+    if (const Value inner = under(b, Op::Bitcast, x); inner && b.type(inner) == to && !isFloat(to)) return inner;
     return isInteger(from) && isInteger(to) ? b.convert(to, x) : Value();
   }
   if (!isInteger(from) || !isInteger(to) || bitWidth(from) != bitWidth(to)) return {};

@@ -82,6 +82,11 @@ struct TypeLayout {
   bool combined = false;  // A texture with its own sampler.
   bool coherent = false;
   std::string format;  // Of a texture's texels, such as `rgba8`. Empty when the host decides.
+
+  /// Whether it is a ConstantBuffer or a ParameterBlock.
+  bool isBlock() const { return kind == TypeKind::ConstantBuffer || kind == TypeKind::ParameterBlock; }
+  /// What such a block holds; any other type as it is.
+  const TypeLayout& contents() const { return isBlock() ? *element : *this; }
 };
 
 /// A shader parameter as the source declares it.

@@ -49,7 +49,7 @@ bool Activity::isSource(Value value) const {
     return derivative_.isReverse && module_.sites[ir::Watched::unpack(body_[value].imm).site].alwaysActive;
   if ((op != Op::DiffIn && op != Op::WithTangent) || !isOwn(value)) return false;
   const Value second = body_.operand(value, 1);
-  if (op == Op::WithTangent) return !derivative_.isReverse && (body_.op(second) != Op::Const || body_[second].imm != 0);
+  if (op == Op::WithTangent) return !derivative_.isReverse && !body_.isZero(second);
   const Value var = ir::varOf(body_, second);
   return !var || read_[var];
 }

@@ -12,8 +12,7 @@ using ir::Op;
 using ir::Value;
 
 bool testsForZero(const ir::Body& body, Value value) {
-  if (body.op(value) != Op::Eq && body.op(value) != Op::Ne) return false;
-  return body.op(body.operand(value, 1)) == Op::Const && body[body.operand(value, 1)].imm == 0;
+  return (body.op(value) == Op::Eq || body.op(value) == Op::Ne) && body.isZero(body.operand(value, 1));
 }
 
 void prepareRulesIn(const ir::Module& module, ir::Body& body, Value reverse, ir::Marks& terms) {

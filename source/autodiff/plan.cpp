@@ -267,8 +267,10 @@ class Planner {
       if (!loadsKept()) plan.order = Order::Checkpointed;
       const uint32_t likely = plan.bound.proven ? plan.bound.most : ir::LoopHints::unpack(body_[loop].imm).maxIters;
       const uint32_t fewest = likely == 0 ? fewestSlots_ : std::min<uint32_t>(fewestSlots_, 2 + std::bit_width(likely));
-      plan.checkpoints =
-          Checkpoints::choose(std::max<uint64_t>(plan_.loopBudget / words, fewest), likely, plan.bound.proven);
+      const std::tuple wish(std::max<uint64_t>(plan_.loopBudget / words, fewest), likely, plan.bound.proven);
+      const auto [chosen, isNew] = checkpoints_.try_emplace(wish);
+      if (isNew) chosen->second = std::apply(Checkpoints::choose, wish);
+      plan.checkpoints = chosen->second;
     }
     for (std::vector<Value>* vars : {&plan.arrays, &plan.frozen})
       std::erase_if(*vars, [&](Value var) { return !slice.needed.contains(var); });
@@ -331,6 +333,7 @@ class Planner {
   uint32_t fewestSlots_;
   Plan plan_;
   Recomputations recomputations_;
+  std::map<std::tuple<uint64_t, uint32_t, bool>, Checkpoints> checkpoints_;  // Choosing is slow, and loops are alike.
 };
 
 }  // namespace

@@ -30,9 +30,8 @@ class RuleCheck {
     });
     for (uint32_t i = 0; i < body_.insts.size() && !rules.empty(); ++i) {
       const Value value(i);
-      const bool isZero = body_.op(value) == Op::Const && body_[value].imm == 0;
       const bool isInRule = nesting_.blockOf(value) && nesting_.isDeferred(value, activity_.derivative().block);
-      terms_.add(isZero || isInRule ? 0 : kFixedTerm);
+      terms_.add(body_.isZero(value) || isInRule ? 0 : kFixedTerm);
     }
     for (const Value rule : rules)
       if (isLinear(rule)) link(rule);

@@ -25,7 +25,7 @@ class Reshaper : public ir::Rewriter {
     b.loop({}, [&] {
       waitForGroup(b);
       copyInStrips(value);
-      for (size_t i = 0; i < results.size(); ++i) b.set(results[i], map(ir::Body::result(value, i)));
+      takeResults(value, results);
       return b.boolean(false);
     });
     bindResults(value, results);

@@ -99,10 +99,8 @@ class OrderCheck {
     const Value address = body_.operand(store, 0);
     const Value var = ir::varOf(body_, address);
     if (!var || var == address) return false;
-    Value index = body_.operand(address, 1);
-    while (body_.op(index) == Op::Convert ||
-           (body_.op(index) == Op::Add && body_.op(body_.operand(index, 1)) == Op::Const))
-      index = body_.operand(index, 0);
+    Value index = body_.splitOffset(body_.operand(address, 1)).base;
+    while (body_.op(index) == Op::Convert) index = body_.splitOffset(body_.operand(index, 0)).base;
     if (body_.op(index) != Op::Param || dependence_.nesting().blockOf(index) != block_) return false;
     return ir::LoopFacts(body_, loop_).step(body_[index].imm) && !ir::anyInst(body_, block_, [&](Value other) {
              const bool isAccess = body_.op(other) == Op::Load || body_.op(other) == Op::Store;

@@ -39,7 +39,7 @@ Item Flattener::dataOf(const ir::Parameter& parameter, const Item& argument) {
 /// A parameter by reference gets a place of its own.
 Item Flattener::argumentFor(const ir::Parameter& parameter, const Item& data) {
   if (parameter.passing == ir::Passing::In) return data;
-  if (!isWritten(parameter)) return items_.alias(data);
+  if (!parameter.isWritten()) return items_.alias(data);
   const Item place = items_.allocate(parameter.type);
   items_.store(place, data);
   return place;
@@ -89,7 +89,7 @@ Item Flattener::callDetached(Context context, ir::FunctionId id, Arguments argum
   for (const Item& argument : arguments) detached.push_back(items_.detach(argument, dropped));
   const Item result = callIn(context, id, detached);
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (isWritten(module_[id].parameters[i]) && arguments[i].kind == Item::Kind::Local)
+    if (module_[id].parameters[i].isWritten() && arguments[i].kind == Item::Kind::Local)
       items_.detachInPlace(arguments[i], dropped);
   return items_.detach(result, dropped);
 }
@@ -112,7 +112,7 @@ Item Flattener::callForwardRule(const ir::Function& function, Arguments argument
   const Item result = expand(function.forwardRule, given, ir::Frame::Role::Rule);
   context_ = around;
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (isPaired(i) && isWritten(function.parameters[i]))
+    if (isPaired(i) && function.parameters[i].isWritten())
       items_.store(arguments[i], fromPair(items_.load(given[i]), level));
   return rule.result == function.result ? items_.detach(result, 1U << level) : fromPair(result, level);
 }
@@ -145,7 +145,7 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
                                arguments[i].kind == Item::Kind::Data && !isPaired;
     if (!isOut) slot.primal = staysInMemory ? arguments[i] : dataOf(parameter, arguments[i]);
     if (hasAdjoint && isPaired) diffOut(slot.primal, slot.inputAdjoint = adjointPlace(parameter.type), level);
-    if (hasAdjoint && isWritten(parameter)) slot.outputAdjoint = adjointPlace(parameter.type);
+    if (hasAdjoint && parameter.isWritten()) slot.outputAdjoint = adjointPlace(parameter.type);
   }
   const bool takesResult = next != rule.parameters.data() + rule.parameters.size();
   const Item resultAdjoint = takesResult ? adjointPlace(function.result) : Item();

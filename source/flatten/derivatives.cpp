@@ -113,7 +113,7 @@ Item Flattener::forwardDerivative(ir::FunctionId id, ir::TypeId resultType, Argu
     }
     const Item primal = call(id, given);
     for (size_t i = 0; i < given.size(); ++i) {
-      if (function.parameters[i].differentiable && isWritten(function.parameters[i]))
+      if (function.parameters[i].differentiable && function.parameters[i].isWritten())
         items_.store(arguments[i], toPair(items_.heldBy(arguments[i]), items_.load(given[i]), level));
     }
     items_.store(result, resultType == function.result ? primal : toPair(resultType, primal, level));
@@ -145,7 +145,7 @@ Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arg
       if (!hasAdjoint) continue;
       slot.pair = items_.load(slot.argument);
       slot.gradient = items_.allocateZeroed(types_.part(slot.pair.type, 1), Items::Home::Vars);
-      if (isWritten(parameter)) slot.seed = inVars(items_.part(slot.pair, 1));
+      if (parameter.isWritten()) slot.seed = inVars(items_.part(slot.pair, 1));
     } else if (hasAdjoint) {
       slot.seed = inVars(*next++);
     }

@@ -6,12 +6,16 @@
 #include "base/limits.h"
 #include "flatten/flattener.h"
 #include "ir/effects.h"
+#include "ir/loops.h"
 #include "ir/trace.h"
 
 namespace ombre::flatten {
 
 using ir::Op;
 using ir::Value;
+
+/// SPIR-V limits nesting, and lavapipe far more so.
+constexpr uint32_t kMostNestedExits = 16;
 
 ir::Body flatten(ir::Module& module, ir::FunctionId function, const Watching& watching) {
   ir::Body body;
@@ -48,7 +52,7 @@ void Flattener::run(ir::FunctionId function) {
 const Outline& Flattener::outlineOf(ir::FunctionId id) {
   const ir::Body& body = module_[id].body;
   const auto onlyReads = [&](Value call, size_t argument) {
-    return !isWritten(module_[ir::FunctionId(body[call].imm)].parameters[argument]);
+    return !module_[ir::FunctionId(body[call].imm)].parameters[argument].isWritten();
   };
   return outlines_.try_emplace(id, body, onlyReads).first->second;
 }
@@ -115,15 +119,32 @@ void Flattener::walk(ir::Values insts, Callback<void()> atEnd) {
       continue;
     }
     control(insts[i]);
-    Value leaving = b_.boolean(false);
-    for (const Exit& exit : active_->exits) leaving = b_.binary(Op::Or, leaving, b_.get(exit.taken));
-    if (b_.isZero(leaving)) continue;
-    return b_.when(b_.unary(Op::Not, leaving), [&] {
-      clearExits();
-      walk(insts.subspan(i + 1), atEnd);
-    });
+    if (!b_.isZero(isLeaving())) return walkUnlessLeaving(insts.subspan(i + 1), atEnd);
   }
   atEnd();
+}
+
+/// What follows a possible exit is nested in a test. Past some depth, pieces that need nothing of each other stand side
+/// by side, each in a test of its own.
+void Flattener::walkUnlessLeaving(ir::Values insts, Callback<void()> atEnd) {
+  const bool isDeep = ++nestedExits_ > kMostNestedExits;
+  do {
+    const size_t length = isDeep && !insts.empty() ? active_->outline.pieceLength[insts[0]] : insts.size();
+    b_.when(b_.unary(Op::Not, isLeaving()), [&] {
+      clearExits();
+      walk(insts.first(length), [&] {
+        if (length == insts.size()) atEnd();
+      });
+    });
+    insts = insts.subspan(length);
+  } while (!insts.empty());
+  --nestedExits_;
+}
+
+Value Flattener::isLeaving() {
+  Value leaving = b_.boolean(false);
+  for (const Exit& exit : active_->exits) leaving = b_.binary(Op::Or, leaving, b_.get(exit.taken));
+  return leaving;
 }
 
 void Flattener::leave(ir::BlockId block) {
@@ -173,10 +194,7 @@ void Flattener::loop(Value value) {
                     fmt::format("these loops together pass the limit of {} unrolled iterations; remove a [ForceUnroll]",
                                 limits::kAllUnrolledIterations));
     }
-    if (done == limits::kUnrolledIterations) {
-      throw Refusal(where.loc, fmt::format("this loop passes the limit of {} unrolled iterations; remove [ForceUnroll]",
-                                           limits::kUnrolledIterations));
-    }
+    ir::checkUnrolled(done + 1, where.loc);
     again = iterate();
   }
   b_.when(again, [&] { b_.loop(hints, iterate); });
@@ -244,13 +262,8 @@ Item Flattener::opaque(Value value) {
 /// After AsBuffer, a buffer's own type may not be the one that the source form gives it, and it may be a pointer.
 Item Flattener::contents(const Item& buffer) {
   const Value handle = buffer.leaves[0].value;
-  const ir::Type& type = types_[b_.type(handle)];
-  if (type.kind == ir::Kind::Ref) return items_.scalar(handle);
-  const ir::ResourceKind kind = type.resource.kind;
-  const bool isArray = kind == ir::ResourceKind::StructuredBuffer || kind == ir::ResourceKind::ByteAddressBuffer;
-  const ir::TypeId held = isArray ? types_.array(type.element, 0) : type.element;
-  return items_.scalar(b_.emit(
-      Op::Contents, types_.ref(type.resource.writable ? ir::Space::Storage : ir::Space::Uniform, held), {handle}));
+  const bool isPointer = types_[b_.type(handle)].kind == ir::Kind::Ref;
+  return items_.scalar(isPointer ? handle : b_.emit(Op::Contents, b_.contentsType(handle), {handle}));
 }
 
 void Flattener::assign(Value store) {

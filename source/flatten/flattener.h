@@ -54,6 +54,8 @@ class Flattener {
   const Outline& outlineOf(ir::FunctionId id);
   void walk(ir::Values insts, Callback<void()> atEnd);
   void walk(ir::BlockId block);
+  void walkUnlessLeaving(ir::Values insts, Callback<void()> atEnd);
+  ir::Value isLeaving();
   void control(ir::Value value);
   void leave(ir::BlockId block);
   void clearExits();
@@ -111,14 +113,10 @@ class Flattener {
   Context context_;
   Steps steps_{"inlining and unrolling"};
   uint32_t unrolled_ = 0;  // Iterations of all [ForceUnroll] loops so far.
+  uint32_t nestedExits_ = 0;
   std::unordered_map<ir::FunctionId, Outline> outlines_;
   Table<ir::FunctionId, uint32_t> openCalls_;
   Table<ir::GlobalId, Item> statics_;
 };
-
-inline bool isWritten(const ir::Parameter& parameter) {
-  return parameter.passing == ir::Passing::Out || parameter.passing == ir::Passing::InOut ||
-         parameter.passing == ir::Passing::Ref;
-}
 
 }  // namespace ombre::flatten

@@ -1,12 +1,49 @@
 #include "flatten/outline.h"
 
+#include <algorithm>
+
 #include "ir/effects.h"
 #include "ir/nesting.h"
 
 namespace ombre::flatten {
 
+namespace {
+
+/// The position of each value's last use. A Store that fills a Var for good stands for that Var.
+Table<ir::Value, uint32_t> findLastUses(const ir::Body& body, const ir::Nesting& nesting, const Outline& outline) {
+  Table<ir::Value, uint32_t> last(body.insts.size());
+  const auto use = [&](ir::Values values, uint32_t position) {
+    for (const ir::Value value : values) last[value] = std::max(last[value], position);
+  };
+  ir::forEachInst(body, body.entry, [&](ir::Value value) {
+    use(body.operands(value), nesting.position(value));
+    if (body.op(value) == ir::Op::Loop) use(body.block(value).yields, nesting.end(body[value].blocks[0]) - 1);
+  });
+  ir::forEachInst(body, body.entry, [&](ir::Value value) {
+    if (body.op(value) == ir::Op::Store && outline.assignedOnce[body.operand(value, 0)])
+      last[value] = last[body.operand(value, 0)];
+  });
+  return last;
+}
+
+void measurePieces(const ir::Body& body, const ir::Nesting& nesting, Outline& outline) {
+  const Table<ir::Value, uint32_t> lastUses = findLastUses(body, nesting, outline);
+  for (const ir::Block& block : body.blocks) {
+    const std::vector<ir::Value>& insts = block.insts;
+    for (size_t first = insts.size(); first-- > 0;) {
+      const uint32_t reach = lastUses[insts[first]];
+      size_t end = first + 1;
+      while (end < insts.size() && (nesting.position(insts[end]) <= reach || !body[insts[end - 1]].blocks[0]))
+        end += outline.pieceLength[insts[end]];
+      outline.pieceLength[insts[first]] = static_cast<uint32_t>(end - first);
+    }
+  }
+}
+
+}  // namespace
+
 Outline::Outline(const ir::Body& body, Callback<bool(ir::Value call, size_t argument)> onlyReads)
-    : assignedOnce(body.insts.size()), exited(body.blocks.size()) {
+    : assignedOnce(body.insts.size()), exited(body.blocks.size()), pieceLength(body.insts.size()) {
   const ir::Nesting nesting(body);
   Table<ir::Value, bool> used(body.insts.size());
   ir::forEachInst(body, body.entry, [&](ir::Value value) {
@@ -25,6 +62,7 @@ Outline::Outline(const ir::Body& body, Callback<bool(ir::Value call, size_t argu
       }
     }
   });
+  measurePieces(body, nesting, *this);
 }
 
 }  // namespace ombre::flatten

@@ -98,7 +98,7 @@ void Flattener::watchWrittenParameters(const ir::Function& function) {
   b_.origin = {function.end ? function.end : function.loc, active_->frame};
   for (size_t i = 0; i < function.parameters.size(); ++i) {
     const ir::Parameter& parameter = function.parameters[i];
-    if (!isWritten(parameter)) continue;
+    if (!parameter.isWritten()) continue;
     const Item& place = active_->items[function.body[function.body.entry].params[i]];
     const ir::Site site{Kind::Result, parameter.name, {}, {}, position++};
     if (place.kind == Item::Kind::Local) items_.store(place, watch(items_.load(place), site));
@@ -111,7 +111,7 @@ void Flattener::watchWrittenArguments(Value call, Kind kind) {
   const ir::Function& callee = module_[ir::FunctionId(body[call].imm)];
   for (uint32_t i = 0; i < body[call].operandCount; ++i) {
     const Item place = itemOf(body.operand(call, i));
-    if (place.kind != Item::Kind::Local || (body.op(call) == Op::Call && !isWritten(callee.parameters[i]))) continue;
+    if (place.kind != Item::Kind::Local || (body.op(call) == Op::Call && !callee.parameters[i].isWritten())) continue;
     const Item data = items_.load(place);
     items_.store(
         place, kind == Kind::Outcome ? watch(data, {kind, callee.name}) : watchAssignment(body.operand(call, i), data));

@@ -65,9 +65,7 @@ class Transfer {
     const ir::Types& types = subject_.module.types;
     if (cells.empty()) return;
     if (!probe::holdsResource(types, type)) {
-      const TypeLayout& declared = runner_.kernel_.typeOf(name);
-      const bool isBlock = declared.kind == TypeKind::ConstantBuffer || declared.kind == TypeKind::ParameterBlock;
-      const TypeLayout& layout = isBlock ? *declared.element : declared;
+      const TypeLayout& layout = runner_.kernel_.typeOf(name).contents();
       const arrays::Packing packing = arrays::Packing::ofValue(layout);
       std::vector<std::byte> bytes(packing.stride());
       pack(&layout, packing, cells, bytes);

@@ -48,6 +48,12 @@ TypeId Builder::accessType(Value address, Value index) const {
   return types().ref(ref.space, types().part(ref.element, body_[index].imm));
 }
 
+TypeId Builder::contentsType(Value buffer) const {
+  const Type& handle = types()[type(buffer)];
+  const TypeId held = handle.resource.isBlock() ? handle.element : types().array(handle.element, 0);
+  return types().ref(handle.resource.writable ? Space::Storage : Space::Uniform, held);
+}
+
 BlockId Builder::open() { return open_.emplace_back(body_.blocks.add({})); }
 
 Value Builder::addParam(TypeId type) {

@@ -42,6 +42,8 @@ class Builder {
   }
   /// The type of `Access(address, index)`.
   TypeId accessType(Value address, Value index) const;
+  /// The type of `Contents(buffer)`.
+  TypeId contentsType(Value buffer) const;
   TypeId pointee(Value address) const { return types()[type(address)].element; }
 
   /// New instructions go to the new block until it is closed.

@@ -10,11 +10,6 @@ namespace {
 
 constexpr size_t kMostAssumptions = 64;  // From one condition.
 
-bool isCommutative(Op op) {
-  return op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Eq ||
-         op == Op::Ne;
-}
-
 size_t hashOf(Op op, TypeId type, Values operands, uint64_t imm) {
   constexpr uint64_t kMultiplier = 0x9E3779B97F4A7C15;
   uint64_t hash = (static_cast<uint64_t>(op) << 32 | type.index) ^ imm << 40;

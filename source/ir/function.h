@@ -79,6 +79,17 @@ struct Body {
   }
   Value operand(Value value, uint32_t index) const { return operandPool[insts[value].firstOperand + index]; }
   const Block& block(Value value, int which = 0) const { return blocks[insts[value].blocks[which]]; }
+  bool isZero(Value value) const { return op(value) == Op::Const && insts[value].imm == 0; }
+
+  struct Sum {
+    Value base;
+    uint64_t offset = 0;
+  };
+  /// An integer without the constant that is added to it, if any is.
+  Sum splitOffset(Value value) const {
+    if (op(value) != Op::Add || op(operand(value, 1)) != Op::Const) return {value};
+    return {operand(value, 0), insts[operand(value, 1)].imm};
+  }
 
   /// The results of an instruction that runs blocks have the ids that follow its own.
   static Value result(Value owner, size_t index) { return Value(owner.index + 1 + index); }
@@ -106,6 +117,8 @@ struct Parameter {
   Passing passing = Passing::In;
   bool differentiable = false;
   SourceLoc loc;
+
+  bool isWritten() const { return passing != Passing::In && passing != Passing::ConstRef; }
 };
 
 /// How a call to a function is differentiated, where it has no rule of its own for that mode.

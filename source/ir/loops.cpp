@@ -1,7 +1,11 @@
 #include "ir/loops.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "base/diagnostics.h"
+#include "base/limits.h"
 #include "ir/conditions.h"
 
 namespace ombre::ir {
@@ -72,12 +76,8 @@ std::optional<uint64_t> LoopFacts::tripsWhile(Fact fact, Callback<std::optional<
   const std::optional<Scalar> bound = constantOf(body_.operand(fact.condition, boundFirst ? 0 : 1));
   if (!bound) return std::nullopt;
 
-  Value tested = resolve(body_.operand(fact.condition, boundFirst ? 1 : 0));
-  uint64_t offset = 0;
-  if (body_.op(tested) == Op::Add && body_.op(body_.operand(tested, 1)) == Op::Const) {
-    offset = body_[body_.operand(tested, 1)].imm;
-    tested = resolve(body_.operand(tested, 0));
-  }
+  const auto [base, offset] = body_.splitOffset(resolve(body_.operand(fact.condition, boundFirst ? 1 : 0)));
+  Value tested = resolve(base);
   if (body_.op(tested) == Op::Convert) tested = body_.operand(tested, 0);
   const std::vector<Value>& params = body_.block(loop_).params;
   const size_t index = std::ranges::find(params, tested) - params.begin();
@@ -106,7 +106,7 @@ std::optional<uint64_t> LoopFacts::tripsWhile(Fact fact, Callback<std::optional<
 
 std::optional<LoopFacts::Trips> LoopFacts::trips(Callback<std::optional<Scalar>(Value)> constantOf) const {
   const Value again = body_.block(loop_).yields[0];
-  if (body_.op(again) == Op::Const && body_[again].imm == 0) return Trips{1, true};
+  if (body_.isZero(again)) return Trips{1, true};
   const Value test = body_.op(again) == Op::Not ? body_.operand(again, 0) : again;
   std::optional<Trips> best;
   for (const Fact& fact : facts_) {
@@ -118,6 +118,12 @@ std::optional<LoopFacts::Trips> LoopFacts::trips(Callback<std::optional<Scalar>(
 
 std::optional<LoopFacts::Trips> LoopFacts::trips() const {
   return trips([&](Value value) { return literal(body_, value); });
+}
+
+void checkUnrolled(uint64_t iterations, SourceLoc loop) {
+  if (iterations <= limits::kUnrolledIterations) return;
+  throw Refusal(loop, fmt::format("this loop passes the limit of {} unrolled iterations; remove [ForceUnroll]",
+                                  limits::kUnrolledIterations));
 }
 
 double expectedTrips(const Body& body, Value loop) {

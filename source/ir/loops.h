@@ -45,6 +45,9 @@ class LoopFacts {
   std::vector<Fact> facts_;
 };
 
+/// Refuses to make more copies of one loop than the limit allows.
+void checkUnrolled(uint64_t iterations, SourceLoc loop);
+
 /// A guess at how often a Loop's block runs, for cost models.
 double expectedTrips(const Body& body, Value loop);
 

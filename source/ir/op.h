@@ -161,6 +161,10 @@ constexpr bool isArithmetic(Op op) { return op < Op::WaveSum; }
 constexpr bool isBitwise(Op op) {
   return op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Not || op == Op::Shl || op == Op::Shr;
 }
+constexpr bool isCommutative(Op op) {
+  return op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Eq ||
+         op == Op::Ne;
+}
 constexpr bool isWave(Op op) { return op >= Op::WaveSum && op < Op::AtomicAdd; }
 constexpr bool isAtomic(Op op) { return op >= Op::AtomicAdd && op < Op::Const; }
 

@@ -22,11 +22,15 @@ Value Rewriter::map(Value value) {
 
 void Rewriter::rewrite(BlockId block) {
   for (const Value value : old[block].insts) {
-    b.origin = old[value].origin;
-    b.precise = old[value].precise;
+    standAt(value);
     rewrite(value);
   }
   b.precise = false;
+}
+
+void Rewriter::standAt(Value value) {
+  b.origin = old[value].origin;
+  b.precise = old[value].precise;
 }
 
 void Rewriter::copy(Value value) {
@@ -87,6 +91,10 @@ void Rewriter::bindParams(Value loop, const LoopFacts& facts, const Cells& cells
 
 void Rewriter::bindResults(Value owner, const Cells& cells) {
   for (size_t i = 0; i < cells.size(); ++i) bind(Body::result(owner, i), b.get(cells[i]));
+}
+
+void Rewriter::takeResults(Value owner, const Cells& cells) {
+  for (size_t i = 0; i < cells.size(); ++i) b.set(cells[i], map(Body::result(owner, i)));
 }
 
 void Rewriter::bindCounters(Value loop, const LoopFacts& facts, Value iteration) {

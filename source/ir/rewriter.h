@@ -39,6 +39,8 @@ class Rewriter {
   using Cells = std::vector<Cell>;
 
   virtual void rewrite(Value value) { copy(value); }
+  /// What is built next has this instruction's origin and precision.
+  void standAt(Value value);
   void copy(Value value);
   /// `side` stands for rewriting one of the If's blocks.
   void copyIf(Value value, Callback<void(BlockId)> side);
@@ -51,6 +53,8 @@ class Rewriter {
   void yield(BlockId block, const Cells& cells);
   void bindParams(Value loop, const LoopFacts& facts, const Cells& cells);
   void bindResults(Value owner, const Cells& cells);
+  /// The opposite: sets the cells to what the results are bound to.
+  void takeResults(Value owner, const Cells& cells);
   /// Binds the parameters that have a step to their values in an iteration, a U32 that counts from 0.
   void bindCounters(Value loop, const LoopFacts& facts, Value iteration);
 

@@ -8,12 +8,6 @@ Value SourceBuilder::varWith(Value value) {
   return variable;
 }
 
-Value SourceBuilder::contents(Value buffer) {
-  const Type& handle = types()[type(buffer)];
-  const TypeId held = handle.resource.isBlock() ? handle.element : types().array(handle.element, 0);
-  return append(Op::Contents, types().ref(handle.resource.writable ? Space::Storage : Space::Uniform, held), {buffer});
-}
-
 void SourceBuilder::branch(Value condition, Callback<void()> then, Callback<void()> otherwise) {
   const Origin before = origin;
   open();

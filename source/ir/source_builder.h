@@ -20,7 +20,7 @@ class SourceBuilder : public Builder {
   /// A fresh variable that holds the value.
   Value varWith(Value value);
   /// The address of what a buffer's handle leads to.
-  Value contents(Value buffer);
+  Value contents(Value buffer) { return append(Op::Contents, contentsType(buffer), {buffer}); }
 
   Value binary(Op op, Value a, Value b) { return append(op, type(a), {a, b}); }
   /// One axis of DispatchThreadId or its like.

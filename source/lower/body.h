@@ -77,6 +77,7 @@ class BodyLowering {
   bool statement(const Stmt& stmt);
   bool leavable(const Stmt* target, std::unordered_map<const Stmt*, Exit>& exits, Callback<bool()> body);
   bool ifChain(std::span<const check::Arm> arms);
+  bool nestedArms(std::span<const check::Arm> arms, ir::BlockId chain);
   void declare(const Stmt& stmt);
   void loop(const Stmt& stmt);
   bool range(const Stmt& stmt);

@@ -9,9 +9,8 @@ namespace {
 
 using check::StmtKind;
 
-/// An arm of an `if` or a `switch` ends up nested in the one before, and SPIR-V and drivers allow only so much
-/// nesting. So arms are lowered in groups of this size.
-constexpr size_t kMostNestedArms = 32;
+/// Each arm of an `if` is nested in the one before, and SPIR-V and drivers allow only so much nesting.
+constexpr size_t kMostNestedArms = 16;
 
 /// Whether a debugger would show it. A `static const` is left out, so that a table stays a constant.
 bool isInspected(const Decl& local) {
@@ -134,47 +133,29 @@ void BodyLowering::branch(ir::Value condition, Callback<void()> whenTrue, Callba
 }
 
 bool BodyLowering::ifChain(std::span<const check::Arm> arms) {
-  struct Open {
-    ir::Value condition;
-    ir::BlockId body;
-    ir::Origin origin;
-  };
-  // Each arm lies in the `else` of the one before: those are opened in turn and closed at the end.
-  std::vector<Open> open;
-  const auto closeAll = [&] {
-    for (; !open.empty(); open.pop_back()) {
-      const ir::BlockId otherwise = b_.close();
-      b_.origin = open.back().origin;
-      b_.appendRegion(ir::Op::If, {&open.back().condition, 1}, open.back().body, otherwise);
-    }
-  };
-  const ir::Value decided = arms.size() > kMostNestedArms ? b_.varWith(b_.boolean(true)) : ir::Value();
+  if (arms.size() <= kMostNestedArms) return nestedArms(arms, {});
+  // Too many to nest: they go a group at a time, and the arm that runs leaves past the rest.
+  const ir::BlockId chain = b_.open();
+  for (size_t first = 0; first < arms.size(); first += kMostNestedArms)
+    if (!nestedArms(arms.subspan(first, std::min(kMostNestedArms, arms.size() - first)), chain)) break;
+  b_.appendRegion(ir::Op::Scope, {}, b_.close());
+  return true;
+}
+
+bool BodyLowering::nestedArms(std::span<const check::Arm> arms, ir::BlockId chain) {
+  if (arms.empty()) return true;
+  const check::Arm& arm = arms[0];
+  const ir::Value condition = arm.tests.empty() ? b_.boolean(true) : value(*arm.tests[0]);
+  if (!arm.tests.empty()) b_.origin.loc = arm.tests[0]->loc;
   bool goesOn = false;
-  bool isExhausted = false;
-  for (const check::Arm& arm : arms) {
-    if (open.size() == kMostNestedArms) {
-      // The next group lies in the `else` of a test of whether any arm has run.
-      b_.store(decided, b_.boolean(false));
-      closeAll();
-      const ir::Value skips = b_.load(decided);
-      b_.store(decided, b_.boolean(true));
-      b_.open();
-      open.push_back({skips, b_.close(), b_.origin});
-      b_.open();
-    }
-    const ir::Value condition = arm.tests.empty() ? b_.boolean(true) : value(*arm.tests[0]);
-    const std::optional<uint64_t> holds = known(condition);
-    if (holds == 0U) continue;
-    const ir::Origin origin{arm.tests.empty() ? b_.origin.loc : arm.tests[0]->loc};
-    if (!holds) b_.open();
-    goesOn = statements(arm.body) || goesOn;
-    isExhausted = holds.has_value();
-    if (isExhausted) break;
-    open.push_back({condition, b_.close(), origin});
-    b_.open();
-  }
-  closeAll();
-  return goesOn || !isExhausted;
+  branch(
+      condition,
+      [&] {
+        goesOn = statements(arm.body);
+        if (chain && std::exchange(goesOn, false)) b_.append(ir::Op::Exit, ir::kVoid, {}, chain.index);
+      },
+      [&] { goesOn = nestedArms(arms.subspan(1), chain) || goesOn; });
+  return goesOn;
 }
 
 bool BodyLowering::leavable(const Stmt* target, std::unordered_map<const Stmt*, Exit>& exits, Callback<bool()> body) {
@@ -238,25 +219,15 @@ void BodyLowering::switchOn(const Stmt& stmt) {
       locals_[each->variable] = allocate(each->variable, closed(each->variable->type));
     }
   }
-  const size_t count = stmt.arms.size();
-  size_t next = 0;
-  const auto lowerGroup = [&] {
-    ir::Value fallsIn = b_.boolean(false);
-    for (const size_t end = next + kMostNestedArms; next < count && (next < end || known(fallsIn) != 0U);) {
-      const ir::Value runs = either(fallsIn, matches[next]);
-      bool goesOn = false;
-      branch(
-          runs, [&] { goesOn = statements(stmt.arms[next].body); }, [] {});
-      next = known(runs) == 1U && !goesOn ? count : next + 1;
-      fallsIn = goesOn ? runs : b_.boolean(false);
-    }
-  };
-  while (count - next > kMostNestedArms) {
-    b_.open();
-    lowerGroup();
-    b_.appendRegion(ir::Op::Scope, {}, b_.close());
+  ir::Value fallsIn = b_.boolean(false);
+  for (size_t i = 0; i < stmt.arms.size(); ++i) {
+    const ir::Value runs = either(fallsIn, matches[i]);
+    bool goesOn = false;
+    branch(
+        runs, [&] { goesOn = statements(stmt.arms[i].body); }, [] {});
+    if (known(runs) == 1U && !goesOn) return;
+    fallsIn = goesOn ? runs : b_.boolean(false);
   }
-  lowerGroup();
 }
 
 void BodyLowering::runDeferred(size_t remaining) {

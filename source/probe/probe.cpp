@@ -22,8 +22,6 @@ bool hasLeaf(const ir::Types& types, ir::TypeId type, bool resource) {
 
 bool holdsData(const ir::Types& types, ir::TypeId type) { return hasLeaf(types, type, false); }
 
-bool isWritten(ir::Passing passing) { return passing != ir::Passing::In && passing != ir::Passing::ConstRef; }
-
 }  // namespace
 
 bool holdsResource(const ir::Types& types, ir::TypeId type) { return hasLeaf(types, type, true); }
@@ -80,7 +78,7 @@ Probe::Fields Probe::place(const ir::Parameter& parameter) {
       fields.argumentDerivative = addDerivative(arguments, fields.argument, parameter);
     }
   }
-  if (isWritten(parameter.passing)) {
+  if (parameter.isWritten()) {
     fields.result = addField(results, parameter.name, parameter.type);
     if (!pointerLike) fields.resultDerivative = addDerivative(results, fields.result, parameter);
   }

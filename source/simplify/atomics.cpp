@@ -86,12 +86,9 @@ class AtomicMerger : public ir::Rewriter {
   }
 
   Path::Step stepTo(Value address, Value index, bool isField) {
-    Path::Step step{old.op(address), old.type(address), index, b.like(index, 0), isField};
+    const auto [base, offset] = b.body().splitOffset(index);
+    Path::Step step{old.op(address), old.type(address), base, b.constant({b.type(index), offset}), isField};
     if (b.constantOf(index)) std::swap(step.base, step.offset);
-    if (b.body().op(index) == Op::Add && b.constantOf(b.body().operand(index, 1))) {
-      step.base = b.body().operand(index, 0);
-      step.offset = b.body().operand(index, 1);
-    }
     return step;
   }
 

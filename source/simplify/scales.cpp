@@ -70,7 +70,7 @@ class ScaleExpander : public ir::Rewriter {
     const auto run = [&](Run which) {
       run_ = which;
       copy(loop);
-      for (size_t i = 0; i < results.size(); ++i) b.set(results[i], map(ir::Body::result(loop, i)));
+      takeResults(loop, results);
     };
     run(Run::First);
     Value failed = b.boolean(false);

@@ -16,8 +16,7 @@ TypeLayoutPtr layoutAt(const ir::Module& module, const ir::Body& body, Value val
   TypeLayoutPtr whole = layoutAt(module, body, body.operand(value, 0), target);
   if (body.op(value) == Op::Access)
     return whole->kind == TypeKind::Struct ? whole->fields[body[body.operand(value, 1)].imm].type : whole->element;
-  const bool isBlock = whole->kind == TypeKind::ConstantBuffer || whole->kind == TypeKind::ParameterBlock;
-  return body.op(value) == Op::Contents && isBlock ? whole->element : whole;
+  return body.op(value) == Op::Contents && whole->isBlock() ? whole->element : whole;
 }
 
 }  // namespace
@@ -34,11 +33,9 @@ std::optional<Slot> Slot::at(const ir::Module& module, const ir::Body& body, Val
       slot.scalar == ir::kBool || ir::bitWidth(slot.scalar) != 32 || ir::bitWidth(body.type(indices[0])) != 32 ||
       !ir::isParameter(types, body, ir::rootOf(body, address)))
     return std::nullopt;
-  slot.element = indices[0];
-  if (body.op(slot.element) == Op::Add && body.op(body.operand(slot.element, 1)) == Op::Const) {
-    slot.column = static_cast<int32_t>(body[body.operand(slot.element, 1)].imm);
-    slot.element = body.operand(slot.element, 0);
-  }
+  const auto [base, offset] = body.splitOffset(indices[0]);
+  slot.element = base;
+  slot.column = static_cast<int32_t>(offset);
   if (indices.size() == 1 && held == slot.scalar) return slot;
 
   TypeLayoutPtr layout = layoutAt(module, body, slot.buffer, target);

@@ -56,9 +56,9 @@ void listDescriptors(const std::string& name, const TypeLayoutPtr& type, Slot sl
     return;
   }
   const Slot own = slot.descriptor(*type);
-  if (!isBlock(*type) || slot.contents(*type) != own)
+  if (!type->isBlock() || slot.contents(*type) != own)
     out.push_back({name, descriptorKind(*type), own.set, own.binding, count, type});
-  if (isBlock(*type)) listDescriptors(name, type->element, slot.contents(*type), count, out);
+  if (type->isBlock()) listDescriptors(name, type->element, slot.contents(*type), count, out);
 }
 
 class Binder {

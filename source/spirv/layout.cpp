@@ -98,7 +98,7 @@ uint32_t strideOf(const TypeLayout& element) {
 
 DescriptorKind descriptorKind(const TypeLayout& type) {
   using enum DescriptorKind;
-  if (isBlock(type)) return UniformBuffer;
+  if (type.isBlock()) return UniformBuffer;
   if (type.kind == TypeKind::Sampler) return Sampler;
   if (type.kind != TypeKind::Texture) return StorageBuffer;
   if (type.dimension == TextureDimension::Buffer) return type.writable ? StorageTexelBuffer : UniformTexelBuffer;
@@ -267,9 +267,9 @@ TypeLayout Layouts::resource(const Use& use) {
   TypeLayout result{.kind = kind, .size = {.bindings = 1}, .writable = how.writable, .coherent = use.coherent};
   if (kind == TypeKind::Sampler) return result;
   result.element = layout({.type = type.element,
-                           .rules = rulesOf(how.packing, isBlock(result) ? rules_.constants : rules_.buffers),
+                           .rules = rulesOf(how.packing, result.isBlock() ? rules_.constants : rules_.buffers),
                            .order = use.order});
-  if (isBlock(result)) return blockLayout(kind, result.element, false);
+  if (result.isBlock()) return blockLayout(kind, result.element, false);
   if (kind == TypeKind::Texture) {
     result.dimension = static_cast<TextureDimension>(how.shape);
     result.arrayed = how.arrayed;

@@ -79,10 +79,6 @@ class Layouts {
 /// Bytes from one element to the next where a pointer or buffer holds many.
 uint32_t strideOf(const TypeLayout& element);
 
-constexpr bool isBlock(const TypeLayout& type) {
-  return type.kind == TypeKind::ConstantBuffer || type.kind == TypeKind::ParameterBlock;
-}
-
 DescriptorKind descriptorKind(const TypeLayout& type);
 
 /// Where the descriptors of a shader parameter, or of a part of one, begin.

@@ -168,7 +168,7 @@ Place Memory::contents(Place handle) {
   handle.buffer = descriptorOf(handle);
   handle.storage = handle.buffer.binding.storage();
   handle.path = {};
-  if (isBlock(buffer)) {
+  if (buffer.isBlock()) {
     handle.resources.binding.slot = handle.resources.binding.slot.contents(buffer);
     handle.layout = buffer.element.get();
   }

@@ -157,7 +157,7 @@ TypeTable::Stored TypeTable::storedStruct(std::string_view name, std::span<const
 Word TypeTable::block(const TypeLayout& buffer, spv::StorageClass storage, Floats floats) {
   Stored& it = blocks_[{&buffer, floats}];
   if (it.id != 0) return it.id;
-  const TypeLayout& contents = isBlock(buffer) ? *buffer.element : buffer;
+  const TypeLayout& contents = buffer.contents();
   const FieldLayout only{.type = TypeLayoutPtr(TypeLayoutPtr(), &contents)};
   it = contents.kind == TypeKind::Struct ? storedStruct(contents.name, contents.fields, floats)
                                          : storedStruct({}, {&only, 1}, floats);

@@ -3,7 +3,7 @@
 namespace ombre::spirv {
 
 spv::StorageClass Binding::storage() const {
-  if (isBlock(*type)) return type->size.pushConstants > 0 ? spv::StorageClassPushConstant : spv::StorageClassUniform;
+  if (type->isBlock()) return type->size.pushConstants > 0 ? spv::StorageClassPushConstant : spv::StorageClassUniform;
   const bool isOpaque = type->kind == TypeKind::Texture || type->kind == TypeKind::Sampler;
   return isOpaque ? spv::StorageClassUniformConstant : spv::StorageClassStorageBuffer;
 }

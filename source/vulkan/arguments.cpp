@@ -136,7 +136,7 @@ Arguments& Arguments::set(std::string_view name, const Buffer& buffer) {
     resource.texels =
         std::make_shared<vk::UniqueBufferView>(createTexelView(target, *buffer.allocation_, buffer.size()));
   } else if (target.resource && (target.byte || type.kind == TypeKind::ConstantBuffer)) {
-    resource.size = vulkan::contentsOf(type).size.bytes;
+    resource.size = type.contents().size.bytes;
     if (buffer.size() < resource.size)
       target.refuse(fmt::format("it takes {} bytes, not {}", resource.size, buffer.size()));
   } else {
@@ -179,7 +179,7 @@ Arguments& Arguments::set(std::string_view name, const Sampler& sampler) {
 Arguments& Arguments::set(std::string_view name, Numbers numbers) {
   const vulkan::Target target(edit(), name);
   if (!target.byte) target.refuse("it does not take numbers");
-  const auto packing = arrays::Packing::ofValue(vulkan::contentsOf(*target.type));
+  const auto packing = arrays::Packing::ofValue(target.type->contents());
   const size_t count = numbers.bytes.size() / arrays::sizeOf(numbers.type);
   if (count != packing.places().size()) {
     target.refuse(fmt::format("it takes {} numbers, not {}", packing.places().size(), count));
@@ -194,7 +194,7 @@ Arguments& Arguments::set(std::string_view name, Numbers numbers) {
 Arguments& Arguments::setBytes(std::string_view name, std::span<const std::byte> bytes) {
   const vulkan::Target target(edit(), name);
   if (!target.byte) target.refuse("it does not take bytes");
-  const uint32_t size = vulkan::contentsOf(*target.type).size.bytes;
+  const uint32_t size = target.type->contents().size.bytes;
   if (bytes.size() != size) target.refuse(fmt::format("it takes {} bytes, not {}", size, bytes.size()));
   std::ranges::copy(bytes, target.claimBytes(size).begin());
   return *this;

@@ -32,7 +32,7 @@ std::string withIndexLast(std::string_view path) {
 
 /// Takes one `.field` or `[index]` off the path, and goes there.
 std::optional<Parameters::Place> stepInto(const Parameters::Place& place, std::string_view& path) {
-  const TypeLayout& type = contentsOf(*place.type);
+  const TypeLayout& type = place.type->contents();
   const std::string_view step = path.substr(0, path.find_first_of(".[", 1));
   path.remove_prefix(step.size());
   if (!place.byte) return std::nullopt;
@@ -47,15 +47,11 @@ std::optional<Parameters::Place> stepInto(const Parameters::Place& place, std::s
 
 std::string describe(const TypeLayout& type) {
   std::vector<std::string_view> fields;
-  for (const FieldLayout& field : contentsOf(type).fields) fields.emplace_back(field.name);
+  for (const FieldLayout& field : type.contents().fields) fields.emplace_back(field.name);
   return arrays::nameOf(type) + (fields.empty() ? "" : fmt::format(", with {}", fmt::join(fields, ", ")));
 }
 
 }  // namespace
-
-const TypeLayout& contentsOf(const TypeLayout& type) {
-  return type.kind == TypeKind::ConstantBuffer || type.kind == TypeKind::ParameterBlock ? *type.element : type;
-}
 
 Parameters::Parameters(const Reflection& reflection, const EntryPointLayout& entry, const instrument::Usage& usage) {
   for (const Descriptor& descriptor : entry.descriptors) addDescriptor(descriptor, usage);
@@ -94,7 +90,7 @@ void Parameters::addDescriptor(const Descriptor& descriptor, const instrument::U
 
 ByteRange Parameters::addBlock(const std::string& name, const TypeLayout& type, const std::vector<ByteRange>& reads,
                                std::optional<uint32_t> resource) {
-  const TypeLayout& contents = contentsOf(type);
+  const TypeLayout& contents = type.contents();
   const uint32_t start = byteCount;
   byteCount += (contents.size.bytes + 3) / 4 * 4;
   if (name.empty()) {

@@ -70,7 +70,4 @@ class Parameters {
   std::map<std::string, Place, std::less<>> roots_;
 };
 
-/// What a constant buffer or parameter block holds; any other type as it is.
-const TypeLayout& contentsOf(const TypeLayout& type);
-
 }  // namespace ombre::vulkan

@@ -69,7 +69,8 @@ TEST_CASE("nesting") {
   checkPast(kNesting, "levels", "", "x = x" + times(kDeep, " + x") + ";");
   checkPast(kNesting, "levels", "", "int" + times(kDeep, "*") + " p;");
   checkPast(kNesting, "levels", "#if " + times(kDeep, "!") + "1\n#endif");
-  checkPast(kControlFlowDepth, "here", "", times(5'000, "if (data[@] == 1) return;"));
+  checkPast(kControlFlowDepth, "here", "",
+            times(2'000, "float y@ = data[@]; if (y@ == 1) return;") + times(2'000, "x += y@;"));
 }
 
 TEST_CASE("messages") {
@@ -140,7 +141,10 @@ TEST_CASE("what is large but within the limits compiles") {
     return "[Differentiable] float f(float x) {" + body + "return x; }";
   };
   checkWithin(differentiable(times(20'000, "x = sin(x) * data[@];")), kPullBack);
-  checkWithin(differentiable(times(1'500, "if (x < @) x = sin(x) * data[@]; else ") + ";"), kPullBack);
+  checkWithin(differentiable(times(5'000, "if (x < @) x = sin(x) * data[@]; else ") + ";"), kPullBack);
+  checkWithin(differentiable(times(5'000, "float y@ = x * data[@]; if (y@ > 1) return sin(y@);")), kPullBack);
+  checkWithin(differentiable("switch (int(x)) {" + times(5'000, "case @: x = sin(x) * data[@]; break;") + "}"),
+              kPullBack);
   checkWithin("[Differentiable] float g0(float x) { return x; }" +
                   times(5'000, "[Differentiable] float g^(float x) { return sin(g@(x)); }") +
                   differentiable("x = g5000(x);"),
@@ -149,8 +153,6 @@ TEST_CASE("what is large but within the limits compiles") {
                   differentiable("S s;" + times(5'000, "s.a@ = x * @;") + times(5'000, "x += sin(s.a@);")),
               kPullBack);
   checkWithin(differentiable("float a[100000]; for (int i = 0; i < 100000; i++) a[i] = x * i; x = a[int(data[2])];"),
-              kPullBack);
-  checkWithin(differentiable("switch (int(data[2])) {" + times(1'500, "case @: x = sin(x) * @; break;") + "}"),
               kPullBack);
   checkWithin("static const float table[] = {" + times(3'000, "@,") + "};",
               "[ForceUnroll] for (int i = 0; i < 3000; i++) x += table[i] * data[i];");

@@ -171,7 +171,7 @@ std::optional<Node> Writer::derivativeCall() {
     node.pattern += "$;\n";
     node.children.push_back(std::move(line));
   };
-  std::string arguments;
+  std::string arguments, primals;
   std::vector<Variable> derivatives;
   for (const Parameter& parameter : function->parameters) {
     const std::string name = fresh("t");
@@ -181,15 +181,22 @@ std::optional<Node> Writer::derivativeCall() {
                 0, 1)
             .value());
     arguments += name + ", ";
+    primals += name + ".p, ";
     if (forward ? parameter.isWritten() : !isSeed) derivatives.push_back({name + ".d", parameter.sort});
+  }
+  const Node sameCounts = counts(*function);
+  // The optimiser looks for a call beside its own derivative.
+  if (std::ranges::none_of(function->parameters, &Parameter::isWritten) && chance(60)) {
+    derivatives.push_back({fresh("t")});
+    add({fmt::format("let {} = {}({}$x);", derivatives.back().name, function->name, primals), {sameCounts}});
   }
   if (forward) {
     const std::string name = fresh("t");
-    add({fmt::format("let {} = fwd_diff({})({}$x);", name, function->name, arguments), {counts(*function)}});
+    add({fmt::format("let {} = fwd_diff({})({}$x);", name, function->name, arguments), {sameCounts}});
     derivatives.push_back({name + ".d"});
     if (chance(30)) derivatives.push_back({name + ".p"});
   } else {
-    add({fmt::format("bwd_diff({})({}$x, $f);", function->name, arguments), {counts(*function), fill("$f")}});
+    add({fmt::format("bwd_diff({})({}$x, $f);", function->name, arguments), {sameCounts, fill("$f")}});
   }
   for (const Variable& derivative : derivatives)
     add({"$F += squash($f);", {place('f', true).value(), partOf(derivative.name, derivative.sort, 'f')}, ';'});

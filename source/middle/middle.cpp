@@ -36,6 +36,7 @@ class Pipeline {
     settle();
     while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
     take("select elements", simplify::promoteVariables(module_, body_, simplify::Indices::Any));
+    take("fuse twins", simplify::fuseTwins(module_, body_));
     take("expand scales", simplify::expandScales(module_, body_));
     if (target.subgroups) take("keep lanes in step", simplify::keepLanesInStep(module_, body_));
     take("merge atomics", simplify::mergeAtomics(module_, body_, target));
@@ -59,11 +60,10 @@ class Pipeline {
     for (const ir::Value value : body_[block].insts) {
       if (!body_[value].blocks[0]) continue;
       if (depth == limits::kControlFlowDepth) {
-        throw ir::refusalAt(
-            module_, body_[value].origin,
-            fmt::format("control flow nests past the limit of {} here, where what follows a `return` or `break` "
-                        "counts as nested; use a loop or a table",
-                        limits::kControlFlowDepth));
+        throw ir::refusalAt(module_, body_[value].origin,
+                            fmt::format("control flow nests past the limit of {} here, where the scope of a variable "
+                                        "that follows a `return` or `break` counts as nested; use a loop or a table",
+                                        limits::kControlFlowDepth));
       }
       for (const ir::BlockId inner : body_[value].blocks)
         if (inner) checkDepth(inner, depth + 1);

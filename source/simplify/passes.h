@@ -14,13 +14,17 @@ void removeDeadCode(const ir::Module& module, ir::Body& body);
 /// Lets two arrays share one Var where no read can tell, and turns the other Copies into loops.
 ir::Body elideCopies(ir::Module& module, const ir::Body& body);
 
-/// Unrolls the loops that ask for it, the tiny ones, and those that index small arrays.
+/// Unrolls the loops that ask for it, the tiny ones, those that index small arrays, and those over a Jacobian's
+/// columns.
 std::optional<ir::Body> unrollLoops(ir::Module& module, const ir::Body& body);
 
 enum class Indices : uint8_t { Constant, Any };
 
 /// Turns Vars into values, or into Tables. With Indices::Any, run-time indices become selects where that is cheaper.
 std::optional<ir::Body> promoteVariables(ir::Module& module, const ir::Body& body, Indices indices);
+
+/// Runs as one the Ifs and Loops that repeat each other's work.
+std::optional<ir::Body> fuseTwins(ir::Module& module, const ir::Body& body);
 
 /// Keeps the lanes of a subgroup in a loop until all are done, where they then share its loads or atomics.
 std::optional<ir::Body> keepLanesInStep(ir::Module& module, const ir::Body& body);

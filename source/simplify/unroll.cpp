@@ -1,12 +1,11 @@
-#include <fmt/format.h>
-
+#include <set>
 #include <unordered_map>
 
-#include "base/diagnostics.h"
 #include "base/limits.h"
 #include "ir/effects.h"
 #include "ir/nesting.h"
 #include "ir/rewriter.h"
+#include "ir/spread.h"
 #include "simplify/passes.h"
 
 namespace ombre::simplify {
@@ -54,19 +53,25 @@ class Unroller : public ir::Rewriter {
       if (facts.step(i)) roles_[block.params[i]] = Role::KnownOnceUnrolled;
     uint64_t folded = 0;
     bool indexesArray = false;
+    std::set<Value> comparisons;
     ir::forEachInst(old, old[loop].blocks[0], [&](Value value) {
       roles_[value] = roleOf(value);
       const bool picks = old.op(value) == Op::Select && roles_[old.operand(value, 0)] == Role::KnownOnceUnrolled;
       if (picks || roles_[value] == Role::KnownOnceUnrolled) folded += ir::costOf(old.op(value));
-      indexesArray = indexesArray || (picks && old.op(old.operand(value, 0)) == Op::Eq) || indexesSmallArray(value);
+      if (picks && old.op(old.operand(value, 0)) == Op::Eq) comparisons.insert(old.operand(value, 0));
+      indexesArray = indexesArray || indexesSmallArray(value);
     });
+    // An index into a vector has become a comparison for each component but one.
+    indexesArray = indexesArray || comparisons.size() > 1;
     ir::forEachInst(old, old[loop].blocks[0], [&](Value value) { roles_[value] = Role::None; });
     for (const Value param : block.params) roles_[param] = Role::None;
 
     Measure& measure = measures_[loop];
     measure.size = std::max<uint64_t>(size - std::min(size, folded), 1);
     switch (ir::LoopHints::unpack(old[loop].imm).unroll) {
-      case ir::Unroll::Auto: measure.budget = indexesArray ? kArrayBudget : kAlwaysBudget; break;
+      case ir::Unroll::Auto:
+        measure.budget = indexesArray || variesOnlyTangents(loop) ? kArrayBudget : kAlwaysBudget;
+        break;
       case ir::Unroll::Prefer: measure.budget = kAskedBudget; break;
       case ir::Unroll::Force: measure.budget = UINT64_MAX; break;
       case ir::Unroll::Never: break;
@@ -76,6 +81,22 @@ class Unroller : public ir::Rewriter {
     hasWork_ = true;
     const uint64_t copies = std::min<uint64_t>(trips->most, limits::kInstructions / measure.size + 1);
     return measure.size * copies;
+  }
+
+  /// Whether the loop takes a forward derivative at one point in several directions. Its copies can share their values.
+  bool variesOnlyTangents(Value loop) {
+    const ir::Block& block = old.block(loop);
+    const auto isForward = [&](Value value) { return old.op(value) == Op::Forward; };
+    const auto forward = std::ranges::find_if(block.insts, isForward);
+    if (forward == block.insts.end()) return false;
+    varies_.resize(old.insts.size());
+    for (const Value param : block.params) varies_[param] = 1;
+    ir::spreadMarks(old, loop, varies_, [&](Value value) -> std::optional<uint8_t> {
+      const Op op = old.op(value);
+      const ir::Values operands = old.operands(value).first(op == Op::WithTangent ? 1 : old[value].operandCount);
+      return std::ranges::any_of(operands, [&](Value operand) { return varies_[operand] != 0; });
+    });
+    return !ir::anyInst(old, old[*forward].blocks[0], [&](Value value) { return varies_[value] != 0; });
   }
 
   static bool fits(const Measure& measure, uint64_t trips) {
@@ -109,11 +130,7 @@ class Unroller : public ir::Rewriter {
       return isOutside ? b.constantOf(map(bound)) : std::nullopt;
     });
     if (!trips || !fits(measures_[value], trips->most)) return copy(value);
-    if (trips->most > limits::kUnrolledIterations) {
-      throw Refusal(b.origin.loc,
-                    fmt::format("this loop passes the limit of {} unrolled iterations; remove [ForceUnroll]",
-                                limits::kUnrolledIterations));
-    }
+    ir::checkUnrolled(trips->most, b.origin.loc);
     unroll(value, facts, trips->most);
   }
 
@@ -135,6 +152,7 @@ class Unroller : public ir::Rewriter {
 
   ir::Nesting nesting_{old};
   Table<Value, Role> roles_;
+  ir::Marks varies_;
   std::unordered_map<Value, Measure> measures_;
   bool hasWork_ = false;
 };

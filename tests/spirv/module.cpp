@@ -111,6 +111,21 @@ TEST_CASE("a struct with more fields than SPIR-V allows is refused") {
                     doctest::Contains("limit of 16383 fields"));
 }
 
+TEST_CASE("a call and its derivatives share their loops") {
+  const std::string orbit = R"([Differentiable] float f(float2 p) {
+    for (int i = 0; i < int(p.y); i++) p.x = sin(p.x) * p.y;
+    return p.x; })";
+  const auto sinesIn = [&](const std::string& body) {
+    const Listing it(kernel(orbit, "float2 p = float2(data[0], data[1]);" + body));
+    return it.operandsOf("Sin").size();
+  };
+  const std::string once = "data[2] = fwd_diff(f)(diffPair(p, float2(1, 0))).d;";
+  CHECK(sinesIn("data[3] = f(p);" + once) == sinesIn(once));
+  CHECK(sinesIn("for (int k = 0; k < 2; k++) data[k] = fwd_diff(f)(diffPair(p, float2(k, 1 - k))).d;") ==
+        sinesIn(once));
+  CHECK(sinesIn("data[3] = f(2 * p);" + once) > sinesIn(once));
+}
+
 TEST_CASE("precise arithmetic may not be fused") {
   const std::string source = kernel("", "data[id] = data[0] * data[1] + data[2];");
   CHECK(Listing(source).operandsOf("NoContraction").empty());

@@ -118,7 +118,10 @@ probe::Program readSubject(const Request& request, const std::string& entry) {
   if (!entry.empty()) options.entryPoints = {entry};
   probe::Program program = probe::Program::matching({request.source}, options, {request.function});
   const lower::Lowered& lowered = program.lowered();
-  if (request.dispatches && lowered.module.entryPoints.empty()) return readSubject(request, request.function);
+  const bool couldBeEntry =
+      std::ranges::all_of(lowered.functions, [&](ir::FunctionId id) { return lowered.module[id].result == ir::kVoid; });
+  if (request.dispatches && lowered.module.entryPoints.empty() && couldBeEntry)
+    return readSubject(request, request.function);
   if (lowered.functions.size() == 1) return program;
   std::vector<std::string> names;
   for (const ir::FunctionId id : lowered.functions) names.push_back(program.nameOf(id));

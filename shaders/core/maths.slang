@@ -29,12 +29,9 @@ MATHS T fmedian3<REAL>(T x, T y, T z) { return fmax(fmin(x, y), fmin(fmax(x, y),
 MATHS T fdim<REAL>(T x, T y) { return select(x > y, x - y, T(0)); }
 
 // On a bound all of the slope goes to x, where min and max would share it.
-MATHS [PrimalSubstitute(__clampByChoice)] T clamp<NUMBER>(T x, T low, T high) { return min(max(x, low), high); }
-MATHS T __clampByChoice<NUMBER>(T x, T low, T high)
-{
-    let raised = select(x >= low, x, low);
-    return select(raised <= high, raised, high);
-}
+MATHS __intrinsic_op(at_least) T __atLeast<NUMBER>(T x, T low);
+MATHS __intrinsic_op(at_most) T __atMost<NUMBER>(T x, T high);
+MATHS T clamp<NUMBER>(T x, T low, T high) { return __atMost(__atLeast(x, low), high); }
 MATHS T saturate<REAL>(T x) { return clamp(x, T(0), T(1)); }
 
 MATHS T step<REAL>(T edge, T x) { return select(x < edge, T(0), T(1)); }

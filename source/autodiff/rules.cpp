@@ -73,6 +73,11 @@ Real shareOfExtreme(Op op, Real own, Real other, Real seed) {
   return either(wins, seed * either(own.test(Op::Eq, other), seed.of(0.5), seed.of(1.0)), seed.of(0.0));
 }
 
+Real shareOfBounded(Op op, size_t operand, Real x, Real bound, Real seed) {
+  const Value isWithin = op == Op::AtLeast ? bound.test(Op::Le, x) : x.test(Op::Le, bound);
+  return operand == 0 ? either(isWithin, seed, seed.of(0.0)) : either(isWithin, seed.of(0.0), seed);
+}
+
 Real slopeOfPower(size_t operand, Real x, Real y, Real r) {
   if (operand == 1) return either(x.test(Op::Le, x.of(0.0)), x.of(0.0), r * x.apply(Op::Log));
   return either(x.is(0), either(y.is(1), x.of(1.0), x.of(0.0)), y * x.apply(Op::Pow, y - x.of(1.0)));
@@ -164,6 +169,8 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::Select: return operand == 1 ? either(x.value, seed, zero) : either(x.value, zero, seed);
     case Op::Min:
     case Op::Max: return shareOfExtreme(primal.op, own, other, seed);
+    case Op::AtMost:
+    case Op::AtLeast: return shareOfBounded(primal.op, operand, x, y, seed);
     case Op::Abs: return either(x.is(0), zero, either(x.test(Op::Lt, zero), -seed, seed));
     case Op::Pow: return times(seed, slopeOfPower(operand, x, y, r));
     case Op::Atan2: return times(seed, (operand == 0 ? y : -x) / (x * x + y * y));
@@ -196,6 +203,10 @@ uint32_t partialReads(Op op, size_t operand) {
     case Op::Rem: return operand == 0 ? 0 : kFirst | kSecond | kReadsResult;
     case Op::WaveShuffle: return kSecond;
     case Op::Select: return kFirst;
+    case Op::Min:
+    case Op::Max:
+    case Op::AtMost:
+    case Op::AtLeast: return kFirst | kSecond;
     default: return kFirst | (ir::info(op).operands > 1 ? kSecond : 0) | kReadsResult;
   }
 }

@@ -22,9 +22,8 @@ bool isPiecewise(Op op, ir::TypeId result) {
 double pieceOf(Op op, const Operands& operands, ir::Scalar result) {
   const double a = operands[0].asFloat();
   const double b = operands[1].asFloat();
+  if (ir::isExtreme(op)) return a < b ? 1 : 0;
   switch (op) {
-    case Op::Min:
-    case Op::Max: return a < b ? 1 : 0;
     case Op::Abs: return a < 0 ? 1 : 0;
     case Op::Rem: return std::trunc(a / b);
     case Op::Atan2: return result.asFloat() < -3 ? 1 : 0;  // Just below the cut.
@@ -35,7 +34,7 @@ double pieceOf(Op op, const Operands& operands, ir::Scalar result) {
 /// Where both sides of a `min` or `max` move together, it does not matter which is taken.
 bool isHarmlessTie(Op op, const Operands& operands) {
   const double a = operands[0].asFloat();
-  return (op == Op::Min || op == Op::Max) && std::abs(a - operands[1].asFloat()) <= 1e-14 * std::abs(a);
+  return ir::isExtreme(op) && std::abs(a - operands[1].asFloat()) <= 1e-14 * std::abs(a);
 }
 
 /// An error that does not shrink with the result, in units of a 32-bit float's roundoff.

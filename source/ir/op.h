@@ -40,7 +40,9 @@ enum Effect : uint8_t {
   X(Select, "select", 3, kPure)    /* A single bool may also choose between two values of any type. */                \
   X(Convert, "convert", 1, kPure)  /* By value, among bool, integers and floats. */                                   \
   X(Bitcast, "bitcast", 1, kPure)  /* Among scalars of one width; a pointer is as wide as a U64. */                   \
-  X(Min, "min", 2, kPure)   X(Max, "max", 2, kPure)   X(Abs, "abs", 1, kPure)   X(Fma, "fma", 3, kPure)               \
+  X(Min, "min", 2, kPure)   X(Max, "max", 2, kPure)                                                                   \
+  X(AtMost, "at_most", 2, kPure)   /* Min and Max, but at a tie all of the slope goes to the first operand. */        \
+  X(AtLeast, "at_least", 2, kPure) X(Abs, "abs", 1, kPure)   X(Fma, "fma", 3, kPure)                                  \
   X(Floor, "floor", 1, kPure)   X(Ceil, "ceil", 1, kPure)   X(Trunc, "trunc", 1, kPure)                               \
   X(Round, "round", 1, kPure)      /* Ties go to even. */                                                             \
   X(Sqrt, "sqrt", 1, kPure) X(Rsqrt, "rsqrt", 1, kPure)     X(Pow, "pow", 2, kPure)                                   \
@@ -165,6 +167,7 @@ constexpr bool isCommutative(Op op) {
   return op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Eq ||
          op == Op::Ne;
 }
+constexpr bool isExtreme(Op op) { return op >= Op::Min && op <= Op::AtLeast; }
 constexpr bool isWave(Op op) { return op >= Op::WaveSum && op < Op::AtomicAdd; }
 constexpr bool isAtomic(Op op) { return op >= Op::AtomicAdd && op < Op::Const; }
 

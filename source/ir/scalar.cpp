@@ -42,7 +42,9 @@ std::optional<double> floatResult(Op op, double a, double b, double c) {
     case Op::Div: return a / b;
     case Op::Rem: return std::fmod(a, b);
     case Op::Scale: return a == 0 ? 0 : a * b;
+    case Op::AtMost:
     case Op::Min: return std::fmin(a, b);
+    case Op::AtLeast:
     case Op::Max: return std::fmax(a, b);
     case Op::Abs: return std::abs(a);
     case Op::Fma: return std::fma(a, b, c);
@@ -113,7 +115,9 @@ std::optional<uint64_t> integerResult(Op op, Scalar a, Scalar b) {
       if (b.bits >= bitWidth(a.type)) return std::nullopt;
       if (op == Op::Shl) return a.bits << b.bits;
       return negative ? static_cast<uint64_t>(a.asSigned() >> b.bits) : a.bits >> b.bits;
+    case Op::AtMost:
     case Op::Min: return less(b, a) ? b.bits : a.bits;
+    case Op::AtLeast:
     case Op::Max: return less(a, b) ? b.bits : a.bits;
     case Op::Abs: return negative ? -a.bits : a.bits;
     case Op::BitReverse: return reverseBits(word);

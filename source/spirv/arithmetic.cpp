@@ -41,7 +41,9 @@ spv::Op coreInstruction(ir::Op op, ir::TypeId type) {
 GLSLstd450 extendedInstruction(ir::Op op, ir::TypeId type) {
   using enum ir::Op;
   switch (op) {
+    case AtMost:
     case Min: return byClass(type, GLSLstd450FMin, GLSLstd450SMin, GLSLstd450UMin);
+    case AtLeast:
     case Max: return byClass(type, GLSLstd450FMax, GLSLstd450SMax, GLSLstd450UMax);
     case Abs: return byClass(type, GLSLstd450FAbs, GLSLstd450SAbs, GLSLstd450Bad);
     case Fma: return GLSLstd450Fma;

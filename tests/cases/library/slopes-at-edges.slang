@@ -7,16 +7,16 @@
 
 [Differentiable] float reciprocal(float x) { return rcp(x); }
 [Differentiable] float logarithm(float x) { return log(x); }
+[Differentiable] float dropsNans(float x)
+{
+    return max(sqrt(x), 0.5) + min(0.5, log(x)) + max(log(x), 2 * x) + min(3 * x, sqrt(x));
+}
 
 [shader("compute")] [numthreads(1, 1, 1)]
 void computeMain()
 {
     SLOPE(min(x, 1.0), 1, 1, 0.5)
     SLOPE(max(1.0, x), 1, 1, 0.5)
-    SLOPE(max(sqrt(x), 0.5), -3, 0.5, 0)
-    SLOPE(min(0.5, log(x)), -3, 0.5, 0)
-    SLOPE(max(log(x), 2 * x), -3, -6, 2)
-    SLOPE(min(2 * x, sqrt(x)), -3, -6, 2)
     SLOPE(abs(x), 0, 0, 0)
     SLOPE(clamp(x, 1.0, 2.0), 1, 1, 1)
     SLOPE(clamp(x, 1.0, 2.0), 2, 2, 1)
@@ -32,6 +32,9 @@ void computeMain()
     SLOPE(length(float2(x, x)), 0, 0, 0)
     SLOPE(distance(float2(x, 1), float2(2, 1)), 2, 0, 0)
     NEAR(fwd_diff(reciprocal)(diffPair(F(0), 1.0)).d, -1e7);
+    var negative = diffPair(F(-3));
+    bwd_diff(dropsNans)(negative, 1.0);
+    NEAR(float2(negative.d, fwd_diff(dropsNans)(diffPair(F(-3), 1.0)).d), float2(5));
     HOLDS(isinf(fwd_diff(logarithm)(diffPair(F(0), 1.0)).d));
 
     SLOPE(sqrt(x), 1e-12, 1e-6, 5e5)

@@ -7,6 +7,11 @@
 namespace ombre::check {
 
 Expr* Checker::call(const syntax::CallExpr& source) {
+  const auto* name = source.callee->as<syntax::NameExpr>();
+  if (name != nullptr && program_.timesUserDeclares(name->name) > kMostCandidatesShown) {
+    const Exprs arguments = values(source.arguments);
+    return call(lookUp(name->name, name->loc, name->global, arguments), arguments);
+  }
   Meaning callee;
   const bool isSound = program_.attempt([&] { callee = meaning(*source.callee); });
   const Exprs arguments = values(source.arguments);

@@ -138,9 +138,10 @@ class Checker : public Solver {
   Expr* callRule(Meaning rule, Exprs parameters);
 
   // names.cpp
-  Meaning lookUp(std::string_view name, SourceLoc loc, bool global = false);
-  Candidates findOutward(std::string_view name, Decl* from);
-  Candidates findIn(Decl* space, std::string_view name);
+  /// Given the arguments of a call, these may leave out functions that cannot take them.
+  Meaning lookUp(std::string_view name, SourceLoc loc, bool global = false, const Exprs& arguments = {});
+  Candidates findOutward(std::string_view name, Decl* from, const Exprs& arguments);
+  Candidates findIn(Decl* space, std::string_view name, const Exprs& arguments = {});
   Candidates findUsed(Decls usings, std::string_view name);
   Meaning interpret(Meaning meaning);
   Expr* useVariable(const Candidate& variable, const Meaning& meaning);
@@ -228,9 +229,14 @@ class Checker : public Solver {
   Expr* otherBinary(syntax::Operator op, Expr* left, Expr* right, SourceLoc loc);
   Expr* operation(ir::Op op, Type type, SourceLoc loc, Exprs operands);
 
-  // overloads.cpp
-  /// A quick test that spares `match` most of a long list of overloads.
+  // shortlist.cpp
+  static constexpr size_t kMostCandidatesShown = 6;
+  /// Whether the first argument converts to no struct of the user's but its own.
+  bool startsWithExactType(const Exprs& arguments);
   bool cannotTake(const Decl& function, bool hasReceiver, const Exprs& arguments);
+  Decls shortlist(std::span<Decl* const> all, const Exprs& arguments);
+
+  // overloads.cpp
   Match match(const Candidate& candidate, const Meaning& callee, const Exprs& arguments, bool explain = false);
   bool arrange(Match& match, const Exprs& arguments);
   void inferFromArgument(Type pattern, const Expr* argument, Bindings& bindings);

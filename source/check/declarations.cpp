@@ -86,7 +86,7 @@ Decl* Program::create(DeclKind kind, const syntax::Decl& source, Decl* parent, M
     parameter->isPack = each->isPack;
     decl->generics.push_back(parameter);
   }
-  if (!module->builtIn) userNames_.insert(decl->name);
+  if (!module->builtIn) ++userNames_[decl->name];
   return decl;
 }
 

@@ -92,9 +92,9 @@ Candidates Checker::findUsed(Decls usings, std::string_view name) {
   return found;
 }
 
-Candidates Checker::findIn(Decl* space, std::string_view name) {
+Candidates Checker::findIn(Decl* space, std::string_view name, const Exprs& arguments) {
   Candidates found;
-  for (Decl* each : space->named(name))
+  for (Decl* each : shortlist(space->named(name), arguments))
     // `typedef Foo Foo;` in a namespace means the one outside.
     if (canSee(*each) && !(each == context_ && each->is(DeclKind::Alias)))
       found.push_back({{each}, each->module == context_->module ? 0U : 1U});
@@ -102,7 +102,7 @@ Candidates Checker::findIn(Decl* space, std::string_view name) {
   return found;
 }
 
-Candidates Checker::findOutward(std::string_view name, Decl* from) {
+Candidates Checker::findOutward(std::string_view name, Decl* from, const Exprs& arguments) {
   Candidates found;
   uint32_t rank = 0;
   // Functions gather from every scope. Anything else hides what is further out.
@@ -120,7 +120,7 @@ Candidates Checker::findOutward(std::string_view name, Decl* from) {
     const auto generic = std::ranges::find(scope->generics, name, &Decl::name);
     if (generic != scope->generics.end() && add({{{*generic}}})) return found;
     if (scope->is(DeclKind::Namespace)) {
-      if (add(findIn(scope, name)) || add(findUsed(scope->usings, name))) return found;
+      if (add(findIn(scope, name, arguments)) || add(findUsed(scope->usings, name))) return found;
     } else if (scope->isContainer() && !scope->isLambda) {
       const Type self = scope->is(DeclKind::Extension) ? scope->type : program_.selfType(scope);
       if (self != nullptr && add(members(reduce(self), name))) return found;
@@ -135,7 +135,7 @@ Candidates Checker::findOutward(std::string_view name, Decl* from) {
   return found;
 }
 
-Meaning Checker::lookUp(std::string_view name, SourceLoc loc, bool global) {
+Meaning Checker::lookUp(std::string_view name, SourceLoc loc, bool global, const Exprs& arguments) {
   Meaning result{.loc = loc, .name = name};
   if (name == "this") {
     result.value = useThis(loc);
@@ -156,7 +156,7 @@ Meaning Checker::lookUp(std::string_view name, SourceLoc loc, bool global) {
     if (result.type == nullptr) fail(loc, "`This` means something only within a type");
     return result;
   }
-  result.candidates = findOutward(name, from);
+  result.candidates = findOutward(name, from, arguments);
   if (result.candidates.empty()) {
     result.type = types_.named(name);
     if (result.type == nullptr) failToFind(name, loc);

@@ -39,7 +39,7 @@ Expr* Checker::overloadedOperator(std::string_view name, const Exprs& operands, 
   });
   if (isBuiltIn && (!program_.userDeclares(name) || context_->module == nullptr || context_->isBuiltIn()))
     return nullptr;
-  Meaning callee{.loc = loc, .name = name, .candidates = findOutward(name, context_)};
+  Meaning callee{.loc = loc, .name = name, .candidates = findOutward(name, context_, operands)};
   for (const Expr* operand : operands) {
     for (Candidate& each : members(operand->type, name))
       if (std::ranges::count(callee.candidates, each.ref, &Candidate::ref) == 0)

@@ -5,8 +5,6 @@
 namespace ombre::check {
 namespace {
 
-constexpr size_t kMostCandidatesShown = 6;
-
 bool hasDefaultValue(const Parameter& parameter) {
   const syntax::Decl* source = parameter.decl != nullptr ? parameter.decl->syntax : nullptr;
   return source != nullptr && source->to<syntax::VariableDecl>().value != nullptr;
@@ -184,21 +182,6 @@ int Checker::compare(const Match& a, const Match& b) {
   if ((a.shape == nullptr) != (b.shape == nullptr)) return a.shape == nullptr ? -1 : 1;
   // The library's overloads that tie do the same thing, and so do the requirements that one member satisfies.
   return a.ref.decl->isBuiltIn() || a.ref.decl->isRequirement() ? -1 : 0;
-}
-
-bool Checker::cannotTake(const Decl& function, bool hasReceiver, const Exprs& arguments) {
-  if (function.header != Progress::Done || !function.isCallable()) return false;
-  const auto parameters =
-      std::span(function.signature.parameters).subspan(hasReceiver && function.signature.hasThis ? 1 : 0);
-  if (arguments.empty() || parameters.empty()) return !arguments.empty();
-  const Type wanted = parameters[0].type;
-  const Type given = arguments[0]->type;
-  const auto isUsersStruct = [](Type type) {
-    return type->is(TypeKind::Struct) && !type->generic && !type->decl->isBuiltIn();
-  };
-  if (wanted == given || !isUsersStruct(wanted) || program_.hasImplicitConstructors()) return false;
-  if (isUsersStruct(given)) return given->decl->header == Progress::Done && given->decl->bases.empty();
-  return !given->generic && isNumeric(given);
 }
 
 std::optional<Match> Checker::bestMatch(const Meaning& callee, const Exprs& arguments) {

@@ -97,6 +97,7 @@ class Program {
   const Decls& conformingExtensions() const { return conformingExtensions_; }
   bool hasImplicitConstructors() const { return hasImplicitConstructors_; }
   bool userDeclares(std::string_view name) const { return userNames_.contains(name); }
+  size_t timesUserDeclares(std::string_view name) const { return userDeclares(name) ? userNames_.at(name) : 0; }
   /// The declaration whose members a type has, or null.
   Decl* declOf(Type type);
   /// Its generic parameters as arguments, and with `inside` those that its members have.
@@ -125,6 +126,8 @@ class Program {
   std::map<std::pair<Type, Decl*>, Types> supertypes;
   std::map<DeclRef, Decl*> witnesses;
   std::unordered_map<Type, bool> initialisedTypes;
+  /// Lists of overloads, known by their first and their length, by the struct that they take first.
+  std::map<std::pair<Decl*, size_t>, std::unordered_map<Type, Decls>> overloads;
   /// The user's calls of differentiable functions, by callee.
   std::unordered_map<const Decl*, std::vector<CallSite>> callSites;
   /// The user's functions whose bodies have no error.
@@ -172,7 +175,7 @@ class Program {
   std::unordered_map<const syntax::Decl*, Decl*> coreExtensions_;
   std::unordered_map<std::string_view, Decls> extensions_;
   Decls conformingExtensions_;
-  std::unordered_set<std::string_view> userNames_;
+  std::unordered_map<std::string_view, size_t> userNames_;
   std::vector<Obligation> obligations_;
   uint32_t openHeaders_ = 0;
   bool hasImplicitConstructors_ = false;  // Of the user's.

@@ -156,7 +156,7 @@ TEST_CASE("what is large but within the limits compiles") {
               kPullBack);
   checkWithin("static const float table[] = {" + times(3'000, "@,") + "};",
               "[ForceUnroll] for (int i = 0; i < 3000; i++) x += table[i] * data[i];");
-  checkWithin(times(2'000, "struct A@ {} float g(A@ a) { return @; }"), times(2'000, "x += g(A@());"));
+  checkWithin(times(5'000, "struct A@ {} float g(A@ a) { return @; }"), times(5'000, "x += g(A@());"));
 }
 
 }  // namespace ombre

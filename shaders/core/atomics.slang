@@ -102,11 +102,11 @@ ASSIGNING(^, xor, INTEGER)
 STEPPING(++, increment, + T(1))
 STEPPING(--, decrement, - T(1))
 
-#define REDUCTION(name, BOUND, operation, ...)             \
-    void __atomic_reduce_##name<BOUND>(__VA_ARGS__, ORDER) \
-    {                                                      \
-        __release(order);                                  \
-        __acquired(operation, order);                      \
+#define REDUCTION(name, BOUND, operation, ...)                    \
+    public void __atomic_reduce_##name<BOUND>(__VA_ARGS__, ORDER) \
+    {                                                             \
+        __release(order);                                         \
+        __acquired(operation, order);                             \
     }
 REDUCTION(add, NUMBER, __atomicAdd(place, value), __ref T place, T value)
 REDUCTION(sub, NUMBER, __atomicAdd(place, T(0) - value), __ref T place, T value)

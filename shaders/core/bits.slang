@@ -89,6 +89,6 @@ uint __highWord<INTEGER>(T x)
 
 // Conversions that generic code uses.
 
-[__elementwise] [Differentiable] T __realCast<SCALAR, U : __BuiltinType>(U x) { return T(x); }
-[__elementwise] T __intCast<SCALAR, U : __BuiltinType>(U x) { return T(x); }
-[__elementwise] T __int_cast<SCALAR, U : __BuiltinType>(U x) { return T(x); }
+[__elementwise] [Differentiable] public T __realCast<SCALAR, U : __BuiltinType>(U x) { return T(x); }
+[__elementwise] public T __intCast<SCALAR, U : __BuiltinType>(U x) { return T(x); }
+[__elementwise] public T __int_cast<SCALAR, U : __BuiltinType>(U x) { return T(x); }

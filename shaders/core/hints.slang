@@ -7,5 +7,5 @@
 [Differentiable] T asDynamicUniform<T>(T value) { return value; }
 
 // In generic code a float and its differential have different types, though they are the same number.
-[Differentiable] T __slang_noop_cast<T, U>(U value) { return reinterpret<T>(value); }
-[Differentiable] T.Differential __mul_p_d<REAL>(T factor, T.Differential tangent) { return factor * tangent; }
+[Differentiable] public T __slang_noop_cast<T, U>(U value) { return reinterpret<T>(value); }
+[Differentiable] public T.Differential __mul_p_d<REAL>(T factor, T.Differential tangent) { return factor * tangent; }

@@ -11,7 +11,7 @@ REFUSE(ddx) REFUSE(ddy) REFUSE(ddx_fine) REFUSE(ddy_fine) REFUSE(ddx_coarse) REF
 REFUSE(clip) REFUSE(IsHelperLane) REFUSE(InputPatch) REFUSE(OutputPatch) REFUSE(PointStream) REFUSE(LineStream)
 REFUSE(TriangleStream) REFUSE(SubpassInput) REFUSE(SetMeshOutputCounts) REFUSE(DispatchMesh)
 REFUSE(RasterizerOrderedStructuredBuffer) REFUSE(RasterizerOrderedByteAddressBuffer)
-REFUSE(RasterizerOrderedTexture2D)
+REFUSE(RasterizerOrderedBuffer) REFUSE(RasterizerOrderedTexture2D)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("cooperative vectors and matrices")] struct name;
@@ -34,4 +34,16 @@ REFUSE(ResourceDescriptorHeap) REFUSE(SamplerDescriptorHeap) REFUSE(getDescripto
 
 #define REFUSE(name) [__unsupported("the Vulkan memory model")] struct name;
 REFUSE(loadCoherent) REFUSE(storeCoherent)
+#undef REFUSE
+
+#define REFUSE(name) [__unsupported("shader clocks")] struct name;
+REFUSE(getRealtimeClock) REFUSE(getRealtimeClockLow)
+#undef REFUSE
+
+#define REFUSE(name) [__unsupported("strings as values")] struct name;
+REFUSE(NativeString) REFUSE(getStringHash)
+#undef REFUSE
+
+#define REFUSE(name) [__unsupported("sparse textures")] struct name;
+REFUSE(CheckAccessFullyMapped)
 #undef REFUSE

@@ -30,6 +30,10 @@ bool hasDefault(const Decl& requirement) {
 bool Solver::canSee(const Decl& decl) const {
   if (context_->module == nullptr || decl.is(DeclKind::Namespace)) return true;
   const Module* here = context_->module;
+  // The library's helpers trust their arguments.
+  const bool isHelper = decl.isBuiltIn() && decl.is(DeclKind::Function) && decl.name.starts_with("__") &&
+                        decl.name != "__init" && !decl.has(Modifier::Public);
+  if (isHelper && !context_->isBuiltIn()) return false;
   if (decl.visibility == Visibility::Private && decl.owner()->isContainer()) {
     for (const Decl* each = context_; each != nullptr; each = each->parent)
       if (privateScope(each) == privateScope(decl.owner())) return true;

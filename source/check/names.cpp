@@ -130,7 +130,8 @@ Candidates Checker::findOutward(std::string_view name, Decl* from, const Exprs& 
     if (scope == function_.decl && add(findUsed(localUsings_, name))) return found;
   }
   Candidates builtIn;
-  for (Decl* each : program_.core(name)) builtIn.push_back({{each}});
+  for (Decl* each : program_.core(name))
+    if (canSee(*each)) builtIn.push_back({{each}});
   add(std::move(builtIn));
   return found;
 }

@@ -28,7 +28,7 @@ typealias ImmutablePtr<T, let space : AddressSpace = AddressSpace.Device> = Ptr<
 /// As a function's result: it gives a place, which the caller may assign.
 struct Ref<T> {}
 
-__intrinsic_op(address_of) Ptr<T> __getAddress<T>(__constref T place);
+public __intrinsic_op(address_of) Ptr<T> __getAddress<T>(__constref T place);
 __intrinsic_op(bit_cast) To bit_cast<To, From>(From value);
 /// Like bit_cast, but the sizes may differ: missing bytes are zero.
 __intrinsic_op(reinterpret) To reinterpret<To, From>(From value);
@@ -36,12 +36,12 @@ __intrinsic_op(reinterpret) To reinterpret<To, From>(From value);
 __intrinsic_op(dynamic_object) T createDynamicObject<T, Data>(uint id, Data data);
 T createDynamicObject<T>(uint id) { return createDynamicObject<T>(id, 0u); }
 __intrinsic_op(static_assert) void static_assert(bool holds, String message);
-__intrinsic_op(zero) T __default<T>();
-int __sizeOf<T>() { return sizeof(T); }
-int __alignOf<T>() { return alignof(T); }
-__intrinsic_op(bitcast) int16_t __floatAsInt(half value);
-__intrinsic_op(bitcast) int __floatAsInt(float value);
-__intrinsic_op(bitcast) int64_t __floatAsInt(double value);
+public __intrinsic_op(zero) T __default<T>();
+public int __sizeOf<T>() { return sizeof(T); }
+public int __alignOf<T>() { return alignof(T); }
+public __intrinsic_op(bitcast) int16_t __floatAsInt(half value);
+public __intrinsic_op(bitcast) int __floatAsInt(float value);
+public __intrinsic_op(bitcast) int64_t __floatAsInt(double value);
 
 [Differentiable] T[N] makeArrayFromElement<T, let N : int>(T element)
 {

@@ -22,6 +22,7 @@ struct Real {
   Real apply(Op op, Real other) const { return of(b->binary(op, value, other.value)); }
   Value test(Op op, Real other) const { return b->compare(op, value, other.value); }
   Value is(double number) const { return test(Op::Eq, of(number)); }
+  Value is(Op test) const { return b->emit(test, ir::kBool, {value}); }
 };
 
 Real operator-(Real x) { return x.apply(Op::Neg); }
@@ -35,12 +36,25 @@ Real scale(Real seed, Real factor) { return seed.apply(Op::Scale, factor); }
 /// Slang's value at the pole: 0.5 / sqrt(1e-7).
 constexpr double kSqrtSlopeAtZero = 1581.1388300841897;
 
+/// A factor that brings the larger of two numbers to one, so that their squares stay in range.
+Real unitFor(Real x, Real y) { return x.of(1.0) / x.apply(Op::Abs).apply(Op::Max, y.apply(Op::Abs)); }
+
+Real slopeOfAngle(size_t operand, Real y, Real x) {
+  const Real unit = unitFor(x, y), u = x * unit, v = y * unit;
+  return (operand == 0 ? u : -v) * (unit / (u * u + v * v));
+}
+
+/// Whether the operation can give a finite result for an infinite operand, as the division in a sigmoid does.
+bool squashes(Op op, size_t operand) {
+  return (op == Op::Div && operand == 1) || op == Op::Rsqrt || (op >= Op::Pow && op <= Op::Exp2) || op == Op::Atan ||
+         op == Op::Tanh;
+}
+
 /// The slope of a smooth function of `x`, whose value there is `r`.
 Real slopeOf(Op op, Real x, Real r) {
   const Real one = x.of(1.0);
   switch (op) {
     case Op::Sqrt: return either(x.is(0), x.of(kSqrtSlopeAtZero), x.of(0.5) / r);
-    case Op::Rsqrt: return x.of(-0.5) * r * r * r;
     case Op::Exp: return r;
     case Op::Exp2: return r * x.of(std::numbers::ln2);
     case Op::Log: return one / x;
@@ -58,8 +72,11 @@ Real slopeOf(Op op, Real x, Real r) {
       const Real e = (either(x.test(Op::Lt, x.of(0.0)), x, -x) * x.of(2.0)).apply(Op::Exp);
       return x.of(4.0) * e / ((one + e) * (one + e));
     }
-    case Op::Asinh: return (x * x + one).apply(Op::Rsqrt);
-    case Op::Acosh: return ((x - one) * (x + one)).apply(Op::Rsqrt);
+    case Op::Asinh: {
+      const Real unit = unitFor(x, one), u = x * unit;
+      return unit * (u * u + unit * unit).apply(Op::Rsqrt);
+    }
+    case Op::Acosh: return (x - one).apply(Op::Rsqrt) * (x + one).apply(Op::Rsqrt);
     case Op::Atanh: return one / ((one - x) * (one + x));
     default: throw InternalError("an operation has no derivative rule", x.b->origin.loc);
   }
@@ -67,9 +84,8 @@ Real slopeOf(Op op, Real x, Real r) {
 
 /// At a tie the two operands of min or max get half each. A NaN loses to any number.
 Real shareOfExtreme(Op op, Real own, Real other, Real seed) {
-  ir::FlowBuilder& b = *seed.b;
   const Value beats = op == Op::Max ? other.test(Op::Le, own) : own.test(Op::Le, other);
-  const Value wins = b.binary(Op::Or, beats, b.emit(Op::IsNan, ir::kBool, {other.value}));
+  const Value wins = seed.b->binary(Op::Or, beats, other.is(Op::IsNan));
   return either(wins, seed * either(own.test(Op::Eq, other), seed.of(0.5), seed.of(1.0)), seed.of(0.0));
 }
 
@@ -80,7 +96,8 @@ Real shareOfBounded(Op op, size_t operand, Real x, Real bound, Real seed) {
 
 Real slopeOfPower(size_t operand, Real x, Real y, Real r) {
   if (operand == 1) return either(x.test(Op::Le, x.of(0.0)), x.of(0.0), r * x.apply(Op::Log));
-  return either(x.is(0), either(y.is(1), x.of(1.0), x.of(0.0)), y * x.apply(Op::Pow, y - x.of(1.0)));
+  const Value isPole = x.b->binary(Op::And, x.is(0), y.test(Op::Le, y.of(1.0)));
+  return either(isPole, either(y.is(1), x.of(1.0), x.of(0.0)), y * x.apply(Op::Pow, y - x.of(1.0)));
 }
 
 /// Each lane gets the sum of `seed` over the lanes that name it in `source`.
@@ -148,6 +165,9 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
   const Real x = seed.of(primal.operands[0]), y = seed.of(primal.operands[1]), r = seed.of(primal.result);
   const Real own = operand == 0 ? x : y, other = operand == 0 ? y : x;
   const Real zero = seed.of(0.0);
+  // What has overflowed has an infinite tangent too, and no longer moves a result that is finite.
+  if (mode == Mode::Forward && squashes(primal.op, operand))
+    seed = either(seed.b->binary(Op::And, own.is(Op::IsInf), seed.b->unary(Op::Not, r.is(Op::IsInf))), zero, seed);
   const auto times = [&](Real amount, Real factor) {
     if (mode != Mode::ForwardForReverse) return scale(amount, factor);
     // Only these have an infinite slope where their value is finite.
@@ -173,7 +193,9 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::AtLeast: return shareOfBounded(primal.op, operand, x, y, seed);
     case Op::Abs: return either(x.is(0), zero, either(x.test(Op::Lt, zero), -seed, seed));
     case Op::Pow: return times(seed, slopeOfPower(operand, x, y, r));
-    case Op::Atan2: return times(seed, (operand == 0 ? y : -x) / (x * x + y * y));
+    // The cube of the result is out of range long before the derivative is.
+    case Op::Rsqrt: return times(times(seed, r), r.of(-0.5) * r * r);
+    case Op::Atan2: return times(seed, slopeOfAngle(operand, x, y));
     default: return ir::isWave(primal.op) ? acrossLanes(primal, x, seed, mode) : times(seed, slopeOf(primal.op, x, r));
   }
 }

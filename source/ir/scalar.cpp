@@ -136,8 +136,10 @@ std::optional<Scalar> convert(TypeId to, Scalar from, Rounding rounding) {
   if (to == kBool) return Scalar{kBool, equal(from, {from.type, 0}) ? 0U : 1U};
   if (!isFloat(from.type)) {
     if (!isFloat(to)) return Scalar::ofInteger(to, from.bits);
-    return makeFloat(to, isSigned(from.type) ? static_cast<double>(from.asSigned()) : static_cast<double>(from.bits),
-                     rounding);
+    // By way of a double, a long integer would be rounded twice.
+    const bool isSingle = to == kF32 && rounding == Rounding::ToType;
+    const auto rounded = [&](auto whole) { return isSingle ? static_cast<float>(whole) : static_cast<double>(whole); };
+    return makeFloat(to, isSigned(from.type) ? rounded(from.asSigned()) : rounded(from.bits), rounding);
   }
   if (isFloat(to)) return makeFloat(to, from.asFloat(), rounding);
   const double whole = std::trunc(from.asFloat());

@@ -7,6 +7,10 @@
 
 [Differentiable] float reciprocal(float x) { return rcp(x); }
 [Differentiable] float logarithm(float x) { return log(x); }
+[Differentiable] half direction(half x) { return normalize(half2(x, 0.012h)).x; }
+[Differentiable] float areaSine(float x) { return asinh(x); }
+[Differentiable] float power(float x, no_diff float n) { return pow(x, n); }
+[Differentiable] float slopeOfPower(float x, no_diff float n) { return fwd_diff(power)(diffPair(x, 1.0), n).d; }
 [Differentiable] float dropsNans(float x)
 {
     return max(sqrt(x), 0.5) + min(0.5, log(x)) + max(log(x), 2 * x) + min(3 * x, sqrt(x));
@@ -37,6 +41,16 @@ void computeMain()
     NEAR(float2(negative.d, fwd_diff(dropsNans)(diffPair(F(-3), 1.0)).d), float2(5));
     HOLDS(isinf(fwd_diff(logarithm)(diffPair(F(0), 1.0)).d));
 
+    SLOPE(1 / (1 + exp(-x)), -100, 0, 0)
+    SLOPE(tanh(exp(x)) + exp(-exp(x)), 100, 1, 0)
+    NEAR(fwd_diff(slopeOfPower)(diffPair(F(0), 1.0), F(2)).d, 2);
+
+    SLOPE(normalize(float2(x, 4e-15)).x, 3e-15, 0.6, 1.28e14)
+    SLOPE(1e15 * normalize(float2(x, 4e15)).x, 3e15, 6e14, 0.128)
+    HOLDS(abs(fwd_diff(direction)(diffPair(half(F(0.009)), 1.0h)).d - 42.67) < 0.5);
+    SLOPE(1e25 * atan2(x, F(1e25)), 1e25, 7.853982e24, 0.5)
+    SLOPE(atan2(x, F(1e-25)), 1e-25, 0.7853982, 5e24)
+    NEAR(1e25 * fwd_diff(areaSine)(diffPair(F(1e25), 1.0)).d, 1);
     SLOPE(sqrt(x), 1e-12, 1e-6, 5e5)
     SLOPE(rcp(x), 1e-6, 1e6, -1e12)
     SLOPE(1e6 * pow(x, 1.5), 1e-8, 1e-6, 150)

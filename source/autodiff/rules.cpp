@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "autodiff/real.h"
+#include "autodiff/wave_rules.h"
 #include "base/diagnostics.h"
 
 namespace ombre::autodiff {
@@ -10,28 +12,6 @@ namespace {
 
 using ir::Op;
 using ir::Value;
-
-/// A value with operators, so that rules read as formulas.
-struct Real {
-  ir::FlowBuilder* b;
-  Value value;
-
-  Real of(Value other) const { return {b, other}; }
-  Real of(double number) const { return of(b->like(value, number)); }
-  Real apply(Op op) const { return of(b->unary(op, value)); }
-  Real apply(Op op, Real other) const { return of(b->binary(op, value, other.value)); }
-  Value test(Op op, Real other) const { return b->compare(op, value, other.value); }
-  Value is(double number) const { return test(Op::Eq, of(number)); }
-  Value is(Op test) const { return b->emit(test, ir::kBool, {value}); }
-};
-
-Real operator-(Real x) { return x.apply(Op::Neg); }
-Real operator+(Real x, Real y) { return x.apply(Op::Add, y); }
-Real operator-(Real x, Real y) { return x.apply(Op::Sub, y); }
-Real operator*(Real x, Real y) { return x.apply(Op::Mul, y); }
-Real operator/(Real x, Real y) { return x.apply(Op::Div, y); }
-Real either(Value condition, Real x, Real y) { return x.of(x.b->select(condition, x.value, y.value)); }
-Real scale(Real seed, Real factor) { return seed.apply(Op::Scale, factor); }
 
 /// Slang's value at the pole: 0.5 / sqrt(1e-7).
 constexpr double kSqrtSlopeAtZero = 1581.1388300841897;
@@ -41,7 +21,7 @@ Real unitFor(Real x, Real y) { return x.of(1.0) / x.apply(Op::Abs).apply(Op::Max
 
 Real slopeOfAngle(size_t operand, Real y, Real x) {
   const Real unit = unitFor(x, y), u = x * unit, v = y * unit;
-  return (operand == 0 ? u : -v) * (unit / (u * u + v * v));
+  return either(unit.is(0), unit, (operand == 0 ? u : -v) * (unit / (u * u + v * v)));
 }
 
 /// Whether the operation can give a finite result for an infinite operand, as the division in a sigmoid does.
@@ -74,7 +54,7 @@ Real slopeOf(Op op, Real x, Real r) {
     }
     case Op::Asinh: {
       const Real unit = unitFor(x, one), u = x * unit;
-      return unit * (u * u + unit * unit).apply(Op::Rsqrt);
+      return either(unit.is(0), unit, unit * (u * u + unit * unit).apply(Op::Rsqrt));
     }
     case Op::Acosh: return (x - one).apply(Op::Rsqrt) * (x + one).apply(Op::Rsqrt);
     case Op::Atanh: return one / ((one - x) * (one + x));
@@ -100,75 +80,14 @@ Real slopeOfPower(size_t operand, Real x, Real y, Real r) {
   return either(isPole, either(y.is(1), x.of(1.0), x.of(0.0)), y * x.apply(Op::Pow, y - x.of(1.0)));
 }
 
-/// Each lane gets the sum of `seed` over the lanes that name it in `source`.
-Real sumFromReaders(Real seed, Value source) {
-  ir::FlowBuilder& b = *seed.b;
-  const Value lane = b.emit(Op::LaneIndex, ir::kU32, {});
-  const ir::Body& body = b.body();
-  if (b.constantOf(source)) return either(b.compare(Op::Eq, lane, source), seed.apply(Op::WaveSum), seed.of(0.0));
-  if (body.op(source) == Op::Xor && body.operand(source, 0) == lane && b.constantOf(body.operand(source, 1)))
-    return seed.of(b.emit(Op::WaveShuffle, b.type(seed.value), {seed.value, source}));
-  const ir::Cell sum = b.declare(seed.of(0.0).value), each = b.declare(b.u32(0));
-  b.loop({}, [&] {
-    const Value at = b.get(each);
-    const Real total = either(b.compare(Op::Eq, source, at), seed, seed.of(0.0)).apply(Op::WaveSum);
-    b.set(sum, b.select(b.compare(Op::Eq, lane, at), total.value, b.get(sum)));
-    b.set(each, b.add(at, b.u32(1)));
-    return b.compare(Op::Lt, b.get(each), b.emit(Op::LaneCount, ir::kU32, {}));
-  });
-  return seed.of(b.get(sum));
-}
-
-/// A sum over the lanes, or over those below; or the transpose of that.
-Real laneSum(Op op, Real seed, Mode mode) {
-  if (op == Op::WaveSum || mode == Mode::Forward) return seed.apply(op);
-  return seed.apply(Op::WaveSum) - seed.apply(Op::WavePrefixSum) - seed;
-}
-
-/// The partial by one factor is the product of the others. With zeros among them it takes more than a division.
-Real throughProduct(Op op, Real x, Real seed, Mode mode) {
-  const Op sum = op == Op::WaveProduct ? Op::WaveSum : Op::WavePrefixSum;
-  const Real zero = x.of(0.0), one = x.of(1.0);
-  const Real isZero = either(x.is(0), one, zero), nonzero = either(x.is(0), one, x);
-  const Real zeros = isZero.apply(sum), product = nonzero.apply(op);
-  const auto term = [&](Real input, Real output) {
-    return mode == Mode::Forward ? scale(laneSum(sum, scale(seed, input), mode), output)
-                                 : scale(laneSum(sum, scale(seed, output), mode), input);
-  };
-  return term(one / nonzero, either(zeros.is(0), product, zero)) + term(isZero, either(zeros.is(1), product, zero));
-}
-
-Real acrossLanes(const Primal& primal, Real x, Real seed, Mode mode) {
-  ir::FlowBuilder& b = *seed.b;
-  switch (primal.op) {
-    case Op::WaveSum:
-    case Op::WavePrefixSum: return laneSum(primal.op, seed, mode);
-    case Op::WaveProduct:
-    case Op::WavePrefixProduct: return throughProduct(primal.op, x, seed, mode);
-    case Op::WaveFirst:
-      return mode == Mode::Forward
-                 ? seed.apply(Op::WaveFirst)
-                 : either(b.emit(Op::WaveElect, ir::kBool, {}), seed.apply(Op::WaveSum), seed.of(0.0));
-    case Op::WaveShuffle:
-      return mode == Mode::Forward ? seed.apply(Op::WaveShuffle, seed.of(primal.operands[1]))
-                                   : sumFromReaders(seed, primal.operands[1]);
-    default: {
-      const Value wins = x.test(Op::Eq, x.of(primal.result));
-      const Real winners = either(wins, x.of(1.0), x.of(0.0)).apply(Op::WaveSum);
-      return mode == Mode::Forward ? either(wins, seed, x.of(0.0)).apply(Op::WaveSum) / winners
-                                   : either(wins, seed.apply(Op::WaveSum) / winners, x.of(0.0));
-    }
-  }
-}
-
 Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
   const Real x = seed.of(primal.operands[0]), y = seed.of(primal.operands[1]), r = seed.of(primal.result);
   const Real own = operand == 0 ? x : y, other = operand == 0 ? y : x;
   const Real zero = seed.of(0.0);
-  // What has overflowed has an infinite tangent too, and no longer moves a result that is finite.
-  if (mode == Mode::Forward && squashes(primal.op, operand))
-    seed = either(seed.b->binary(Op::And, own.is(Op::IsInf), seed.b->unary(Op::Not, r.is(Op::IsInf))), zero, seed);
   const auto times = [&](Real amount, Real factor) {
+    // A tangent that has overflowed does not move a result that has gone flat.
+    if (mode == Mode::Forward && squashes(primal.op, operand))
+      amount = either(seed.b->binary(Op::And, factor.is(0), amount.is(Op::IsInf)), zero, amount);
     if (mode != Mode::ForwardForReverse) return scale(amount, factor);
     // Only these have an infinite slope where their value is finite.
     const Op op = primal.op;
@@ -196,7 +115,7 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     // The cube of the result is out of range long before the derivative is.
     case Op::Rsqrt: return times(times(seed, r), r.of(-0.5) * r * r);
     case Op::Atan2: return times(seed, slopeOfAngle(operand, x, y));
-    default: return ir::isWave(primal.op) ? acrossLanes(primal, x, seed, mode) : times(seed, slopeOf(primal.op, x, r));
+    default: return ir::isWave(primal.op) ? acrossLanes(primal, seed, mode) : times(seed, slopeOf(primal.op, x, r));
   }
 }
 

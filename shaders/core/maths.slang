@@ -100,7 +100,11 @@ MATHS __intrinsic_op(pow) T powr<REAL>(T x, T y);
 MATHS T exp10<REAL>(T x) { return exp2(x * T(3.321928094887362348l)); }
 MATHS T log10<REAL>(T x) { return log2(x) * T(0.301029995663981195l); }
 
-MATHS T ldexp<REAL>(T x, T exponent) { return x * exp2(exponent); }
+MATHS T ldexp<REAL>(T x, T exponent)
+{
+    if (sizeof(T) == 2) return T(ldexp(float(x), float(exponent)));
+    return x * exp2(exponent);
+}
 // In two steps, since the whole power may not fit where the product does. The select keeps a driver from joining them.
 MATHS T ldexp<REAL, E : __BuiltinIntegerType>(T x, E exponent)
 {
@@ -146,8 +150,10 @@ MATHS void sincos<REAL>(T x, out T sine, out T cosine)
 }
 
 #define PI 3.141592653589793238l
-MATHS T sinpi<REAL>(T x) { return sin(x * T(PI)); }
-MATHS T cospi<REAL>(T x) { return cos(x * T(PI)); }
-MATHS T tanpi<REAL>(T x) { return tan(x * T(PI)); }
+// Whole turns come off exactly, before pi is rounded.
+MATHS T __halfTurns<REAL>(T x) { return (x - T(2) * round(x * T(0.5))) * T(PI); }
+MATHS T sinpi<REAL>(T x) { return sin(__halfTurns(x)); }
+MATHS T cospi<REAL>(T x) { return cos(__halfTurns(x)); }
+MATHS T tanpi<REAL>(T x) { return tan(__halfTurns(x)); }
 MATHS T radians<REAL>(T x) { return x * T(PI / 180); }
 MATHS T degrees<REAL>(T x) { return x * T(180 / PI); }

@@ -97,8 +97,9 @@ Value quotient(Folder& b, Value x, Value y) {
 Value power(Folder& b, Value x, Value y) {
   const std::optional<Scalar> exponent = b.constantOf(y);
   if (!exponent) return {};
-  const double n = exponent->asFloat();
-  if (n != std::floor(n) || n < 0 || n > kLargestExpandedPower) return {};
+  const double n = std::abs(exponent->asFloat());
+  if (n != std::floor(n) || n > kLargestExpandedPower) return {};
+  if (exponent->asFloat() < 0) x = b.div(b.like(x, 1), x);
   Value result = b.like(x, 1);
   for (int bit = kLargestExpandedPower; bit != 0; bit /= 2) {
     result = b.mul(result, result);

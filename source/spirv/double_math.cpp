@@ -164,6 +164,7 @@ Real sine(Real x, int quarters) {
   const Real turns = (x * (2 / kPi)).round();
   Real rest = x;
   for (const double part : {0x1.921fb544p+0, 0x1.0b4611a6p-34, 0x1.3198a2e037073p-69}) rest = rest - turns * part;
+  rest = rest.unless(x.lift(1) < rest.abs(), 0);  // Where no digit is left, the result still stays in range.
   const Real q = -(rest * rest);
   const Real sin = rest * series(q, 9, [](int n) { return factorial(2 * n + 1); });
   const Real cos = series(q, 10, [](int n) { return factorial(2 * n); });

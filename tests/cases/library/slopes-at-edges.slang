@@ -43,6 +43,11 @@ void computeMain()
 
     SLOPE(1 / (1 + exp(-x)), -100, 0, 0)
     SLOPE(tanh(exp(x)) + exp(-exp(x)), 100, 1, 0)
+    SLOPE(exp(-1 / x), 1e-20, 0, 0)
+    SLOPE(pow(x, -2), -2, 0.25, 0.25)
+    SLOPE(sinpi(x), 100000.25, 0.7071068, 2.221441)
+    HOLDS(abs(sin(double(F(1e18)))) <= 1);
+    NEAR(float(ldexp(half(F(0.0009765625)), half(F(20)))), 1024);
     NEAR(fwd_diff(slopeOfPower)(diffPair(F(0), 1.0), F(2)).d, 2);
 
     SLOPE(normalize(float2(x, 4e-15)).x, 3e-15, 0.6, 1.28e14)

@@ -36,6 +36,7 @@ class Pipeline {
     settle();
     while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
     take("select elements", simplify::promoteVariables(module_, body_, simplify::Indices::Any));
+    take("select pushed elements", simplify::selectPushedElements(module_, body_));
     take("fuse twins", simplify::fuseTwins(module_, body_));
     take("expand scales", simplify::expandScales(module_, body_));
     if (target.subgroups) take("keep lanes in step", simplify::keepLanesInStep(module_, body_));

@@ -11,6 +11,7 @@
 #include "ir/variation.h"
 #include "simplify/lane_sums.h"
 #include "simplify/passes.h"
+#include "simplify/revisits.h"
 #include "simplify/slots.h"
 
 namespace ombre::simplify {
@@ -41,6 +42,9 @@ class AtomicMerger : public ir::Rewriter {
 
   ir::Body run() {
     variations_ = ir::guessVariations(old);
+    ir::forEachInst(old, old.entry, [&](Value value) {
+      if (!canWait(value)) revisits_.note(value);
+    });
     rewriteAndFlush(old.entry);
     return std::move(mapping_.made);
   }
@@ -51,6 +55,7 @@ class AtomicMerger : public ir::Rewriter {
     Variation variation;
     uint64_t memory;
     ir::Origin origin;
+    bool isRevisited;
   };
   /// An add that leaves the If or Loop being rewritten.
   struct Leaving {
@@ -113,7 +118,8 @@ class AtomicMerger : public ir::Rewriter {
     return {{slot ? pathTo(address, *slot) : pathTo(address), amount},
             variations_[address],
             ir::memoryOf(types, old, address),
-            old[add].origin};
+            old[add].origin,
+            revisits_.follow(add)};
   }
 
   void wait(const Waiting& add) {
@@ -124,6 +130,7 @@ class AtomicMerger : public ir::Rewriter {
       return waiting_.push_back(add);
     }
     same->term.value = b.add(same->term.value, add.term.value);
+    same->isRevisited = same->isRevisited || add.isRevisited;
     same->term.conditional = same->term.conditional && add.term.conditional;
   }
 
@@ -131,18 +138,20 @@ class AtomicMerger : public ir::Rewriter {
     while (!waiting_.empty()) {
       const Waiting first = waiting_.front();
       std::vector<Term> group;
+      Target target = target_;
       std::erase_if(waiting_, [&](const Waiting& other) {
         const bool joins =
             other.variation == first.variation && other.term.path.resembles(b.body(), first.term.path) &&
             (first.variation == Variation::Uniform || std::ranges::equal(other.term.path.steps, first.term.path.steps,
                                                                          {}, &Path::Step::base, &Path::Step::base));
         if (joins) group.push_back(other.term);
+        if (joins && other.isRevisited) target.subgroups = false;
         return joins;
       });
       Sharing sharing = first.variation == Variation::Uniform ? Sharing::All : Sharing::Some;
-      if (!target_.subgroups || first.variation == Variation::Distinct) sharing = Sharing::None;
+      if (!target.subgroups || first.variation == Variation::Distinct) sharing = Sharing::None;
       const ir::Origin resumed = std::exchange(b.origin, first.origin);
-      addTerms(b, group, sharing, target_);
+      addTerms(b, group, sharing, target);
       b.origin = resumed;
     }
   }
@@ -189,6 +198,7 @@ class AtomicMerger : public ir::Rewriter {
         if (observes(region, waiting)) return;
         same = leaving.insert(same, {waiting, b.declare(b.zero(old.type(add)))});
       }
+      same->waiting.isRevisited = same->waiting.isRevisited || waiting.isRevisited;
       sums_[add] = same->sum;
     };
     for (const ir::BlockId block : old[region].blocks)
@@ -216,6 +226,7 @@ class AtomicMerger : public ir::Rewriter {
   }
 
   ir::Nesting nesting_;
+  Revisits revisits_{types, old, nesting_};
   const Target& target_;
   Table<Value, bool> used_;
   Table<Value, Variation> variations_;

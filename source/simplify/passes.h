@@ -23,6 +23,9 @@ enum class Indices : uint8_t { Constant, Any };
 /// Turns Vars into values, or into Tables. With Indices::Any, run-time indices become selects where that is cheaper.
 std::optional<ir::Body> promoteVariables(ir::Module& module, const ir::Body& body, Indices indices);
 
+/// Vulkan wants all threads to index push constants alike. Where they may not, this reads every element and selects.
+std::optional<ir::Body> selectPushedElements(ir::Module& module, const ir::Body& body);
+
 /// Runs as one the Ifs and Loops that repeat each other's work.
 std::optional<ir::Body> fuseTwins(ir::Module& module, const ir::Body& body);
 

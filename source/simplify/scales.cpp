@@ -65,6 +65,12 @@ class ScaleExpander : public ir::Rewriter {
     });
   }
 
+  /// Vulkan lets a driver assume that no float is NaN, and so drop a plain test.
+  Value hasBitsOfNan(Value value) {
+    const Value bits = b.emit(Op::Bitcast, ir::kU32, {b.convert(ir::kF32, value)});
+    return b.compare(Op::Lt, b.u32(0x7F80'0000), b.binary(Op::And, bits, b.u32(0x7FFF'FFFF)));
+  }
+
   void runTwiceIfNeeded(Value loop) {
     const Cells results = declareResults(loop);
     const auto run = [&](Run which) {
@@ -75,8 +81,7 @@ class ScaleExpander : public ir::Rewriter {
     run(Run::First);
     Value failed = b.boolean(false);
     for (size_t i = 0; i < results.size(); ++i)
-      if (scaled_[ir::Body::result(loop, i)] != 0)
-        failed = b.binary(Op::Or, failed, b.emit(Op::IsNan, ir::kBool, {b.get(results[i])}));
+      if (scaled_[ir::Body::result(loop, i)] != 0) failed = b.binary(Op::Or, failed, hasBitsOfNan(b.get(results[i])));
     b.when(failed, [&] { run(Run::Second); });
     run_ = Run::Only;
     bindResults(loop, results);

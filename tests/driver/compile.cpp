@@ -64,6 +64,26 @@ TEST_CASE("warnings can be turned off or made errors") {
   CHECK_FALSE(warned({.asErrors = {"user-warning"}}).ok());
 }
 
+TEST_CASE("a call and its derivatives share their loops") {
+  const auto sinesIn = [](const std::string& body) {
+    const std::string source = R"(
+      RWStructuredBuffer<float> data;
+      [Differentiable] float f(float2 p) { for (int i = 0; i < int(p.y); i++) p.x = sin(p.x) * p.y; return p.x; }
+      [numthreads(1, 1, 1)] void run() { float2 p = float2(data[0], data[1]); )" +
+                               body + "}";
+    const std::string all = compile({{"kernel.slang", source}}, {.dumpIr = true}).ir;
+    const size_t end = all.find("// After expand scales");
+    size_t sines = 0;
+    for (size_t at = all.find("= sin ", all.rfind("// After", end - 1)); at < end; at = all.find("= sin ", at + 1))
+      ++sines;
+    return sines;
+  };
+  const std::string tangent = "data[2] = fwd_diff(f)(diffPair(p, float2(1, 0))).d;";
+  CHECK(sinesIn("data[3] = f(p);" + tangent) == 1);
+  CHECK(sinesIn("for (int k = 0; k < 2; k++) data[k] = fwd_diff(f)(diffPair(p, float2(k, 1 - k))).d;") == 1);
+  CHECK(sinesIn("data[3] = f(2 * p);" + tangent) == 2);
+}
+
 TEST_CASE("a fault of ours is called one") {
   ir::Module module = ir::parse("fn @main() {\n  %0: f32 = add 1.0, 2\n}\nentry @main 1 1 1\n");
   SourceMap sources;

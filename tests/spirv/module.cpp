@@ -111,19 +111,26 @@ TEST_CASE("a struct with more fields than SPIR-V allows is refused") {
                     doctest::Contains("limit of 16383 fields"));
 }
 
-TEST_CASE("a call and its derivatives share their loops") {
-  const std::string orbit = R"([Differentiable] float f(float2 p) {
-    for (int i = 0; i < int(p.y); i++) p.x = sin(p.x) * p.y;
-    return p.x; })";
-  const auto sinesIn = [&](const std::string& body) {
-    const Listing it(kernel(orbit, "float2 p = float2(data[0], data[1]);" + body));
-    return it.operandsOf("Sin").size();
+TEST_CASE("lanes add for each other only where a barrier comes before the thread's next access") {
+  const auto shares = [](const std::string& after) {
+    const Listing it(kernel("RWStructuredBuffer<Atomic<float>> sums;", "sums[0].add(data[id]);" + after));
+    return !it.operandsOf("OpGroupNonUniformShuffle").empty();
   };
-  const std::string once = "data[2] = fwd_diff(f)(diffPair(p, float2(1, 0))).d;";
-  CHECK(sinesIn("data[3] = f(p);" + once) == sinesIn(once));
-  CHECK(sinesIn("for (int k = 0; k < 2; k++) data[k] = fwd_diff(f)(diffPair(p, float2(k, 1 - k))).d;") ==
-        sinesIn(once));
-  CHECK(sinesIn("data[3] = f(2 * p);" + once) > sinesIn(once));
+  CHECK(shares(""));
+  CHECK(shares("AllMemoryBarrierWithGroupSync(); data[id] = sums[0].load();"));
+  CHECK(!shares("data[id] = sums[0].load();"));
+  CHECK(!shares("if (data[9] > 0) AllMemoryBarrierWithGroupSync(); data[id] = sums[0].load();"));
+}
+
+TEST_CASE("threads do not index push constants differently") {
+  const Listing it(kernel("[[vk::push_constant]] cbuffer Pushed { float weights[4]; }", "data[id] = weights[id & 3];"));
+  size_t pushed = 0;
+  for (const Instruction& chain : it.operandsOf("OpAccessChain")) {
+    if (it.definitions.at(chain[0])[3] != "PushConstant") continue;
+    ++pushed;
+    CHECK(it.definitions.at(chain.back())[2] == "OpConstant");
+  }
+  CHECK(pushed == 4);
 }
 
 TEST_CASE("precise arithmetic may not be fused") {

@@ -1,5 +1,6 @@
 #include "targets.h"
 
+#include <algorithm>
 #include <spirv-tools/optimizer.hpp>
 #include <spirv_cross/spirv_hlsl.hpp>
 #include <spirv_cross/spirv_msl.hpp>
@@ -23,6 +24,11 @@ std::string glsl(const std::vector<uint32_t>& module) {
 
 std::string hlsl(const std::vector<uint32_t>& module) {
   spirv_cross::CompilerHLSL compiler(module);
+  // SPIRV-Cross would write them as GLSL does.
+  if (std::ranges::count(compiler.get_declared_extensions(), "SPV_EXT_shader_atomic_float_add") != 0)
+    throw std::runtime_error(
+        "HLSL cannot add halves or groupshared floats atomically, as this shader or its gradient does; use -target "
+        "spirv");
   compiler.set_hlsl_options({.shader_model = 66, .enable_16bit_types = true, .use_entry_point_name = true});
   compiler.remap_num_workgroups_builtin();
   return compiler.compile();

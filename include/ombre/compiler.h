@@ -25,6 +25,9 @@ using FileReader = std::function<std::optional<std::string>(const std::string& p
 struct Macro {
   std::string name;
   std::string value = "1";
+
+  /// From `NAME` or `NAME=VALUE`, as after -D.
+  static Macro parse(const std::string& definition);
 };
 
 /// `Default` is std140 for constant buffers and std430 for the others.

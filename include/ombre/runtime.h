@@ -210,7 +210,9 @@ class Arguments {
   /// Likewise, from bytes that are already laid out as Kernel::typeOf says.
   Arguments& setBytes(std::string_view name, std::span<const std::byte> bytes);
 
-  /// How many groups have at least these threads. A specialisation constant may decide their size.
+  /// The threads of a group, which a specialisation constant may decide.
+  std::array<uint32_t, 3> groupSize() const;
+  /// How many groups have at least these threads.
   Grid groupsCovering(Grid threads) const;
 
  private:

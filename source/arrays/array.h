@@ -18,6 +18,8 @@ using Number = long double;
 std::string_view nameOf(ScalarType type);
 /// On the host, where a bool is one byte.
 size_t sizeOf(ScalarType type);
+/// In a buffer or a specialisation constant, where a bool is a word.
+inline size_t sizeOnDevice(ScalarType type) { return type == ScalarType::Bool ? 4 : sizeOf(type); }
 constexpr bool isFloat(ScalarType type) { return type >= ScalarType::Float16; }
 
 Number load(ScalarType type, const std::byte* from);

@@ -173,6 +173,12 @@ Preprocessed preprocess(const std::vector<Source>& sources, const CompileOptions
 
 namespace ombre {
 
+Macro Macro::parse(const std::string& definition) {
+  const size_t equals = definition.find('=');
+  if (equals == std::string::npos) return {definition};
+  return {definition.substr(0, equals), definition.substr(equals + 1)};
+}
+
 Compilation compile(const std::vector<Source>& sources, const CompileOptions& options) {
   driver::Program program =
       driver::read(sources, options,

@@ -4,13 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <nlohmann/json.hpp>
+
+#include "base/json.h"
 
 namespace ombre::harness {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr std::array<std::string_view, 4> kVerdicts{"right", "wrong", "unchecked", "skipped"};
 constexpr std::array<std::string_view, 4> kMethodKeys{"differences", "forward", "backward", "reference"};
@@ -57,8 +55,7 @@ std::string tally(const Report& report) {
 }
 
 Json jsonOf(Figure figure) {
-  return {{"method", kMethodKeys.at(static_cast<size_t>(figure.method))},
-          {"value", std::isfinite(figure.value) ? Json(figure.value) : Json(fmt::format("{}", figure.value))}};
+  return {{"method", kMethodKeys.at(static_cast<size_t>(figure.method))}, {"value", jsonNumber(figure.value)}};
 }
 
 Json jsonOf(const Culprit& culprit) {
@@ -94,7 +91,7 @@ std::string toJson(std::span<const Report> reports) {
     if (report.verdict == Verdict::Wrong) entry["command"] = report.command;
   }
   const Json whole{{"status", exitStatus(reports)}, {"functions", functions}};
-  return whole.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return jsonText(whole);
 }
 
 int exitStatus(std::span<const Report> reports) {

@@ -13,8 +13,6 @@ namespace {
 using interpret::Address;
 using interpret::Cell;
 
-size_t bytesOf(ScalarType type) { return type == ScalarType::Bool ? 4 : arrays::sizeOf(type); }
-
 void collectPointers(const TypeLayout& type, std::vector<const TypeLayout*>& found) {
   if (type.kind == TypeKind::Pointer) found.push_back(&type);
   for (uint32_t i = 0; type.kind == TypeKind::Array && i < type.count; ++i) collectPointers(*type.element, found);
@@ -165,7 +163,8 @@ class Transfer {
     for (size_t cell = 0; cell < cells && !places.empty(); ++cell) {
       const arrays::Packing::Place place = places[cell % places.size()];
       const size_t offset = cell / places.size() * packing.stride() + place.offset;
-      if (offset + bytesOf(place.type) <= bytes) visit(cell, offset, bytesOf(place.type));
+      const size_t size = arrays::sizeOnDevice(place.type);
+      if (offset + size <= bytes) visit(cell, offset, size);
     }
   }
 

@@ -98,15 +98,15 @@ class Inspector {
     arguments.set(debug::kLogName, log);
     for (const std::string& name : subject_.outputs)
       arguments.set(name, Buffer(host_.device, kernel.typeOf(name).stride));
-    run.printed = Batch(host_.device).dispatch(arguments, groupsOf(kernel, arguments)).submit();
+    run.printed = Batch(host_.device).dispatch(arguments, groupsOf(arguments)).submit();
     run.log = log.read<uint32_t>();
     return run;
   }
 
-  Grid groupsOf(const Kernel& kernel, const Arguments& arguments) const {
+  Grid groupsOf(const Arguments& arguments) const {
     if (!subject_.isDispatch) return {};
     const Grid groups = host_.groups(arguments);
-    const std::array<uint32_t, 3> size = kernel.layout().groupSize;
+    const std::array<uint32_t, 3> size = arguments.groupSize();
     const std::array threads{uint64_t{groups.x} * size[0], uint64_t{groups.y} * size[1], uint64_t{groups.z} * size[2]};
     if (const debug::Thread thread = request_.thread.value_or(debug::Thread{});
         !std::ranges::equal(thread, threads, std::less())) {

@@ -3,22 +3,21 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
+
+#include "base/json.h"
 
 namespace ombre::inspect {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr std::array kSweepNames{"primal", "forward", "reverse"};
 
-/// JSON has no NaN or infinity, so those are strings. A float keeps only the digits that tell it from its neighbours.
+/// A float keeps only the digits that tell it from its neighbours.
 Json jsonOf(ir::Scalar scalar) {
   if (scalar.type == ir::kBool) return scalar.bits != 0;
   if (!ir::isFloat(scalar.type)) return ir::isSigned(scalar.type) ? Json(scalar.asSigned()) : Json(scalar.bits);
   const double number = scalar.asFloat();
-  if (!std::isfinite(number)) return toText(scalar);
-  return scalar.type == ir::kF32 ? Json::parse(fmt::format("{}", static_cast<float>(number))) : Json(number);
+  if (scalar.type != ir::kF32 || !std::isfinite(number)) return jsonNumber(number);
+  return Json::parse(fmt::format("{}", static_cast<float>(number)));
 }
 
 Json jsonOf(const Location& at) {
@@ -91,7 +90,7 @@ std::string toJson(const Inspection& inspection) {
       {"dropped", inspection.dropped},
       {"printed", inspection.printed.text},
       {"firstNonFinite", inspection.trail ? jsonOf(*inspection.trail) : Json()}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return jsonText(json);
 }
 
 }  // namespace ombre::inspect

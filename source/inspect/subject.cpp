@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "arrays/literal.h"
+#include "interpret/shapes.h"
 #include "ir/reach.h"
 #include "probe/probe.h"
 
@@ -14,14 +15,6 @@ namespace {
 using ir::Value;
 
 Error usageError(const std::string& text) { return {Error::Kind::Usage, text}; }
-
-uint64_t scalarCount(const ir::Types& types, ir::TypeId type) {
-  if (!types.isAggregate(type)) return 1;
-  if (types[type].kind != ir::Kind::Struct) return types.partCount(type) * scalarCount(types, types[type].element);
-  uint64_t count = 0;
-  for (const ir::Field& field : types.structOf(type).fields) count += scalarCount(types, field.type);
-  return count;
-}
 
 /// Writes a kernel that makes a probe's call. Each thing that the call takes is a uniform under the name that the user
 /// knows it by, and each that it gives has a buffer.
@@ -80,7 +73,7 @@ class CallerKernel {
     takeUniforms(record, prefix);
     std::vector<std::string> names;
     for (const ir::Field& field : fieldsOf(record)) {
-      const std::vector<int> numbers(scalarCount(b_.types(), field.type), given.empty() ? 1 : 0);
+      const std::vector<int> numbers(interpret::Shapes(b_.types()).size(field.type), given.empty() ? 1 : 0);
       if (!numbers.empty())
         subject_.assignments.push_back(fmt::format("{}{}={}", prefix, field.name, fmt::join(numbers, ",")));
       names.push_back(field.name);

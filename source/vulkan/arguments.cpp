@@ -200,8 +200,10 @@ Arguments& Arguments::setBytes(std::string_view name, std::span<const std::byte>
   return *this;
 }
 
+std::array<uint32_t, 3> Arguments::groupSize() const { return bound_->program->pipelineFor(*bound_).groupSize; }
+
 Grid Arguments::groupsCovering(Grid threads) const {
-  const std::array<uint32_t, 3>& size = bound_->program->pipelineFor(*bound_).groupSize;
+  const std::array<uint32_t, 3> size = groupSize();
   const auto cover = [&](uint64_t count, size_t axis) {
     return static_cast<uint32_t>((count + size[axis] - 1) / size[axis]);
   };

@@ -60,8 +60,7 @@ Parameters::Parameters(const Reflection& reflection, const EntryPointLayout& ent
   }
   for (const ShaderParameter& parameter : reflection.parameters) {
     if (!parameter.constantId) continue;
-    const ScalarType scalar = parameter.type->scalar;
-    const auto size = static_cast<uint32_t>(scalar == ScalarType::Bool ? 4 : arrays::sizeOf(scalar));
+    const auto size = static_cast<uint32_t>(arrays::sizeOnDevice(parameter.type->scalar));
     roots_[parameter.name] = {parameter.type.get(), {}, byteCount};
     constants.push_back({*parameter.constantId, {byteCount, byteCount + size}});
     byteCount += size;

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
+
+#include "base/json.h"
 
 namespace ombre::bench {
 namespace {
@@ -80,14 +81,14 @@ std::string toMarkdown(const Section& section) {
 }
 
 std::string toJson(const std::string& machine, const std::vector<Section>& sections) {
-  nlohmann::ordered_json all{{"machine", machine}};
+  Json all{{"machine", machine}};
   for (const Section& section : sections) {
     for (const Row& row : section.rows) {
-      nlohmann::ordered_json& entry = all[section.name][row.name] = row.figures;
+      Json& entry = all[section.name][row.name] = row.figures;
       if (!row.failure.empty()) entry["failure"] = row.failure;
     }
   }
-  return all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+  return jsonText(all);
 }
 
 void fillIn(std::string& page, const std::string& name, const std::string& text) {

@@ -58,7 +58,7 @@ Ruling rulingOf(const harness::Report& report) {
 
 Ruling judge(const Device& device, const std::string& text, const Settings& settings) {
   CompileOptions compiling{.features = device.info().features, .verify = true};
-  compiling.features.floatAtomics &= settings.floatAtomics;
+  if (!settings.floatAtomics) compiling.features.floatAtomics = compiling.features.doubleAtomics = false;
   if (settings.asOnGpu) {
     compiling.features.gpuLanes = kGpuLanes;
     compiling.features.localBytes = kLocalBytes;

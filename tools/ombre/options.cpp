@@ -6,11 +6,7 @@ namespace ombre::cli {
 
 void addSourceOptions(CLI::App& app, std::string& file, CompileOptions& options) {
   const auto define = [&options](const std::vector<std::string>& definitions) {
-    for (const std::string& text : definitions) {
-      const size_t equals = text.find('=');
-      Macro& macro = options.macros.emplace_back(Macro{text.substr(0, equals)});
-      if (equals != std::string::npos) macro.value = text.substr(equals + 1);
-    }
+    for (const std::string& text : definitions) options.macros.push_back(Macro::parse(text));
   };
   app.add_option("file", file, "A Slang source file")->required()->type_name("");
   addOption(app, "-I", options.includePaths, "DIR", "Look here too for imports and includes");

@@ -88,11 +88,7 @@ void addOutput(Draft& draft, const Given& given) {
   if (!entries.empty()) it.entryPoint = entries.back().substr(0, entries.back().find('<'));
 }
 
-void addMacro(Draft& draft, const Given& given) {
-  const size_t equals = given.value.find('=');
-  Macro& macro = draft.options.macros.emplace_back(Macro{given.value.substr(0, equals)});
-  if (equals != std::string::npos) macro.value = given.value.substr(equals + 1);
-}
+void addMacro(Draft& draft, const Given& given) { draft.options.macros.push_back(Macro::parse(given.value)); }
 
 void addShift(Draft& draft, const Given& given) {
   const char letter = given.flag[std::string_view("fvk-").size()];

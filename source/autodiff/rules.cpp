@@ -24,11 +24,8 @@ Real slopeOfAngle(size_t operand, Real y, Real x) {
   return either(unit.is(0), unit, (operand == 0 ? u : -v) * (unit / (u * u + v * v)));
 }
 
-/// Whether the operation can give a finite result for an infinite operand, as the division in a sigmoid does.
-bool squashes(Op op, size_t operand) {
-  return (op == Op::Div && operand == 1) || op == Op::Rsqrt || (op >= Op::Pow && op <= Op::Exp2) || op == Op::Atan ||
-         op == Op::Tanh;
-}
+/// Whether the slope is zero only where the function has gone flat, as each step of a sigmoid does far out.
+bool flattens(Op op) { return op == Op::Exp || op == Op::Exp2 || op == Op::Atan || op == Op::Tanh; }
 
 /// The slope of a smooth function of `x`, whose value there is `r`.
 Real slopeOf(Op op, Real x, Real r) {
@@ -85,14 +82,15 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
   const Real own = operand == 0 ? x : y, other = operand == 0 ? y : x;
   const Real zero = seed.of(0.0);
   const auto times = [&](Real amount, Real factor) {
-    // A tangent that has overflowed does not move a result that has gone flat.
-    if (mode == Mode::Forward && squashes(primal.op, operand))
-      amount = either(seed.b->binary(Op::And, factor.is(0), amount.is(Op::IsInf)), zero, amount);
     if (mode != Mode::ForwardForReverse) return scale(amount, factor);
     // Only these have an infinite slope where their value is finite.
     const Op op = primal.op;
     const bool hasPole = op == Op::Pow || op == Op::Asin || op == Op::Acos || op == Op::Acosh || op == Op::Atan2;
     return hasPole ? either(amount.is(0), zero, scale(factor, amount)) : scale(factor, amount);
+  };
+  // By then the tangent may have overflowed.
+  const auto timesFlattening = [&](Real factor) {
+    return times(mode == Mode::Forward ? either(factor.is(0), zero, seed) : seed, factor);
   };
   switch (primal.op) {
     case Op::Add:
@@ -103,7 +101,7 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::Fma: return operand == 2 ? seed : times(seed, other);
     // Where x is zero so is the product, but its own derivative by x is not.
     case Op::Scale: return operand == 0 ? times(seed, y) : either(x.is(0), scale(x, seed), times(seed, x));
-    case Op::Div: return operand == 0 ? times(seed, y.of(1.0) / y) : -times(times(seed, y.of(1.0) / y), r);
+    case Op::Div: return operand == 0 ? times(seed, y.of(1.0) / y) : -times(timesFlattening(y.of(1.0) / y), r);
     case Op::Rem: return operand == 0 ? seed : either(r.is(0), zero, -times(seed, ((x - r) / y).apply(Op::Round)));
     case Op::Select: return operand == 1 ? either(x.value, seed, zero) : either(x.value, zero, seed);
     case Op::Min:
@@ -113,10 +111,13 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::Abs: return either(x.is(0), zero, either(x.test(Op::Lt, zero), -seed, seed));
     case Op::Pow: return times(seed, slopeOfPower(operand, x, y, r));
     // The cube of the result is out of range long before the derivative is.
-    case Op::Rsqrt: return times(times(seed, r), r.of(-0.5) * r * r);
+    case Op::Rsqrt: return times(timesFlattening(r), r.of(-0.5) * r * r);
     case Op::Atan2: return times(seed, slopeOfAngle(operand, x, y));
-    default: return ir::isWave(primal.op) ? acrossLanes(primal, seed, mode) : times(seed, slopeOf(primal.op, x, r));
+    default: break;
   }
+  if (ir::isWave(primal.op)) return acrossLanes(primal, seed, mode);
+  const Real slope = slopeOf(primal.op, x, r);
+  return flattens(primal.op) ? timesFlattening(slope) : times(seed, slope);
 }
 
 }  // namespace

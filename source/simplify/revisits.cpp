@@ -12,8 +12,11 @@ using ir::Value;
 void Revisits::note(Value value) {
   const Op op = body_.op(value);
   if (op == Op::Barrier) barriers_.push_back(value);
-  if (op == Op::Load || op == Op::Store || ir::isAtomic(op))
-    positions_[ir::memoryOf(types_, body_, body_.operand(value, 0))].push_back(nesting_.position(value));
+  if (op != Op::Load && op != Op::Store && !ir::isAtomic(op)) return;
+  const Value address = body_.operand(value, 0);
+  // The load of a buffer's handle has the buffer's memoryOf.
+  if (ir::spaceOf(types_, body_, address) != ir::Space::Uniform)
+    positions_[ir::memoryOf(types_, body_, address)].push_back(nesting_.position(value));
 }
 
 bool Revisits::follow(Value add) const {

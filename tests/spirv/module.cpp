@@ -113,10 +113,11 @@ TEST_CASE("a struct with more fields than SPIR-V allows is refused") {
 
 TEST_CASE("lanes add for each other only where a barrier comes before the thread's next access") {
   const auto shares = [](const std::string& after) {
-    const Listing it(kernel("RWStructuredBuffer<Atomic<float>> sums;", "sums[0].add(data[id]);" + after));
+    const std::string adds = "for (int i = 0; i < int(data[8]); i++) sums[i].add(data[id]);";
+    const Listing it(kernel("RWStructuredBuffer<Atomic<float>> sums;", adds + after));
     return !it.operandsOf("OpGroupNonUniformShuffle").empty();
   };
-  CHECK(shares(""));
+  CHECK(shares("sums[id].add(1);"));
   CHECK(shares("AllMemoryBarrierWithGroupSync(); data[id] = sums[0].load();"));
   CHECK(!shares("data[id] = sums[0].load();"));
   CHECK(!shares("if (data[9] > 0) AllMemoryBarrierWithGroupSync(); data[id] = sums[0].load();"));

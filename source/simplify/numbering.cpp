@@ -80,7 +80,7 @@ class Numberer {
   void numberInstruction(Value value, uint32_t loops) {
     const ir::Inst& inst = body_[value];
     Key key;
-    for (const Value operand : body_.operands(value)) key += numbers_[operand];
+    for (const Value operand : body_.operands(value)) key += static_cast<char32_t>(numbers_[operand]);
     if (ir::isCommutative(inst.op)) std::ranges::sort(key);
     if (inst.op != Op::Select) key += {inst.type.index, static_cast<char32_t>(inst.imm), inst.precise ? U'1' : U'0'};
     if (ir::effectsOf(module_, body_, value) != ir::kPure) {

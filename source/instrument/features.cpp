@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "instrument/binary.h"
+#include "instrument/sizes.h"
 #include "instrument/usage.h"
 
 // From the appendix "Vulkan Environment for SPIR-V" of the Vulkan specification.
@@ -8,7 +9,8 @@
 namespace ombre::instrument {
 namespace {
 
-std::string_view featureFor(spv::Capability capability) {
+/// Empty where it needs none, and nothing where the runtime does not enable what it needs.
+std::optional<std::string_view> featureFor(spv::Capability capability) {
   using enum spv::Capability;
   switch (capability) {
     case Float16: return "shaderFloat16";
@@ -55,7 +57,37 @@ std::string_view featureFor(spv::Capability capability) {
     case GroupNonUniformShuffleRelative: return "VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT";
     case GroupNonUniformClustered: return "VK_SUBGROUP_FEATURE_CLUSTERED_BIT";
     case GroupNonUniformQuad: return "VK_SUBGROUP_FEATURE_QUAD_BIT";
-    default: return {};
+    case DotProduct:
+    case DotProductInputAll:
+    case DotProductInput4x8Bit:
+    case DotProductInput4x8BitPacked: return "shaderIntegerDotProduct";
+    // These need nothing but Vulkan 1.2, or what their instructions tell.
+    case Shader:
+    case Matrix:
+    case InputAttachment:
+    case DerivativeControl:
+    case DeviceGroup:
+    case GroupNonUniform:
+    case ShaderNonUniform:
+    case Image1D:
+    case Sampled1D:
+    case ImageBuffer:
+    case SampledBuffer:
+    case ImageQuery:
+    case StorageImageExtendedFormats:
+    case DenormPreserve:
+    case DenormFlushToZero:
+    case SignedZeroInfNanPreserve:
+    case RoundingModeRTE:
+    case RoundingModeRTZ:
+    case Int64Atomics:
+    case AtomicFloat16AddEXT:
+    case AtomicFloat32AddEXT:
+    case AtomicFloat64AddEXT:
+    case AtomicFloat16MinMaxEXT:
+    case AtomicFloat32MinMaxEXT:
+    case AtomicFloat64MinMaxEXT: return "";
+    default: return std::nullopt;
   }
 }
 
@@ -75,18 +107,25 @@ std::string featureForAtomic(const Binary& binary, const Instruction& atomic) {
 
 }  // namespace
 
-std::set<std::string> featuresOf(const Binary& binary) {
-  std::set<std::string> features;
+void addFeatures(const Binary& binary, Usage& usage) {
+  std::set<std::string>& features = usage.features;
   if (binary.version() > 0x10500) features.emplace("Vulkan 1.3");
   for (const Instruction& each : binary.preamble) {
-    if (each.op == spv::Op::OpCapability) features.emplace(featureFor(static_cast<spv::Capability>(each.operands[0])));
     if (each.op == spv::Op::OpExecutionModeId) features.emplace("maintenance4");
+    if (each.op != spv::Op::OpCapability) continue;
+    if (const auto feature = featureFor(static_cast<spv::Capability>(each.operands[0]))) {
+      features.emplace(*feature);
+    } else {
+      usage.unknownCapabilities.insert(each.operands[0]);
+    }
+  }
+  for (const Instruction& each : binary.globals) {
+    if (each.op == spv::Op::OpTypeStruct && needsScalarLayout(binary, each.id)) features.emplace("scalarBlockLayout");
   }
   for (const Instruction& each : binary.code) {
     if (isAtomic(each.op)) features.insert(featureForAtomic(binary, each));
   }
   features.erase("");
-  return features;
 }
 
 }  // namespace ombre::instrument

@@ -4,28 +4,10 @@
 #include <unordered_map>
 
 #include "instrument/binary.h"
+#include "instrument/sizes.h"
 
 namespace ombre::instrument {
 namespace {
-
-/// Without padding, so a device may take more.
-uint64_t bytesOf(const Binary& binary, uint32_t typeId) {
-  const Instruction& type = binary[typeId];
-  switch (type.op) {
-    case spv::Op::OpTypeInt:
-    case spv::Op::OpTypeFloat: return type.operands[0] / 8;
-    case spv::Op::OpTypeVector:
-    case spv::Op::OpTypeMatrix: return bytesOf(binary, type.operands[0]) * type.operands[1];
-    case spv::Op::OpTypeArray: return bytesOf(binary, type.operands[0]) * binary[type.operands[1]].operands[0];
-    case spv::Op::OpTypePointer: return 8;
-    case spv::Op::OpTypeStruct: {
-      uint64_t sum = 0;
-      for (const uint32_t member : type.operands) sum += bytesOf(binary, member);
-      return sum;
-    }
-    default: return 4;
-  }
-}
 
 /// Follows addresses from the variables of uniform blocks to the loads through them.
 class BlockReads {
@@ -122,11 +104,12 @@ std::optional<Usage::Binding> bindingOf(const Binary& binary, uint32_t variable)
 
 Usage usageOf(Binary& binary, std::string_view entryPoint) {
   const Instruction& entry = binary.entryPoint(entryPoint);
-  const auto bytesIn = [&](uint32_t variable) { return bytesOf(binary, binary.typeOf(variable).operands[1]); };
-  Usage usage{.features = featuresOf(binary), .nesting = nestingOf(binary.code)};
+  const auto contents = [&](uint32_t variable) { return binary.typeOf(variable).operands[1]; };
+  Usage usage{.nesting = nestingOf(binary.code)};
+  addFeatures(binary, usage);
   const auto addLocal = [&](uint32_t variable) {
-    usage.localBytes += bytesIn(variable);
-    const Instruction& type = binary[binary.typeOf(variable).operands[1]];
+    usage.localBytes += packedBytes(binary, contents(variable));
+    const Instruction& type = binary[contents(variable)];
     if (type.op == spv::Op::OpTypeArray)
       usage.longestLocalArray = std::max(usage.longestLocalArray, binary[type.operands[1]].operands[0]);
   };
@@ -134,10 +117,13 @@ Usage usageOf(Binary& binary, std::string_view entryPoint) {
   for (const uint32_t variable : variablesOf(binary, entry)) {
     const auto storage = binary.storageOf(variable);
     if (storage == spv::StorageClass::PushConstant) reads.watch(variable, usage.pushConstants);
-    if (storage == spv::StorageClass::Workgroup) usage.sharedBytes += bytesIn(variable);
+    if (storage == spv::StorageClass::Workgroup) {
+      usage.sharedBytes += packedBytes(binary, contents(variable));
+      usage.paddedSharedBytes += std430Bytes(binary, contents(variable));
+    }
     if (storage == spv::StorageClass::Private) addLocal(variable);
     if (const auto binding = bindingOf(binary, variable)) {
-      std::vector<ByteRange>& ranges = usage.descriptors[*binding];
+      std::vector<ByteRange>& ranges = usage.descriptors[*binding].reads;
       if (storage == spv::StorageClass::Uniform) reads.watch(variable, ranges);
     }
   }
@@ -149,6 +135,7 @@ Usage usageOf(Binary& binary, std::string_view entryPoint) {
     if (instruction.op == spv::Op::OpControlBarrier) usage.hasBarrier = true;
     reads.visit(instruction);
   }
+  addAccesses(binary, entry.operands[1], usage);
   std::ranges::transform(groupSizeConstants(binary, entry), usage.groupSizeIds.begin(),
                          [&](uint32_t id) { return binary.decoration(id, spv::Decoration::SpecId); });
   return usage;

@@ -11,7 +11,7 @@ constexpr const char* kVersion13 = "Vulkan 1.3";
 constexpr const char* kExtensions[] = {
     VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,      VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
     VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,     VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
-    VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, "VK_KHR_portability_subset",
+    VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, VK_KHR_MAINTENANCE_4_EXTENSION_NAME,
 };
 
 /// The feature structures that a device knows, linked together.
@@ -21,6 +21,7 @@ struct FeatureChain {
     link(v11);
     link(v12);
     if (adapter.has(kVersion13)) link(v13);
+    if (!adapter.has(kVersion13) && adapter.has(VK_KHR_MAINTENANCE_4_EXTENSION_NAME)) link(maintenance);
     if (adapter.has(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) link(atomics);
     if (adapter.has(VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)) link(atomics2);
     if (adapter.has(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) link(robustness);
@@ -35,6 +36,7 @@ struct FeatureChain {
   vk::PhysicalDeviceVulkan11Features v11;
   vk::PhysicalDeviceVulkan12Features v12;
   vk::PhysicalDeviceVulkan13Features v13;
+  vk::PhysicalDeviceMaintenance4Features maintenance;
   vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
   vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT atomics2;
   vk::PhysicalDeviceRobustness2FeaturesEXT robustness;
@@ -52,7 +54,7 @@ std::vector<std::pair<const char*, vk::Bool32*>> FeatureChain::flags() {
       F(v11, variablePointers), F(v11, variablePointersStorageBuffer),
       F(v12, vulkanMemoryModel), F(v12, vulkanMemoryModelDeviceScope),
       F(v12, shaderSubgroupExtendedTypes), F(v12, subgroupBroadcastDynamicId),
-      F(v13, maintenance4),
+      F(v13, maintenance4), F(maintenance, maintenance4), F(v13, shaderIntegerDotProduct),
       F(v10, robustBufferAccess), F(robustness, robustBufferAccess2),
       F(v13, robustImageAccess), F(robustness, robustImageAccess2),
       F(v10, imageCubeArray), F(v10, shaderImageGatherExtended), F(v10, shaderResourceMinLod),

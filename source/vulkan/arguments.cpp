@@ -35,6 +35,12 @@ bool isTexelBuffer(const TypeLayout& type) {
   return type.kind == TypeKind::Texture && type.dimension == TextureDimension::Buffer;
 }
 
+void requireFormat(const Target& target, const TextureDescription& given, std::string_view whose) {
+  const std::string& format = target.type->format;
+  if (!target.type->writable || format.empty() || format == "unknown" || format == arrays::formatName(given)) return;
+  target.refuse(fmt::format("its format is {}, and {} {}", format, whose, arrays::formatName(given)));
+}
+
 vk::UniqueBufferView createTexelView(const Target& target, const Allocation& buffer, size_t size) {
   const Context& context = *buffer.context;
   const TypeLayout& texel = *target.type->element;
@@ -44,9 +50,14 @@ vk::UniqueBufferView createTexelView(const Target& target, const Allocation& buf
     target.refuse(fmt::format("{} bytes are no whole number of its texels", size));
   context.adapter.requireWithin(size / texelSize, "texels", context.adapter.limits().maxTexelBufferElements,
                                 "maxTexelBufferElements");
+  const vk::Format format = texelFormat(texel.scalar, channels);
+  requireFormat(target, {.scalar = texel.scalar, .channels = channels}, "the buffer's");
+  using enum vk::FormatFeatureFlagBits;
+  const vk::FormatFeatureFlags features = context.adapter.handle.getFormatProperties(format).bufferFeatures;
+  if (!(features & (target.type->writable ? eStorageTexelBuffer : eUniformTexelBuffer)))
+    target.refuse("this device has no such buffers of that format");
   return translatingErrors([&] {
-    return context.device->createBufferViewUnique(
-        {.buffer = *buffer.block.buffer, .format = texelFormat(texel.scalar, channels), .range = size});
+    return context.device->createBufferViewUnique({.buffer = *buffer.block.buffer, .format = format, .range = size});
   });
 }
 
@@ -54,6 +65,18 @@ vk::UniqueBufferView createTexelView(const Target& target, const Allocation& buf
 ScalarType sampledAs(ScalarType scalar, bool normalized) {
   if (normalized || arrays::isFloat(scalar)) return ScalarType::Float32;
   return scalar <= ScalarType::Int64 ? ScalarType::Int32 : ScalarType::UInt32;
+}
+
+/// The parameter at a binding, if all that it was given pass the test.
+const Descriptor* whereAll(const Bound& bound, instrument::Usage::Binding binding, auto test) {
+  const Descriptor* found = nullptr;
+  for (uint32_t i = 0; i < bound.resources.size(); ++i) {
+    const Parameters::Resource& parameter = bound.program->parameters.resources[i];
+    if (!parameter.used() || std::pair(parameter.descriptor->set, parameter.descriptor->binding) != binding) continue;
+    if (!std::ranges::all_of(bound.elementsOf(i), test)) return nullptr;
+    found = parameter.descriptor;
+  }
+  return found;
 }
 
 }  // namespace
@@ -79,7 +102,7 @@ void Bound::requireComplete() const {
   std::vector<std::string> missing;
   for (uint32_t i = 0; i < resources.size(); ++i) {
     const Parameters::Resource& parameter = program->parameters.resources[i];
-    if (!parameter.used || parameter.bytes.size() > 0) continue;
+    if (!parameter.used() || parameter.bytes.size() > 0) continue;
     const std::span<const Resource> elements = elementsOf(i);
     const bool combined = parameter.descriptor->kind == DescriptorKind::CombinedImageSampler;
     const auto empty = std::ranges::find_if(elements, [&](const Resource& it) {
@@ -98,6 +121,47 @@ void Bound::requireComplete() const {
   if (missing.empty()) return;
   throw Error(Error::Kind::Usage,
               fmt::format("'{}' needs a value for {}", program->entry.name, fmt::join(missing, ", ")));
+}
+
+void Bound::requireDistinctBuffers() const {
+  using Use = std::pair<const Allocation*, const Parameters::Resource*>;
+  std::vector<Use> uses;
+  uses.reserve(resources.size());
+  for (uint32_t i = 0; i < resources.size(); ++i) {
+    const Parameters::Resource& parameter = program->parameters.resources[i];
+    for (const Resource& given : elementsOf(i)) {
+      if (parameter.used() && given.buffer) uses.emplace_back(given.buffer.get(), &parameter);
+    }
+  }
+  std::ranges::sort(uses);
+  // The elements of one array are one variable, which may repeat a buffer.
+  const auto repeats = [](Use a, Use b) { return a.first == b.first && a.second->access == b.second->access; };
+  uses.erase(std::unique(uses.begin(), uses.end(), repeats), uses.end());
+  for (auto use = uses.begin(); use != uses.end(); ++use) {
+    for (auto other = use + 1; other != uses.end() && other->first == use->first; ++other) {
+      if (!use->second->access->conflictsWith(*other->second->access)) continue;
+      throw Error(Error::Kind::Usage,
+                  fmt::format("'{}' and '{}' were given the same buffer, which '{}' writes; give one of them a copy, "
+                              "or use one parameter for both",
+                              use->second->name, other->second->name, program->entry.name));
+    }
+  }
+}
+
+void Bound::requireFilterable() const {
+  const auto isLinear = [](const Resource& it) { return it.sampler && it.sampler->linear; };
+  const auto cannotBlend = [](const Resource& it) {
+    return it.image && !(it.image->features & vk::FormatFeatureFlagBits::eSampledImageFilterLinear);
+  };
+  for (const auto& [textureAt, samplerAt] : program->instrumented.usage.filterings) {
+    const Descriptor* texture = whereAll(*this, textureAt, cannotBlend);
+    const Descriptor* sampler = texture == nullptr ? nullptr : whereAll(*this, samplerAt, isLinear);
+    if (sampler == nullptr) continue;
+    throw Error(Error::Kind::Unsupported,
+                fmt::format("the format of '{}' lacks VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT on {}; give "
+                            "'{}' a nearest sampler",
+                            texture->name, program->context->adapter.info.name, sampler->name));
+  }
 }
 
 }  // namespace vulkan
@@ -158,9 +222,7 @@ Arguments& Arguments::set(std::string_view name, const Texture& texture) {
   if (vulkan::sampledAs(type.element->scalar, false) != vulkan::sampledAs(given.scalar, given.normalized)) {
     target.refuse(fmt::format("the texture holds {}", arrays::nameOf(given.scalar)));
   }
-  if (type.writable && !type.format.empty() && type.format != arrays::formatName(given)) {
-    target.refuse(fmt::format("its format is {}, and the texture's {}", type.format, arrays::formatName(given)));
-  }
+  requireFormat(target, given, "the texture's");
   if (type.writable && !(texture.image_->features & vk::FormatFeatureFlagBits::eStorageImage)) {
     target.refuse("this device cannot write to textures of that format");
   }

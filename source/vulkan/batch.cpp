@@ -65,6 +65,8 @@ Batch& Batch::dispatch(const Arguments& arguments, Grid groups) {
   const vulkan::Adapter& adapter = commands_->context->adapter;
   vulkan::requireSameDevice(*commands_, bound.program->context);
   bound.requireComplete();
+  bound.requireDistinctBuffers();
+  bound.requireFilterable();
   const std::array<uint32_t, 3>& most = adapter.info.maxGroups;
   adapter.requireWithin(groups.x, "groups along x", most[0], "maxComputeWorkGroupCount");
   adapter.requireWithin(groups.y, "groups along y", most[1], "maxComputeWorkGroupCount");

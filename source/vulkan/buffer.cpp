@@ -10,8 +10,11 @@ Buffer::Buffer(const Device& device, size_t bytes) : Buffer(uninitialized(device
 }
 
 Buffer Buffer::uninitialized(const Device& device, size_t bytes) {
-  return {vulkan::translatingErrors([&] { return std::make_shared<vulkan::Allocation>(device.context_, bytes); }),
-          bytes};
+  auto allocation =
+      vulkan::translatingErrors([&] { return std::make_shared<vulkan::Allocation>(device.context_, bytes); });
+  // A descriptor cannot be empty, so some devices let a shader read one word, which an older buffer may have left.
+  if (bytes == 0) Batch(device).clear(Buffer(allocation, sizeof(uint32_t))).submit();
+  return {std::move(allocation), bytes};
 }
 
 uint64_t Buffer::address() const {

@@ -28,7 +28,7 @@ class Context {
 
   std::mutex samplersMutex;
   /// Shared, as a device allows only some thousands.
-  std::map<std::pair<bool, SamplerDescription::Edge>, vk::UniqueSampler> samplers;
+  std::map<std::tuple<bool, SamplerDescription::Edge, vk::BorderColor>, vk::UniqueSampler> samplers;
 };
 
 /// What a Buffer is a handle to.

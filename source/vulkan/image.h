@@ -16,7 +16,9 @@ struct Image {
 
 struct SamplerState {
   std::shared_ptr<Context> context;
+  bool linear;
   vk::Sampler handle;
+  vk::Sampler forIntegers;  // A border's zero has a type.
 };
 
 vk::Format texelFormat(ScalarType scalar, uint32_t channels, bool normalized = false);

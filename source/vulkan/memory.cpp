@@ -77,6 +77,11 @@ void Memory::dropSpares() {
 }
 
 DeviceMemory Memory::allocate(const vk::MemoryAllocateInfo& info) {
+  const uint64_t heap = properties_.memoryHeaps[properties_.memoryTypes[info.memoryTypeIndex].heapIndex].size;
+  if (info.allocationSize > heap) {
+    throw Error(Error::Kind::OutOfMemory, fmt::format("{} bytes do not fit in the memory of {}, whose heap has {}",
+                                                      info.allocationSize, adapter_.info.name, heap));
+  }
   const std::lock_guard lock(mutex_);
   const uint32_t most = adapter_.limits().maxMemoryAllocationCount;
   if (counter_.use_count() > most) dropSpares();

@@ -70,17 +70,18 @@ Parameters::Parameters(const Reflection& reflection, const EntryPointLayout& ent
 void Parameters::addDescriptor(const Descriptor& descriptor, const instrument::Usage& usage) {
   const auto use = usage.descriptors.find({descriptor.set, descriptor.binding});
   const bool used = descriptor.used && use != usage.descriptors.end();
+  const instrument::Usage::Access* access = used ? &use->second : nullptr;
   if (descriptor.count == 0) {
     roots_[descriptor.name] = {descriptor.type.get(), static_cast<uint32_t>(resources.size())};
-    resources.push_back({.name = descriptor.name, .descriptor = &descriptor, .element = 0, .used = used});
+    resources.push_back({.name = descriptor.name, .descriptor = &descriptor, .element = 0, .access = access});
   }
   const std::vector<ByteRange> unread;
   for (uint32_t element = 0; element < descriptor.count; ++element) {
     const auto index = static_cast<uint32_t>(resources.size());
     const std::string name = descriptor.count == 1 ? descriptor.name : fmt::format("{}[{}]", descriptor.name, element);
-    resources.push_back({.name = name, .descriptor = &descriptor, .element = element, .used = used});
+    resources.push_back({.name = name, .descriptor = &descriptor, .element = element, .access = access});
     if (descriptor.kind == DescriptorKind::UniformBuffer) {
-      resources.back().bytes = addBlock(name, *descriptor.type, used ? use->second : unread, index);
+      resources.back().bytes = addBlock(name, *descriptor.type, used ? access->reads : unread, index);
     } else {
       roots_[name] = {descriptor.type.get(), index};
     }

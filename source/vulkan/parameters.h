@@ -27,8 +27,9 @@ class Parameters {
     const Descriptor* descriptor;
     uint32_t element;
     instrument::ByteRange bytes{0, 0};
-    bool used;
+    const instrument::Usage::Access* access;
 
+    bool used() const { return access != nullptr; }
     bool unsized() const { return descriptor->count == 0; }
     std::string nameOf(size_t index) const { return unsized() ? name + '[' + std::to_string(index) + ']' : name; }
   };
@@ -43,7 +44,7 @@ class Parameters {
     instrument::ByteRange bytes;
   };
 
-  /// It points into the first two.
+  /// It points into all three.
   Parameters(const Reflection& reflection, const EntryPointLayout& entry, const instrument::Usage& usage);
 
   /// Takes a path such as `lights[2].color`.

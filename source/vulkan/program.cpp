@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "spirv/grammar.h"
+
 namespace ombre {
 namespace vulkan {
 namespace {
@@ -35,6 +37,13 @@ const EntryPointLayout& chooseEntryPoint(const Reflection& reflection, std::stri
   }
   const std::string fault = name.empty() ? "name an entry point" : fmt::format("there is no entry point '{}'", name);
   throw Error(Error::Kind::Usage, fmt::format("{}; the module has {}", fault, fmt::join(names, ", ")));
+}
+
+std::string nameOfCapability(uint32_t capability) {
+  constexpr std::string_view kKind = "Capability";
+  const std::span<const spirv::Term> all = spirv::termsStartingWith(kKind);
+  const auto found = std::ranges::find(all, capability, &spirv::Term::value);
+  return found == all.end() ? std::to_string(capability) : std::string(found->name.substr(kKind.size()));
 }
 
 void requireDescriptorLimits(const Adapter& adapter, std::map<vk::DescriptorType, uint32_t> counts) {
@@ -91,6 +100,17 @@ instrument::Instrumented Program::instrumentModule(std::span<const uint32_t> spi
 void Program::requireSupport() const {
   const Adapter& adapter = context->adapter;
   const instrument::Usage& usage = instrumented.usage;
+  if (!usage.unknownCapabilities.empty()) {
+    throw Error(Error::Kind::Unsupported,
+                fmt::format("'{}' needs the SPIR-V capability {}, which Ombre's runtime does not enable", entry.name,
+                            nameOfCapability(*usage.unknownCapabilities.begin())));
+  }
+  if (usage.comparesDepths) {
+    throw Error(Error::Kind::Unsupported,
+                fmt::format("'{}' uses a comparison sampler, and Ombre's runtime has no depth textures; sample a "
+                            "plain texture, and compare in the shader",
+                            entry.name));
+  }
   std::vector<std::string> missing;
   std::ranges::remove_copy_if(usage.features, std::back_inserter(missing),
                               [&](auto& name) { return adapter.has(name); });
@@ -136,7 +156,7 @@ Program::Layout Program::createLayout(const Constants& constants) const {
   };
   for (const Parameters::Resource& resource : parameters.resources) {
     const Descriptor& descriptor = *resource.descriptor;
-    if (!resource.used || resource.element > 0) continue;
+    if (!resource.used() || resource.element > 0) continue;
     add(descriptor.set, descriptor.binding, descriptorType(descriptor.kind), elementCount(descriptor, constants));
     context->adapter.requireWithin(resource.bytes.size(), "bytes of uniforms", limits.maxUniformBufferRange,
                                    "maxUniformBufferRange");
@@ -223,10 +243,16 @@ Program::Pipeline Program::createPipeline(const Constants& constants) const {
 void Program::explainRefusal() const {
   std::string text = fmt::format("the driver of {} would not compile '{}', and gave no reason",
                                  context->adapter.info.name, entry.name);
+  const uint64_t shared = instrumented.usage.paddedSharedBytes;
+  if (const uint32_t most = context->adapter.limits().maxComputeSharedMemorySize; shared > most) {
+    throw Error(Error::Kind::Unsupported, fmt::format("{}. With padding, its groupshared memory may take {} bytes, and "
+                                                      "maxComputeSharedMemorySize is {}",
+                                                      text, shared, most));
+  }
   const uint64_t bytes = instrumented.usage.localBytes;
   if (bytes < kSuspectLocalBytes) throw Error(Error::Kind::Driver, text);
   throw Error(Error::Kind::Unsupported,
-              fmt::format("{}. Each thread has {} bytes of arrays and tapes, which drivers limit (NVIDIA's to about 16 "
+              fmt::format("{}. Each thread has {} bytes of arrays and tapes, which drivers limit (NVIDIA's to about 15 "
                           "KB); keep large arrays in a buffer, or lower [MaxIters]",
                           text, bytes));
 }

@@ -71,6 +71,9 @@ struct Bound {
   bool anyGiven(instrument::ByteRange range) const;
   /// Refuses a dispatch, by naming what has no value.
   void requireComplete() const;
+  /// These refuse values that Vulkan does not allow together.
+  void requireDistinctBuffers() const;
+  void requireFilterable() const;
 
   std::shared_ptr<Program> program;
   std::vector<Resource> resources;

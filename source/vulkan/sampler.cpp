@@ -31,7 +31,7 @@ Sampler::Sampler(const Device& device, const SamplerDescription& description) {
   const vk::SamplerAddressMode edge =
       std::array{eRepeat, eMirroredRepeat, eClampToEdge, eClampToBorder}[static_cast<size_t>(description.edge)];
   const vk::Filter filter = description.linear ? vk::Filter::eLinear : vk::Filter::eNearest;
-  const vk::SamplerCreateInfo info{
+  vk::SamplerCreateInfo info{
       .magFilter = filter,
       .minFilter = filter,
       .mipmapMode = description.linear ? vk::SamplerMipmapMode::eLinear : vk::SamplerMipmapMode::eNearest,
@@ -41,9 +41,15 @@ Sampler::Sampler(const Device& device, const SamplerDescription& description) {
       .maxLod = VK_LOD_CLAMP_NONE};
   vulkan::Context& context = *device.context_;
   const std::lock_guard lock(context.samplersMutex);
-  vk::UniqueSampler& handle = context.samplers[{description.linear, description.edge}];
-  if (!handle) handle = vulkan::translatingErrors([&] { return context.device->createSamplerUnique(info); });
-  state_ = std::make_shared<vulkan::SamplerState>(vulkan::SamplerState{device.context_, *handle});
+  const auto withBorder = [&](vk::BorderColor border) {
+    info.borderColor = border;
+    vk::UniqueSampler& handle = context.samplers[{description.linear, description.edge, border}];
+    if (!handle) handle = vulkan::translatingErrors([&] { return context.device->createSamplerUnique(info); });
+    return *handle;
+  };
+  state_ = std::make_shared<vulkan::SamplerState>(
+      vulkan::SamplerState{device.context_, description.linear, withBorder(vk::BorderColor::eFloatTransparentBlack),
+                           withBorder(vk::BorderColor::eIntTransparentBlack)});
 }
 
 }  // namespace ombre

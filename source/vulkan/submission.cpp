@@ -111,7 +111,8 @@ class Submission {
     vk::BufferView texels;
   };
 
-  Source sourceOf(const Bound::Resource& given, std::span<const std::byte> uniforms) {
+  Source sourceOf(const Parameters::Resource& parameter, const Bound::Resource& given,
+                  std::span<const std::byte> uniforms) {
     Source source{.image = {.imageLayout = vk::ImageLayout::eGeneral}};
     if (given.buffer) {
       // A range cannot be empty, and one byte holds no element of a wider type.
@@ -121,7 +122,9 @@ class Submission {
     }
     if (given.texels) source.texels = **given.texels;
     if (given.image) source.image.imageView = *given.image->view;
-    if (given.sampler) source.image.sampler = given.sampler->handle;
+    if (given.sampler) {
+      source.image.sampler = parameter.access->samplesIntegers ? given.sampler->forIntegers : given.sampler->handle;
+    }
     return source;
   }
 
@@ -147,11 +150,11 @@ class Submission {
     };
     for (uint32_t i = 0; i < bound.resources.size(); ++i) {
       const Parameters::Resource& parameter = program.parameters.resources[i];
-      if (!parameter.used) continue;
+      if (!parameter.used()) continue;
       const auto uniforms = std::span(bound.bytes).subspan(parameter.bytes.begin, parameter.bytes.size());
       uint32_t element = parameter.element;
       for (const Bound::Resource& given : bound.elementsOf(i))
-        write(*parameter.descriptor, element++, sourceOf(given, uniforms));
+        write(*parameter.descriptor, element++, sourceOf(parameter, given, uniforms));
     }
     if (const auto binding = program.instrumented.reportBinding) {
       write({.binding = *binding}, 0, {.buffer = {*queue_.report().buffer, 0, VK_WHOLE_SIZE}});

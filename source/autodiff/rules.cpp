@@ -88,10 +88,8 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     const bool hasPole = op == Op::Pow || op == Op::Asin || op == Op::Acos || op == Op::Acosh || op == Op::Atan2;
     return hasPole ? either(amount.is(0), zero, scale(factor, amount)) : scale(factor, amount);
   };
-  // By then the tangent may have overflowed.
-  const auto timesFlattening = [&](Real factor) {
-    return times(mode == Mode::Forward ? either(factor.is(0), zero, seed) : seed, factor);
-  };
+  // Where the function has gone flat, the tangent may have overflowed.
+  const auto unlessFlat = [&](Value isFlat) { return mode == Mode::Forward ? either(isFlat, zero, seed) : seed; };
   switch (primal.op) {
     case Op::Add:
     case Op::Convert: return seed;
@@ -101,7 +99,8 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::Fma: return operand == 2 ? seed : times(seed, other);
     // Where x is zero so is the product, but its own derivative by x is not.
     case Op::Scale: return operand == 0 ? times(seed, y) : either(x.is(0), scale(x, seed), times(seed, x));
-    case Op::Div: return operand == 0 ? times(seed, y.of(1.0) / y) : -times(timesFlattening(y.of(1.0) / y), r);
+    case Op::Div:
+      return operand == 0 ? times(seed, y.of(1.0) / y) : -times(times(unlessFlat(y.is(Op::IsInf)), y.of(1.0) / y), r);
     case Op::Rem: return operand == 0 ? seed : either(r.is(0), zero, -times(seed, ((x - r) / y).apply(Op::Round)));
     case Op::Select: return operand == 1 ? either(x.value, seed, zero) : either(x.value, zero, seed);
     case Op::Min:
@@ -111,13 +110,13 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::Abs: return either(x.is(0), zero, either(x.test(Op::Lt, zero), -seed, seed));
     case Op::Pow: return times(seed, slopeOfPower(operand, x, y, r));
     // The cube of the result is out of range long before the derivative is.
-    case Op::Rsqrt: return times(timesFlattening(r), r.of(-0.5) * r * r);
+    case Op::Rsqrt: return times(times(unlessFlat(x.is(Op::IsInf)), r), r.of(-0.5) * r * r);
     case Op::Atan2: return times(seed, slopeOfAngle(operand, x, y));
     default: break;
   }
   if (ir::isWave(primal.op)) return acrossLanes(primal, seed, mode);
   const Real slope = slopeOf(primal.op, x, r);
-  return flattens(primal.op) ? timesFlattening(slope) : times(seed, slope);
+  return times(flattens(primal.op) ? unlessFlat(slope.is(0)) : seed, slope);
 }
 
 }  // namespace

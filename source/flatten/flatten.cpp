@@ -245,7 +245,8 @@ Item Flattener::opaque(Value value) {
       operands.push_back(b_.variable(argument.type));
       b_.store(operands.back(), items_.pack(items_.load(argument)));
     } else {
-      throw Refusal(b_.origin.loc, "this needs a place in a buffer or in groupshared memory, not a local variable");
+      throw Refusal(b_.origin.loc,
+                    "this needs a place in a buffer or in groupshared memory, not a local variable or a float texel");
     }
   }
   if ((inst.op == Op::Length || inst.op == Op::Stride) && types_[b_.type(operands[0])].space == ir::Space::Device)

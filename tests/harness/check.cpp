@@ -186,7 +186,8 @@ TEST_CASE("what changes too fast for finite differences raises no false alarm") 
   for (const std::string body :
        {"logistic(x, 60)", "x + 1e-9 * logistic(x, 60)", "x + 1e-7 * logistic(x, 40)", "x + 1e-10 * sin(1e9 * x)"}) {
     CAPTURE(body);
-    CHECK(checked(chaos + "[Differentiable] float f(float x) { return " + body + "; }").verdict != Verdict::Wrong);
+    const std::string function = "[Differentiable] float f(float x) { return " + body + "; }";
+    CHECK(checked(chaos + function).verdict != Verdict::Wrong);
   }
 }
 

@@ -132,8 +132,8 @@ Real acrossLanes(const Primal& primal, Real seed, Mode mode) {
                                    : sumFromReaders(seed, primal.operands[1]);
     default: {
       const Value wins = x.test(Op::Eq, x.of(primal.result));
-      const Real winners = either(wins, x.of(1.0), x.of(0.0)).apply(Op::WaveSum);
-      return mode == Mode::Forward ? either(wins, seed, x.of(0.0)).apply(Op::WaveSum) / winners
+      const Real winners = sumWhere(wins, x.of(1.0));
+      return mode == Mode::Forward ? sumWhere(wins, seed) / winners
                                    : either(wins, seed.apply(Op::WaveSum) / winners, x.of(0.0));
     }
   }

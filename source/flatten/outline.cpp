@@ -28,6 +28,7 @@ Table<ir::Value, uint32_t> findLastUses(const ir::Body& body, const ir::Nesting&
 
 void measurePieces(const ir::Body& body, const ir::Nesting& nesting, Outline& outline) {
   const Table<ir::Value, uint32_t> lastUses = findLastUses(body, nesting, outline);
+  outline.pieceLength.resize(body.insts.size());
   for (const ir::Block& block : body.blocks) {
     const std::vector<ir::Value>& insts = block.insts;
     for (size_t first = insts.size(); first-- > 0;) {
@@ -43,7 +44,7 @@ void measurePieces(const ir::Body& body, const ir::Nesting& nesting, Outline& ou
 }  // namespace
 
 Outline::Outline(const ir::Body& body, Callback<bool(ir::Value call, size_t argument)> onlyReads)
-    : assignedOnce(body.insts.size()), exited(body.blocks.size()), pieceLength(body.insts.size()) {
+    : assignedOnce(body.insts.size()), exited(body.blocks.size()) {
   const ir::Nesting nesting(body);
   Table<ir::Value, bool> used(body.insts.size());
   ir::forEachInst(body, body.entry, [&](ir::Value value) {
@@ -62,7 +63,7 @@ Outline::Outline(const ir::Body& body, Callback<bool(ir::Value call, size_t argu
       }
     }
   });
-  measurePieces(body, nesting, *this);
+  if (returnsEarly || std::ranges::count(exited, true) != 0) measurePieces(body, nesting, *this);
 }
 
 }  // namespace ombre::flatten

@@ -12,6 +12,7 @@ struct Outline {
   Table<ir::Value, bool> assignedOnce;  // Vars that one Store, in their own block and before all else, fills for good.
   Table<ir::BlockId, bool> exited;      // Scopes that some Exit leaves.
   /// The fewest instructions from this one on, as far as an If, Loop or Scope, of which nothing is used later.
+  /// Empty if nothing leaves early.
   Table<ir::Value, uint32_t> pieceLength;
   bool returnsEarly = false;
 };

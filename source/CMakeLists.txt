@@ -2,7 +2,7 @@
 # Without headers of its own to precompile, it shares those of `base`.
 function(ombre_phase name)
   cmake_parse_arguments(arg "" "" PRECOMPILE ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(ombre_${name} STATIC ${sources})
   target_include_directories(ombre_${name} PUBLIC ${PROJECT_SOURCE_DIR}/source ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(ombre_${name} PUBLIC ${arg_UNPARSED_ARGUMENTS})

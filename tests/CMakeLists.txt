@@ -21,9 +21,11 @@ endfunction()
 
 # A folder named after a phase tests that phase. One that needs more says so in its own CMakeLists.txt.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM folders support)
 foreach(folder IN LISTS folders)
-  if(TARGET ombre_${folder} AND NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  elseif(TARGET ombre_${folder})
     ombre_tests(${folder} ombre_${folder})
   endif()
 endforeach()
-ombre_add_folders()

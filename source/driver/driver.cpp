@@ -7,18 +7,18 @@
 
 #include <system_error>
 
+#include "analysis/watch/print_adjoints.h"
+#include "back/spirv/emit.h"
+#include "back/spirv/layout.h"
 #include "base/files.h"
 #include "base/limits.h"
-#include "debug/print_adjoints.h"
 #include "driver/derived_kernel.h"
 #include "driver/report.h"
 #include "driver/stack.h"
 #include "driver/validate.h"
 #include "ir/text.h"
 #include "ir/verify.h"
-#include "middle/middle.h"
-#include "spirv/emit.h"
-#include "spirv/layout.h"
+#include "middle/pipeline.h"
 
 namespace ombre::driver {
 namespace {
@@ -76,7 +76,7 @@ middle::Options middleOptions(const ir::Module& module, const SourceMap& sources
                          options.features.localBytes,
                          options.features.reportsFailures};
   if (options.debugInfo) result.watching.includes = [&](const ir::Function& it) { return sources.isUsers(it.loc); };
-  result.watching = debug::alsoWatching(std::move(result.watching), module, sources, options.printAdjoints);
+  result.watching = watch::alsoWatching(std::move(result.watching), module, sources, options.printAdjoints);
   if (options.reportCheckpoints) result.reportTape = [&](Message it) { tapes.add(std::move(it)); };
   if (!options.verify && !options.dumpIr) return result;
   result.observe = [&](std::string_view pass, const ir::Body& body) {
@@ -92,8 +92,8 @@ middle::Options middleOptions(const ir::Module& module, const SourceMap& sources
 
 }  // namespace
 
-Program read(const std::vector<Source>& sources, const CompileOptions& options, const lower::Request& request) {
-  Program program;
+LoweredSources read(const std::vector<Source>& sources, const CompileOptions& options, const lower::Request& request) {
+  LoweredSources program;
   program.diagnostics = guarded(program.sources, options, [&](Diagnostics& diagnostics) {
     const syntax::Options reading = readerOptions(options);
     syntax::Reader reader(program.sources, diagnostics, reading);
@@ -129,7 +129,7 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
       if (!instrumentation.rewrite && module.sites.size() == 0) return body;
       body = instrumentation.rewrite
                  ? instrumentation.rewrite(module, body)
-                 : debug::printAdjoints(module, body, sources, options.printAdjoints, options.debugInfo);
+                 : watch::printAdjoints(module, body, sources, options.printAdjoints, options.debugInfo);
       if (optimising.observe) optimising.observe("show watches", body);
       return body;
     };
@@ -180,7 +180,7 @@ Macro Macro::parse(const std::string& definition) {
 }
 
 Compilation compile(const std::vector<Source>& sources, const CompileOptions& options) {
-  driver::Program program =
+  driver::LoweredSources program =
       driver::read(sources, options,
                    {.entryPoints = options.entryPoints, .conformances = options.conformances, .needsEntryPoint = true});
   Compilation result;

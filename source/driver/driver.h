@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "flatten/flatten.h"
-#include "lower/lower.h"
+#include "front/lower/lower.h"
+#include "middle/flatten/flatten.h"
 #include "ombre/compiler.h"
 
 // The two halves of ombre::compile, for tools that work on the IR between them. Neither throws.
 
 namespace ombre::driver {
 
-struct Program {
+struct LoweredSources {
   SourceMap sources;
   std::optional<lower::Lowered> lowered;  // Unless there was an error.
   std::vector<Diagnostic> diagnostics;
@@ -20,7 +20,7 @@ struct Program {
 };
 
 /// Text to IR in source form. `request` stands for the options' entry points and conformances.
-Program read(const std::vector<Source>& sources, const CompileOptions& options, const lower::Request& request);
+LoweredSources read(const std::vector<Source>& sources, const CompileOptions& options, const lower::Request& request);
 
 /// A debugger's own use of Watches, in place of what the options ask of them.
 struct Instrumentation {

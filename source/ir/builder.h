@@ -52,7 +52,7 @@ class Builder {
   BlockId close(Values yields = {});
   BlockId current() const { return open_.back(); }
 
-  /// An If, Loop, Scope, Forward, Reverse or Defer over closed blocks. Body::result names its results.
+  /// An If, Loop, Scope, Forward, Reverse or BackwardRule over closed blocks. Body::result names its results.
   Value appendRegion(Op op, Values operands, BlockId first, BlockId second = {}, uint64_t imm = 0);
 
  protected:

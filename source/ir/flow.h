@@ -27,7 +27,7 @@ class FlowBuilder : public Folder {
   void loop(LoopHints hints, Callback<Value()> body);
   /// Runs `body` on the U32s below `count`.
   void repeat(uint32_t count, Callback<void(Value)> body);
-  /// A Forward, Reverse or Defer.
+  /// A Forward, Reverse or BackwardRule.
   void region(Op op, Values operands, uint64_t imm, Callback<void()> body);
 
  private:

@@ -15,7 +15,7 @@ void Nesting::number(const Body& body, BlockId block, BlockPlace place, uint32_t
     values_[value] = {block, next++};
     if (!inst.blocks[0]) continue;
     const BlockPlace inside{value, inst.op == Op::Loop ? value : place.loop,
-                            inst.op == Op::Defer ? value : place.defer};
+                            inst.op == Op::BackwardRule ? value : place.defer};
     for (const BlockId inner : inst.blocks)
       if (inner) number(body, inner, inside, next);
     for (size_t i = 0; i < body.resultCount(value); ++i) values_[Body::result(value, i)] = values_[value];

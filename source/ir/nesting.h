@@ -46,12 +46,12 @@ class Nesting {
     return begin(inner) >= begin(outer) && begin(inner) < end(outer);
   }
 
-  /// The innermost Loop or Defer around a block, the block's own included; or none.
+  /// The innermost Loop or BackwardRule around a block, the block's own included; or none.
   Value loopAround(BlockId block) const { return blocks_[block].loop; }
   Value deferAround(BlockId block) const { return blocks_[block].defer; }
   /// Visits the Loops that lie within `outer` and around `value`, from the inside out.
   void forEachLoop(Value value, BlockId outer, Callback<void(Value)> visit) const;
-  /// Whether a Defer within `outer` puts `value` off.
+  /// Whether a BackwardRule within `outer` puts `value` off.
   bool isDeferred(Value value, BlockId outer) const {
     const Value defer = deferAround(blockOf(value));
     return defer && contains(outer, defer);

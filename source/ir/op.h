@@ -97,7 +97,7 @@ enum Effect : uint8_t {
   X(Stride, "stride", 1, kPure)        /* (address of a buffer's array): bytes from one to the next, as a U32. */     \
   X(Load, "load", 1, kReads)                                                                                          \
   X(Store, "store", 2, kWrites)        /* (address, value) */                                                         \
-  X(Copy, "copy", 2, kReads | kWrites) /* (to, from): whole local arrays. Lives only within `simplify`. */            \
+  X(Copy, "copy", 2, kReads | kWrites) /* (to, from): whole local arrays. Lives only within `opt`. */                 \
   /* Control. */                                                                                                      \
   X(If, "if", 1, kFixed)               /* Runs one of its two blocks. Its results are what that one yields. */        \
   X(Loop, "loop", -1, kFixed)          /* Runs its block on the operands, and again while the block's first yield */  \
@@ -133,7 +133,7 @@ enum Effect : uint8_t {
   /* Derivatives in flat form. `autodiff` removes them. */                                                            \
   X(Forward, "forward", 0, kFixed)     /* Runs its block with tangents. It and Reverse give what they yield. */      \
   X(Reverse, "reverse", 1, kFixed)     /* (constant: whether DiffStores stay): runs its block, then back again. */    \
-  X(Defer, "defer", 0, kFixed)         /* Its block runs when the reverse sweep passes: a custom backward rule. */    \
+  X(BackwardRule, "backward_rule", 0, kFixed)         /* Its block runs when the reverse sweep passes: a custom backward rule. */    \
   X(TangentOf, "tangent_of", 1, kPure) /* What a custom forward rule gets. */                                         \
   X(WithTangent, "with_tangent", 2, kPure)  /* (value, tangent): what it gives back. */
 

@@ -16,12 +16,13 @@ bool belongsIn(Form form, Op op) {
   if (isAmong(op, {Op::Const, Op::Global, Op::Param, Op::Result})) return false;
   if (form == Form::Flat)
     return !isAmong(op, {Op::Scope, Op::Exit, Op::Return, Op::Call, Op::CallForward, Op::CallBackward});
-  return !isAmong(op, {Op::Table, Op::Copy, Op::Forward, Op::Reverse, Op::Defer, Op::TangentOf, Op::WithTangent});
+  return !isAmong(op,
+                  {Op::Table, Op::Copy, Op::Forward, Op::Reverse, Op::BackwardRule, Op::TangentOf, Op::WithTangent});
 }
 
 int blockCount(Op op) {
   if (op == Op::If) return 2;
-  return isAmong(op, {Op::Loop, Op::Scope, Op::Forward, Op::Reverse, Op::Defer}) ? 1 : 0;
+  return isAmong(op, {Op::Loop, Op::Scope, Op::Forward, Op::Reverse, Op::BackwardRule}) ? 1 : 0;
 }
 
 bool suitsScalar(Op op, TypeId scalar) {

@@ -1,1 +1,2 @@
-ombre_phase(middle ombre_flatten ombre_simplify ombre_autodiff)
+ombre_phase(middle ombre_flatten ombre_opt ombre_autodiff)
+ombre_add_folders()

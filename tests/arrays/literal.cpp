@@ -1,4 +1,4 @@
-#include "arrays/literal.h"
+#include "runtime/arrays/literal.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "arrays/npy.h"
+#include "runtime/arrays/npy.h"
 
 #include <doctest/doctest.h>
 

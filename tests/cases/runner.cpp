@@ -8,10 +8,10 @@
 #include <map>
 #include <utility>
 
-#include "arrays/literal.h"
-#include "directives/run.h"
 #include "ombrec/command.h"
+#include "runtime/arrays/literal.h"
 #include "support/device.h"
+#include "support/directives/run.h"
 
 namespace ombre::test {
 namespace {

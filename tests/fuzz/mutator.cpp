@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "front/syntax/lexer.h"
 #include "fuzz/kinds.h"
-#include "syntax/lexer.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
 

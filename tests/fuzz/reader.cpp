@@ -1,6 +1,6 @@
 // The preprocessor and the parser. Every file that the input includes or imports is the input again.
 
-#include "syntax/reader.h"
+#include "front/syntax/reader.h"
 
 #include <stdexcept>
 

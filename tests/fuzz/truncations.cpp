@@ -4,8 +4,8 @@
 #include <set>
 
 #include "base/files.h"
+#include "front/syntax/lexer.h"
 #include "fuzz/survive.h"
-#include "syntax/lexer.h"
 
 namespace ombre::test {
 namespace {

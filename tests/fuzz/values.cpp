@@ -4,12 +4,12 @@
 
 #include <fstream>
 
-#include "arrays/literal.h"
-#include "arrays/npy.h"
-#include "directives/directives.h"
+#include "analysis/gradcheck/options.h"
 #include "fuzz/survive.h"
 #include "fuzz/target.h"
-#include "harness/options.h"
+#include "runtime/arrays/literal.h"
+#include "runtime/arrays/npy.h"
+#include "support/directives/directives.h"
 
 namespace ombre::test {
 namespace {
@@ -48,7 +48,7 @@ void fuzz(const std::string& input) {
   allowing<std::invalid_argument>([&] { ombrec::parseCommand(wordsOf(input)); });
   allowing<Error>([&] { writeAndReadBack(arrays::decodeNpy(input)); });
   allowing<Error>([&] { writeAndReadBack(arrays::parseLiteral(input)); });
-  allowing<Error>([&] { harness::parseRange(input); });
+  allowing<Error>([&] { gradcheck::parseRange(input); });
   allowing<Error>([&] { SamplerDescription::parse(input); });
   if (!hasLargeNumber(input)) allowing<std::runtime_error>([&] { readDirectives(input); });
 }

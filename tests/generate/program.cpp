@@ -1,4 +1,4 @@
-#include "generate/program.h"
+#include "support/generate/random_program.h"
 
 #include <doctest/doctest.h>
 
@@ -21,10 +21,12 @@ TEST_CASE("a few hundred programs use every feature") {
 }
 
 TEST_CASE("shrinking keeps the fault, and little else") {
-  const auto fails = [](const Program& program) { return render(program).find("WavePrefixSum") != std::string::npos; };
+  const auto fails = [](const RandomProgram& program) {
+    return render(program).find("WavePrefixSum") != std::string::npos;
+  };
   uint64_t seed = 1;
   while (!fails(generate(seed)) || render(generate(seed)).size() < 2500) ++seed;
-  const Program shrunk = shrink(generate(seed), fails);
+  const RandomProgram shrunk = shrink(generate(seed), fails);
   CHECK(fails(shrunk));
   CHECK(render(shrunk).size() < 600);
 }

@@ -1,4 +1,4 @@
-#include "library/library.h"
+#include "front/library/library.h"
 
 #include <doctest/doctest.h>
 

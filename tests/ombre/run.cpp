@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "arrays/npy.h"
+#include "runtime/arrays/npy.h"
 #include "support/workspace.h"
 
 using namespace ombre;

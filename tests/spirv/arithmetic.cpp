@@ -6,10 +6,10 @@
 #include <cmath>
 #include <limits>
 
+#include "back/spirv/emit.h"
 #include "driver/validate.h"
 #include "ir/scalar.h"
 #include "ir/text.h"
-#include "spirv/emit.h"
 #include "support/device.h"
 
 namespace ombre::spirv {

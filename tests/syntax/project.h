@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "syntax/reader.h"
+#include "front/syntax/reader.h"
 
 namespace ombre::syntax {
 

@@ -1,4 +1,4 @@
-#include "instrument/print_format.h"
+#include "runtime/guards/print_format.h"
 #include "vulkan/shaders.h"
 
 using namespace ombre;
@@ -36,7 +36,7 @@ TEST_CASE("output past the room is counted") {
 }
 
 TEST_CASE("a format is never the host's") {
-  const instrument::PrintSite site{"%n {} %99999999d %*d %s %d %", {{ScalarType::UInt32}}};
+  const guards::PrintSite site{"%n {} %99999999d %*d %s %d %", {{ScalarType::UInt32}}};
   CHECK(site.render(std::array{7U}) == "%n {} %99999999d %*d 7 %d %");
 }
 

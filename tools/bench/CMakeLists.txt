@@ -1,3 +1,7 @@
+if(NOT OMBRE_BUILD_TESTS)
+  return()
+endif()
+
 ombre_tool(bench ombre_directives ombre_driver CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_executable(bench_from_cpp from_cpp/main.cpp)
 target_link_libraries(bench_from_cpp PRIVATE ombre_driver ombre_vulkan)

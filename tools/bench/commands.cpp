@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "arrays/npy.h"
 #include "base/files.h"
 #include "rig.h"
+#include "runtime/arrays/npy.h"
 #include "section.h"
 
 namespace ombre::bench {

@@ -3,9 +3,9 @@
 #include <array>
 #include <sstream>
 
-#include "arrays/npy.h"
 #include "base/files.h"
 #include "rig.h"
+#include "runtime/arrays/npy.h"
 #include "section.h"
 
 namespace ombre::bench {

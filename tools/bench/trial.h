@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "directives/run.h"
 #include "rig.h"
+#include "support/directives/run.h"
 
 namespace ombre::bench {
 

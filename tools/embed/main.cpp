@@ -1,5 +1,5 @@
 // embed OUTPUT FILE...: a step of the build. Preprocesses and parses the built-in library, and writes it as the C++
-// tables that source/library/index.h describes.
+// tables that source/front/library/index.h describes.
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include <set>
 
 #include "base/files.h"
-#include "library/index.h"
-#include "syntax/reader.h"
+#include "front/library/index.h"
+#include "front/syntax/reader.h"
 
 namespace ombre::library {
 namespace {

@@ -1,1 +1,5 @@
-ombre_tool(ombre-generate ombre_generate ombre_harness CLI11::CLI11)
+if(NOT OMBRE_BUILD_TESTS)
+  return()
+endif()
+
+ombre_tool(ombre-generate ombre_generate ombre_gradcheck CLI11::CLI11)

@@ -4,7 +4,7 @@
 
 #include <cctype>
 
-#include "harness/check.h"
+#include "analysis/gradcheck/check.h"
 #include "ir/reach.h"
 
 namespace ombre::generate {
@@ -14,12 +14,12 @@ namespace {
 constexpr uint32_t kGpuLanes = 8;
 constexpr uint32_t kLocalBytes = 2048;
 
-probe::Program programOf(const std::string& text, const CompileOptions& options) {
+wrapper::Project programOf(const std::string& text, const CompileOptions& options) {
   return {{{"program.slang", text}}, options, {"f"}};
 }
 
 /// Code that follows a `return` does not count.
-bool addsGradients(const probe::Program& program) {
+bool addsGradients(const wrapper::Project& program) {
   const ir::Module& module = program.lowered().module;
   const ir::Reach reach = ir::reach(module, program.lowered().functions.at(0), ir::Follow::Rules);
   for (uint32_t i = 0; i < module.globals.size(); ++i)
@@ -40,13 +40,13 @@ std::string symptomOf(std::string_view message) {
   return symptom;
 }
 
-Ruling rulingOf(const harness::Report& report) {
+Ruling rulingOf(const gradcheck::Report& report) {
   const std::string details = toText(report);
-  if (report.verdict == harness::Verdict::Right) return {};
-  if (report.verdict == harness::Verdict::Wrong) {
-    const harness::Mismatch& mismatch = report.trail[0].mismatch;
+  if (report.verdict == gradcheck::Verdict::Right) return {};
+  if (report.verdict == gradcheck::Verdict::Wrong) {
+    const gradcheck::Mismatch& mismatch = report.trail[0].mismatch;
     return {Ruling::Kind::Fault,
-            fmt::format("wrong {} {}", mismatch.found.method == harness::Method::Forward ? "forward" : "backward",
+            fmt::format("wrong {} {}", mismatch.found.method == gradcheck::Method::Forward ? "forward" : "backward",
                         mismatch.input.empty() ? "value" : "derivative"),
             details};
   }
@@ -63,18 +63,18 @@ Ruling judge(const Device& device, const std::string& text, const Settings& sett
     compiling.features.gpuLanes = kGpuLanes;
     compiling.features.localBytes = kLocalBytes;
   }
-  harness::CheckOptions options{.inputs = {harness::parseFixed("lane=thread")},
-                                .samples = settings.samples,
-                                .threads = settings.threads,
-                                .forward = settings.forward,
-                                .backward = settings.backward,
-                                .withValue = settings.withValue,
-                                .effects = true,
-                                .locate = false};
+  gradcheck::CheckOptions options{.inputs = {gradcheck::parseFixed("lane=thread")},
+                                  .samples = settings.samples,
+                                  .threads = settings.threads,
+                                  .forward = settings.forward,
+                                  .backward = settings.backward,
+                                  .withValue = settings.withValue,
+                                  .effects = true,
+                                  .locate = false};
   try {
-    const probe::Program program = programOf(text, compiling);
+    const wrapper::Project program = programOf(text, compiling);
     if (addsGradients(program)) options.pairs = {{"weights", "gradients"}};
-    return rulingOf(harness::check(program, device, options).at(0));
+    return rulingOf(gradcheck::check(program, device, options).at(0));
   } catch (const std::exception& error) {
     return {Ruling::Kind::Fault, symptomOf(error.what()), error.what()};
   }

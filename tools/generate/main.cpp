@@ -7,7 +7,7 @@
 #include <map>
 
 #include "base/files.h"
-#include "generate/program.h"
+#include "support/generate/random_program.h"
 #include "worker.h"
 
 namespace ombre::generate {
@@ -26,18 +26,18 @@ struct Batch {
   DeviceOptions device;
 };
 
-Settings settingsFor(const Program& program, const Batch& batch) {
+Settings settingsFor(const RandomProgram& program, const Batch& batch) {
   return {program.threads, batch.samples, program.withValue, program.floatAtomics, program.asOnGpu};
 }
 
-std::string fileFor(const Program& program, const Batch& batch) {
+std::string fileFor(const RandomProgram& program, const Batch& batch) {
   const std::string text = render(program);
   return fmt::format("//! check {}\n{}", argumentsFor(text, settingsFor(program, batch)), text);
 }
 
-void shrinkAndSave(Worker& worker, Program program, const Ruling& ruling, const Batch& batch, uint64_t seed) {
+void shrinkAndSave(Worker& worker, RandomProgram program, const Ruling& ruling, const Batch& batch, uint64_t seed) {
   Settings settings = settingsFor(program, batch);
-  const auto fails = [&](const Program& candidate) {
+  const auto fails = [&](const RandomProgram& candidate) {
     return worker.judge(render(candidate), settings).symptom == ruling.symptom;
   };
   for (bool* mode : {&settings.forward, &settings.backward}) {
@@ -57,7 +57,7 @@ int run(const Batch& batch) {
   std::map<std::string, uint32_t> symptoms;
   for (uint64_t done = 1; done <= batch.count; ++done) {
     const uint64_t seed = batch.first + done - 1;
-    const Program program = generate(seed);
+    const RandomProgram program = generate(seed);
     const Ruling ruling = worker.judge(render(program), settingsFor(program, batch));
     ++counts[ruling.kind];
     if (ruling.kind == Ruling::Kind::NoSample) fmt::print("seed {}: {}", seed, ruling.details);

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "arrays/literal.h"
-#include "arrays/packing.h"
-#include "arrays/texels.h"
+#include "runtime/arrays/literal.h"
+#include "runtime/arrays/packing.h"
+#include "runtime/arrays/texels.h"
 
 namespace ombre::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "arrays/array.h"
 #include "ombre/runtime.h"
+#include "runtime/arrays/array.h"
 
 namespace ombre::cli {
 

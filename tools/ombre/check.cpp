@@ -1,9 +1,9 @@
-#include "harness/check.h"
+#include "analysis/gradcheck/check.h"
 
 #include <fmt/format.h>
 
-#include "arrays/literal.h"
 #include "commands.h"
+#include "runtime/arrays/literal.h"
 
 namespace ombre::cli {
 namespace {
@@ -20,7 +20,7 @@ struct CheckArguments {
   bool noFloatAtomics = false;
   std::optional<uint32_t> gpuLanes, localBytes;
   bool json = false;
-  harness::CheckOptions check;
+  gradcheck::CheckOptions check;
   CompileOptions compile;
   DeviceOptions device;
 };
@@ -37,7 +37,7 @@ std::string forShell(std::string_view word) {
 }
 
 /// The options that were given, narrowed to one function and the sample at which it failed.
-std::string commandToRepeat(const CLI::App& app, const std::string& file, const harness::Report& report) {
+std::string commandToRepeat(const CLI::App& app, const std::string& file, const gradcheck::Report& report) {
   std::string command = fmt::format("ombre check {} {}", forShell(file), forShell(report.function));
   for (const CLI::Option* option : app.get_options()) {
     const std::string name = option->get_name();
@@ -53,9 +53,9 @@ std::string commandToRepeat(const CLI::App& app, const std::string& file, const 
 }
 
 int checkFile(const CLI::App& app, CheckArguments given) {
-  harness::CheckOptions& options = given.check;
-  std::ranges::transform(given.ranges, std::back_inserter(options.inputs), harness::parseRange);
-  std::ranges::transform(given.fixed, std::back_inserter(options.inputs), harness::parseFixed);
+  gradcheck::CheckOptions& options = given.check;
+  std::ranges::transform(given.ranges, std::back_inserter(options.inputs), gradcheck::parseRange);
+  std::ranges::transform(given.fixed, std::back_inserter(options.inputs), gradcheck::parseFixed);
   for (const std::string& pair : given.pairs) {
     auto [values, gradients] = arrays::parseAssignment(pair);
     options.pairs.push_back({std::move(values), std::move(gradients)});
@@ -69,9 +69,9 @@ int checkFile(const CLI::App& app, CheckArguments given) {
   if (given.gpuLanes) given.compile.features.gpuLanes = *given.gpuLanes;
   if (given.localBytes) given.compile.features.localBytes = *given.localBytes;
   given.compile.verify = given.device.onValidationMessage != nullptr;
-  const auto program = probe::Program::matching({{given.file}}, given.compile, given.functions);
-  fmt::print(stderr, "{}", render(program.warnings()));
-  const lower::Lowered& lowered = program.lowered();
+  const auto project = wrapper::Project::matching({{given.file}}, given.compile, given.functions);
+  fmt::print(stderr, "{}", render(project.warnings()));
+  const lower::Lowered& lowered = project.lowered();
   if (lowered.functions.empty()) {
     throw Error(Error::Kind::Usage,
                 fmt::format("'{}' has no differentiable function; name an instance of a generic one, "
@@ -79,13 +79,14 @@ int checkFile(const CLI::App& app, CheckArguments given) {
                             given.file));
   }
   size_t width = 0;
-  for (const ir::FunctionId id : lowered.functions) width = std::max(width, program.nameOf(id).size());
+  for (const ir::FunctionId id : lowered.functions) width = std::max(width, project.nameOf(id).size());
 
-  const std::vector<harness::Report> reports = harness::check(program, device, options, [&](harness::Report& report) {
-    if (report.verdict == harness::Verdict::Wrong) report.command = commandToRepeat(app, given.file, report);
-    if (!given.json) fmt::print("{}", toText(report, width));
-    std::fflush(stdout);
-  });
+  const std::vector<gradcheck::Report> reports =
+      gradcheck::check(project, device, options, [&](gradcheck::Report& report) {
+        if (report.verdict == gradcheck::Verdict::Wrong) report.command = commandToRepeat(app, given.file, report);
+        if (!given.json) fmt::print("{}", toText(report, width));
+        std::fflush(stdout);
+      });
   if (given.json) fmt::print("{}", toJson(reports));
   return exitStatus(reports);
 }
@@ -94,7 +95,7 @@ int checkFile(const CLI::App& app, CheckArguments given) {
 
 Command addCheck(CLI::App& app) {
   const auto given = std::make_shared<CheckArguments>();
-  harness::CheckOptions& options = given->check;
+  gradcheck::CheckOptions& options = given->check;
   CLI::App& check = *app.add_subcommand("check", "Compare gradients on the device with finite differences in float64");
   const CLI::Range count(1U, 1U << 20, "");
   const CLI::Range tolerance(0.0, HUGE_VAL, "");

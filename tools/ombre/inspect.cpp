@@ -1,12 +1,12 @@
-#include "inspect/inspect.h"
+#include "analysis/inspect/inspect.h"
 
 #include <fmt/format.h>
 
+#include "analysis/inspect/json.h"
+#include "analysis/inspect/listing.h"
+#include "analysis/inspect/trail.h"
 #include "bindings.h"
 #include "commands.h"
-#include "inspect/json.h"
-#include "inspect/listing.h"
-#include "inspect/trail.h"
 
 namespace ombre::cli {
 namespace {

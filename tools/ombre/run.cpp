@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "arrays/literal.h"
-#include "arrays/npy.h"
 #include "base/files.h"
 #include "bindings.h"
 #include "commands.h"
+#include "runtime/arrays/literal.h"
+#include "runtime/arrays/npy.h"
 
 namespace ombre::cli {
 namespace {

@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "back/text/targets.h"
 #include "ombre/compiler.h"
-#include "targets.h"
 
 namespace ombre::ombrec {
+
+using text::Target;
 
 /// The path that stands for standard input or output.
 constexpr std::string_view kStandardStream = "-";

@@ -40,8 +40,8 @@ std::optional<Results> preprocess(const Command& command) {
 /// With nothing to write, a file need not have an entry point.
 std::optional<Results> check(const Command& command) {
   const CompileOptions& options = command.options;
-  driver::Program program = driver::read(command.sources, options,
-                                         {.entryPoints = options.entryPoints, .conformances = options.conformances});
+  driver::LoweredSources program = driver::read(
+      command.sources, options, {.entryPoints = options.entryPoints, .conformances = options.conformances});
   say(render(program.diagnostics));
   if (!program.lowered) return std::nullopt;
   if (!program.lowered->module.entryPoints.empty()) {
@@ -58,7 +58,7 @@ std::string codeFor(const Output& output, const Compilation& compiled, const Com
     throw std::invalid_argument("a file of that target holds one entry point; give each -entry an -o of its own");
   const bool isOnTerminal = output.path == kStandardStream && isatty(STDOUT_FILENO) != 0;
   const Target target = output.target == Target::Spirv && isOnTerminal ? Target::SpirvAssembly : output.target;
-  return command.runsSpirvOpt ? translate(optimised(compiled.spirv), target) : translate(compiled.spirv, target);
+  return text::translate(command.runsSpirvOpt ? text::optimised(compiled.spirv) : compiled.spirv, target);
 }
 
 std::optional<Results> compileAll(const Command& command) {

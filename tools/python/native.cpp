@@ -13,10 +13,10 @@
 
 #include <list>
 
-#include "arrays/texels.h"
 #include "base/files.h"
 #include "base/limits.h"
-#include "call/function.h"
+#include "runtime/arrays/texels.h"
+#include "runtime/call/function.h"
 
 // The runtime and ombre::call, nearly as they are. The Python files make a package of them.
 
@@ -68,7 +68,7 @@ class Module {
     options_.readFile = [files](const std::string& name) {
       return (*files)[name] = readFile(name, limits::kSourceBytes);
     };
-    warnings_ = render(probe::Program(sources_, options_, {}).warnings());
+    warnings_ = render(wrapper::Project(sources_, options_, {}).warnings());
     options_.readFile = [files](const std::string& name) {
       return files->contains(name) ? files->at(name) : std::nullopt;
     };
@@ -82,7 +82,7 @@ class Module {
     CompileOptions options = options_;
     options.entryPoints = {name};
     const Compilation compilation = compile(sources_, options);
-    if (!compilation.ok()) throw probe::compileError(compilation.diagnostics);
+    if (!compilation.ok()) throw wrapper::compileError(compilation.diagnostics);
     return {device_, compilation};
   }
 
@@ -280,10 +280,10 @@ void bindFunctions(nb::module_& m) {
   using call::Array;
   using call::Function;
   using call::Leaf;
-  nb::enum_<probe::Mode>(m, "Mode")
-      .value("PRIMAL", probe::Mode::Primal)
-      .value("FORWARD", probe::Mode::Forward)
-      .value("BACKWARD", probe::Mode::Backward);
+  nb::enum_<wrapper::Mode>(m, "Mode")
+      .value("PRIMAL", wrapper::Mode::Primal)
+      .value("FORWARD", wrapper::Mode::Forward)
+      .value("BACKWARD", wrapper::Mode::Backward);
   nb::class_<Leaf>(m, "Leaf")
       .def_ro("path", &Leaf::path)
       .def_ro("shape", &Leaf::shape)
@@ -301,7 +301,7 @@ void bindFunctions(nb::module_& m) {
       .def("prototype", &Function::prototype, WithoutGil())
       .def(
           "prepare",
-          [](Function& function, HostWork& work, probe::Mode mode, std::vector<Array> inputs,
+          [](Function& function, HostWork& work, wrapper::Mode mode, std::vector<Array> inputs,
              std::vector<std::optional<Array>> derivatives, std::vector<bool> wanted) {
             return function.prepare(work.work, {mode, std::move(inputs), std::move(derivatives), std::move(wanted)});
           },

@@ -1,0 +1,1 @@
+ombre_phase(inspect ombre_watch ombre_oracle ombre_wrapper ombre_vulkan nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+ombre_phase(oracle ombre_ir)

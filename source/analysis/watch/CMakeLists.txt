@@ -1,0 +1,1 @@
+ombre_phase(watch ombre_flatten ombre_opt)

@@ -1,0 +1,1 @@
+ombre_phase(wrapper ombre_driver)

@@ -1,0 +1,329 @@
+#include "back/spirv/body.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "back/spirv/arithmetic.h"
+#include "back/spirv/assembly.h"
+#include "back/spirv/lanes.h"
+#include "ir/loops.h"
+#include "ir/nesting.h"
+#include "ir/trace.h"
+
+namespace ombre::spirv {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+constexpr size_t kUsualWords = 6;  // For one instruction of the IR.
+
+/// Mesa unrolls any loop that indexes a small array, and then takes minutes over its atomics.
+spv::LoopControlMask loopControl(const ir::Body& body, Value loop) {
+  const ir::Unroll unroll = ir::LoopHints::unpack(body[loop].imm).unroll;
+  const auto isAtomic = [&](Value value) { return ir::isAtomic(body.op(value)); };
+  if (unroll == ir::Unroll::Auto)
+    return ir::anyInst(body, body[loop].blocks[0], isAtomic) ? spv::LoopControlDontUnrollMask
+                                                             : spv::LoopControlMaskNone;
+  return unroll == ir::Unroll::Never ? spv::LoopControlDontUnrollMask : spv::LoopControlUnrollMask;
+}
+
+class BodyWriter {
+ public:
+  BodyWriter(const Context& context, const ir::EntryPoint& entry, const ir::Body& body, Code& code)
+      : context_(context),
+        entry_(entry),
+        body_(body),
+        code_(code),
+        types_(code.types()),
+        memory_(code, context.variables, context.layouts, context.module, context.interface),
+        ids_(body.insts.size()),
+        places_(body.insts.size()) {}
+
+  /// What is refused below knows no place in the source, so it gets that of the instruction.
+  void run() try {
+    code_.body().reserve(body_.insts.size() * kUsualWords);
+    block(body_[body_.entry]);
+  } catch (Refusal& refusal) {
+    if (!refusal.message.loc) refusal.message.loc = origin_.loc;
+    ir::noteCalls(context_.module, origin_.frame, refusal.message);
+    throw;
+  } catch (InternalError& error) {
+    error.loc = origin_.loc;
+    throw;
+  }
+
+ private:
+  const ir::Type& typeOf(Value value) const { return types_.ir()[body_.type(value)]; }
+  bool isPlace(Value value) const { return typeOf(value).kind >= ir::Kind::Ref; }
+
+  Word id(Value value) {
+    if (ids_[value] != 0) return ids_[value];
+    const ir::Inst& inst = body_[value];
+    if (inst.op == Op::Const) return ids_[value] = types_.constant({inst.type, inst.imm});
+    types_.value(inst.type);  // Refuses the places that cannot be values.
+    return memory_.pointer(place(value));
+  }
+
+  Typed typed(Value value) { return {id(value), body_.type(value)}; }
+
+  std::vector<Word> ids(ir::Values values) {
+    std::vector<Word> all;
+    for (const Value each : values) all.push_back(id(each));
+    return all;
+  }
+
+  Index index(Value value) {
+    const ir::Inst& inst = body_[value];
+    if (inst.op == Op::Const && ir::isInteger(inst.type)) return {{0, inst.type}, static_cast<int64_t>(inst.imm)};
+    return {typed(value)};
+  }
+
+  const Place& place(Value value) {
+    if (places_[value] != nullptr) return *places_[value];
+    if (body_.op(value) == Op::Global) return set(value, memory_.global(ir::GlobalId(body_[value].imm)));
+    if (typeOf(value).space != ir::Space::Device)
+      throw Refusal({}, "this buffer or texture is never given a value; assign a shader parameter to it first");
+    return set(value, memory_.pointee(id(value), typeOf(value).element));
+  }
+
+  const Place& set(Value value, const Place& to) { return *(places_[value] = &placePool_.emplace_back(to)); }
+
+  void block(const ir::Block& it) {
+    for (const Value each : it.insts) {
+      if (body_[each].origin.loc) origin_ = body_[each].origin;
+      if (context_.debugInfo != nullptr) context_.debugInfo->moveTo(origin_);
+      if (const std::optional<Place> found = placeOf(each)) {
+        set(each, *found);
+      } else {
+        ids_[each] = instruction(each);
+      }
+    }
+  }
+
+  /// The instructions that work out a place, and write little or no code.
+  std::optional<Place> placeOf(Value value) {
+    const ir::Values operands = body_.operands(value);
+    switch (body_.op(value)) {
+      case Op::Var: return memory_.local(typeOf(value).element);
+      case Op::Table: return memory_.table(typeOf(value).element, ids(operands));
+      case Op::Contents: return memory_.contents(place(operands[0]));
+      case Op::View: return memory_.view(place(operands[0]), types_.ir()[typeOf(value).element].element);
+      case Op::Access:
+      case Op::Offset: {
+        const Place& whole = place(operands[0]);
+        const Index at = index(operands[1]);
+        return body_.op(value) == Op::Access ? memory_.access(whole, at) : memory_.offset(whole, at);
+      }
+      case Op::Load:
+        if (typeOf(value).kind != ir::Kind::Resource) return std::nullopt;
+        if (place(operands[0]).form != Place::Form::Bound)
+          throw Refusal({}, "a buffer or texture cannot be read from memory; index an array of shader parameters");
+        return place(operands[0]);
+      default: return std::nullopt;
+    }
+  }
+
+  std::span<const Typed> scalars(ir::Values values) {
+    for (size_t i = 0; i < values.size(); ++i) scalars_.at(i) = typed(values[i]);
+    return {scalars_.data(), values.size()};
+  }
+
+  Word instruction(Value value) {
+    const ir::Inst& inst = body_[value];
+    const ir::Values operands = body_.operands(value);
+    if (ir::isArithmetic(inst.op)) {
+      const bool precise = inst.precise || context_.options.floatMode == FloatMode::Precise;
+      return arithmetic(code_, inst.op, inst.type, scalars(operands), precise);
+    }
+    if (ir::isWave(inst.op) || inst.op == Op::WaveElect || inst.op == Op::WaveBallot)
+      return wave(code_, inst.op, inst.type, scalars(operands));
+    if (ir::isAtomic(inst.op)) {
+      const Place& at = place(operands[0]);
+      return atomic(code_, memory_, inst.op, at, typeOf(operands[0]).element, scalars(operands.subspan(1)),
+                    context_.options.features);
+    }
+    switch (inst.op) {
+      case Op::Construct: return construct(value);
+      case Op::Extract: return extract(value);
+      case Op::Length: return memory_.length(place(operands[0]));
+      case Op::Stride: return types_.u32(place(operands[0]).layout->stride);
+      case Op::Load: return memory_.load(place(operands[0]), inst.type);
+      case Op::DispatchThreadId: return input(spv::BuiltInGlobalInvocationId, body_[operands[0]].imm);
+      case Op::GroupThreadId: return input(spv::BuiltInLocalInvocationId, body_[operands[0]].imm);
+      case Op::GroupId: return input(spv::BuiltInWorkgroupId, body_[operands[0]].imm);
+      case Op::GroupCount: return input(spv::BuiltInNumWorkgroups, body_[operands[0]].imm);
+      case Op::GroupSize: return groupSize(body_[operands[0]].imm);
+      case Op::GroupIndex: return input(spv::BuiltInLocalInvocationIndex);
+      case Op::LaneIndex: return input(spv::BuiltInSubgroupLocalInvocationId);
+      case Op::LaneCount: return input(spv::BuiltInSubgroupSize);
+      case Op::Asm: return assembly(value);
+      case Op::Watch: {
+        const Typed shown = typed(operands[0]);
+        if (context_.debugInfo != nullptr) context_.debugInfo->show(ir::Watched::unpack(inst.imm), shown);
+        return shown.id;
+      }
+      default: statement(value); return 0;
+    }
+  }
+
+  void statement(Value value) {
+    const ir::Values operands = body_.operands(value);
+    switch (body_.op(value)) {
+      case Op::Store: {
+        const Word stored = id(operands[1]);
+        return memory_.store(place(operands[0]), stored, body_.type(operands[1]));
+      }
+      case Op::If: return branch(value);
+      case Op::Loop: return loop(value);
+      case Op::Barrier: return barrier(code_, body_[operands[0]].imm);
+      case Op::Print: return print(value);
+      default: throw InternalError(fmt::format("`{}` reached the SPIR-V writer", ir::info(body_.op(value)).text));
+    }
+  }
+
+  bool isLoneScalar(Value value) const { return typeOf(value).kind == ir::Kind::Vector && typeOf(value).count == 1; }
+
+  bool isConstant(Value value) const {
+    if (body_.op(value) != Op::Construct) return body_.op(value) == Op::Const;
+    return std::ranges::all_of(body_.operands(value), [&](Value part) { return isConstant(part); });
+  }
+
+  Word construct(Value value) {
+    const ir::Values parts = body_.operands(value);
+    if (isLoneScalar(value)) return id(parts[0]);
+    const Word type = types_.value(body_.type(value));
+    if (isConstant(value)) return code_.writer().constant(spv::OpConstantComposite, type, ids(parts));
+    return code_.op(spv::OpCompositeConstruct, type, ids(parts));
+  }
+
+  Word extract(Value value) {
+    const Value whole = body_.operand(value, 0);
+    if (isLoneScalar(whole)) return id(whole);
+    const Index at = index(body_.operand(value, 1));
+    if (!at.constant) return code_.op(spv::OpVectorExtractDynamic, body_.type(value), {id(whole), at.value.id});
+    return code_.op(spv::OpCompositeExtract, body_.type(value), {id(whole), static_cast<Word>(*at.constant)});
+  }
+
+  /// A built-in U32, or one of three. Each is loaded once, at the start.
+  Word input(spv::BuiltIn which, std::optional<uint64_t> axis = {}) {
+    Word& loaded = inputs_[which];
+    if (loaded == 0) {
+      const Word type = types_.vector(ir::kU32, axis ? 3 : 1);
+      loaded = code_.writer().newId();
+      code_.prologue().add(spv::OpLoad, {type, loaded, context_.variables.builtIn(which, type)});
+    }
+    return axis ? code_.op(spv::OpCompositeExtract, ir::kU32, {loaded, static_cast<Word>(*axis)}) : loaded;
+  }
+
+  Word groupSize(uint64_t axis) {
+    const ir::GlobalId constant = entry_.groupSizeConstants.at(axis);
+    if (!constant) return types_.u32(entry_.groupSize.at(axis));
+    return convert(code_, {context_.variables.specConstant(constant), context_.module.globals[constant].type},
+                   ir::kU32);
+  }
+
+  void branch(Value value) {
+    struct Arm {
+      Word label;
+      std::vector<Word> yields;
+    };
+    const Word condition = id(body_.operand(value, 0));
+    const ir::Block& otherwise = body_.block(value, 1);
+    const Word after = code_.writer().newId();
+    const Word first = code_.writer().newId();
+    const Word second = otherwise.insts.empty() ? after : code_.writer().newId();
+    const auto write = [&](Word label, const ir::Block& it) {
+      code_.label(label);
+      block(it);
+      std::vector<Word> yields = ids(it.yields);
+      code_.add(spv::OpBranch, {after});
+      return Arm{code_.currentLabel(), std::move(yields)};
+    };
+    Arm no{code_.currentLabel(), second == after ? ids(otherwise.yields) : std::vector<Word>()};
+    code_.add(spv::OpSelectionMerge, {after, spv::SelectionControlMaskNone});
+    code_.add(spv::OpBranchConditional, {condition, first, second});
+    const Arm yes = write(first, body_.block(value));
+    if (second != after) no = write(second, otherwise);
+    code_.label(after);
+    for (size_t i = 0; i < yes.yields.size(); ++i) {
+      const Value result = ir::Body::result(value, i);
+      ids_[result] = code_.op(spv::OpPhi, body_.type(result), {yes.yields[i], yes.label, no.yields[i], no.label});
+    }
+  }
+
+  /// A loop that lanes may leave at different times tests at its top, so that its results are its parameters. Mesa 22
+  /// lets the lanes that go on overwrite any other value that outlives a loop.
+  void loop(Value value) {
+    const std::optional<ir::LoopFacts::Trips> trips = ir::LoopFacts(body_, value).trips();
+    const bool testsAtTop = !trips || !trips->exact;
+    const ir::Block& inside = body_.block(value);
+    std::vector<Typed> initial;
+    for (const Value each : body_.operands(value)) initial.push_back(typed(each));
+    const size_t count = initial.size();
+    if (testsAtTop) initial.push_back({types_.constant({ir::kBool, 1}), ir::kBool});
+    const OpenLoop open = code_.beginLoop(initial, loopControl(body_, value));
+    for (size_t i = 0; i < count; ++i) ids_[inside.params[i]] = open.params[i];
+    if (testsAtTop) code_.leaveUnless(open, open.params.back());
+    block(inside);
+    std::vector<Word> next = ids(inside.yields);
+    std::rotate(next.begin(), next.begin() + 1, next.end());
+    if (!testsAtTop) code_.leaveUnless(open, next.back());
+    code_.endLoop(open, Words(next).first(initial.size()));
+    for (size_t i = 0; i < count; ++i) ids_[ir::Body::result(value, i)] = testsAtTop ? open.params[i] : next[i];
+  }
+
+  /// As in C, what is narrower than 32 bits is widened first.
+  void print(Value value) {
+    constexpr Word kDebugPrintf = 1;
+    Writer& writer = code_.writer();
+    std::vector<Word> operands{writer.import("NonSemantic.DebugPrintf"), kDebugPrintf,
+                               writer.string(context_.module.strings[body_[value].imm])};
+    for (const Value each : body_.operands(value)) {
+      const ir::TypeId scalar = types_.ir().scalarOf(body_.type(each));
+      const uint32_t count = scalar == body_.type(each) ? 1 : typeOf(each).count;
+      operands.push_back(isPlace(each) ? id(each) : convert(code_, {id(each), scalar}, widened(scalar), count));
+    }
+    code_.op(spv::OpExtInst, types_.value(ir::kVoid), operands);
+  }
+
+  Word assembly(Value value) {
+    std::vector<AsmArgument> arguments;
+    for (const Value each : body_.operands(value)) {
+      if (isPlace(each)) {
+        arguments.push_back({{{0, body_.type(each)}}, place(each)});
+      } else {
+        arguments.push_back({{typed(each), index(each).constant}, {}, isConstant(each)});
+      }
+    }
+    const Word result =
+        assemble(code_, memory_, context_.variables, context_.module.assemblies[body_[value].imm], arguments);
+    if (body_.type(value) == ir::kVoid) return 0;
+    if (isPlace(value)) throw Refusal({}, "a spirv_asm block cannot give a pointer or a resource; use it in the block");
+    if (result == 0) throw Refusal({}, "this spirv_asm block gives a value, so one instruction must define `result`");
+    return result;
+  }
+
+  const Context& context_;
+  const ir::EntryPoint& entry_;
+  const ir::Body& body_;
+  Code& code_;
+  TypeTable& types_;
+  Memory memory_;
+  Table<Value, Word> ids_;
+  Table<Value, const Place*> places_;
+  std::deque<Place> placePool_;
+  std::array<Typed, 3> scalars_;
+  std::map<spv::BuiltIn, Word> inputs_;
+  ir::Origin origin_;
+};
+
+}  // namespace
+
+void writeBody(const Context& context, const ir::EntryPoint& entry, const ir::Body& body, Code& code) {
+  BodyWriter(context, entry, body, code).run();
+}
+
+}  // namespace ombre::spirv

@@ -1,0 +1,68 @@
+#include "back/spirv/code.h"
+
+namespace ombre::spirv {
+
+Code::Code(Writer& writer, TypeTable& types)
+    : writer_(writer), types_(types), id_(writer.newId()), firstLabel_(writer.newId()), label_(firstLabel_) {}
+
+Word Code::op(spv::Op op, Word type, Words operands) {
+  const Word id = writer_.newId();
+  body_.add(op, {type, id}, operands);
+  return id;
+}
+
+Word Code::glsl(GLSLstd450 function, ir::TypeId type, Words operands) {
+  if (glsl_ == 0) glsl_ = writer_.import("GLSL.std.450");
+  const Word id = writer_.newId();
+  body_.add(spv::OpExtInst, {types_.value(type), id, glsl_, function}, operands);
+  return id;
+}
+
+void Code::label(Word id) {
+  body_.add(spv::OpLabel, {id});
+  label_ = id;
+}
+
+OpenLoop Code::beginLoop(std::span<const Typed> initial, spv::LoopControlMask control) {
+  OpenLoop loop{writer_.newId(), writer_.newId(), writer_.newId()};
+  const Word before = label_;
+  add(spv::OpBranch, {loop.header});
+  label(loop.header);
+  loop.firstPhi = body_.size();
+  for (const Typed& each : initial) loop.params.push_back(op(spv::OpPhi, each.type, {each.id, before, 0, loop.again}));
+  const Word inside = writer_.newId();
+  add(spv::OpLoopMerge, {loop.exit, loop.again, control});
+  add(spv::OpBranch, {inside});
+  label(inside);
+  return loop;
+}
+
+void Code::leaveUnless(const OpenLoop& loop, Word condition) {
+  const Word rest = writer_.newId();
+  add(spv::OpBranchConditional, {condition, rest, loop.exit});
+  label(rest);
+}
+
+// The continue block is empty, which is the shape that drivers' loop analyses know best.
+void Code::endLoop(const OpenLoop& loop, Words next) {
+  constexpr size_t kPhiWords = 7;
+  constexpr size_t kSecondValue = 5;
+  for (size_t i = 0; i < next.size(); ++i) body_[loop.firstPhi + i * kPhiWords + kSecondValue] = next[i];
+  add(spv::OpBranch, {loop.again});
+  label(loop.again);
+  add(spv::OpBranch, {loop.header});
+  label(loop.exit);
+}
+
+void Code::finish() {
+  const Word nothing = types_.value(ir::kVoid);
+  const Word signature = writer_.type(spv::OpTypeFunction, {nothing});
+  Stream& out = writer_[Section::Functions];
+  out.add(spv::OpFunction, {nothing, id_, spv::FunctionControlMaskNone, signature});
+  out.add(spv::OpLabel, {firstLabel_});
+  add(spv::OpReturn, {});
+  add(spv::OpFunctionEnd, {});
+  for (const Stream* part : {&variables_, &prologue_, &body_}) out.append(*part);
+}
+
+}  // namespace ombre::spirv

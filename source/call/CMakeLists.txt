@@ -1,1 +1,0 @@
-ombre_phase(call ombre_probe ombre_vulkan)

@@ -1,1 +1,0 @@
-ombre_phase(check ombre_library ombre_ir)

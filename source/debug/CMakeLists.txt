@@ -1,1 +1,0 @@
-ombre_phase(debug ombre_flatten ombre_simplify)

@@ -1,1 +1,0 @@
-ombre_phase(directives ombre_vulkan)

@@ -1,0 +1,1 @@
+ombre_add_folders()

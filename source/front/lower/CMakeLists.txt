@@ -1,0 +1,1 @@
+ombre_phase(lower ombre_sema)

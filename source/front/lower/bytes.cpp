@@ -1,0 +1,138 @@
+#include <algorithm>
+
+#include "base/limits.h"
+#include "front/lower/body.h"
+
+// Values as bytes, in the layout of sema::Layout: for bit casts, byte address buffers and stored interface values.
+
+namespace ombre::lower {
+namespace {
+
+ir::TypeId unsignedOfWidth(uint32_t bits) {
+  if (bits == 8) return ir::scalarType(ir::Kind::U8);
+  return bits == 16 ? ir::scalarType(ir::Kind::U16) : ir::kU32;
+}
+
+}  // namespace
+
+std::vector<std::pair<Type, uint64_t>> BodyLowering::partsOf(Type type) {
+  std::vector<std::pair<Type, uint64_t>> parts;
+  sema::Types types;
+  if (type->kind <= sema::TypeKind::Array) {
+    const bool isMatrix = type->is(sema::TypeKind::Matrix);
+    if (type->args[1]->bits > limits::kLocalElements)
+      sema::fail(b_.origin.loc, "`{}` is too large to be copied", spell(type));
+    types.assign(type->args[1]->bits, isMatrix
+                                          ? model_.types.make(sema::TypeKind::Vector, {type->element(), type->args[2]})
+                                          : type->element());
+  } else {
+    types = solver_.fieldTypes(type);
+  }
+  sema::Layout whole;
+  for (const Type each : types) parts.emplace_back(each, whole.append(types_.layout(each, b_.origin.loc)));
+  return parts;
+}
+
+/// Visits unsigned integers of at most 32 bits.
+void BodyLowering::forEachScalar(ir::Value value, Type type, uint64_t offset,
+                                 Callback<void(ir::Value, uint64_t)> visit) {
+  if (TypeLowering::isTransparent(type)) return forEachScalar(value, solver_.fieldTypes(type)[0], offset, visit);
+  if (isInterface(type)) {
+    Words words;
+    addScalars(words, toStored(value, type));
+    for (size_t i = 0; i < words.size(); ++i) visit(words[i], offset + 4 * i);
+    return;
+  }
+  const uint64_t bits = 8 * types_.layout(type, b_.origin.loc).size;  // Refuses what has no bytes.
+  const ir::TypeId lowered = b_.type(value);
+  if (b_.types().isAggregate(lowered)) {
+    uint32_t index = 0;
+    for (const auto& [part, at] : partsOf(type)) forEachScalar(extract(value, index++), part, offset + at, visit);
+    return;
+  }
+  const auto as = [&](ir::TypeId to) {
+    return lowered == to ? value : emit(lowered == ir::kBool ? ir::Op::Convert : ir::Op::Bitcast, to, {value});
+  };
+  if (bits < 64) return visit(as(unsignedOfWidth(bits)), offset);
+  const ir::Value wide = as(ir::kU64);
+  visit(convert(wide, ir::kU32), offset);
+  visit(convert(emit(ir::Op::Shr, ir::kU64, {wide, b_.u32(32)}), ir::kU32), offset + 4);
+}
+
+/// Reads unsigned integers of at most 32 bits.
+ir::Value BodyLowering::fromBytes(Type type, uint64_t offset, Callback<ir::Value(ir::TypeId, uint64_t)> read) {
+  if (TypeLowering::isTransparent(type)) return fromBytes(solver_.fieldTypes(type)[0], offset, read);
+  const uint64_t bits = 8 * types_.layout(type, b_.origin.loc).size;
+  if (isInterface(type)) {
+    Words words;
+    for (uint64_t i = kHeaderWords; i < bits / 32; ++i) words.push_back(read(ir::kU32, offset + 4 * i));
+    return fromId(type, read(ir::kU32, offset + 8), words);
+  }
+  const ir::TypeId lowered = types_(type);
+  if (b_.types().isAggregate(lowered)) {
+    const auto parts = partsOf(type);
+    return build(lowered, [&](uint32_t i) { return fromBytes(parts[i].first, offset + parts[i].second, read); });
+  }
+  ir::Value number = read(unsignedOfWidth(bits), offset);
+  if (bits == 64) {
+    const ir::Value high = emit(ir::Op::Shl, ir::kU64, {convert(read(ir::kU32, offset + 4), ir::kU64), b_.u32(32)});
+    number = emit(ir::Op::Or, ir::kU64, {convert(number, ir::kU64), high});
+  }
+  return b_.type(number) == lowered
+             ? number
+             : b_.append(lowered == ir::kBool ? ir::Op::Convert : ir::Op::Bitcast, lowered, {number});
+}
+
+BodyLowering::Words BodyLowering::toWords(ir::Value value, Type type) {
+  Words words((types_.layout(type, b_.origin.loc).size + 3) / 4, b_.u32(0));
+  forEachScalar(value, type, 0, [&](ir::Value scalar, uint64_t offset) {
+    ir::Value& word = words[offset / 4];
+    const ir::Value wide = convert(scalar, ir::kU32);
+    word = offset % 4 == 0
+               ? wide
+               : emit(ir::Op::Or, ir::kU32, {word, emit(ir::Op::Shl, ir::kU32, {wide, b_.u32(offset % 4 * 8)})});
+  });
+  return words;
+}
+
+ir::Value BodyLowering::fromWords(const Words& words, Type type) {
+  return fromBytes(type, 0, [&](ir::TypeId scalar, uint64_t offset) {
+    const ir::Value word = offset / 4 < words.size() ? words[offset / 4] : b_.u32(0);
+    return convert(offset % 4 == 0 ? word : emit(ir::Op::Shr, ir::kU32, {word, b_.u32(offset % 4 * 8)}), scalar);
+  });
+}
+
+ir::Value BodyLowering::bitCast(const Place& source, Type to) {
+  const ir::Value value = load(source);
+  if (source.type == to) return value;
+  const ir::TypeId a = b_.types().scalarOf(b_.type(value));
+  const ir::TypeId b = b_.types().scalarOf(types_(to));
+  const bool areAlike = ir::isScalar(a) && ir::isScalar(b) && ir::bitWidth(a) == ir::bitWidth(b) &&
+                        b_.types().withScalar(b_.type(value), b) == types_(to);
+  if (areAlike) return a == b ? value : b_.append(ir::Op::Bitcast, types_(to), {value});
+  return fromWords(toWords(value, source.type), to);
+}
+
+ir::Value BodyLowering::byteAddress(ir::Value buffer, ir::Value offset, uint64_t extra, ir::TypeId scalar) {
+  ir::Value array = b_.contents(buffer);
+  if (scalar != ir::kU32)
+    array =
+        b_.append(ir::Op::View, b_.types().ref(b_.types()[b_.type(array)].space, b_.types().array(scalar, 0)), {array});
+  const uint32_t size = ir::bitWidth(scalar) / 8;
+  const ir::Value first = emit(ir::Op::Shr, ir::kU32, {convert(offset, ir::kU32), b_.u32(std::countr_zero(size))});
+  const ir::Value index = emit(ir::Op::Add, ir::kU32, {first, b_.u32(extra / size)});
+  return b_.access(array, index);
+}
+
+ir::Value BodyLowering::loadBytes(ir::Value buffer, ir::Value offset, Type type) {
+  return fromBytes(type, 0,
+                   [&](ir::TypeId scalar, uint64_t at) { return b_.load(byteAddress(buffer, offset, at, scalar)); });
+}
+
+void BodyLowering::storeBytes(ir::Value buffer, ir::Value offset, const Place& source) {
+  forEachScalar(load(source), source.type, 0, [&](ir::Value scalar, uint64_t at) {
+    b_.store(byteAddress(buffer, offset, at, b_.type(scalar)), scalar);
+  });
+}
+
+}  // namespace ombre::lower

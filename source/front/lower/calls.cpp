@@ -1,0 +1,127 @@
+#include <algorithm>
+
+#include "front/lower/body.h"
+
+namespace ombre::lower {
+
+Place BodyLowering::call(const Expr& expr, bool opaque) {
+  Instance callee{.ref = {expr.ref.decl, solver_.substitute(expr.ref.args, args_, element_)},
+                  .modes = expr.modes,
+                  .shape = expr.shape != nullptr
+                               ? model_.types.withScalar(closed(expr.shape), model_.types.scalar(ir::kBool))
+                               : nullptr,
+                  .direct = expr.direct,
+                  .opaque = opaque && isDifferentiated_ && expr.ref.decl->differentiable};
+  const std::optional<Place> subject = expr.subject != nullptr ? std::optional(evaluate(*expr.subject)) : std::nullopt;
+  const sema::Signature& declared = expr.modes.empty() ? expr.ref.decl->signature : owner_.signature(callee);
+  Places arguments;
+  for (const Expr* each : expr.operands) {
+    const bool byValue = declared.parameters[arguments.size()].passing == ir::Passing::In;
+    Place& argument = arguments.emplace_back();
+    if (!byValue && each->is(sema::ExprKind::Construct) && each->assignable && each->type->is(sema::TypeKind::Pack)) {
+      argument = {.type = closed(each->type), .kind = Place::Kind::Gather};
+      for (const Expr* element : each->operands) argument.operands.push_back(evaluate(*element));
+    } else {
+      argument = evaluate(*each);
+      if (byValue && argument.kind != Place::Kind::Value) argument = loaded(argument);
+    }
+  }
+  return invoke(std::move(callee), arguments, subject ? &*subject : nullptr);
+}
+
+Place BodyLowering::invoke(Instance callee, const Places& arguments, const Place* subject) {
+  // A derivative is that of a function that dispatches, unless only the caller has the value that decides.
+  if (callee.modes.empty() || subject != nullptr) {
+    if (std::optional<Place> result = dispatch(callee, arguments, subject)) return std::move(*result);
+  }
+  callee = owner_.resolve(std::move(callee));
+  const Decl& decl = *callee.ref.decl;
+  const bool takesShapes =
+      callee.shape == nullptr || ir::isArithmetic(ir::opNamed(decl.intrinsic).value_or(ir::Op::Const));
+  const bool isInline = !decl.intrinsic.empty() && callee.modes.empty() && !decl.hasRules() && takesShapes;
+  if (!isInline) return emitCall(std::move(callee), arguments);
+  Place result = intrinsic(callee, arguments);
+  if (result.kind == Place::Kind::Value && (!decl.differentiable || callee.opaque)) result.detached = true;
+  return result;
+}
+
+void BodyLowering::refine(Instance& callee, const Places& arguments) {
+  const Decl& decl = *callee.ref.decl;
+  const auto isKnown = [](const Place& each) { return dynamicRoot(each.type) == nullptr; };
+  if (decl.body == nullptr || decl.hasRules() || !callee.modes.empty() || callee.opaque) return;
+  const sema::Signature& signature = owner_.signature(callee);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const sema::Parameter& parameter = signature.parameters[i];
+    const bool isFixed =
+        parameter.passing == ir::Passing::In && parameter.decl != nullptr && !parameter.decl->isAssigned;
+    if (!isInterface(parameter.type) || !isFixed || !isKnown(arguments[i])) continue;
+    callee.refined.resize(arguments.size());
+    callee.refined[i] = arguments[i].type;
+  }
+}
+
+ir::Value BodyLowering::pass(const Place& argument, const sema::Parameter& parameter, Copies& copies) {
+  if (parameter.passing == ir::Passing::In) return loadAs(argument, parameter.type);
+  // A callee would keep the derivatives that it writes, and some places must not.
+  const bool isVariable =
+      argument.kind == Place::Kind::Address && b_.types()[b_.type(argument.value)].space <= ir::Space::Shared;
+  const bool mustDetach = isVariable && argument.detached && isDifferentiated_ &&
+                          parameter.passing != ir::Passing::Ref && types_.mayHaveDerivative(types_(argument.type));
+  if (argument.kind == Place::Kind::Address && !argument.stored && !mustDetach &&
+      types_(argument.type) == types_(parameter.type))
+    return argument.value;
+
+  const Place copy = temporary(parameter.type);
+  const bool hasNothingToRead = parameter.passing == ir::Passing::Out &&
+                                (argument.kind == Place::Kind::Accessor || argument.type != parameter.type);
+  if (!hasNothingToRead) store(copy, loadAs(argument, parameter.type));
+  if (parameter.passing != ir::Passing::ConstRef) copies.emplace_back(argument, copy);
+  return copy.value;
+}
+
+void BodyLowering::copyBack(const Copies& copies) {
+  for (const auto& [argument, copy] : copies)
+    if (argument.kind != Place::Kind::Value) store(argument, loadAs(copy, argument.type));
+}
+
+Place BodyLowering::emitCall(Instance callee, const Places& arguments) {
+  if (!callee.modes.empty() && !callee.opaque) return callDerivative(std::move(callee), arguments);
+  const Decl& decl = *callee.ref.decl;
+  if (decl.is(sema::DeclKind::Function) && decl.body == nullptr && decl.intrinsic.empty() && !callee.isDispatched())
+    sema::fail(b_.origin.loc, "`{}` is declared, but has no body; give it one", nameOf(decl));
+  refine(callee, arguments);
+  const sema::Signature& signature = owner_.signature(callee);
+  std::vector<ir::Value> operands;
+  Copies copies;
+  for (const Place& each : arguments) operands.push_back(pass(each, signature.parameters[operands.size()], copies));
+  const ir::FunctionId function = owner_.function(std::move(callee), b_.origin.loc);
+  const ir::Value result = b_.append(ir::Op::Call, b_.module()[function].result, operands, function.index);
+  copyBack(copies);
+  if (decl.returnsPlace) return {signature.result, result, Place::Kind::Address};
+  return {signature.result, signature.result->is(ir::kVoid) ? ir::Value() : result};
+}
+
+Place BodyLowering::onComponents(const Instance& callee, const Places& arguments) {
+  Instance onScalars = callee;
+  onScalars.shape = nullptr;
+  Place result = temporary(owner_.signature(callee).result);
+  const bool isMatrix = callee.shape->is(sema::TypeKind::Matrix);
+  for (uint32_t row = 0; row < callee.shape->args[1]->bits; ++row) {
+    for (uint32_t column = 0; column < (isMatrix ? callee.shape->args[2]->bits : 1); ++column) {
+      const auto at = [&](const Place& whole) {
+        if (!isShaped(whole.type)) return whole;
+        const Type scalar = whole.type->element();
+        if (!isMatrix) return part(whole, b_.u32(row), scalar);
+        return part(part(whole, b_.u32(row), model_.types.make(sema::TypeKind::Vector, {scalar, whole.type->args[2]})),
+                    b_.u32(column), scalar);
+      };
+      Places components;
+      for (const Place& each : arguments) components.push_back(at(each));
+      const ir::Value each = load(invoke(onScalars, components));
+      if (each) store(at(result), each);
+    }
+  }
+  return result;
+}
+
+}  // namespace ombre::lower

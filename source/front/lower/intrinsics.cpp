@@ -1,0 +1,96 @@
+#include <algorithm>
+
+#include "front/lower/body.h"
+
+namespace ombre::lower {
+
+std::string BodyLowering::text(const Place& argument) {
+  if (argument.expr == nullptr || !argument.expr->is(sema::ExprKind::String))
+    sema::fail(b_.origin.loc, "this needs a string in quotes, written in the call");
+  return std::string(argument.expr->text);
+}
+
+Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
+  const std::string_view name = callee.ref.decl->intrinsic;
+  const sema::Signature& signature = owner_.signature(callee);
+  const Type result = signature.result;
+  const auto argument = [&](size_t i) { return loadAs(arguments[i], signature.parameters[i].type); };
+
+  if (name == "element")
+    return part(inMemory(model_.types.make(sema::TypeKind::Array, {result, model_.types.integer(sema::kUnsized)}),
+                         b_.contents(argument(0))),
+                argument(1), result);
+  if (name == "element_at_byte") return inMemory(result, byteAddress(argument(0), argument(1), 0, types_(result)));
+  if (name == "load_bytes") return {result, loadBytes(argument(0), argument(1), result)};
+  if (name == "store_bytes") {
+    storeBytes(argument(0), argument(1), {signature.parameters[2].type, argument(2)});
+    return {result};
+  }
+  if (name == "zero") return {result, b_.zero(types_(result))};
+  if (name == "add_differentials") return {result, addDifferentials(argument(0), argument(1))};
+  if (name == "convert") return {result, convert(argument(0), types_(result))};
+  if (name == "reinterpret" || name == "bit_cast") {
+    const Type from = signature.parameters[0].type;
+    const uint64_t have = types_.layout(from, b_.origin.loc).stride();
+    const uint64_t want = types_.layout(result, b_.origin.loc).stride();
+    if (name == "bit_cast" && have != want)
+      sema::fail(b_.origin.loc, "`{}` has {} bytes and `{}` has {}; use `reinterpret`", spell(from), have,
+                 spell(result), want);
+    return {result, bitCast({from, argument(0)}, result)};
+  }
+  if (name == "dynamic_object")
+    return {result, fromId(result, argument(0), toWords(argument(1), signature.parameters[1].type))};
+  if (name == "count") {
+    const Type array = signature.parameters[0].type;
+    if (!isUnsized(array)) return {result, constant(array->args[1], types_(result))};
+    if (arguments[0].kind != Place::Kind::Address)
+      sema::fail(b_.origin.loc, "only the host knows the size of this array");
+    return {result, convert(b_.append(ir::Op::Length, ir::kU32, {arguments[0].value}), types_(result))};
+  }
+  if (name == "static_assert") {
+    const std::optional<uint64_t> holds = known(argument(0));
+    if (!holds) sema::fail(b_.origin.loc, "this condition is not known at compile time");
+    if (*holds == 0) sema::fail(b_.origin.loc, "static assertion failed: {}", text(arguments[1]));
+    return {result};
+  }
+
+  const std::optional<ir::Op> op = ir::opNamed(name);
+  if (!op) throw InternalError(fmt::format("there is no intrinsic `{}`", name), b_.origin.loc);
+  return operation(*op, signature, arguments);
+}
+
+void BodyLowering::print(const Place& format, const Place& values) {
+  const ir::Value pack = load(values);
+  std::vector<ir::Value> operands;
+  for (const Type each : values.type->args) {
+    const bool isPointer = each->is(sema::TypeKind::Pointer);
+    if (!isPointer && !solver_.isNumeric(each) && !solver_.isEnum(each))
+      sema::fail(b_.origin.loc, "printf prints numbers, not `{}`", spell(each));
+    const ir::Value value = extract(pack, operands.size());
+    operands.push_back(isPointer ? convert(value, ir::kU64) : value);
+  }
+  b_.module().strings.push_back(text(format));
+  b_.append(ir::Op::Print, ir::kVoid, operands, b_.module().strings.size() - 1);
+}
+
+Place BodyLowering::operation(ir::Op op, const sema::Signature& signature, const Places& arguments) {
+  const Type result = signature.result;
+  if (op == ir::Op::Print) {
+    print(arguments[0], arguments[1]);
+    return {result};
+  }
+  if (op == ir::Op::Watch) {
+    b_.module().strings.push_back(text(arguments[0]));
+    return {result, b_.append(op, types_(result), {loadAs(arguments[1], signature.parameters[1].type)},
+                              b_.module().strings.size() - 1)};
+  }
+  std::vector<ir::Value> operands;
+  Copies copies;
+  for (const Place& each : arguments) operands.push_back(pass(each, signature.parameters[operands.size()], copies));
+  if (op == ir::Op::Length || op == ir::Op::Stride) operands[0] = b_.contents(operands[0]);
+  const ir::Value value = emit(op, types_(result), operands);
+  copyBack(copies);
+  return {result, result->is(ir::kVoid) ? ir::Value() : value};
+}
+
+}  // namespace ombre::lower

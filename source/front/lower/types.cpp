@@ -1,0 +1,276 @@
+#include "front/lower/types.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/limits.h"
+
+namespace ombre::lower {
+namespace {
+
+using sema::TypeKind;
+
+SourceLoc locationOf(Type type) { return type->decl != nullptr ? type->decl->loc : SourceLoc(); }
+
+uint32_t sizeIn(Type type, size_t position) {
+  const Type size = type->args[position];
+  const bool isShape = isShaped(type);
+  if (!size->is(TypeKind::Constant) || size->integer() < (isShape ? 1 : 0) ||
+      size->integer() > (isShape ? 4 : sema::kUnsized))
+    sema::fail({}, "there is no type `{}`: its size is out of range", spell(type));
+  return static_cast<uint32_t>(size->bits);
+}
+
+/// The number in a name such as `t3` or `space1`.
+uint32_t numberIn(const syntax::Expr& source) {
+  const auto* name = source.as<syntax::NameExpr>();
+  const size_t digits = name != nullptr ? name->name.find_first_of("0123456789") : std::string_view::npos;
+  uint32_t number = 0;
+  if (digits == std::string_view::npos ||
+      std::from_chars(&name->name[digits], name->name.data() + name->name.size(), number).ec != std::errc())
+    sema::fail(source.loc, "a register such as `t0` or `space1` is needed here");
+  return number;
+}
+
+void readRegister(const syntax::Attribute& attribute, ir::Placement& placement) {
+  for (const syntax::Expr* each : attribute.arguments) {
+    const uint32_t number = numberIn(*each);
+    const std::string_view name = each->to<syntax::NameExpr>().name;
+    if (!name.starts_with("space")) {
+      placement.slot = number;
+      placement.registerClass = name[0];
+    } else if (!placement.binding) {
+      placement.set = number;
+    }
+  }
+}
+
+/// `c1.y` is 20 bytes in.
+uint32_t packedOffset(const syntax::Expr& source) {
+  const auto* member = source.as<syntax::MemberExpr>();
+  if (member == nullptr) return 16 * numberIn(source);
+  return 16 * numberIn(*member->base) + 4 * (std::string_view("xyzw").find(member->name) % 4);
+}
+
+}  // namespace
+
+ir::TypeId TypeLowering::operator()(Type type) {
+  if (type->is(TypeKind::Scalar)) return type->scalar;
+  if (type->is(TypeKind::Tuple)) type = type->element();
+  if (const auto known = plain_.find(type); known != plain_.end()) {
+    if (std::ranges::count(enclosing_, type) == 0) return known->second;
+    sema::fail(locationOf(enclosing_.back()), "`{}` would contain itself; use a pointer, or a generic parameter",
+               spell(enclosing_.back()));
+  }
+  const ir::TypeId made = make(type, false);
+  return plain_[type] = made;
+}
+
+ir::TypeId TypeLowering::stored(Type type) {
+  if (!holdsInterface(type)) return (*this)(type);
+  if (const auto known = stored_.find(type); known != stored_.end()) return known->second;
+  const ir::TypeId made = make(type->is(TypeKind::Tuple) ? type->element() : type, true);
+  return stored_[type] = made;
+}
+
+uint8_t TypeLowering::tagsIn(Type type) {
+  if (type->is(TypeKind::Array)) return tagsIn(type->element());
+  if (!type->is(TypeKind::Struct) && !type->is(TypeKind::Tuple) && !type->is(TypeKind::Pack))
+    return dynamicRoot(type) != nullptr ? kInterfaceTag : 0;
+  const sema::Deeper deeper(model_, locationOf(type));
+  const auto [known, isNew] = tags_.try_emplace(type, model_.isCore(type, "Optional") ? kOptionalTag : 0);
+  uint8_t& tags = known->second;
+  for (const Type each : isNew ? solver_.fieldTypes(type) : sema::Types()) tags |= tagsIn(each);
+  return tags;
+}
+
+ir::TypeId TypeLowering::behindHandle(Type type) {
+  const sema::Override outside(enclosing_, {});
+  return stored(type);
+}
+
+ir::TypeId TypeLowering::make(Type type, bool isStored) {
+  const sema::Deeper deeper(model_, locationOf(type));
+  const auto lower = [&](Type part) { return isStored ? stored(part) : (*this)(part); };
+  if (isShaped(type) && !ir::isScalar(lower(type->element())))
+    sema::fail({}, "there is no type `{}`: vectors and matrices hold only scalars", spell(type));
+  switch (type->kind) {
+    case TypeKind::Vector: return types_.vector(lower(type->element()), sizeIn(type, 1));
+    case TypeKind::Matrix: return types_.matrix(lower(type->element()), sizeIn(type, 1), sizeIn(type, 2));
+    case TypeKind::Array:
+      if (sizeIn(type, 1) == 0) return types_.addStruct({spell(type)});
+      return types_.array(lower(type->element()), isUnsized(type) ? 0 : sizeIn(type, 1));
+    case TypeKind::Pointer: {
+      const ir::TypeId pointee = type->element()->is(ir::kVoid) ? ir::kU32 : behindHandle(type->element());
+      const bool isShared = static_cast<sema::AddressSpace>(type->args[2]->bits) == sema::AddressSpace::GroupShared;
+      return types_.ref(isShared ? ir::Space::Shared : ir::Space::Device, pointee);
+    }
+    case TypeKind::Enum: return lower(model_.resolve(type->decl)->type);
+    case TypeKind::Struct:
+      if (const std::optional<ir::Resource> resource = sema::Checker(model_, model_.nowhere()).resourceOf(type)) {
+        const bool hasElement = !type->args.empty() && !type->args[0]->is(TypeKind::Constant);
+        return types_.resource(*resource, hasElement ? behindHandle(type->args[0]) : ir::kU32);
+      }
+      return isTransparent(type) ? lower(solver_.fieldTypes(type).at(0)) : makeStruct(type, isStored);
+    case TypeKind::Pack: return makeStruct(type, isStored);
+    case TypeKind::String:
+    case TypeKind::Null:
+    case TypeKind::None: return types_.addStruct({spell(type)});
+    default:
+      if (dynamicRoot(type) == nullptr) throw InternalError(fmt::format("`{}` is not a concrete type", spell(type)));
+      return isStored ? makeStoredInterface(type) : makeStruct(type, false);
+  }
+}
+
+std::vector<Case> TypeLowering::cases(Type dynamic) {
+  const Type root = dynamicRoot(dynamic);
+  std::vector<Case> found;
+  for (const Type held : conformers_.of(root))
+    found.push_back({held, dynamic == root ? held : solver_.open(dynamic, root, held)});
+  return found;
+}
+
+std::vector<ir::Field> TypeLowering::fieldsOf(Type type, bool isStored) {
+  std::vector<ir::Field> fields;
+  const auto add = [&](std::string name, Type part) {
+    if (part->is(ir::kVoid)) part = model_.types.pack({});
+    fields.push_back({std::move(name), isStored ? stored(part) : (*this)(part)});
+  };
+  if (type->is(TypeKind::Struct)) {
+    for (sema::Decl* each : model_.define(type->decl)->fields) {
+      add(std::string(each->name), solver_.typeOf({each, type->args}));
+      fields.back().placement = placementOf(each, type->args);
+    }
+  } else if (type->is(TypeKind::Pack)) {
+    for (const Type each : type->args) add(fmt::format("_{}", fields.size()), each);
+  } else {
+    fields.push_back({"tag", ir::kU32});
+    for (const Case& each : cases(type)) add(spell(each.held), each.type);
+  }
+  return fields;
+}
+
+ir::TypeId TypeLowering::makeStruct(Type type, bool isStored) {
+  const std::string name = type->is(TypeKind::Pack) ? fmt::format("Tuple<{}>", spell(type)) : spell(type);
+  const ir::TypeId id = types_.addStruct({.name = name, .loc = locationOf(type)});
+  (isStored ? stored_ : plain_)[type] = id;
+  {
+    sema::Types enclosing = enclosing_;
+    enclosing.push_back(type);
+    const sema::Override within(enclosing_, std::move(enclosing));
+    types_.structOf(id).fields = fieldsOf(type, isStored);
+  }
+  if (!isStored) addDifferential(type, id);
+  return id;
+}
+
+void TypeLowering::addDifferential(Type type, ir::TypeId id) {
+  const sema::Differentiable how = solver_.differentiability(type);
+  if (how == sema::Differentiable::No) return;
+  const sema::Override outside(enclosing_, {});
+  ir::Struct& made = types_.structOf(id);
+  made.differential = (*this)(solver_.differential(type));
+  made.pointerLike = how == sema::Differentiable::Pointer;
+  for (uint32_t i = dynamicRoot(type) != nullptr ? 1 : 0; i < made.fields.size() && !made.pointerLike; ++i) {
+    if (!type->is(TypeKind::Struct)) {
+      made.fields[i].derivative = i;
+    } else if (const sema::Decl* field = solver_.derivativeField(type, type->decl->fields[i])) {
+      made.fields[i].derivative = field->index;
+    }
+  }
+}
+
+sema::Layout TypeLowering::layout(Type type, SourceLoc loc) {
+  return solver_.layout(type, loc, [&](Type part) -> std::optional<sema::Layout> {
+    if (part->is(ir::kBool)) return {{4, 4}};
+    if (dynamicRoot(part) != nullptr) return {{4 * (kHeaderWords + uint64_t{payloadWords(part)}), 4}};
+    return {};
+  });
+}
+
+uint32_t TypeLowering::payloadWords(Type interface) {
+  if (!isInterface(interface)) sema::fail({}, "`{}` cannot be kept in memory that the host sees", spell(interface));
+  conformers_.admitNamed(interface, locationOf(interface));
+  std::optional<uint64_t> declared;
+  for (const Type each : solver_.lineage(interface)) {
+    const syntax::Attribute* size = each->decl->attribute("anyValueSize");
+    if (!declared && size != nullptr && size->arguments.size() == 1)
+      declared = sema::Checker(model_, each->decl).integer(*size->arguments[0], each->args);
+  }
+
+  if (std::ranges::count(measuring_, interface) > 0)
+    sema::fail(locationOf(interface),
+               "a value of `{0}` would contain another; name the types that it may hold with -conformance Type:{0}",
+               spell(interface));
+  sema::Types measuring = measuring_;
+  measuring.push_back(interface);
+  const sema::Override within(measuring_, std::move(measuring));
+  uint64_t bytes = declared.value_or(0);
+  for (const Type held : conformers_.of(interface)) {
+    bytes = std::max(bytes, layout(held, locationOf(held)).size);
+    if (bytes > declared.value_or(bytes))
+      sema::fail(locationOf(held), "`{}` takes {} bytes, and [anyValueSize] of `{}` allows {}", spell(held), bytes,
+                 spell(interface), *declared);
+  }
+  if (bytes > limits::kLocalElements)
+    sema::fail(locationOf(interface), "a value of `{}` may take at most {} bytes", spell(interface),
+               limits::kLocalElements);
+  return static_cast<uint32_t>((bytes + 3) / 4);
+}
+
+ir::TypeId TypeLowering::makeStoredInterface(Type interface) {
+  ir::Struct made{.name = spell(interface),
+                  .fields = {{"type", types_.vector(ir::kU32, 2)}, {"id", types_.vector(ir::kU32, 2)}}};
+  for (uint32_t i = 0, words = payloadWords(interface); i < words; ++i)
+    made.fields.push_back({fmt::format("word{}", i), ir::kU32});
+  return types_.addStruct(std::move(made));
+}
+
+bool TypeLowering::mayHaveDerivative(ir::TypeId type) {
+  if (!types_.isAggregate(type)) return ir::isFloat(type);
+  if (types_[type].kind != ir::Kind::Struct) return mayHaveDerivative(types_[type].element);
+  if (const auto known = mayHaveDerivative_.find(type); known != mayHaveDerivative_.end()) return known->second;
+  const ir::Struct& definition = types_.structOf(type);
+  const bool may = definition.pointerLike || std::ranges::any_of(definition.fields, [&](const ir::Field& each) {
+                     return mayHaveDerivative(each.type);
+                   });
+  return mayHaveDerivative_[type] = may;
+}
+
+ir::Placement TypeLowering::placementOf(sema::Decl* decl, sema::TypeSpan args) {
+  ir::Placement placement;
+  if (decl->syntax == nullptr) return placement;
+  if (decl->has(sema::Modifier::RowMajor)) placement.order = ir::MatrixOrder::RowMajor;
+  if (decl->has(sema::Modifier::ColumnMajor)) placement.order = ir::MatrixOrder::ColumnMajor;
+  placement.coherent = decl->has(sema::Modifier::Coherent);
+  for (const syntax::Attribute& each : decl->syntax->attributes) {
+    if (each.arguments.empty()) continue;
+    const std::string_view name = each.name;
+    const auto number = [&](size_t position) {
+      const int64_t value = sema::Checker(model_, decl).integer(*each.arguments[position], args);
+      if (value < 0 || value > INT32_MAX) sema::fail(each.loc, "[{}] takes numbers from 0 to {}", name, INT32_MAX);
+      return static_cast<uint32_t>(value);
+    };
+    if (name == "vk::binding" || name == "gl::binding") {
+      placement.binding = number(0);
+      placement.set = each.arguments.size() > 1 ? number(1) : 0;
+    } else if (name == "layout::binding" || name == "vk::constant_id" || name == "layout::constant_id") {
+      placement.binding = number(0);
+    } else if (name == "layout::set") {
+      placement.set = number(0);
+    } else if (name == "vk::offset" || name == "layout::offset") {
+      placement.offset = number(0);
+    } else if (name == "packoffset") {
+      placement.offset = packedOffset(*each.arguments[0]);
+    } else if (name == "register") {
+      readRegister(each, placement);
+    } else if (name == "format" || name == "vk::image_format") {
+      const auto* format = each.arguments[0]->as<syntax::StringExpr>();
+      if (format == nullptr) sema::fail(each.loc, "[{}] takes the name of a format, in quotes", name);
+      placement.imageFormat = format->value;
+    }
+  }
+  return placement;
+}
+
+}  // namespace ombre::lower

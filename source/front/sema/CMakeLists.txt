@@ -1,0 +1,1 @@
+ombre_phase(sema ombre_library ombre_ir)

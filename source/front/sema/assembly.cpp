@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <bit>
+
+#include "front/sema/checker.h"
+
+namespace ombre::sema {
+
+ir::AsmOperand Checker::assemblyOperand(const syntax::AsmOperand& source, Assembly& assembly, Exprs& operands) {
+  using From = syntax::AsmOperand::Kind;
+  using To = ir::AsmOperand::Kind;
+  const std::string text(source.text);
+  const auto withTerm = [&](To kind, Type term) {
+    assembly.terms.push_back(term);
+    return ir::AsmOperand{kind, 0, kind == To::Builtin ? text : "", ir::TypeId(assembly.terms.size() - 1)};
+  };
+  const auto withOperand = [&](To kind, Expr* operand) {
+    operands.push_back(operand);
+    return ir::AsmOperand{kind, static_cast<uint32_t>(operands.size() - 1)};
+  };
+  switch (source.kind) {
+    case From::Word:
+      if (text == "result") return {To::Result};
+      if (text == "glsl450") return {To::Glsl450};
+      return text == "debugPrintf" ? ir::AsmOperand{To::DebugPrintf} : ir::AsmOperand{To::Name, 0, text};
+    case From::Id: return {To::Local, 0, text};
+    case From::Literal:
+      if (const auto* string = source.expr->as<syntax::StringExpr>()) return {To::Text, 0, std::string(string->value)};
+      if (const auto* real = source.expr->as<syntax::FloatExpr>())
+        return {To::Literal, std::bit_cast<uint32_t>(static_cast<float>(real->value))};
+      [[fallthrough]];
+    case From::Immediate: return withTerm(To::Literal, constant(*source.expr));
+    case From::Value: return withOperand(To::Operand, value(*source.expr));
+    case From::Type: return withTerm(To::Type, type(*source.expr));
+    case From::BuiltIn: return withTerm(To::Builtin, type(*source.expr));
+    case From::Address: {
+      Expr* place = value(*source.expr);
+      if (place->assignable) requireAssignable(place);
+      assembly.addresses.push_back(static_cast<uint32_t>(operands.size()));
+      return withOperand(To::Operand, place);
+    }
+    case From::Function: break;
+  }
+  if (text == "__sampledType") return withTerm(To::SampledType, type(*source.expr));
+  if (text == "__imageType") return withOperand(To::ImageType, value(*source.expr));
+  if (text == "__sampledImageType") return withOperand(To::SampledImageType, value(*source.expr));
+  fail(source.loc, "`{}` is not supported in spirv_asm", text);
+}
+
+Expr* Checker::assembly(const syntax::AsmExpr& source) {
+  Assembly assembly;
+  Exprs operands;
+  Type result = voidType();
+  for (const syntax::AsmInstruction& instruction : source.instructions) {
+    ir::AsmInstruction made{std::string(instruction.opcode.text), {}, instruction.opcode.loc};
+    if (const auto* number =
+            instruction.opcode.expr != nullptr ? instruction.opcode.expr->as<syntax::IntegerExpr>() : nullptr)
+      made.opcode = fmt::to_string(number->value);
+    const auto add = [&](const syntax::AsmOperand& each) {
+      ir::AsmOperand operand = assemblyOperand(each, assembly, operands);
+      if (operand.kind == ir::AsmOperand::Kind::Result && !made.operands.empty() &&
+          made.operands[0].kind == ir::AsmOperand::Kind::Type)
+        result = assembly.terms[made.operands[0].type.index];
+      if (!each.joined || made.operands.empty()) return made.operands.push_back(std::move(operand));
+      ir::AsmOperand& before = made.operands.back();
+      if (before.kind == operand.kind && operand.kind == ir::AsmOperand::Kind::Literal && before.type && operand.type) {
+        Type& bits = assembly.terms[before.type.index];
+        bits = types_.operation(ir::Op::Or, ir::kU32, {bits, assembly.terms[operand.type.index]});
+      } else if (before.kind == operand.kind && operand.kind == ir::AsmOperand::Kind::Name) {
+        before.text += "|" + operand.text;
+      } else {
+        fail(each.loc, "`|` joins either names or integers");
+      }
+    };
+    if (instruction.type != nullptr) add(*instruction.type);
+    // Without a type of its own, `x = Op $$T ...` has that among its operands, and the result goes after it.
+    const bool typeFollows = instruction.type == nullptr && !instruction.operands.empty() &&
+                             instruction.operands[0].kind == syntax::AsmOperand::Kind::Type &&
+                             !made.opcode.starts_with("OpType");
+    if (typeFollows) add(instruction.operands[0]);
+    if (instruction.result != nullptr) add(*instruction.result);
+    for (const syntax::AsmOperand& each : instruction.operands.subspan(typeFollows ? 1 : 0)) add(each);
+    assembly.code.instructions.push_back(std::move(made));
+  }
+  if (const Decl* function = function_.decl) {
+    if (function->marked("__NoSideEffect") || function->marked("NoSideEffect")) assembly.code.effects = ir::kReads;
+    if (function->marked("__readNone")) assembly.code.effects = ir::kPure;
+  }
+  Expr* expr = make(ExprKind::Asm, result, source.loc, std::move(operands));
+  expr->assembly = model_.add(std::move(assembly));
+  return expr;
+}
+
+}  // namespace ombre::sema

@@ -1,0 +1,80 @@
+#include <algorithm>
+
+#include "front/sema/model.h"
+
+namespace ombre::sema {
+namespace {
+
+bool mentionsVisibility(syntax::List<syntax::Decl> decls) {
+  return std::ranges::any_of(decls, [](const syntax::Decl* decl) {
+    const syntax::Modifiers modifiers = decl->modifiers;
+    if (modifiers.has(Modifier::Public) || modifiers.has(Modifier::Private) || modifiers.has(Modifier::Internal))
+      return true;
+    if (const auto* space = decl->as<syntax::NamespaceDecl>()) return mentionsVisibility(space->members);
+    if (const auto* type = decl->as<syntax::StructDecl>()) return mentionsVisibility(type->members);
+    return decl->kind == syntax::DeclKind::Module;
+  });
+}
+
+void addOnce(std::vector<const Module*>& modules, const Module& module) {
+  if (std::ranges::count(modules, &module) > 0) return;
+  modules.push_back(&module);
+  for (const Module* each : module.exported) addOnce(modules, *each);
+}
+
+}  // namespace
+
+void SemanticModel::load(Module& module, std::span<const syntax::File* const> files) {
+  const Deeper deeper(*this, files.empty() ? SourceLoc() : files.front()->source->start);
+  loading_.push_back(&module);
+  for (const syntax::File* file : files) gatherFiles(module, *file);
+  for (const syntax::File* file : module.files) {
+    if (mentionsVisibility(file->decls)) module.publicByDefault = false;
+    if (file->languageVersion >= 2026) module.membersInheritVisibility = module.hasTupleSyntax = true;
+  }
+  for (const syntax::File* file : module.files) {
+    for (const syntax::Decl* decl : file->decls) {
+      const auto* imported = decl->as<syntax::ImportDecl>();
+      attempt([&] {
+        if (imported == nullptr) declare(*decl, root_, &module);
+        if (imported != nullptr && !imported->includes) import(module, *imported, *file);
+      });
+    }
+  }
+  loading_.pop_back();
+}
+
+void SemanticModel::gatherFiles(Module& module, const syntax::File& file) {
+  if (!moduleOfFile_.emplace(&file, &module).second) return;
+  const Deeper deeper(*this, file.source->start);
+  module.files.push_back(&file);
+  for (const syntax::Decl* decl : file.decls) {
+    const auto* included = decl->as<syntax::ImportDecl>();
+    if (included == nullptr || !included->includes) continue;
+    if (const syntax::File* part = reader_.import(*included, file)) {
+      gatherFiles(module, *part);
+    } else {
+      report(
+          {decl->loc, fmt::format("cannot find the file `{}`; check its name, or add its folder with -I", decl->name)});
+    }
+  }
+}
+
+void SemanticModel::import(Module& module, const syntax::ImportDecl& decl, const syntax::File& from) {
+  const syntax::File* file = reader_.import(decl, from);
+  const bool builtIn = file == nullptr;
+  if (builtIn) file = library_.module(decl.name);
+  if (file == nullptr)
+    fail(decl.loc, "cannot find the module `{}`; check its name, or add its folder with -I", decl.name);
+
+  if (!moduleOfFile_.contains(file))
+    load(modules_.emplace_back(Module{.name = decl.name, .builtIn = builtIn}), {&file, 1});
+  const Module* imported = moduleOfFile_[file];
+  if (imported == &module) return;
+  addOnce(module.imports, *imported);
+  if (decl.modifiers.has(Modifier::Exported)) addOnce(module.exported, *imported);
+  if (std::ranges::count(loading_, imported) > 0)
+    fail(decl.loc, "`{}` imports this module in turn; move what both need to a third", decl.name);
+}
+
+}  // namespace ombre::sema

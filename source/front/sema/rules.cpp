@@ -1,0 +1,132 @@
+#include <algorithm>
+
+#include "front/sema/checker.h"
+
+namespace ombre::sema {
+namespace {
+
+struct RuleSpelling {
+  Rule rule;
+  std::string_view onFunction;
+  std::string_view onRule;
+  std::string_view inWords;
+};
+
+constexpr RuleSpelling kRuleSpellings[] = {
+    {Rule::Forward, "ForwardDerivative", "ForwardDerivativeOf", "forward derivative"},
+    {Rule::Backward, "BackwardDerivative", "BackwardDerivativeOf", "backward derivative"},
+    {Rule::Substitute, "PrimalSubstitute", "PrimalSubstituteOf", "substitute"},
+};
+
+const syntax::Expr& onlyArgument(const syntax::Attribute& attribute) {
+  if (attribute.arguments.size() != 1) fail(attribute.loc, "[{}] takes the name of one function", attribute.name);
+  return *attribute.arguments[0];
+}
+
+Signature ruleSignature(Solver& solver, Decl* function, Rule rule) {
+  const Mode mode = rule == Rule::Forward ? Mode::Forward : Mode::Backward;
+  return solver.derivedSignature(function, {&mode, rule == Rule::Substitute ? 0U : 1U});
+}
+
+[[noreturn]] void failToFit(Solver& solver, Decl* function, const RuleSpelling& spelling, SourceLoc loc) {
+  fail(loc, "this does not fit as the {} of `{}`, which must be `{}`", spelling.inWords, nameOf(*function),
+       spell("", ruleSignature(solver, function, spelling.rule)));
+}
+
+}  // namespace
+
+Expr* Checker::callRule(Meaning rule, Exprs parameters) {
+  const Signature& wanted = function_.decl->signature;
+  std::optional<Match> found = bestMatch(rule, parameters);
+  if (wanted.hasThis && !found) {
+    // A rule that is a method, or has no parameter for `this`, gives it no derivative.
+    const bool isPaired = parameters[0]->type != context_->parent->self->type;
+    rule.receiver = isPaired ? field(parameters[0], "p") : parameters[0];
+    parameters.erase(parameters.begin());
+    found = bestMatch(rule, parameters);
+  }
+  if (!found ||
+      (!wanted.result->is(ir::kVoid) && conversionCost(found->signature.result, wanted.result) >= cost::kImpossible))
+    return nullptr;
+  const size_t count = std::min(parameters.size(), found->arguments.size());
+  for (size_t i = 0; i < count; ++i) {
+    const bool mustWrite = wanted.parameters[wanted.parameters.size() - parameters.size() + i].writes();
+    const Parameter& actual = found->signature.parameters[found->firstParameter + i];
+    if (mustWrite && actual.passing == ir::Passing::In) return nullptr;
+  }
+  return apply(*found, rule);
+}
+
+Decl* Checker::makeRule(Rule rule, SourceLoc loc, Callback<Meaning(Checker&)> name) {
+  Decl* function = context_;
+  const Decl* called = nullptr;
+  const auto forward = [&](Checker& inside, const Exprs& parameters) -> Expr* {
+    Meaning callee = name(inside);
+    if (callee.candidates.empty() || !callee.candidates[0].ref.decl->is(DeclKind::Function))
+      fail(callee.loc, "this is not a function");
+    Expr* call = inside.callRule(callee, parameters);
+    if (call == nullptr && !callee.genericArguments && !function->generics.empty()) {
+      const Types args = model_.ownArguments(function);
+      callee.genericArguments = Types(args.begin() + function->firstGeneric, args.end());
+      call = inside.callRule(callee, parameters);
+    }
+    if (call != nullptr) called = call->ref.decl;
+    return call;
+  };
+  Decl* made = forwarder(kRuleSpellings[static_cast<size_t>(rule)].onFunction, loc,
+                         ruleSignature(*this, function, rule), forward);
+  if (made != nullptr && called != nullptr) made->differentiable = made->differentiatesBody = called->differentiable;
+  return made;
+}
+
+void Checker::checkRules() {
+  for (const RuleSpelling& spelling : kRuleSpellings) {
+    const syntax::Attribute* attribute = context_->attribute(spelling.onFunction);
+    if (attribute == nullptr) continue;
+    model_.attempt([&] {
+      const syntax::Expr& name = onlyArgument(*attribute);
+      Decl* rule = makeRule(spelling.rule, name.loc, [&](Checker& inside) { return inside.meaning(name); });
+      if (rule == nullptr) failToFit(*this, context_, spelling, name.loc);
+      model_.definitionOf(context_)->rule(spelling.rule) = rule;
+    });
+  }
+}
+
+void Checker::attachAsRule() {
+  Decl* rule = context_;
+  if (Decl* definition = model_.definitionOf(rule); definition != rule) {
+    definition->differentiable = rule->differentiable = definition->differentiable || rule->differentiable;
+    definition->differentiatesBody |= rule->differentiatesBody;
+  }
+  for (const RuleSpelling& spelling : kRuleSpellings) {
+    const syntax::Attribute* attribute = rule->attribute(spelling.onRule);
+    if (attribute == nullptr) continue;
+    model_.resolve(rule);
+    const Meaning named = meaning(onlyArgument(*attribute));
+    Decls functions;
+    for (const Candidate& each : named.type != nullptr ? members(named.type, "__init") : named.candidates)
+      if (each.ref.decl->is(DeclKind::Function) && each.ref.decl != rule)
+        functions.push_back(model_.resolve(each.ref.decl));
+    if (functions.empty()) fail(named.loc, "this is not a function");
+
+    const auto attach = [&](Decl* function) {
+      const auto name = [&](Checker& inside) {
+        Meaning self{.loc = named.loc, .name = rule->name};
+        const bool areMembers = rule->parent->isContainer() && function->parent->isContainer();
+        if (areMembers)
+          self.candidates = Solver(model_, inside.context_).members(model_.selfType(function->parent), rule->name);
+        std::erase_if(self.candidates, [&](const Candidate& each) { return each.ref.decl != rule; });
+        if (self.candidates.empty()) self.candidates.push_back({{rule}});
+        return self;
+      };
+      Decl* made = Checker(model_, function).makeRule(spelling.rule, named.loc, name);
+      if (made == nullptr) return false;
+      Decl* definition = model_.definitionOf(function);
+      definition->rule(spelling.rule) = made;
+      return definition->differentiable = function->differentiable = true;
+    };
+    if (std::ranges::none_of(functions, attach)) failToFit(*this, functions.front(), spelling, named.loc);
+  }
+}
+
+}  // namespace ombre::sema

@@ -1,0 +1,50 @@
+// Long lists of overloads differ in the struct that they take first. These tests spare `match` most of such a list.
+
+#include <algorithm>
+
+#include "front/sema/checker.h"
+
+namespace ombre::sema {
+namespace {
+
+bool isUsersStruct(Type type) { return type->is(TypeKind::Struct) && !type->generic && !type->decl->isBuiltIn(); }
+
+/// The user's struct that a function takes first, or null.
+Type firstStruct(const Decl& function, bool hasReceiver) {
+  if (function.header != Progress::Done || !function.isCallable()) return nullptr;
+  const std::vector<Parameter>& parameters = function.signature.parameters;
+  const size_t first = hasReceiver && function.signature.hasThis ? 1 : 0;
+  return first < parameters.size() && isUsersStruct(parameters[first].type) ? parameters[first].type : nullptr;
+}
+
+}  // namespace
+
+bool Checker::startsWithExactType(const Exprs& arguments) {
+  if (arguments.empty() || model_.hasImplicitConstructors()) return false;
+  const Type given = arguments[0]->type;
+  if (isUsersStruct(given)) return given->decl->header == Progress::Done && given->decl->bases.empty();
+  return !given->generic && isNumeric(given);
+}
+
+bool Checker::cannotTake(const Decl& function, bool hasReceiver, const Exprs& arguments) {
+  const Type wanted = firstStruct(function, hasReceiver);
+  return wanted != nullptr && startsWithExactType(arguments) && wanted != arguments[0]->type;
+}
+
+Decls Checker::shortlist(std::span<Decl* const> all, const Exprs& arguments) {
+  if (all.size() <= kMostCandidatesShown || !startsWithExactType(arguments)) return {all.begin(), all.end()};
+  std::unordered_map<Type, Decls>& byStruct = model_.overloads[{all[0], all.size()}];
+  if (byStruct.empty()) {
+    const auto isUnchecked = [](const Decl* each) { return each->header != Progress::Done; };
+    if (std::ranges::any_of(all, isUnchecked)) return {all.begin(), all.end()};
+    // The first few stay, for the message if nothing fits.
+    for (size_t i = 0; i < all.size(); ++i)
+      byStruct[i < kMostCandidatesShown ? nullptr : firstStruct(*all[i], false)].push_back(all[i]);
+  }
+  Decls listed;
+  std::ranges::merge(byStruct[nullptr], byStruct[arguments[0]->type], std::back_inserter(listed), {}, &Decl::serial,
+                     &Decl::serial);
+  return listed;
+}
+
+}  // namespace ombre::sema

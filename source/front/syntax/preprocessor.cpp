@@ -1,0 +1,199 @@
+#include "front/syntax/preprocessor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/limits.h"
+#include "front/syntax/condition.h"
+#include "front/syntax/macros.h"
+
+namespace ombre::syntax {
+namespace {
+
+class Preprocessor {
+ public:
+  Preprocessor(const Defines& defines, Files& files, Diagnostics& diagnostics, Arena& arena)
+      : files_(files), diagnostics_(diagnostics), arena_(arena), macros_(files.sources(), diagnostics, arena) {
+    macros_.predefine("__SLANG__", "1");
+    macros_.predefine("__SLANG_COMPILER__", "1");
+    macros_.predefine("__HLSL__", "0");
+    macros_.predefine("__HLSL_VERSION", "2018");
+    macros_.predefine("__OMBRE__", "1");
+    for (const auto& [name, body] : defines) macros_.predefine(name, body);
+  }
+
+  Preprocessed run(const SourceFile& source) {
+    read(source, source.start);
+    flush();
+    return std::move(result_);
+  }
+
+ private:
+  struct Conditional {
+    SourceLoc loc;
+    bool active = false;
+    bool decided = false;  // No later branch can be taken.
+    bool inElse = false;
+  };
+  struct OpenFile {
+    const SourceFile* source = nullptr;
+    std::vector<Conditional> conditionals;
+  };
+  /// `#name rest`
+  struct Directive {
+    Token name;
+    Tokens rest;
+  };
+
+  std::vector<Conditional>& conditionals() { return open_.back().conditionals; }
+  bool isActive() { return conditionals().empty() || conditionals().back().active; }
+
+  void read(const SourceFile& source, SourceLoc from) {
+    const std::vector<Token> tokens = lex(source.text, source.start);
+    macros_.charge(1 + std::max(tokens.size(), source.text.size() / Macros::kBytesPerToken), from);
+    open_.push_back({&source});
+    for (auto at = tokens.begin(); at != tokens.end();) {
+      const auto hash =
+          std::find_if(at, tokens.end(), [](const Token& each) { return each.startsLine && each == "#"; });
+      if (isActive()) pending_.insert(pending_.end(), at, hash);
+      if (hash == tokens.end()) break;
+      at = std::find_if(hash + 1, tokens.end(), [](const Token& each) { return each.startsLine; });
+      if (at != hash + 1) obey({hash[1], {hash + 2, at}});
+    }
+    for (const Conditional& each : conditionals()) diagnostics_.error(each.loc, "this is never closed; add #endif");
+    open_.pop_back();
+  }
+
+  /// Text waits until the macros are about to change, so that a call's arguments may hold conditionals.
+  void flush() {
+    if (result_.tokens.empty()) result_.tokens.reserve(pending_.size() + 1);
+    macros_.expand(pending_, result_.tokens);
+    pending_.clear();
+  }
+
+  void obey(const Directive& directive) {
+    const Token& name = directive.name;
+    diagnostics_.stopIfFull(name.loc);
+    if (name == "if" || name == "ifdef" || name == "ifndef") return openConditional(directive);
+    if (name == "elif" || name == "else" || name == "endif") return continueConditional(directive);
+    if (!isActive()) return;
+    if (name == "define" || name == "undef") return changeMacro(directive);
+    if (name == "include") return include(directive);
+    if (name == "pragma") return pragma(directive);
+    if (name == "language" || name == "lang") return setLanguage(directive);
+    if (name == "line") return;  // Messages name the line that the user can open.
+    if (name == "warning")
+      diagnostics_.warning(name.loc, "user-warning", "#warning " + spell(directive.rest));
+    else if (name == "error")
+      diagnostics_.error(name.loc, "#error " + spell(directive.rest));
+    else if (name == "version" || name == "extension")
+      diagnostics_.error(name.loc, fmt::format("#{} belongs to GLSL, which is not supported; write Slang", name.text));
+    else
+      diagnostics_.error(name.loc, fmt::format("there is no directive '#{}'; check its spelling", name.text));
+  }
+
+  void openConditional(const Directive& directive) {
+    const bool reached = isActive();
+    const bool taken = reached && holds(directive);
+    conditionals().push_back({.loc = directive.name.loc, .active = taken, .decided = taken || !reached});
+  }
+
+  void continueConditional(const Directive& directive) {
+    const Token& name = directive.name;
+    if (conditionals().empty()) {
+      diagnostics_.error(name.loc, fmt::format("#{} has no #if before it; add one, or remove this", name.text));
+      return;
+    }
+    if (name == "endif") return conditionals().pop_back();
+    Conditional& current = conditionals().back();
+    if (current.inElse) diagnostics_.error(name.loc, fmt::format("#{} cannot follow #else; move it up", name.text));
+    current.inElse = name == "else";
+    current.active = !current.decided && (current.inElse || holds(directive));
+    current.decided = current.decided || current.active;
+  }
+
+  bool holds(const Directive& directive) {
+    if (directive.name == "if" || directive.name == "elif")
+      return evaluateCondition(directive.rest, directive.name.loc, macros_, diagnostics_, arena_);
+    return namesMacro(directive) && macros_.isDefined(directive.rest[0].text) == (directive.name == "ifdef");
+  }
+
+  bool namesMacro(const Directive& directive) {
+    if (!directive.rest.empty() && directive.rest[0].isWord()) return true;
+    diagnostics_.error(directive.name.loc, fmt::format("write the name of a macro after #{}", directive.name.text));
+    return false;
+  }
+
+  void changeMacro(const Directive& directive) {
+    if (!namesMacro(directive)) return;
+    flush();
+    if (directive.name == "define")
+      macros_.define(directive.rest);
+    else
+      macros_.undefine(directive.rest[0].text);
+  }
+
+  void include(const Directive& directive) {
+    std::vector<Token> operand(directive.rest.begin(), directive.rest.end());
+    if (!operand.empty() && operand[0].isWord()) macros_.expand(directive.rest, operand = {});
+    const SourceLoc loc = operand.empty() ? directive.name.loc : operand[0].loc;
+    const bool quoted = operand.size() == 1 && operand[0].kind == TokenKind::String;
+    if (!quoted && (operand.size() < 2 || operand.front() != "<" || operand.back() != ">")) {
+      diagnostics_.error(loc, "write the name of a file after #include, in quotes");
+      return;
+    }
+    const std::string spelling = spell(operand);
+    const std::string name = spelling.substr(1, spelling.size() - 2);
+    const SourceFile* source = files_.find(name, *open_.back().source);
+    if (source == nullptr)
+      throw Refusal(loc, fmt::format("cannot find '{}' to include; check its name, or add its folder with -I", name));
+    if (once_.contains(source)) return;
+    if (open_.size() > limits::kIncludeDepth)
+      throw Refusal(loc, fmt::format("includes nest past the limit of {} levels; if '{}' includes itself, give it "
+                                     "'#pragma once'",
+                                     limits::kIncludeDepth, name));
+    read(*source, loc);
+  }
+
+  void pragma(const Directive& directive) {
+    if (directive.rest.empty() || directive.rest[0] == "warning") return;
+    const Token& name = directive.rest[0];
+    if (name == "once")
+      once_.insert(open_.back().source);
+    else
+      diagnostics_.warning(name.loc, "unknown-pragma", fmt::format("#pragma {} is ignored", name.text));
+  }
+
+  void setLanguage(const Directive& directive) {
+    static constexpr std::pair<std::string_view, uint32_t> kVersions[] = {
+        {"legacy", 2018}, {"default", 2018}, {"2018", 2018},   {"2025", 2025}, {"202a", 2025},
+        {"2026", 2026},   {"202b", 2026},    {"latest", 2026}, {"202c", 2027}, {"next", 2027}};
+    const Tokens rest = directive.rest.subspan(!directive.rest.empty() && directive.rest[0] == "slang" ? 1 : 0);
+    for (const auto& [name, year] : kVersions) {
+      if (rest.size() != 1 || rest[0] != name) continue;
+      result_.languageVersion = year;
+      return;
+    }
+    diagnostics_.error(directive.name.loc, "this language is not supported; write '#language slang 2026' or 2025");
+  }
+
+  Files& files_;
+  Diagnostics& diagnostics_;
+  Arena& arena_;
+  Macros macros_;
+  std::vector<OpenFile> open_;
+  std::unordered_set<const SourceFile*> once_;
+  std::vector<Token> pending_;
+  Preprocessed result_;
+};
+
+}  // namespace
+
+Preprocessed preprocess(const SourceFile& source, const Defines& defines, Files& files, Diagnostics& diagnostics,
+                        Arena& arena) {
+  return Preprocessor(defines, files, diagnostics, arena).run(source);
+}
+
+}  // namespace ombre::syntax

@@ -1,1 +1,0 @@
-ombre_phase(generate ombre_base)

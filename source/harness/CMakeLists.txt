@@ -1,2 +1,0 @@
-ombre_phase(harness ombre_probe ombre_interpret ombre_arrays ombre_vulkan nlohmann_json::nlohmann_json glslang::glslang glslang::SPIRV
-            glslang::glslang-default-resource-limits spirv-cross-core SPIRV-Tools-static)

@@ -1,1 +1,0 @@
-ombre_phase(inspect ombre_debug ombre_interpret ombre_probe ombre_vulkan nlohmann_json::nlohmann_json)

@@ -1,1 +1,0 @@
-ombre_phase(instrument ombre_arrays SPIRV-Headers::SPIRV-Headers)

@@ -1,1 +1,0 @@
-ombre_phase(interpret ombre_ir)

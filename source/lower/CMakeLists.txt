@@ -1,1 +1,0 @@
-ombre_phase(lower ombre_check)

@@ -1,0 +1,82 @@
+#include "middle/autodiff/linearity.h"
+
+#include <algorithm>
+
+#include "ir/effects.h"
+#include "middle/autodiff/activity.h"
+
+namespace ombre::autodiff {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+bool testsForZero(const ir::Body& body, Value value) {
+  return (body.op(value) == Op::Eq || body.op(value) == Op::Ne) && body.isZero(body.operand(value, 1));
+}
+
+void prepareRulesIn(const ir::Module& module, ir::Body& body, Value reverse, ir::Marks& terms) {
+  const uint64_t level = ir::DerivativeOf::unpack(body[reverse].imm).level;
+  const auto isOwn = [&](Value value, Op op) { return body.op(value) == op && body[value].imm == level; };
+  const ir::BlockId block = body[reverse].blocks[0];
+  if (!ir::anyInst(body, block, [&](Value value) { return isOwn(value, Op::TangentOf); })) return;
+  ir::spreadMarks(body, reverse, terms, [&](Value value) -> std::optional<uint8_t> {
+    if (isOwn(value, Op::TangentOf)) return kLinearTerm;
+    if (isOwn(value, Op::WithTangent)) return 0;
+    const Op op = body.op(value);
+    if (op == Op::Load) return terms[ir::rootOf(body, body.operand(value, 0))];
+    if (op == Op::Store) return terms[body.operand(value, 1)];
+    if (op == Op::Watch || op == Op::DiffIn || op == Op::WithTangent) return terms[body.operand(value, 0)];
+    if (!ir::isArithmetic(op) && !ir::isWave(op)) return 0;
+    if (const std::optional<uint8_t> own = termsOfResult(body, value, terms)) return own;
+    throw ir::refusalAt(module, body[value].origin,
+                        "this is not linear in the tangents of its forward rule, so bwd_diff cannot use that rule; "
+                        "give the function a [BackwardDerivative] too");
+  });
+  ir::forEachInst(body, block, [&](Value value) {
+    if (!testsForZero(body, value) || (terms[body.operand(value, 0)] & kLinearTerm) == 0) return;
+    // The opposite test of zero itself gives the answer for a tangent that is not zero.
+    ir::Inst& test = body.insts[value];
+    test.op = test.op == Op::Eq ? Op::Ne : Op::Eq;
+    body.operandPool[test.firstOperand] = body.operand(value, 1);
+  });
+}
+
+}  // namespace
+
+std::optional<uint8_t> termsOfResult(const ir::Body& body, Value value, const ir::Marks& terms) {
+  const auto of = [&](uint32_t operand) { return terms[body.operand(value, operand)]; };
+  const auto isFixed = [&](Value operand) { return (terms[operand] & kLinearTerm) == 0; };
+  if (std::ranges::all_of(body.operands(value), isFixed) && !ir::isFloat(body.type(value))) return kFixedTerm;
+  const auto product = [&]() -> std::optional<uint8_t> {
+    if (isFixed(body.operand(value, 1))) return of(0);
+    return isFixed(body.operand(value, 0)) ? std::optional(of(1)) : std::nullopt;
+  };
+  switch (body.op(value)) {
+    case Op::Add:
+    case Op::Sub: return of(0) | of(1);
+    case Op::Select: return of(1) | of(2);
+    case Op::Mul:
+    case Op::Scale: return product();
+    case Op::Fma: return product() ? std::optional<uint8_t>(*product() | of(2)) : std::nullopt;
+    case Op::Div: return isFixed(body.operand(value, 1)) ? std::optional(of(0)) : std::nullopt;
+    case Op::Convert: return ir::isFloat(body.type(value)) ? std::optional(of(0)) : std::nullopt;
+    case Op::Neg:
+    case Op::WaveSum:
+    case Op::WavePrefixSum:
+    case Op::WaveFirst:
+    case Op::WaveShuffle: return of(0);
+    default: break;
+  }
+  if (testsForZero(body, value) || std::ranges::all_of(body.operands(value), isFixed)) return kFixedTerm;
+  return std::nullopt;
+}
+
+void prepareForwardRules(const ir::Module& module, ir::Body& body) {
+  ir::Marks terms(body.insts.size());
+  ir::forEachInst(body, body.entry, [&](Value value) {
+    if (body.op(value) == Op::Reverse && isInnermostDerivative(body, value)) prepareRulesIn(module, body, value, terms);
+  });
+}
+
+}  // namespace ombre::autodiff

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "base/steps.h"
+#include "middle/flatten/flatten.h"
+#include "middle/flatten/function_summary.h"
+#include "middle/flatten/items.h"
+
+namespace ombre::flatten {
+
+/// Evaluates source form into a FlowBuilder. flatten.cpp walks functions, calls.cpp decides what a call means under
+/// the derivatives around it, derivatives.cpp starts those, and watches.cpp shows values to a debugger.
+class Flattener {
+ public:
+  Flattener(ir::Module& module, ir::Body& body, const Watching& watching);
+
+  void run(ir::FunctionId function);
+
+ private:
+  using Arguments = std::span<const Item>;
+
+  /// A block that code can leave early, and whether it is doing so.
+  struct Exit {
+    ir::BlockId block;
+    ir::Cell taken;
+  };
+  /// One inlined call.
+  struct Activation {
+    const ir::Body& body;
+    const FunctionSummary& summary;
+    ir::FrameId frame;
+    Table<ir::Value, Item> items;
+    std::vector<Exit> exits;
+    Item result;  // Its place, if the function returns early.
+    bool watched = false;
+  };
+  /// The derivatives that apply to the code at hand.
+  struct Context {
+    Levels levels = 0;
+    Levels reversed = 0;
+    uint32_t depth = 0;  // How many derivative blocks are open, whether they apply or not.
+
+    /// Forward mode is in a body that was written for no derivative, where nobody has said which calls are constants.
+    bool entersEveryCall = false;
+
+    uint32_t innermost() const { return std::bit_width(levels) - 1; }
+    bool isReverse() const { return (reversed >> innermost() & 1) != 0; }
+    Context outer() const { return {static_cast<Levels>(levels & ~(1U << innermost())), reversed, depth}; }
+  };
+
+  // flatten.cpp
+  Item expand(ir::FunctionId id, Arguments arguments, ir::Frame::Role role = ir::Frame::Role::Call);
+  const FunctionSummary& summaryOf(ir::FunctionId id);
+  void walk(ir::Values insts, Callback<void()> atEnd);
+  void walk(ir::BlockId block);
+  void walkUnlessLeaving(ir::Values insts, Callback<void()> atEnd);
+  ir::Value isLeaving();
+  void control(ir::Value value);
+  void leave(ir::BlockId block);
+  void clearExits();
+  void loop(ir::Value value);
+  Item evaluate(ir::Value value);
+  Item contents(const Item& buffer);
+  void assign(ir::Value store);
+  Item componentwise(ir::Value value);
+  Item opaque(ir::Value value);
+  const Item& itemOf(ir::Value value);
+  Item global(ir::GlobalId id);
+  std::vector<Item> operandsOf(ir::Value value);
+
+  // calls.cpp
+  Item call(ir::FunctionId id, Arguments arguments);
+  Item callIn(Context context, ir::FunctionId id, Arguments arguments);
+  Item callDetached(Context context, ir::FunctionId id, Arguments arguments);
+  Item callForwardRule(const ir::Function& function, Arguments arguments);
+  Item callBackwardRule(ir::FunctionId id, Arguments arguments, bool runsPrimal);
+  ir::FunctionId substituted(ir::FunctionId id) const;
+  Item dataOf(const ir::Parameter& parameter, const Item& argument);
+  Item argumentFor(const ir::Parameter& parameter, const Item& data);
+
+  // derivatives.cpp
+  Item forwardDerivative(ir::FunctionId id, ir::TypeId result, Arguments arguments);
+  Item backwardDerivative(ir::FunctionId id, ir::TypeId result, Arguments arguments, bool givesValue);
+  void differentiate(ir::FunctionId id, ir::Op mode, ir::Values operands, Callback<void()> body);
+  enum class Direction : uint8_t { ToPrimal, ToDifferential };
+  Item zip(const Item& primal, const Item& differential, Direction direction,
+           Callback<ir::Value(ir::Value, const Item&)> visit);
+  Item fromPair(const Item& pair, uint32_t level);
+  Item toPair(ir::TypeId pairType, const Item& primal, uint32_t level);
+  Item diffIn(const Item& primal, const Item& place, uint32_t level);
+  void diffOut(const Item& primal, const Item& place, uint32_t level);
+  void diffStore(const Item& place, const Item& data);
+
+  // watches.cpp
+  bool isWatched(const ir::Function& function) const { return watching_.includes && watching_.includes(function); }
+  Item watch(const Item& data, ir::Site site, std::vector<ir::Value> indices = {});
+  Item watchAssignment(ir::Value address, const Item& data);
+  void watchParameters(const ir::Function& function);
+  void watchWrittenParameters(const ir::Function& function);
+  void watchWrittenArguments(ir::Value call, ir::Site::Kind kind);
+  Item watchReturned(const Item& result);
+  Item watchPrinted(ir::Value value);
+  Item evaluateWatched(ir::Value value);
+
+  ir::Module& module_;
+  ir::Types& types_;
+  ir::FlowBuilder b_;
+  Items items_;
+  const Watching& watching_;
+  std::vector<ir::Value> iterations_;  // Of the loops around the code at hand, if any code is watched.
+  Activation* active_ = nullptr;
+  Context context_;
+  Steps steps_{"inlining and unrolling"};
+  uint32_t unrolled_ = 0;  // Iterations of all [ForceUnroll] loops so far.
+  uint32_t nestedExits_ = 0;
+  std::unordered_map<ir::FunctionId, FunctionSummary> summaries_;
+  Table<ir::FunctionId, uint32_t> openCalls_;
+  Table<ir::GlobalId, Item> statics_;
+};
+
+}  // namespace ombre::flatten

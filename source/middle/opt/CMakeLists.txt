@@ -1,0 +1,1 @@
+ombre_phase(opt ombre_ir)

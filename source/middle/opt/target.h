@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "ir/module.h"
+#include "ombre/reflection.h"
+
+namespace ombre::opt {
+
+/// What the passes that make lanes work together know of the device.
+struct Target {
+  bool subgroups = true;   // It can vote, ballot and shuffle.
+  uint32_t gpuLanes = 32;  // A subgroup this wide is taken for a GPU's.
+  std::function<TypeLayoutPtr(const ir::Global&)> layoutOf;
+};
+
+}  // namespace ombre::opt

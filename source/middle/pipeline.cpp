@@ -1,0 +1,90 @@
+#include "middle/pipeline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "ir/trace.h"
+#include "middle/autodiff/autodiff.h"
+#include "middle/flatten/flatten.h"
+#include "middle/opt/passes.h"
+
+namespace ombre::middle {
+namespace {
+
+/// Each round of unrolling makes indices constant, and each promotion may make bounds so.
+constexpr int kMostRounds = 4;
+
+/// A smaller group has nothing to gain from its lanes working together.
+constexpr uint32_t kFewestLanes = 8;
+
+class Pipeline {
+ public:
+  Pipeline(ir::Module& module, const Options& options) : module_(module), options_(options) {}
+
+  ir::Body run(const ir::EntryPoint& entry) {
+    const bool isFixed = std::ranges::count(entry.groupSizeConstants, ir::GlobalId()) == 3;
+    const uint32_t threads = isFixed ? entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] : 0;
+    opt::Target target = options_.target;
+    target.subgroups = target.subgroups && (!isFixed || threads >= kFewestLanes);
+    const autodiff::Options derivatives{target.subgroups, threads, options_.localBytes / 4, options_.reportsFailures,
+                                        options_.reportTape};
+
+    take("flatten", flatten::flatten(module_, entry.function, options_.watching));
+    take("elide copies", opt::elideCopies(module_, body_));
+    settle();
+    while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
+    take("select elements", opt::replaceScalars(module_, body_, opt::Indices::Any));
+    take("select pushed elements", opt::selectPushedElements(module_, body_));
+    take("fuse twins", opt::fuseLoops(module_, body_));
+    take("expand scales", opt::expandZeroSafeMultiplies(module_, body_));
+    if (target.subgroups) take("keep lanes in step", opt::keepLanesInStep(module_, body_));
+    take("merge atomics", opt::mergeAtomics(module_, body_, target));
+    if (target.subgroups && (!isFixed || threads >= target.gpuLanes))
+      take("write rows together", opt::coalesceStores(module_, body_, target));
+    checkDepth(body_.entry, 0);
+    return std::move(body_);
+  }
+
+ private:
+  void settle() {
+    const auto promote = [&] { return take("promote", opt::replaceScalars(module_, body_, opt::Indices::Constant)); };
+    promote();
+    for (int round = 0; round < kMostRounds && take("unroll", opt::unrollLoops(module_, body_)); ++round) promote();
+  }
+
+  void checkDepth(ir::BlockId block, uint32_t depth) const {
+    for (const ir::Value value : body_[block].insts) {
+      if (!body_[value].blocks[0]) continue;
+      if (depth == limits::kControlFlowDepth) {
+        throw ir::refusalAt(module_, body_[value].origin,
+                            fmt::format("control flow nests past the limit of {} here, where the scope of a variable "
+                                        "that follows a `return` or `break` counts as nested; use a loop or a table",
+                                        limits::kControlFlowDepth));
+      }
+      for (const ir::BlockId inner : body_[value].blocks)
+        if (inner) checkDepth(inner, depth + 1);
+    }
+  }
+
+  bool take(std::string_view pass, std::optional<ir::Body> result) {
+    if (!result) return false;
+    body_ = std::move(*result);
+    opt::removeDeadCode(module_, body_);
+    if (options_.observe) options_.observe(pass, body_);
+    return true;
+  }
+
+  ir::Module& module_;
+  const Options& options_;
+  ir::Body body_;
+};
+
+}  // namespace
+
+ir::Body compile(ir::Module& module, const ir::EntryPoint& entry, const Options& options) {
+  return Pipeline(module, options).run(entry);
+}
+
+}  // namespace ombre::middle

@@ -1,1 +1,0 @@
-ombre_phase(probe ombre_driver)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <compare>
+
+#include "runtime/call/leaves.h"
+
+namespace ombre::call {
+
+constexpr uint32_t kGroupSize = 64;
+/// The uniform from which a kernel reads the count of calls; the sizes of `Plan::rank` axes; and for each operand that
+/// is there its address, and then its stride on each axis if it is strided. All are 64 bits wide.
+constexpr const char* kTableName = "__call";
+
+/// Which element of an operand each call takes.
+enum class Spread : uint8_t {
+  Absent,  // None: a derivative that is zero, or a result that is not wanted.
+  Own,
+  Shared,   // The only one.
+  Strided,  // Some axes are broadcast.
+};
+
+/// All that a kernel is specialised to.
+struct Plan {
+  wrapper::Mode mode = wrapper::Mode::Primal;
+  uint32_t rank = 0;  // 0 unless an operand is strided.
+  /// Of the inputs, the outputs, the inputs' derivatives and the outputs' derivatives, one after the other.
+  std::vector<Spread> operands;
+
+  auto operator<=>(const Plan&) const = default;
+};
+
+/// Adds a kernel in which each thread makes one call. Calls that share an input add up their gradients.
+ir::EntryPoint addKernel(ir::Module& module, const wrapper::Wrapper& wrapper, const Signature& signature,
+                         const Plan& plan, ir::FunctionId initialiser);
+
+}  // namespace ombre::call

@@ -1,0 +1,1 @@
+ombre_phase(guards ombre_arrays SPIRV-Headers::SPIRV-Headers)

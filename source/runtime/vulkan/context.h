@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "runtime/vulkan/instance.h"
+#include "runtime/vulkan/queue.h"
+
+namespace ombre::vulkan {
+
+/// An open device: what a Device is a handle to.
+class Context {
+ public:
+  explicit Context(const DeviceOptions& options);
+
+  const Instance instance;
+  const Adapter adapter;
+  const bool guards;
+  const bool guardsHost;  // Whether kernels share the host's memory, and must be kept off it.
+  const uint32_t printWords;
+  const vk::UniqueDevice device;
+  const vk::UniquePipelineCache pipelineCache;
+  Memory memory;
+  Queue queue;
+
+  std::mutex printSitesMutex;
+  uint32_t printSiteCount = 0;  // Each printf of each kernel has its own number.
+
+  std::mutex samplersMutex;
+  /// Shared, as a device allows only some thousands.
+  std::map<std::tuple<bool, SamplerDescription::Edge, vk::BorderColor>, vk::UniqueSampler> samplers;
+};
+
+/// What a Buffer is a handle to.
+struct Allocation {
+  Allocation(std::shared_ptr<Context> owner, size_t size)
+      : context(std::move(owner)), block(context->memory.take(size)) {}
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation() { context->memory.giveBack(std::move(block)); }
+
+  std::shared_ptr<Context> context;
+  Block block;
+};
+
+}  // namespace ombre::vulkan

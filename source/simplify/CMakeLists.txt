@@ -1,1 +1,0 @@
-ombre_phase(simplify ombre_ir)

@@ -1,1 +1,0 @@
-ombre_phase(vulkan ombre_instrument ombre_spirv Vulkan::Vulkan Threads::Threads PRECOMPILE api.h)

@@ -2,6 +2,11 @@
 
 namespace ombre::ir {
 
+FunctionId calleeOf(const Inst& inst) {
+  const bool calls = inst.op == Op::Call || inst.op == Op::CallForward || inst.op == Op::CallBackward;
+  return calls ? FunctionId(inst.imm) : FunctionId();
+}
+
 Reach reach(const Module& module, FunctionId from, Follow follow) {
   Reach found{.globals = Table<GlobalId, bool>(module.globals.size())};
   Table<FunctionId, bool> seen(module.functions.size());
@@ -19,9 +24,9 @@ Reach reach(const Module& module, FunctionId from, Follow follow) {
       add(function.backwardRule);
     }
     for (const Inst& inst : function.body.insts) {
-      const bool derives = inst.op == Op::CallForward || inst.op == Op::CallBackward;
-      if (derives || inst.op == Op::Call) add(FunctionId(inst.imm));
-      found.nests |= derives;
+      const FunctionId callee = calleeOf(inst);
+      add(callee);
+      found.nests |= callee && inst.op != Op::Call;
       found.cooperates |= inst.op != Op::Asm && (info(inst.op).effects & kMeets) != 0;
       if (inst.op != Op::Global) continue;
       found.globals[GlobalId(inst.imm)] = true;

@@ -19,6 +19,9 @@ struct Reach {
   bool nests = false;       // It takes a derivative.
 };
 
+/// The function that an instruction calls or differentiates, if any.
+FunctionId calleeOf(const Inst& inst);
+
 Reach reach(const Module& module, FunctionId from, Follow follow);
 
 }  // namespace ombre::ir

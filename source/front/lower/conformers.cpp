@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "front/sema/checker.h"
+#include "front/sema/types.h"
 
 namespace ombre::lower {
 namespace {
@@ -40,11 +40,11 @@ void Conformers::declare(const std::string& flag) {
   if (colon >= equals || (hasId && (number.ptr != end || number.ec != std::errc())))
     sema::fail({}, "-conformance takes `Type:Interface` or `Type:Interface=id`, not `{}`", flag);
 
-  sema::Checker checker(model_, model_.mainScope());
-  const Type held = checker.type(model_.parseExpression("-conformance", flag.substr(0, colon)));
+  sema::Context context(model_, model_.mainScope());
+  const Type held = checkType(context, model_.parseExpression("-conformance", flag.substr(0, colon)));
   const Type interface =
-      checker.type(model_.parseExpression("-conformance", flag.substr(colon + 1, equals - colon - 1)));
-  if (!isInterface(interface) || isInterface(held) || !checker.conforms(held, interface))
+      checkType(context, model_.parseExpression("-conformance", flag.substr(colon + 1, equals - colon - 1)));
+  if (!isInterface(interface) || isInterface(held) || !context.conforms(held, interface))
     sema::fail({}, "-conformance {}: `{}` does not conform to `{}`", flag, spell(held), spell(interface));
   auto& ids = ids_[interface];
   if (hasId && std::ranges::any_of(ids, [&](const auto& each) { return each.second == id && each.first != held; }))

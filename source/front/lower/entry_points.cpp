@@ -2,6 +2,8 @@
 
 #include "front/lower/body.h"
 #include "front/lower/module.h"
+#include "front/sema/constants.h"
+#include "front/sema/names.h"
 
 namespace ombre::lower {
 namespace {
@@ -69,22 +71,24 @@ ir::Global ModuleLowering::describeGlobal(const DeclRef& ref) {
   if (global.kind == ir::GlobalKind::SpecConstant) {
     if (!ir::isScalar(global.type))
       sema::fail(decl->loc, "a specialisation constant must be a scalar, not `{}`", spell(type));
-    if (const sema::Expr* value = model.define(decl)->value)
-      global.initial = valueOf(sema::Checker(model, decl).requireTerm(value), global.type).bits;
+    if (const sema::Expr* value = model.define(decl)->value) {
+      sema::Context context(model, decl);
+      global.initial = valueOf(requireTerm(context, value), global.type).bits;
+    }
   }
   return global;
 }
 
 DeclRef ModuleLowering::namedFunction(const std::string& name, std::string_view role) {
-  sema::Checker checker(model, model.mainScope());
+  sema::Context context(model, model.mainScope());
   try {
-    sema::Meaning found = checker.meaning(model.parseExpression(role, name));
+    sema::Meaning found = meaningOf(context, model.parseExpression(role, name));
     const auto isPlain = [](const sema::Candidate& each) {
       return !each.ref.decl->marked("numthreads") && !each.ref.decl->marked("shader");
     };
     if (role == "entry point" && !std::ranges::all_of(found.candidates, isPlain))
       std::erase_if(found.candidates, isPlain);
-    return checker.namedFunction(found);
+    return sema::namedFunction(context, found);
   } catch (const Refusal& refusal) {
     sema::fail({}, "cannot use `{}` as the {}: {}", name, role, refusal.message.text);
   }
@@ -96,16 +100,16 @@ void ModuleLowering::readGroupSize(const DeclRef& function, ir::EntryPoint& entr
   if (attribute == nullptr) return;
   if (attribute->arguments.size() > entry.groupSize.size())
     sema::fail(attribute->loc, "[numthreads] takes up to three sizes");
-  sema::Checker checker(model, function.decl);
+  sema::Context context(model, function.decl);
   for (size_t axis = 0; axis < attribute->arguments.size(); ++axis) {
     const syntax::Expr& source = *attribute->arguments[axis];
-    const sema::Expr* named = checker.meaning(source).value;
+    const sema::Expr* named = meaningOf(context, source).value;
     int64_t size = 0;
     if (named != nullptr && named->is(sema::ExprKind::Global) && named->ref.decl->isSpecializationConstant()) {
       entry.groupSizeConstants[axis] = global(named->ref);
       size = std::max<int64_t>(1, static_cast<int64_t>(module().globals[entry.groupSizeConstants[axis]].initial));
     } else {
-      size = checker.integer(source, function.args);
+      size = checkInteger(context, source, function.args);
     }
     if (size < 1 || size > INT32_MAX) sema::fail(source.loc, "a work group's size must be at least 1, not {}", size);
     entry.groupSize[axis] = static_cast<uint32_t>(size);

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "front/lower/body.h"
+#include "front/sema/requirements.h"
 
 namespace ombre::lower {
 namespace {
@@ -125,7 +126,7 @@ ir::Value BodyLowering::recast(ir::Value value, Type from, Type to) {
   if (solver_.isNumeric(from) && solver_.isNumeric(to)) return convert(value, made);
   if (asOnePair(from) == to || asOnePair(to) == from) return transpose(value, made);
   if (from->kind == to->kind && from->decl == to->decl) return recastParts(value, from, to);
-  return load(invoke({{sema::Checker::conversion(model_, from, to, b_.origin.loc)}}, {{from, value}}));
+  return load(invoke({{sema::castFunction(model_, from, to, b_.origin.loc)}}, {{from, value}}));
 }
 
 ir::Value BodyLowering::holds(const Place& place, Type wanted) {

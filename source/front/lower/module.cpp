@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "front/lower/body.h"
+#include "front/sema/requirements.h"
 
 namespace ombre::lower {
 namespace {
@@ -49,7 +50,7 @@ bool canBeEntryPoint(const Decl& decl) {
 Instance ModuleLowering::resolve(Instance instance) {
   Decl*& decl = instance.ref.decl;
   if (instance.isDispatched() && dynamicRoot(instance.ref.args[decl->owner()->arity()]) == nullptr)
-    instance.ref = {sema::Checker::witness(model, instance.ref)};
+    instance.ref = {sema::witnessOf(model, instance.ref)};
   if (!decl->isRequirement()) instance.direct = false;
   // A prototype may be what names the rules.
   decl = model.define(model.definitionOf(model.define(decl)));

@@ -4,17 +4,13 @@
 #include <span>
 
 #include "front/lower/module.h"
+#include "ir/reach.h"
 #include "ir/source_builder.h"
 
 namespace ombre::lower {
 namespace {
 
 using Needs = Table<ir::FunctionId, std::vector<ir::FunctionId>>;
-
-ir::FunctionId calleeOf(const ir::Inst& inst) {
-  const bool calls = inst.op == ir::Op::Call || inst.op == ir::Op::CallForward || inst.op == ir::Op::CallBackward;
-  return calls ? ir::FunctionId(inst.imm) : ir::FunctionId();
-}
 
 /// Ranks a function above all that it needs, and equal to those that need it in turn, by Tarjan's algorithm.
 /// Otherwise, what is asked about first ranks lower. It recurses no deeper than limits::kInstances.

@@ -4,6 +4,8 @@
 #include <charconv>
 
 #include "base/limits.h"
+#include "front/sema/constants.h"
+#include "front/sema/types.h"
 
 namespace ombre::lower {
 namespace {
@@ -107,7 +109,7 @@ ir::TypeId TypeLowering::make(Type type, bool isStored) {
     }
     case TypeKind::Enum: return lower(model_.resolve(type->decl)->type);
     case TypeKind::Struct:
-      if (const std::optional<ir::Resource> resource = sema::Checker(model_, model_.nowhere()).resourceOf(type)) {
+      if (const std::optional<ir::Resource> resource = resourceOf(model_, type)) {
         const bool hasElement = !type->args.empty() && !type->args[0]->is(TypeKind::Constant);
         return types_.resource(*resource, hasElement ? behindHandle(type->args[0]) : ir::kU32);
       }
@@ -195,7 +197,7 @@ uint32_t TypeLowering::payloadWords(Type interface) {
   for (const Type each : solver_.lineage(interface)) {
     const syntax::Attribute* size = each->decl->attribute("anyValueSize");
     if (!declared && size != nullptr && size->arguments.size() == 1)
-      declared = sema::Checker(model_, each->decl).integer(*size->arguments[0], each->args);
+      declared = integerWithin(model_, each->decl, *size->arguments[0], each->args);
   }
 
   if (std::ranges::count(measuring_, interface) > 0)
@@ -247,7 +249,7 @@ ir::Placement TypeLowering::placementOf(sema::Decl* decl, sema::TypeSpan args) {
     if (each.arguments.empty()) continue;
     const std::string_view name = each.name;
     const auto number = [&](size_t position) {
-      const int64_t value = sema::Checker(model_, decl).integer(*each.arguments[position], args);
+      const int64_t value = integerWithin(model_, decl, *each.arguments[position], args);
       if (value < 0 || value > INT32_MAX) sema::fail(each.loc, "[{}] takes numbers from 0 to {}", name, INT32_MAX);
       return static_cast<uint32_t>(value);
     };

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "front/lower/conformers.h"
-#include "front/sema/checker.h"
+#include "front/sema/solver.h"
 #include "ir/module.h"
 
 namespace ombre::lower {

@@ -1,11 +1,17 @@
-#include <algorithm>
+#include "front/sema/assembly.h"
+
 #include <bit>
 
-#include "front/sema/checker.h"
+#include "front/sema/constants.h"
+#include "front/sema/expressions.h"
+#include "front/sema/places.h"
+#include "front/sema/types.h"
 
 namespace ombre::sema {
+namespace {
 
-ir::AsmOperand Checker::assemblyOperand(const syntax::AsmOperand& source, Assembly& assembly, Exprs& operands) {
+ir::AsmOperand assemblyOperand(Context& context, const syntax::AsmOperand& source, Assembly& assembly,
+                               Exprs& operands) {
   using From = syntax::AsmOperand::Kind;
   using To = ir::AsmOperand::Kind;
   const std::string text(source.text);
@@ -28,35 +34,37 @@ ir::AsmOperand Checker::assemblyOperand(const syntax::AsmOperand& source, Assemb
       if (const auto* real = source.expr->as<syntax::FloatExpr>())
         return {To::Literal, std::bit_cast<uint32_t>(static_cast<float>(real->value))};
       [[fallthrough]];
-    case From::Immediate: return withTerm(To::Literal, constant(*source.expr));
-    case From::Value: return withOperand(To::Operand, value(*source.expr));
-    case From::Type: return withTerm(To::Type, type(*source.expr));
-    case From::BuiltIn: return withTerm(To::Builtin, type(*source.expr));
+    case From::Immediate: return withTerm(To::Literal, checkConstant(context, *source.expr));
+    case From::Value: return withOperand(To::Operand, checkValue(context, *source.expr));
+    case From::Type: return withTerm(To::Type, checkType(context, *source.expr));
+    case From::BuiltIn: return withTerm(To::Builtin, checkType(context, *source.expr));
     case From::Address: {
-      Expr* place = value(*source.expr);
+      Expr* place = checkValue(context, *source.expr);
       if (place->assignable) requireAssignable(place);
       assembly.addresses.push_back(static_cast<uint32_t>(operands.size()));
       return withOperand(To::Operand, place);
     }
     case From::Function: break;
   }
-  if (text == "__sampledType") return withTerm(To::SampledType, type(*source.expr));
-  if (text == "__imageType") return withOperand(To::ImageType, value(*source.expr));
-  if (text == "__sampledImageType") return withOperand(To::SampledImageType, value(*source.expr));
+  if (text == "__sampledType") return withTerm(To::SampledType, checkType(context, *source.expr));
+  if (text == "__imageType") return withOperand(To::ImageType, checkValue(context, *source.expr));
+  if (text == "__sampledImageType") return withOperand(To::SampledImageType, checkValue(context, *source.expr));
   fail(source.loc, "`{}` is not supported in spirv_asm", text);
 }
 
-Expr* Checker::assembly(const syntax::AsmExpr& source) {
+}  // namespace
+
+Expr* checkAssembly(Context& context, const syntax::AsmExpr& source) {
   Assembly assembly;
   Exprs operands;
-  Type result = voidType();
+  Type result = context.voidType();
   for (const syntax::AsmInstruction& instruction : source.instructions) {
     ir::AsmInstruction made{std::string(instruction.opcode.text), {}, instruction.opcode.loc};
     if (const auto* number =
             instruction.opcode.expr != nullptr ? instruction.opcode.expr->as<syntax::IntegerExpr>() : nullptr)
       made.opcode = fmt::to_string(number->value);
     const auto add = [&](const syntax::AsmOperand& each) {
-      ir::AsmOperand operand = assemblyOperand(each, assembly, operands);
+      ir::AsmOperand operand = assemblyOperand(context, each, assembly, operands);
       if (operand.kind == ir::AsmOperand::Kind::Result && !made.operands.empty() &&
           made.operands[0].kind == ir::AsmOperand::Kind::Type)
         result = assembly.terms[made.operands[0].type.index];
@@ -64,7 +72,7 @@ Expr* Checker::assembly(const syntax::AsmExpr& source) {
       ir::AsmOperand& before = made.operands.back();
       if (before.kind == operand.kind && operand.kind == ir::AsmOperand::Kind::Literal && before.type && operand.type) {
         Type& bits = assembly.terms[before.type.index];
-        bits = types_.operation(ir::Op::Or, ir::kU32, {bits, assembly.terms[operand.type.index]});
+        bits = context.types().operation(ir::Op::Or, ir::kU32, {bits, assembly.terms[operand.type.index]});
       } else if (before.kind == operand.kind && operand.kind == ir::AsmOperand::Kind::Name) {
         before.text += "|" + operand.text;
       } else {
@@ -81,12 +89,12 @@ Expr* Checker::assembly(const syntax::AsmExpr& source) {
     for (const syntax::AsmOperand& each : instruction.operands.subspan(typeFollows ? 1 : 0)) add(each);
     assembly.code.instructions.push_back(std::move(made));
   }
-  if (const Decl* function = function_.decl) {
+  if (const Decl* function = context.function.decl) {
     if (function->marked("__NoSideEffect") || function->marked("NoSideEffect")) assembly.code.effects = ir::kReads;
     if (function->marked("__readNone")) assembly.code.effects = ir::kPure;
   }
-  Expr* expr = make(ExprKind::Asm, result, source.loc, std::move(operands));
-  expr->assembly = model_.add(std::move(assembly));
+  Expr* expr = context.make(ExprKind::Asm, result, source.loc, std::move(operands));
+  expr->assembly = context.model().add(std::move(assembly));
   return expr;
 }
 

@@ -1,6 +1,10 @@
+#include "front/sema/constants.h"
+
 #include <algorithm>
 
-#include "front/sema/checker.h"
+#include "front/sema/expressions.h"
+#include "front/sema/names.h"
+#include "front/sema/types.h"
 
 namespace ombre::sema {
 namespace {
@@ -16,15 +20,75 @@ bool isConstantLocal(const Expr& expr) {
          std::ranges::count(local->parent->parameters, local) == 0;
 }
 
+/// The IR's type of a scalar or an enum; none for any other.
+ir::TypeId scalarUnder(Context& context, Type type) {
+  if (type->is(TypeKind::Enum)) type = context.model().resolve(type->decl)->type;
+  return type->is(TypeKind::Scalar) ? type->scalar : ir::TypeId();
+}
+
+Type termOfConversion(Context& context, Type term, ir::TypeId from, ir::TypeId to) {
+  // A term holds any integer as signed, so the largest would become negative floats.
+  if (from == ir::kU64 && ir::isFloat(to) && (term->generic || term->integer() < 0)) return nullptr;
+  if (term->generic && from && ir::isInteger(from)) {
+    // So that `N` is one type argument, whichever integer it is passed as.
+    if (ir::isInteger(to) && ir::bitWidth(to) >= 32 && ir::bitWidth(to) <= std::max(ir::bitWidth(from), 32U))
+      return term;
+    // The term may itself have come that way, so the conversion that it skipped is done first.
+    term = context.types().operation(ir::Op::Convert, from, {term});
+  }
+  return context.types().operation(ir::Op::Convert, to, {term});
+}
+
+Type termOfOperation(Context& context, const Expr* expr, ir::Op op, ir::TypeId scalar) {
+  if (!scalar || !scalarUnder(context, expr->type)) return nullptr;
+  Types operands;
+  for (const Expr* each : expr->operands)
+    if (operands.emplace_back(termOf(context, each)) == nullptr) return nullptr;
+  if (expr->swapped) std::swap(operands[0], operands[1]);
+  if (op == ir::Op::Convert)
+    return termOfConversion(context, operands[0], scalarUnder(context, expr->operand()->type), scalar);
+  return context.types().operation(op, scalar, std::move(operands));
+}
+
+Type termOfCall(Context& context, const Expr* call) {
+  Decl* function = call->ref.decl;
+  const ir::TypeId scalar = scalarUnder(context, call->type);
+  if (!scalar || !call->modes.empty()) return nullptr;
+  if (function->parent->is(DeclKind::Global)) return context.member({function->parent, call->ref.args});
+  if (function->intrinsic == "count") return isUnsized(call->operand()->type) ? nullptr : call->ref.args[1];
+  const std::optional<ir::Op> op = ir::opNamed(function->intrinsic);
+  if (!op || !ir::isArithmetic(*op)) return nullptr;
+  if (op != ir::Op::Bitcast)
+    return call->operands.back()->type == call->type ? termOfOperation(context, call, *op, scalar) : nullptr;
+  const Type term = termOf(context, call->operand());
+  if (term == nullptr || !term->is(TypeKind::Constant)) return nullptr;
+  return context.types().constant(
+      ir::Scalar::decode(scalar, valueOf(term, scalarUnder(context, call->operand()->type)).encode()));
+}
+
+Type termOfPart(Context& context, const Expr* part) {
+  const Expr* whole = part->operand();
+  const TypeSpan args = whole->is(ExprKind::Initial) ? whole->ref.args : TypeSpan();
+  if (whole->is(ExprKind::Initial) || isConstantLocal(*whole)) whole = whole->ref.decl->value;
+  if (whole == nullptr || !whole->is(ExprKind::Construct) || !scalarUnder(context, part->type)) return nullptr;
+  if (isShaped(whole->type) && std::ranges::any_of(whole->operands, isShaped, &Expr::type)) return nullptr;
+  const Type position =
+      part->is(ExprKind::Index) ? termOf(context, part->operands[1]) : context.types().integer(part->index);
+  if (position == nullptr || !position->is(TypeKind::Constant) || position->bits >= whole->operands.size())
+    return nullptr;
+  const Type term = termOf(context, whole->operands[position->bits]);
+  return term != nullptr ? context.substitute(term, args) : nullptr;
+}
+
 }  // namespace
 
-Expr* Checker::constantOf(Type term, Type type, SourceLoc loc) {
-  Expr* expr = make(ExprKind::Constant, type, loc);
+Expr* constantOf(Context& context, Type term, Type type, SourceLoc loc) {
+  Expr* expr = context.make(ExprKind::Constant, type, loc);
   expr->term = term;
   return expr;
 }
 
-Expr* Checker::literal(const syntax::Expr& source) {
+Expr* checkLiteral(Context& context, const syntax::Expr& source) {
   ir::Scalar number;
   if (const auto* whole = source.as<syntax::IntegerExpr>()) {
     number = ir::Scalar::ofInteger(typeOfLiteral(whole->type), whole->value);
@@ -33,91 +97,38 @@ Expr* Checker::literal(const syntax::Expr& source) {
   } else {
     number = {ir::kBool, source.to<syntax::BoolExpr>().value ? 1U : 0U};
   }
-  Expr* expr = constantOf(types_.constant(number), types_.scalar(number.type), source.loc);
+  Expr* expr = constantOf(context, context.types().constant(number), context.types().scalar(number.type), source.loc);
   expr->literal = true;
   return expr;
 }
 
-ir::TypeId Checker::scalarUnder(Type type) {
-  if (type->is(TypeKind::Enum)) type = model_.resolve(type->decl)->type;
-  return type->is(TypeKind::Scalar) ? type->scalar : ir::TypeId();
-}
-
-Type Checker::termOfConversion(Type term, ir::TypeId from, ir::TypeId to) {
-  // A term holds any integer as signed, so the largest would become negative floats.
-  if (from == ir::kU64 && ir::isFloat(to) && (term->generic || term->integer() < 0)) return nullptr;
-  if (term->generic && from && ir::isInteger(from)) {
-    // So that `N` is one type argument, whichever integer it is passed as.
-    if (ir::isInteger(to) && ir::bitWidth(to) >= 32 && ir::bitWidth(to) <= std::max(ir::bitWidth(from), 32U))
-      return term;
-    // The term may itself have come that way, so the conversion that it skipped is done first.
-    term = types_.operation(ir::Op::Convert, from, {term});
-  }
-  return types_.operation(ir::Op::Convert, to, {term});
-}
-
-Type Checker::termOfOperation(const Expr* expr, ir::Op op, ir::TypeId scalar) {
-  if (!scalar || !scalarUnder(expr->type)) return nullptr;
-  Types operands;
-  for (const Expr* each : expr->operands)
-    if (operands.emplace_back(termOf(each)) == nullptr) return nullptr;
-  if (expr->swapped) std::swap(operands[0], operands[1]);
-  if (op == ir::Op::Convert) return termOfConversion(operands[0], scalarUnder(expr->operand()->type), scalar);
-  return types_.operation(op, scalar, std::move(operands));
-}
-
-Type Checker::termOfCall(const Expr* call) {
-  Decl* function = call->ref.decl;
-  const ir::TypeId scalar = scalarUnder(call->type);
-  if (!scalar || !call->modes.empty()) return nullptr;
-  if (function->parent->is(DeclKind::Global)) return member({function->parent, call->ref.args});
-  if (function->intrinsic == "count") return isUnsized(call->operand()->type) ? nullptr : call->ref.args[1];
-  const std::optional<ir::Op> op = ir::opNamed(function->intrinsic);
-  if (!op || !ir::isArithmetic(*op)) return nullptr;
-  if (op != ir::Op::Bitcast)
-    return call->operands.back()->type == call->type ? termOfOperation(call, *op, scalar) : nullptr;
-  const Type term = termOf(call->operand());
-  if (term == nullptr || !term->is(TypeKind::Constant)) return nullptr;
-  return types_.constant(ir::Scalar::decode(scalar, valueOf(term, scalarUnder(call->operand()->type)).encode()));
-}
-
-Type Checker::termOfPart(const Expr* part) {
-  const Expr* whole = part->operand();
-  const TypeSpan args = whole->is(ExprKind::Initial) ? whole->ref.args : TypeSpan();
-  if (whole->is(ExprKind::Initial) || isConstantLocal(*whole)) whole = whole->ref.decl->value;
-  if (whole == nullptr || !whole->is(ExprKind::Construct) || !scalarUnder(part->type)) return nullptr;
-  if (isShaped(whole->type) && std::ranges::any_of(whole->operands, isShaped, &Expr::type)) return nullptr;
-  const Type position = part->is(ExprKind::Index) ? termOf(part->operands[1]) : types_.integer(part->index);
-  if (position == nullptr || !position->is(TypeKind::Constant) || position->bits >= whole->operands.size())
-    return nullptr;
-  const Type term = termOf(whole->operands[position->bits]);
-  return term != nullptr ? substitute(term, args) : nullptr;
-}
-
-Type Checker::termOf(const Expr* expr) {
+Type termOf(Context& context, const Expr* expr) {
   switch (expr->kind) {
     case ExprKind::Constant: return expr->term;
-    case ExprKind::Zero: return scalarUnder(expr->type) ? types_.constant({scalarUnder(expr->type), 0}) : nullptr;
+    case ExprKind::Zero:
+      return scalarUnder(context, expr->type) ? context.types().constant({scalarUnder(context, expr->type), 0})
+                                              : nullptr;
     case ExprKind::Local: return expr->ref.decl->constant;
-    case ExprKind::Operation: return termOfOperation(expr, expr->op, scalarUnder(expr->operand()->type));
-    case ExprKind::Conditional: return termOfOperation(expr, ir::Op::Select, scalarUnder(expr->type));
-    case ExprKind::Convert: return termOfOperation(expr, ir::Op::Convert, scalarUnder(expr->type));
-    case ExprKind::Call: return termOfCall(expr);
+    case ExprKind::Operation:
+      return termOfOperation(context, expr, expr->op, scalarUnder(context, expr->operand()->type));
+    case ExprKind::Conditional: return termOfOperation(context, expr, ir::Op::Select, scalarUnder(context, expr->type));
+    case ExprKind::Convert: return termOfOperation(context, expr, ir::Op::Convert, scalarUnder(context, expr->type));
+    case ExprKind::Call: return termOfCall(context, expr);
     case ExprKind::Field:
-    case ExprKind::Index: return termOfPart(expr);
+    case ExprKind::Index: return termOfPart(context, expr);
     case ExprKind::Each:
     case ExprKind::Expand: {
-      const Type inner = termOf(expr->operand());
+      const Type inner = termOf(context, expr->operand());
       if (inner == nullptr) return nullptr;
-      return expr->is(ExprKind::Each) ? types_.each(inner)
-                                      : types_.expand(inner, TypeSpan(expr->term->args).subspan(1));
+      return expr->is(ExprKind::Each) ? context.types().each(inner)
+                                      : context.types().expand(inner, TypeSpan(expr->term->args).subspan(1));
     }
     default: return nullptr;
   }
 }
 
-Type Checker::requireTerm(const Expr* expr) {
-  const Type term = termOf(expr);
+Type requireTerm(Context& context, const Expr* expr) {
+  const Type term = termOf(context, expr);
   if (expr->is(ExprKind::Global) && expr->ref.decl->isSpecializationConstant())
     fail(expr->loc, "a specialisation constant is not supported as a size or generic argument; use `static const`");
   if (term == nullptr && expr->is(ExprKind::Initial)) requireValue(*expr->ref.decl, expr->loc);
@@ -128,32 +139,39 @@ Type Checker::requireTerm(const Expr* expr) {
   return term;
 }
 
-Type Checker::constant(const syntax::Expr& source) { return requireTerm(value(source)); }
+Type checkConstant(Context& context, const syntax::Expr& source) {
+  return requireTerm(context, checkValue(context, source));
+}
 
-int64_t Checker::integer(const syntax::Expr& source, TypeSpan args) {
-  const Type term = substitute(constant(source), args);
+int64_t checkInteger(Context& context, const syntax::Expr& source, TypeSpan args) {
+  const Type term = context.substitute(checkConstant(context, source), args);
   if (!term->is(TypeKind::Constant) || term->scalar != ir::kI64) fail(source.loc, "a constant integer is needed here");
   return term->integer();
 }
 
-Expr* Checker::measure(const syntax::KeywordExpr& source) {
-  const Meaning operand = meaning(*source.operand);
-  Type type = operand.value != nullptr ? operand.value->type : asType(operand);
+int64_t integerWithin(SemanticModel& model, Decl* decl, const syntax::Expr& source, TypeSpan args) {
+  Context context(model, decl);
+  return checkInteger(context, source, args);
+}
+
+Expr* checkMeasure(Context& context, const syntax::KeywordExpr& source) {
+  const Meaning operand = meaningOf(context, *source.operand);
+  Type type = operand.value != nullptr ? operand.value->type : asType(context, operand);
   Query which = source.keyword == syntax::Keyword::SizeOf ? Query::SizeOf : Query::AlignOf;
   if (source.keyword == syntax::Keyword::CountOf) {
     which = Query::CountOf;
     if (type->is(TypeKind::Array) || type->is(TypeKind::Vector))
-      return constantOf(type->args[1], intType(), source.loc);
+      return constantOf(context, type->args[1], context.intType(), source.loc);
     if (type->is(TypeKind::Tuple)) type = type->element();
     if (type->is(TypeKind::Expand)) type = type->args[1];
     if (!isPack(type)) fail(source.loc, "`countof` needs a pack, a tuple or an array, not `{}`", spell(type));
   } else if (source.layout != nullptr) {
-    const Type packing = this->type(*source.layout);
-    if (!model_.isCore(packing, "ScalarDataLayout") && !model_.isCore(packing, "DefaultDataLayout"))
+    const Type packing = checkType(context, *source.layout);
+    if (!context.model().isCore(packing, "ScalarDataLayout") && !context.model().isCore(packing, "DefaultDataLayout"))
       fail(source.layout->loc, "sizes in `{}` are not supported", spell(packing));
   }
-  if (which != Query::CountOf && !type->generic) layout(type, source.loc);
-  return constantOf(query(which, {type}), intType(), source.loc);
+  if (which != Query::CountOf && !type->generic) context.layout(type, source.loc);
+  return constantOf(context, context.query(which, {type}), context.intType(), source.loc);
 }
 
 }  // namespace ombre::sema

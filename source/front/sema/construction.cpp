@@ -1,10 +1,21 @@
+#include "front/sema/construction.h"
+
 #include <algorithm>
 
 #include "base/limits.h"
-#include "front/sema/checker.h"
+#include "front/sema/calls.h"
+#include "front/sema/conversions.h"
+#include "front/sema/expressions.h"
+#include "front/sema/overloads.h"
+#include "front/sema/packs.h"
+#include "front/sema/places.h"
+#include "front/sema/types.h"
 
 namespace ombre::sema {
 namespace {
+
+/// The elements of braces that are yet to be used.
+using Cursor = std::span<Expr* const>;
 
 bool hasInitialiser(const Decl* field) {
   return field->syntax != nullptr && field->syntax->to<syntax::VariableDecl>().value != nullptr;
@@ -37,227 +48,245 @@ bool takesArguments(const Decl* constructor) {
 
 bool isLiteralZero(const Expr* expr) { return expr->literal && expr->term->bits == 0; }
 
-}  // namespace
+Expr* readAggregate(Context& context, Type type, Cursor& cursor, SourceLoc loc);
 
-Meaning Checker::constructorsOf(Type type, SourceLoc loc) {
-  Meaning constructors{
-      .loc = loc, .name = type->decl != nullptr ? type->decl->name : "__init", .candidates = members(type, "__init")};
-  std::erase_if(constructors.candidates, [&](const Candidate& each) {
-    return !canSee(*each.ref.decl) || (each.ref.decl->isRequirement() && !isAbstract(type));
-  });
-  return constructors;
-}
-
-Expr* Checker::construct(Type type, const Exprs& arguments, SourceLoc loc, Construction how) {
-  type = reduce(type);
-  Expr* only = arguments.size() == 1 ? arguments[0] : nullptr;
-  if (type->is(ir::kVoid)) {
-    Exprs effects = arguments;
-    return effects.empty() ? make(ExprKind::Zero, type, loc) : make(ExprKind::Sequence, type, loc, std::move(effects));
-  }
-  if (only != nullptr && only->type == type)
-    return only->assignable ? make(ExprKind::Sequence, type, loc, {only}) : only;
-  if (!arguments.empty() && (isNumeric(type) || isEnum(type))) {
-    if (Expr* number = constructNumber(type, arguments, loc, how)) return number;
-  }
-  if (type->is(TypeKind::Struct) && optionalValue(type) == nullptr) return constructStruct(type, arguments, loc, how);
-
-  const Meaning constructors = constructorsOf(type, loc);
-  const bool isZero =
-      arguments.empty() || (how == Construction::Cast && isLiteralZero(only != nullptr ? only : arguments[0]));
-  if (!isNumeric(type) || !arguments.empty()) {
-    if (Expr* made = isInterface(type) ? nullptr : tryCall(constructors, arguments)) return made;
-  }
-  if (isZero) return defaultValue(type, loc);
-  if (only != nullptr && !only->is(ExprKind::Braces)) {
-    if (Expr* cast = builtInCast(only, type)) return cast;
-    if (costOf(only, type) < cost::kImpossible) return coerce(only, type);
-    if (isInterface(only->type) && conforms(type, only->type)) return make(ExprKind::Recast, type, loc, {only});
-  }
-  if (type->is(TypeKind::Tuple) && std::ranges::any_of(arguments, isPack, &Expr::type))
-    return make(ExprKind::Construct, type, loc, {coerce(gather(arguments, loc), type->element())});
-  if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple)) return readAll(type, arguments, loc);
-  if (only != nullptr && only->is(ExprKind::Braces))
-    return coerce(only, optionalValue(type) != nullptr ? optionalValue(type) : type);
-  if (!constructors.candidates.empty() && !isNumeric(type)) failToMatch(constructors, arguments);
-  Types types;
-  for (const Expr* each : arguments) types.push_back(each->type);
-  fail(loc, "`{}` cannot be made from ({})", spell(type), spell(types));
-}
-
-Expr* Checker::constructStruct(Type type, const Exprs& arguments, SourceLoc loc, Construction how) {
-  Expr* only = arguments.size() == 1 ? arguments[0] : nullptr;
-  if (arguments.empty() && how == Construction::Braces) return defaultValue(type, loc);
-  const Meaning constructors = constructorsOf(type, loc);
-  if (Expr* made = tryCall(constructors, arguments)) return made;
-  if (arguments.empty()) return defaultValue(type, loc);
-  if (only != nullptr && how == Construction::Cast && isLiteralZero(only)) return make(ExprKind::Zero, type, loc);
-  if (only != nullptr && !only->is(ExprKind::Braces)) {
-    if (how != Construction::Braces && costOf(only, type) < cost::kImpossible) return coerce(only, type);
-    if (isInterface(only->type) && how == Construction::Cast) return make(ExprKind::Recast, type, loc, {only});
-  }
-  if (std::ranges::any_of(type->decl->named("__init"), takesArguments)) {
-    if (constructors.candidates.empty()) fail(loc, "no constructor of `{}` is visible from here", spell(type));
-    failToMatch(constructors, arguments);
-  }
-
-  // One value for each field is the implicit constructor. Anything else is read as C would.
-  const Decls fields = constructedFields(*model_.define(type->decl));
-  bool fits = arguments.size() <= fields.size();
-  for (size_t i = 0; fits && i < fields.size(); ++i) {
-    const Type wanted = typeOf({fields[i], type->args});
-    fits = i < arguments.size() ? arguments[i]->is(ExprKind::Braces) || costOf(arguments[i], wanted) < cost::kImpossible
-                                : hasInitialiser(fields[i]);
-  }
-  if (!fits) return readAll(type, arguments, loc);
-  std::map<Decl*, Expr*> given;
-  for (size_t i = 0; i < arguments.size(); ++i)
-    given[fields[i]] = coerce(arguments[i], typeOf({fields[i], type->args}));
-  return assemble(type, given, loc);
-}
-
-Expr* Checker::constructGeneric(const Meaning& generic, const Exprs& arguments) {
-  const Candidate& named = generic.candidates[0];
-  Decl* decl = model_.resolve(named.ref.decl);
-  for (const Decl* scope = context_; scope != nullptr; scope = scope->parent)
-    if (scope == decl) return construct(asType(generic), arguments, generic.loc, Construction::Call);
-  Meaning constructors{.loc = generic.loc, .name = generic.name};
-  for (Decl* each : decl->named("__init")) constructors.candidates.push_back({{each, named.ref.args}});
-  if (Expr* made = tryCall(constructors, arguments)) return made;
-
-  Bindings bindings(named.ref.args, decl->arity());
-  const Decls fields = decl->is(DeclKind::Struct) ? constructedFields(*model_.define(decl)) : Decls();
-  for (size_t i = 0; i < std::min(fields.size(), arguments.size()); ++i)
-    inferFromArgument(fields[i]->type, arguments[i], bindings);
-  if (fields.empty() || !complete(decl, bindings))
-    return construct(asType(generic), arguments, generic.loc, Construction::Call);
-  requireConstraints({decl, bindings.args}, generic.loc);
-  return construct(types_.nominal(decl, bindings.args), arguments, generic.loc, Construction::Call);
-}
-
-Expr* Checker::readElement(Type type, Cursor& cursor, SourceLoc loc) {
-  const Deeper deeper(model_, loc);
+Expr* readElement(Context& context, Type type, Cursor& cursor, SourceLoc loc) {
+  const Deeper deeper(context.model(), loc);
   Expr* next = cursor.front();
   const bool isPlainStruct = type->is(TypeKind::Struct) && !type->decl->marked("__resource") &&
-                             optionalValue(type) == nullptr &&
+                             context.optionalValue(type) == nullptr &&
                              std::ranges::none_of(type->decl->named("__init"), takesArguments);
   const bool hasParts = isShaped(type) || type->is(TypeKind::Array) || type->is(TypeKind::Tuple) || isPlainStruct;
   const bool spreads = isShaped(type) && !isShaped(next->type);
-  if (!hasParts || next->is(ExprKind::Braces) || (!spreads && costOf(next, type) < cost::kImpossible)) {
+  if (!hasParts || next->is(ExprKind::Braces) || (!spreads && costOf(context, next, type) < cost::kImpossible)) {
     cursor = cursor.subspan(1);
     const bool constructs =
-        type->is(TypeKind::Struct) && !next->is(ExprKind::Braces) && costOf(next, type) >= cost::kImpossible;
-    return constructs ? construct(type, {next}, next->loc, Construction::Braces) : coerce(next, type);
+        type->is(TypeKind::Struct) && !next->is(ExprKind::Braces) && costOf(context, next, type) >= cost::kImpossible;
+    return constructs ? construct(context, type, {next}, next->loc, Construction::Braces) : coerce(context, next, type);
   }
-  return readAggregate(type, cursor, loc);
+  return readAggregate(context, type, cursor, loc);
 }
 
-Expr* Checker::readAggregate(Type type, Cursor& cursor, SourceLoc loc) {
+Expr* assemble(Context& context, Type type, const std::map<Decl*, Expr*>& given, SourceLoc loc) {
+  const Deeper deeper(context.model(), loc);
+  const Decls fields = declaredFields(*context.model().define(type->decl));
+  std::map<Type, Expr*> defaults;
+  const auto valueOf = [&](Decl* each, Expr* self) {
+    if (const auto found = given.find(each); found != given.end()) return found->second;
+    const Type fieldType = context.typeOf({each, type->args});
+    if (!hasInitialiser(each)) {
+      Expr*& shared = defaults[fieldType];
+      return shared != nullptr ? shared : shared = defaultValue(context, fieldType, loc);
+    }
+    Expr* initial = context.make(ExprKind::Initial, fieldType, loc, self != nullptr ? Exprs{self} : Exprs());
+    initial->ref = {each, type->args};
+    return initial;
+  };
+  const bool goesInOrder = std::ranges::any_of(fields, [&](Decl* each) {
+    return each->bits.storage != nullptr || (!given.contains(each) && context.model().define(each)->usesThis);
+  });
+  Exprs parts;
+  if (!goesInOrder) {
+    for (Decl* each : fields) parts.push_back(valueOf(each, nullptr));
+    return context.make(ExprKind::Construct, type, loc, std::move(parts));
+  }
+  return bindOnce(context, ExprKind::Let, context.make(ExprKind::Zero, type, loc), [&](Expr* self) {
+    requireAssignable(self);
+    for (Decl* each : fields) {
+      Expr* place = fieldOf(context, self, context.model().define(each), loc);
+      parts.push_back(context.make(ExprKind::Assign, place->type, loc, {place, valueOf(each, self)}));
+    }
+    parts.push_back(self);
+    return context.make(ExprKind::Sequence, type, loc, std::move(parts));
+  });
+}
+
+Expr* readAggregate(Context& context, Type type, Cursor& cursor, SourceLoc loc) {
   if (type->is(TypeKind::Struct)) {
     std::map<Decl*, Expr*> given;
-    for (Decl* each : constructedFields(*model_.define(type->decl)))
-      if (!cursor.empty()) given[each] = readElement(typeOf({each, type->args}), cursor, loc);
-    return assemble(type, given, loc);
+    for (Decl* each : constructedFields(*context.model().define(type->decl)))
+      if (!cursor.empty()) given[each] = readElement(context, context.typeOf({each, type->args}), cursor, loc);
+    return assemble(context, type, given, loc);
   }
   Exprs parts;
   if (type->is(TypeKind::Tuple)) {
     if (!type->element()->is(TypeKind::Pack)) fail(loc, "`{}` is made from a pack", spell(type));
     for (const Type each : type->element()->args)
-      parts.push_back(cursor.empty() ? defaultValue(each, loc) : readElement(each, cursor, loc));
-    return make(ExprKind::Construct, type, loc, std::move(parts));
+      parts.push_back(cursor.empty() ? defaultValue(context, each, loc) : readElement(context, each, cursor, loc));
+    return context.make(ExprKind::Construct, type, loc, std::move(parts));
   }
   const Type size = type->args[1];
-  const Type part =
-      type->is(TypeKind::Matrix) ? types_.make(TypeKind::Vector, {type->element(), type->args[2]}) : type->element();
+  const Type part = type->is(TypeKind::Matrix)
+                        ? context.types().make(TypeKind::Vector, {type->element(), type->args[2]})
+                        : type->element();
   while (!cursor.empty() && (size->generic || parts.size() < size->bits)) {
     const size_t before = cursor.size();
-    const bool isPackOfParts = isPack(cursor[0]->type) && types_.each(cursor[0]->type) == part;
-    parts.push_back(isPackOfParts ? std::exchange(cursor, cursor.subspan(1))[0] : readElement(part, cursor, loc));
+    const bool isPackOfParts = isPack(cursor[0]->type) && context.types().each(cursor[0]->type) == part;
+    parts.push_back(isPackOfParts ? std::exchange(cursor, cursor.subspan(1))[0]
+                                  : readElement(context, part, cursor, loc));
     if (cursor.size() == before) break;
   }
   // An array that is past the limit is refused when it is lowered.
-  if (!size->generic && size->bits <= limits::kLocalElements && needsInitialising(part))
-    parts.resize(size->bits, defaultValue(part, loc));
-  return make(ExprKind::Construct, type, loc, std::move(parts));
+  if (!size->generic && size->bits <= limits::kLocalElements && needsInitialising(context, part))
+    parts.resize(size->bits, defaultValue(context, part, loc));
+  return context.make(ExprKind::Construct, type, loc, std::move(parts));
 }
 
-Expr* Checker::readAll(Type type, const Exprs& elements, SourceLoc loc) {
+Expr* readAll(Context& context, Type type, const Exprs& elements, SourceLoc loc) {
   Cursor cursor = elements;
-  Expr* whole = readAggregate(type, cursor, loc);
+  Expr* whole = readAggregate(context, type, cursor, loc);
   if (!cursor.empty()) fail(cursor[0]->loc, "`{}` has no room for this value", spell(type));
   return whole;
 }
 
-Expr* Checker::assemble(Type type, const std::map<Decl*, Expr*>& given, SourceLoc loc) {
-  const Deeper deeper(model_, loc);
-  const Decls fields = declaredFields(*model_.define(type->decl));
-  std::map<Type, Expr*> defaults;
-  const auto valueOf = [&](Decl* each, Expr* self) {
-    if (const auto found = given.find(each); found != given.end()) return found->second;
-    const Type fieldType = typeOf({each, type->args});
-    if (!hasInitialiser(each)) {
-      Expr*& shared = defaults[fieldType];
-      return shared != nullptr ? shared : shared = defaultValue(fieldType, loc);
-    }
-    Expr* initial = make(ExprKind::Initial, fieldType, loc, self != nullptr ? Exprs{self} : Exprs());
-    initial->ref = {each, type->args};
-    return initial;
-  };
-  const bool goesInOrder = std::ranges::any_of(fields, [&](Decl* each) {
-    return each->bits.storage != nullptr || (!given.contains(each) && model_.define(each)->usesThis);
-  });
-  Exprs parts;
-  if (!goesInOrder) {
-    for (Decl* each : fields) parts.push_back(valueOf(each, nullptr));
-    return make(ExprKind::Construct, type, loc, std::move(parts));
+Expr* constructStruct(Context& context, Type type, const Exprs& arguments, SourceLoc loc, Construction how) {
+  Expr* only = arguments.size() == 1 ? arguments[0] : nullptr;
+  if (arguments.empty() && how == Construction::Braces) return defaultValue(context, type, loc);
+  const Meaning constructors = constructorsOf(context, type, loc);
+  if (Expr* made = tryCall(context, constructors, arguments)) return made;
+  if (arguments.empty()) return defaultValue(context, type, loc);
+  if (only != nullptr && how == Construction::Cast && isLiteralZero(only))
+    return context.make(ExprKind::Zero, type, loc);
+  if (only != nullptr && !only->is(ExprKind::Braces)) {
+    if (how != Construction::Braces && costOf(context, only, type) < cost::kImpossible)
+      return coerce(context, only, type);
+    if (isInterface(only->type) && how == Construction::Cast) return context.make(ExprKind::Recast, type, loc, {only});
   }
-  return bindOnce(ExprKind::Let, make(ExprKind::Zero, type, loc), [&](Expr* self) {
-    requireAssignable(self);
-    for (Decl* each : fields) {
-      Expr* place = field(self, model_.define(each), loc);
-      parts.push_back(make(ExprKind::Assign, place->type, loc, {place, valueOf(each, self)}));
-    }
-    parts.push_back(self);
-    return make(ExprKind::Sequence, type, loc, std::move(parts));
+  if (std::ranges::any_of(type->decl->named("__init"), takesArguments)) {
+    if (constructors.candidates.empty()) fail(loc, "no constructor of `{}` is visible from here", spell(type));
+    failToMatch(context, constructors, arguments);
+  }
+
+  // One value for each field is the implicit constructor. Anything else is read as C would.
+  const Decls fields = constructedFields(*context.model().define(type->decl));
+  bool fits = arguments.size() <= fields.size();
+  for (size_t i = 0; fits && i < fields.size(); ++i) {
+    const Type wanted = context.typeOf({fields[i], type->args});
+    fits = i < arguments.size()
+               ? arguments[i]->is(ExprKind::Braces) || costOf(context, arguments[i], wanted) < cost::kImpossible
+               : hasInitialiser(fields[i]);
+  }
+  if (!fits) return readAll(context, type, arguments, loc);
+  std::map<Decl*, Expr*> given;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    given[fields[i]] = coerce(context, arguments[i], context.typeOf({fields[i], type->args}));
+  return assemble(context, type, given, loc);
+}
+
+}  // namespace
+
+Meaning constructorsOf(Context& context, Type type, SourceLoc loc) {
+  Meaning constructors{.loc = loc,
+                       .name = type->decl != nullptr ? type->decl->name : "__init",
+                       .candidates = context.members(type, "__init")};
+  std::erase_if(constructors.candidates, [&](const Candidate& each) {
+    return !context.canSee(*each.ref.decl) || (each.ref.decl->isRequirement() && !isAbstract(type));
   });
+  return constructors;
 }
 
-bool Checker::needsInitialising(Type type) {
-  if (type->is(TypeKind::Array)) return needsInitialising(type->element());
-  if (isAbstract(type)) return dynamicRoot(type) == nullptr && !isPack(type) && bestMatch(constructorsOf(type, {}), {});
+Expr* construct(Context& context, Type type, const Exprs& arguments, SourceLoc loc, Construction how) {
+  type = context.reduce(type);
+  Expr* only = arguments.size() == 1 ? arguments[0] : nullptr;
+  if (type->is(ir::kVoid)) {
+    Exprs effects = arguments;
+    return effects.empty() ? context.make(ExprKind::Zero, type, loc)
+                           : context.make(ExprKind::Sequence, type, loc, std::move(effects));
+  }
+  if (only != nullptr && only->type == type)
+    return only->assignable ? context.make(ExprKind::Sequence, type, loc, {only}) : only;
+  if (!arguments.empty() && (context.isNumeric(type) || context.isEnum(type))) {
+    if (Expr* number = constructNumber(context, type, arguments, loc, how)) return number;
+  }
+  if (type->is(TypeKind::Struct) && context.optionalValue(type) == nullptr)
+    return constructStruct(context, type, arguments, loc, how);
+
+  const Meaning constructors = constructorsOf(context, type, loc);
+  const bool isZero =
+      arguments.empty() || (how == Construction::Cast && isLiteralZero(only != nullptr ? only : arguments[0]));
+  if (!context.isNumeric(type) || !arguments.empty()) {
+    if (Expr* made = isInterface(type) ? nullptr : tryCall(context, constructors, arguments)) return made;
+  }
+  if (isZero) return defaultValue(context, type, loc);
+  if (only != nullptr && !only->is(ExprKind::Braces)) {
+    if (Expr* cast = builtInCast(context, only, type)) return cast;
+    if (costOf(context, only, type) < cost::kImpossible) return coerce(context, only, type);
+    if (isInterface(only->type) && context.conforms(type, only->type))
+      return context.make(ExprKind::Recast, type, loc, {only});
+  }
+  if (type->is(TypeKind::Tuple) && std::ranges::any_of(arguments, isPack, &Expr::type))
+    return context.make(ExprKind::Construct, type, loc,
+                        {coerce(context, gather(context, arguments, loc), type->element())});
+  if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple)) return readAll(context, type, arguments, loc);
+  if (only != nullptr && only->is(ExprKind::Braces))
+    return coerce(context, only, context.optionalValue(type) != nullptr ? context.optionalValue(type) : type);
+  if (!constructors.candidates.empty() && !context.isNumeric(type)) failToMatch(context, constructors, arguments);
+  Types types;
+  for (const Expr* each : arguments) types.push_back(each->type);
+  fail(loc, "`{}` cannot be made from ({})", spell(type), spell(types));
+}
+
+Expr* constructGeneric(Context& context, const Meaning& generic, const Exprs& arguments) {
+  const Candidate& named = generic.candidates[0];
+  Decl* decl = context.model().resolve(named.ref.decl);
+  for (const Decl* scope = context.decl(); scope != nullptr; scope = scope->parent)
+    if (scope == decl) return construct(context, asType(context, generic), arguments, generic.loc, Construction::Call);
+  Meaning constructors{.loc = generic.loc, .name = generic.name};
+  for (Decl* each : decl->named("__init")) constructors.candidates.push_back({{each, named.ref.args}});
+  if (Expr* made = tryCall(context, constructors, arguments)) return made;
+
+  Bindings bindings(named.ref.args, decl->arity());
+  const Decls fields = decl->is(DeclKind::Struct) ? constructedFields(*context.model().define(decl)) : Decls();
+  for (size_t i = 0; i < std::min(fields.size(), arguments.size()); ++i)
+    inferFromArgument(context, fields[i]->type, arguments[i], bindings);
+  if (fields.empty() || !context.complete(decl, bindings))
+    return construct(context, asType(context, generic), arguments, generic.loc, Construction::Call);
+  requireConstraints(context, {decl, bindings.args}, generic.loc);
+  return construct(context, context.types().nominal(decl, bindings.args), arguments, generic.loc, Construction::Call);
+}
+
+bool needsInitialising(Context& context, Type type) {
+  if (type->is(TypeKind::Array)) return needsInitialising(context, type->element());
+  if (isAbstract(type))
+    return dynamicRoot(type) == nullptr && !isPack(type) && bestMatch(context, constructorsOf(context, type, {}), {});
   if (!type->is(TypeKind::Struct)) return false;
-  const Deeper deeper(model_, type->decl->loc);
-  const auto [known, isNew] = model_.initialisedTypes.try_emplace(type, false);
+  const Deeper deeper(context.model(), type->decl->loc);
+  const auto [known, isNew] = context.model().initialisedTypes.try_emplace(type, false);
   if (!isNew) return known->second;
-  const Meaning constructors = constructorsOf(type, type->decl->loc);
-  const auto needs = [&](Decl* each) { return hasInitialiser(each) || needsInitialising(typeOf({each, type->args})); };
-  const bool isDefaulted =
-      std::ranges::any_of(type->decl->bases, [&](Type each) { return model_.isCore(each, "IDefaultInitializable"); });
-  return known->second = isDefaulted || bestMatch(constructors, {}) ||
-                         std::ranges::any_of(declaredFields(*model_.define(type->decl)), needs);
+  const Meaning constructors = constructorsOf(context, type, type->decl->loc);
+  const auto needs = [&](Decl* each) {
+    return hasInitialiser(each) || needsInitialising(context, context.typeOf({each, type->args}));
+  };
+  const bool isDefaulted = std::ranges::any_of(
+      type->decl->bases, [&](Type each) { return context.model().isCore(each, "IDefaultInitializable"); });
+  return known->second = isDefaulted || bestMatch(context, constructors, {}) ||
+                         std::ranges::any_of(declaredFields(*context.model().define(type->decl)), needs);
 }
 
-Expr* Checker::defaultValue(Type type, SourceLoc loc) {
-  if (!needsInitialising(type)) return make(ExprKind::Zero, type, loc);
-  if (type->is(TypeKind::Array)) return make(ExprKind::Repeat, type, loc, {defaultValue(type->element(), loc)});
-  const Meaning constructors = constructorsOf(type, loc);
-  const std::optional<Match> found = bestMatch(constructors, {});
-  if (found && found->ref.decl != function_.decl) return apply(*found, constructors);
-  return isAbstract(type) ? make(ExprKind::Zero, type, loc) : assemble(type, {}, loc);
+Expr* defaultValue(Context& context, Type type, SourceLoc loc) {
+  if (!needsInitialising(context, type)) return context.make(ExprKind::Zero, type, loc);
+  if (type->is(TypeKind::Array))
+    return context.make(ExprKind::Repeat, type, loc, {defaultValue(context, type->element(), loc)});
+  const Meaning constructors = constructorsOf(context, type, loc);
+  const std::optional<Match> found = bestMatch(context, constructors, {});
+  if (found && found->ref.decl != context.function.decl) return applyMatch(context, *found, constructors);
+  return isAbstract(type) ? context.make(ExprKind::Zero, type, loc) : assemble(context, type, {}, loc);
 }
 
-Type Checker::sizedBy(Type declared, Expr* value) {
+Type sizedBy(Context& context, Type declared, Expr* value) {
   if (!isUnsized(declared)) return declared;
   if (!value->is(ExprKind::Braces))
     return value->type->is(TypeKind::Array) && value->type->element() == declared->element() ? value->type : declared;
   Type element = declared->element();
-  if (!value->operands.empty()) element = sizedBy(element, value->operand());
+  if (!value->operands.empty()) element = sizedBy(context, element, value->operand());
   const Exprs parts =
-      readAll(types_.rebuild(declared, {element, declared->args[1]}), value->operands, value->loc)->operands;
-  Type size = types_.integer(std::ssize(parts));
+      readAll(context, context.types().rebuild(declared, {element, declared->args[1]}), value->operands, value->loc)
+          ->operands;
+  Type size = context.types().integer(std::ssize(parts));
   if (parts.size() == 1 && isPack(parts[0]->type))
-    size = query(Query::CountOf, {parts[0]->type->is(TypeKind::Expand) ? parts[0]->type->args[1] : parts[0]->type});
-  return types_.make(TypeKind::Array, {element, size});
+    size = context.query(Query::CountOf,
+                         {parts[0]->type->is(TypeKind::Expand) ? parts[0]->type->args[1] : parts[0]->type});
+  return context.types().make(TypeKind::Array, {element, size});
 }
 
 }  // namespace ombre::sema

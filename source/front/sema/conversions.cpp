@@ -1,6 +1,17 @@
+#include "front/sema/conversions.h"
+
 #include <algorithm>
 
-#include "front/sema/checker.h"
+#include "front/sema/calls.h"
+#include "front/sema/constants.h"
+#include "front/sema/construction.h"
+#include "front/sema/expressions.h"
+#include "front/sema/lambdas.h"
+#include "front/sema/names.h"
+#include "front/sema/packs.h"
+#include "front/sema/places.h"
+#include "front/sema/types.h"
+#include "front/sema/unknown_names.h"
 
 namespace ombre::sema {
 namespace {
@@ -31,12 +42,12 @@ bool isGathered(const Expr* value, Type to) {
 
 }  // namespace
 
-Cost Checker::costOf(Expr* value, Type to) {
+Cost costOf(Context& context, Expr* value, Type to) {
   if (value->type == to || value->is(ExprKind::Asm)) return cost::kExact;
   if (value->is(ExprKind::Braces)) {
     try {
-      coerce(value, to);
-      return isNumeric(to) && !isShaped(to) ? cost::kUpcast : cost::kExact;
+      coerce(context, value, to);
+      return context.isNumeric(to) && !isShaped(to) ? cost::kUpcast : cost::kExact;
     } catch (const Refusal&) {
       return cost::kImpossible;
     }
@@ -44,7 +55,7 @@ Cost Checker::costOf(Expr* value, Type to) {
   if (isGathered(value, to)) {
     Cost total = cost::kExact;
     for (size_t i = 0; i < to->args.size(); ++i)
-      total = std::min(total + costOf(value->operands[i], to->args[i]), cost::kImpossible);
+      total = std::min(total + costOf(context, value->operands[i], to->args[i]), cost::kImpossible);
     return total;
   }
   if (value->literal && value->type->is(ir::kI32) && to->is(TypeKind::Scalar) && ir::isInteger(to->scalar) &&
@@ -52,110 +63,115 @@ Cost Checker::costOf(Expr* value, Type to) {
       (ir::isSigned(to->scalar) || value->term->integer() >= 0))
     return (ir::isSigned(to->scalar) ? cost::kLiteral : cost::kLiteralChangingSign) +
            (ir::bitWidth(to->scalar) == 32 ? 0 : 1);
-  return conversionCost(value->type, to);
+  return context.conversionCost(value->type, to);
 }
 
-Expr* Checker::coerce(Expr* value, Type to) {
-  to = reduce(to);
+Expr* coerce(Context& context, Expr* value, Type to) {
+  to = context.reduce(to);
   const Type from = value->type;
   const SourceLoc loc = value->loc;
   if (from == to) return value;
-  if (isUnsized(to) && !resourceOf(to->element()))
+  if (isUnsized(to) && !resourceOf(context.model(), to->element()))
     fail(loc, "`{}` has no size, so it cannot take a value; give it one", spell(to));
-  if (value->is(ExprKind::Braces)) return construct(sizedBy(to, value), value->operands, loc, Construction::Braces);
+  if (value->is(ExprKind::Braces))
+    return construct(context, sizedBy(context, to, value), value->operands, loc, Construction::Braces);
   if (value->is(ExprKind::Asm)) {
     value->type = to;
     return value;
   }
   if (isGathered(value, to)) {
     Exprs elements;
-    for (Expr* each : value->operands) elements.push_back(coerce(each, to->args[elements.size()]));
-    return gather(elements, loc);
+    for (Expr* each : value->operands) elements.push_back(coerce(context, each, to->args[elements.size()]));
+    return gather(context, elements, loc);
   }
-  if (conversionCost(from, to) >= cost::kImpossible) {
-    refuseBindless(from, loc);
+  if (context.conversionCost(from, to) >= cost::kImpossible) {
+    refuseBindless(context, from, loc);
     if (isInterface(to)) fail(loc, "`{}` does not conform to `{}`", spell(from), spell(to));
     fail(loc, "this is `{}`, where `{}` is needed{}", spell(from), spell(to),
-         builtInCast(value, to) != nullptr ? "; cast it if that is meant" : "");
+         builtInCast(context, value, to) != nullptr ? "; cast it if that is meant" : "");
   }
 
-  if (isInterface(to)) return make(ExprKind::Recast, to, loc, {conforms(from, to) ? value : adaptLambda(value, to)});
-  if (optionalValue(to) != nullptr) return toOptional(value, to);
-  if (from->is(TypeKind::Null)) return make(ExprKind::Zero, to, loc);
-  if (bufferContents(from) != nullptr) return coerce(dereference(value, loc), to);
+  if (isInterface(to))
+    return context.make(ExprKind::Recast, to, loc,
+                        {context.conforms(from, to) ? value : adaptLambda(context, value, to)});
+  if (context.optionalValue(to) != nullptr) return toOptional(context, value, to);
+  if (from->is(TypeKind::Null)) return context.make(ExprKind::Zero, to, loc);
+  if (context.bufferContents(from) != nullptr) return coerce(context, dereference(context, value, loc), to);
   if (isUnsized(to)) return value;
-  if (to->is(TypeKind::Struct) && conforms(from, to)) return upcast(value, to);
-  if (!(isNumeric(from) && isNumeric(to)) && assumesConversion(from, to, true))
-    return make(ExprKind::Recast, to, loc, {value});
-  if (const auto constructor = convertingConstructor(from, to))
-    return call({.loc = loc, .name = "__init", .candidates = {constructor->first}}, {value});
-  return convert(value, to);
+  if (to->is(TypeKind::Struct) && context.conforms(from, to)) return upcast(context, value, to);
+  if (!(context.isNumeric(from) && context.isNumeric(to)) && context.assumesConversion(from, to, true))
+    return context.make(ExprKind::Recast, to, loc, {value});
+  if (const auto constructor = context.convertingConstructor(from, to))
+    return makeCall(context, {.loc = loc, .name = "__init", .candidates = {constructor->first}}, {value});
+  return convert(context, value, to);
 }
 
-Expr* Checker::convert(Expr* value, Type to) {
+Expr* convert(Context& context, Expr* value, Type to) {
   if (value->type == to) return value;
-  if (value->type != scalarOf(to) && !isNumeric(value->type) && !isEnum(value->type) &&
+  if (value->type != scalarOf(to) && !context.isNumeric(value->type) && !context.isEnum(value->type) &&
       !value->type->is(TypeKind::Pointer))
     fail(value->loc, "this is `{}`, where `{}` is needed", spell(value->type), spell(to));
-  return make(ExprKind::Convert, to, value->loc, {value});
+  return context.make(ExprKind::Convert, to, value->loc, {value});
 }
 
-Expr* Checker::toOptional(Expr* value, Type optional) {
+Expr* toOptional(Context& context, Expr* value, Type optional) {
   const SourceLoc loc = value->loc;
-  Expr* none = make(ExprKind::Zero, optional, loc);
+  Expr* none = context.make(ExprKind::Zero, optional, loc);
   if (value->type->is(TypeKind::None)) return none;
   const Type held = optional->element();
-  if (model_.isCore(value->type, "Conditional") && value->type != held)
-    return coerce(call(memberOf(value, "get", loc), {}), optional);
-  if (optionalValue(value->type) == nullptr || optionalValue(held) != nullptr)
-    return make(ExprKind::Construct, optional, loc,
-                {coerce(value, held), constantOf(types_.integer(1), boolType(), loc)});
-  return bindOnce(ExprKind::Let, value, [&](Expr* other) {
-    return make(ExprKind::Conditional, optional, loc,
-                {field(other, "hasValue"), toOptional(field(other, "value"), optional), none});
+  if (context.model().isCore(value->type, "Conditional") && value->type != held)
+    return coerce(context, makeCall(context, memberOf(context, value, "get", loc), {}), optional);
+  if (context.optionalValue(value->type) == nullptr || context.optionalValue(held) != nullptr)
+    return context.make(
+        ExprKind::Construct, optional, loc,
+        {coerce(context, value, held), constantOf(context, context.types().integer(1), context.boolType(), loc)});
+  return bindOnce(context, ExprKind::Let, value, [&](Expr* other) {
+    return context.make(
+        ExprKind::Conditional, optional, loc,
+        {fieldOf(context, other, "hasValue"), toOptional(context, fieldOf(context, other, "value"), optional), none});
   });
 }
 
-Expr* Checker::builtInCast(Expr* value, Type to) {
+Expr* builtInCast(Context& context, Expr* value, Type to) {
   const Type from = value->type;
-  const auto isNumber = [&](Type type) { return isNumeric(type) || isEnum(type); };
+  const auto isNumber = [&](Type type) { return context.isNumeric(type) || context.isEnum(type); };
   const auto isAddress = [&](Type type) {
-    return type->is(TypeKind::Pointer) || isInteger(type) ||
+    return type->is(TypeKind::Pointer) || context.isInteger(type) ||
            (type->is(TypeKind::Vector) && componentsOf(type) == 2 && type->element()->is(ir::kU32));
   };
   const bool castsPointer =
       (from->is(TypeKind::Pointer) || to->is(TypeKind::Pointer)) && isAddress(from) && isAddress(to);
   if (castsPointer || from == scalarOf(to) || (isNumber(from) && isNumber(to) && reshapes(from, to)))
-    return convert(value, to);
-  return assumesConversion(from, to, false) ? make(ExprKind::Recast, to, value->loc, {value}) : nullptr;
+    return convert(context, value, to);
+  return context.assumesConversion(from, to, false) ? context.make(ExprKind::Recast, to, value->loc, {value}) : nullptr;
 }
 
-Expr* Checker::constructNumber(Type type, const Exprs& arguments, SourceLoc loc, Construction how) {
+Expr* constructNumber(Context& context, Type type, const Exprs& arguments, SourceLoc loc, Construction how) {
   const bool isList = how == Construction::Braces;
   if (arguments.size() == 1) {
-    if (Expr* cast = builtInCast(arguments[0], type)) return cast;
+    if (Expr* cast = builtInCast(context, arguments[0], type)) return cast;
   }
   if (!isShaped(type)) return nullptr;
   Exprs parts;
   std::optional<int64_t> count = 0;
   for (Expr* each : arguments) {
     if (each->is(ExprKind::Braces) && type->is(TypeKind::Matrix))
-      each = coerce(each, types_.make(TypeKind::Vector, {type->element(), type->args[2]}));
-    if (each->is(ExprKind::Braces)) each = coerce(each, type->element());
-    if (each->type->is(TypeKind::Expand) && isNumeric(each->type->element()) &&
+      each = coerce(context, each, context.types().make(TypeKind::Vector, {type->element(), type->args[2]}));
+    if (each->is(ExprKind::Braces)) each = coerce(context, each, type->element());
+    if (each->type->is(TypeKind::Expand) && context.isNumeric(each->type->element()) &&
         each->type->element() == type->element()) {
       count.reset();
       parts.push_back(each);
       continue;
     }
-    if (each->type != type->element() && !isNumeric(each->type) && !isEnum(each->type)) return nullptr;
-    parts.push_back(convert(each, types_.withScalar(each->type, type->element())));
+    if (each->type != type->element() && !context.isNumeric(each->type) && !context.isEnum(each->type)) return nullptr;
+    parts.push_back(convert(context, each, context.types().withScalar(each->type, type->element())));
     count = count && componentsOf(each->type) ? std::optional(*count + *componentsOf(each->type)) : std::nullopt;
   }
   const std::optional<int64_t> wanted = componentsOf(type);
   if (!count || !wanted || count == wanted || (isList && count < wanted))
-    return make(ExprKind::Construct, type, loc, std::move(parts));
-  if (Expr* declared = tryCall(constructorsOf(type, loc), arguments)) return declared;
+    return context.make(ExprKind::Construct, type, loc, std::move(parts));
+  if (Expr* declared = tryCall(context, constructorsOf(context, type, loc), arguments)) return declared;
   fail(loc, "`{}` has {} components, and these are {}", spell(type), *wanted, *count);
 }
 

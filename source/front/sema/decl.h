@@ -118,9 +118,10 @@ struct Decl {
   SourceLoc scopeBegin;     // Of a local.
   SourceLoc scopeEnd;
   Bits bits;
-  /// A BufferMember's buffer; the namespace of a Using; the definition of a mere declaration; what a lambda's field
-  /// captures.
-  Decl* link = nullptr;
+  Decl* buffer = nullptr;     // Of a BufferMember.
+  Decl* usedSpace = nullptr;  // Of a Using.
+  Decl* definedBy = nullptr;  // Of a prototype or an `extern` declaration, once SemanticModel::definitionOf has looked.
+  Decl* captured = nullptr;   // Of a lambda's field: the local that it copies.
 
   // Types and namespaces.
   TypeKind makes = TypeKind::Struct;

@@ -135,7 +135,7 @@ Decl* SemanticModel::declareBuffer(const syntax::BufferDecl& source, Decl* paren
     if (each->is(DeclKind::Field)) {
       name = synthesise(DeclKind::BufferMember, each->name, parent, each->loc);
       name->module = module;
-      name->link = buffer;
+      name->buffer = buffer;
     }
     each->visibility = Visibility::Public;
     addMember(parent, name);

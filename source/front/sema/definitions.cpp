@@ -1,6 +1,17 @@
+#include "front/sema/definitions.h"
+
 #include <algorithm>
 
-#include "front/sema/checker.h"
+#include "front/sema/constants.h"
+#include "front/sema/construction.h"
+#include "front/sema/conversions.h"
+#include "front/sema/expressions.h"
+#include "front/sema/jumps.h"
+#include "front/sema/locals.h"
+#include "front/sema/places.h"
+#include "front/sema/rules.h"
+#include "front/sema/statements.h"
+#include "front/sema/types.h"
 
 namespace ombre::sema {
 namespace {
@@ -23,60 +34,35 @@ ir::TypeId unsignedOfWidth(uint32_t width) {
   return ir::kU64;
 }
 
-}  // namespace
-
-void Checker::checkDefinition() {
-  Decl* decl = context_;
-  switch (decl->kind) {
-    case DeclKind::Struct: return checkFields();
-    case DeclKind::Enumerator: return checkEnumerator();
-    case DeclKind::TypeParameter:
-    case DeclKind::ValueParameter:
-      if (const syntax::Expr* fallback = decl->syntax->to<syntax::GenericParameterDecl>().defaultValue)
-        decl->constant = genericArgument(*fallback);
-      return;
-    case DeclKind::Field:
-    case DeclKind::Global:
-    case DeclKind::Local:
-      if (decl->value == nullptr) checkInitialiser();
-      return;
-    case DeclKind::Function:
-      checkRules();
-      for (Decl* each : decl->parameters) model_.attempt([&] { model_.define(each); });
-      if (decl->syntax->to<syntax::FunctionDecl>().body == nullptr) return;
-      return checkBodyIfSupported();
-    default: return;
-  }
-}
-
-void Checker::checkFields() {
-  Decl* type = context_;
+void checkFields(Context& context) {
+  Decl* type = context.decl();
   Decls fields;
   const auto store = [&](Decl* field) {
     Decl* held = embeddedStruct(field->type);
     if (held != nullptr && held->definition == Progress::Begun && (!field->type->generic || field->type->decl == type))
       fail(field->loc, "`{}` would contain itself; use a pointer", nameOf(*type));
-    if (held != nullptr && !held->isBuiltIn()) model_.define(held);
+    if (held != nullptr && !held->isBuiltIn()) context.model().define(held);
     field->index = static_cast<uint32_t>(fields.size());
     return fields.emplace_back(field);
   };
   if (!type->bases.empty() && type->bases[0]->is(TypeKind::Struct))
-    store(model_.synthesise(DeclKind::Field, kBaseField, type, type->loc, type->bases[0]));
+    store(context.model().synthesise(DeclKind::Field, kBaseField, type, type->loc, type->bases[0]));
 
   // Neighbouring bit fields share a word, which is as wide as the widest of their types.
   Decl* word = nullptr;
   uint32_t used = 0;
   for (Decl* field : Decls(type->members)) {
     if (!field->is(DeclKind::Field)) continue;
-    const Type declared = typeOf({field, model_.ownArguments(type)});
+    const Type declared = context.typeOf({field, context.model().ownArguments(type)});
     const syntax::Expr* bits = field->syntax->to<syntax::VariableDecl>().bitWidth;
     if (bits == nullptr) {
       store(field);
       word = nullptr;
       continue;
     }
-    if (!declared->is(TypeKind::Scalar) || !isInteger(declared)) fail(field->loc, "a bit field must be an integer");
-    const int64_t width = integer(*bits);
+    if (!declared->is(TypeKind::Scalar) || !context.isInteger(declared))
+      fail(field->loc, "a bit field must be an integer");
+    const int64_t width = checkInteger(context, *bits);
     uint32_t room = ir::bitWidth(declared->scalar);
     if (width < 0 || width > room) fail(bits->loc, "a bit field of `{}` has at most {} bits", spell(declared), room);
     if (word != nullptr) room = std::max(room, ir::bitWidth(word->type->scalar));
@@ -87,57 +73,119 @@ void Checker::checkFields() {
     }
     if (word == nullptr || used + width > room) {
       room = ir::bitWidth(declared->scalar);
-      word = store(model_.synthesise(DeclKind::Field, model_.keep(fmt::format("$bits_{}", field->name)), type,
-                                     field->loc, declared));
+      word = store(context.model().synthesise(
+          DeclKind::Field, context.model().keep(fmt::format("$bits_{}", field->name)), type, field->loc, declared));
       used = 0;
     }
-    word->type = types_.scalar(unsignedOfWidth(room));
+    word->type = context.types().scalar(unsignedOfWidth(room));
     field->bits = {word, used, static_cast<uint32_t>(width)};
     used += field->bits.width;
   }
   type->fields = std::move(fields);
 }
 
-void Checker::checkEnumerator() {
+void checkEnumerator(Context& context) {
   // Each counts on from the one before, so those are settled first, and without a chain of calls.
-  Decl* type = context_->parent;
-  while (type->index < type->members.size() && type->members[type->index] != context_) {
+  Decl* type = context.decl()->parent;
+  while (type->index < type->members.size() && type->members[type->index] != context.decl()) {
     Decl* earlier = type->members[type->index];
     if (earlier->definition == Progress::Begun) break;
-    if (earlier->definition == Progress::NotBegun) model_.attempt([&] { model_.define(earlier); });
+    if (earlier->definition == Progress::NotBegun) context.model().attempt([&] { context.model().define(earlier); });
     if (type->index < type->members.size() && type->members[type->index] == earlier) ++type->index;
   }
   const size_t position =
-      std::find(type->members.begin() + type->index, type->members.end(), context_) - type->members.begin();
+      std::find(type->members.begin() + type->index, type->members.end(), context.decl()) - type->members.begin();
   const Decl* previous = position > 0 && position < type->members.size() ? type->members[position - 1] : nullptr;
   const ir::TypeId tag = type->type->scalar;
   const bool isFlags = type->marked("Flags");
-  Type number = types_.integer(isFlags ? 1 : 0);
-  if (const syntax::Expr* given = context_->syntax->to<syntax::VariableDecl>().value) {
-    number = requireTerm(convert(value(*given), type->type));
+  Type number = context.types().integer(isFlags ? 1 : 0);
+  if (const syntax::Expr* given = context.decl()->syntax->to<syntax::VariableDecl>().value) {
+    number = requireTerm(context, convert(context, checkValue(context, *given), type->type));
   } else if (previous != nullptr && previous->constant != nullptr) {
-    const bool doubles = isFlags && previous->constant != types_.integer(0);
-    number = types_.operation(doubles ? ir::Op::Shl : ir::Op::Add, tag == ir::kBool ? ir::kI32 : tag,
-                              {previous->constant, types_.integer(1)});
+    const bool doubles = isFlags && previous->constant != context.types().integer(0);
+    number = context.types().operation(doubles ? ir::Op::Shl : ir::Op::Add, tag == ir::kBool ? ir::kI32 : tag,
+                                       {previous->constant, context.types().integer(1)});
   }
-  context_->constant = number;
+  context.decl()->constant = number;
 }
 
-void Checker::checkInitialiser() {
-  Decl* decl = context_;
-  const Scope scope(*this, decl->loc, decl->loc);
+Stmts initialiseFields(Context& context, Decl* constructor) {
+  const SourceLoc loc = constructor->loc;
+  const Type type = constructor->self->type;
+  Stmts statements{makeDeclaration(context, constructor->self, nullptr)};
+  if (!type->is(TypeKind::Struct)) return statements;
+  Decls fields = context.model().define(type->decl)->fields;
+  std::ranges::copy_if(type->decl->members, std::back_inserter(fields),
+                       [](const Decl* each) { return each->bits.width > 0; });
+  for (Decl* each : fields) {
+    Expr* self = useLocal(context, constructor->self, loc);
+    Expr* place = fieldOf(context, self, each, loc);
+    Expr* initial = nullptr;
+    if (each->syntax != nullptr && each->syntax->to<syntax::VariableDecl>().value != nullptr) {
+      initial = context.make(ExprKind::Initial, place->type, loc, {self});
+      initial->ref = {context.model().define(each), type->args};
+    } else if (each->syntax == nullptr || needsInitialising(context, place->type)) {
+      initial = defaultValue(context, place->type, loc);
+    }
+    if (initial != nullptr)
+      statements.push_back(
+          context.make(StmtKind::Expr, loc, context.make(ExprKind::Assign, place->type, loc, {place, initial})));
+  }
+  return statements;
+}
+
+/// The same, but a body that needs what is not supported is refused only if it is used.
+void checkBodyIfSupported(Context& context) {
+  const Override deferring(context.defersUnsupported, true);
+  try {
+    checkBody(context);
+  } catch (const Unsupported& what) {
+    context.decl()->unsupported = context.model().keep(what.text);
+    context.decl()->body = context.make(StmtKind::Block, what.loc);
+  }
+}
+
+}  // namespace
+
+void checkDefinition(Context& context) {
+  Decl* decl = context.decl();
+  switch (decl->kind) {
+    case DeclKind::Struct: return checkFields(context);
+    case DeclKind::Enumerator: return checkEnumerator(context);
+    case DeclKind::TypeParameter:
+    case DeclKind::ValueParameter:
+      if (const syntax::Expr* fallback = decl->syntax->to<syntax::GenericParameterDecl>().defaultValue)
+        decl->constant = genericArgument(context, *fallback);
+      return;
+    case DeclKind::Field:
+    case DeclKind::Global:
+    case DeclKind::Local:
+      if (decl->value == nullptr) checkInitialiser(context);
+      return;
+    case DeclKind::Function:
+      checkRules(context);
+      for (Decl* each : decl->parameters) context.model().attempt([&] { context.model().define(each); });
+      if (decl->syntax->to<syntax::FunctionDecl>().body == nullptr) return;
+      return checkBodyIfSupported(context);
+    default: return;
+  }
+}
+
+void checkInitialiser(Context& context) {
+  Decl* decl = context.decl();
+  const Scope scope(context, decl->loc, decl->loc);
   if (decl->is(DeclKind::Field)) {
     Decl* type = decl->parent;
     if (type->self == nullptr)
-      type->self = model_.synthesise(DeclKind::Local, "this", type, type->loc, model_.selfType(type));
-    addLocal(type->self);
+      type->self = context.model().synthesise(DeclKind::Local, "this", type, type->loc, context.model().selfType(type));
+    addLocal(context, type->self);
   }
-  checkVariable(decl, decl->syntax->to<syntax::VariableDecl>());
+  checkVariable(context, decl, decl->syntax->to<syntax::VariableDecl>());
 }
 
-void Checker::checkVariable(Decl* variable, const syntax::VariableDecl& source) {
+void checkVariable(Context& context, Decl* variable, const syntax::VariableDecl& source) {
   Type declared = variable->type;
-  if (declared == nullptr && source.type != nullptr) declared = type(*source.type);
+  if (declared == nullptr && source.type != nullptr) declared = checkType(context, *source.type);
   if (declared != nullptr && declared->is(ir::kVoid)) fail(source.loc, "a variable cannot be `void`");
   if (declared != nullptr && !isUnsized(declared)) variable->type = declared;
   if (source.value == nullptr) {
@@ -146,97 +194,64 @@ void Checker::checkVariable(Decl* variable, const syntax::VariableDecl& source) 
       fail(source.loc, "the array `{}` needs a size", source.name);
     variable->type = declared;
     const bool isOwnStorage = variable->is(DeclKind::Local) || (variable->has(Modifier::Static) && !variable->isConst);
-    if (isOwnStorage && !declared->is(TypeKind::Array) && needsInitialising(declared))
-      variable->value = defaultValue(declared, source.loc);
+    if (isOwnStorage && !declared->is(TypeKind::Array) && needsInitialising(context, declared))
+      variable->value = defaultValue(context, declared, source.loc);
     return;
   }
 
-  Expr* initial = value(*source.value);
-  variable->type = declared != nullptr ? sizedBy(declared, initial) : initial->type;
+  Expr* initial = checkValue(context, *source.value);
+  variable->type = declared != nullptr ? sizedBy(context, declared, initial) : initial->type;
   if (variable->type->is(TypeKind::Unknown) || variable->type->is(TypeKind::None) ||
       variable->type->is(TypeKind::Null) || (variable->type->is(ir::kVoid) && !variable->is(DeclKind::Local))) {
     variable->type = nullptr;
     fail(source.loc, "this value does not say what type `{}` has; write the type", source.name);
   }
-  variable->value = coerce(initial, variable->type);
+  variable->value = coerce(context, initial, variable->type);
   const bool isDefault =
       variable->is(DeclKind::Field) || std::ranges::count(variable->parent->parameters, variable) > 0;
-  if (variable->isConst && !isDefault) variable->constant = termOf(variable->value);
+  if (variable->isConst && !isDefault) variable->constant = termOf(context, variable->value);
 }
 
-Stmts Checker::initialiseFields(Decl* constructor) {
-  const SourceLoc loc = constructor->loc;
-  const Type type = constructor->self->type;
-  Stmts statements{declaration(constructor->self, nullptr)};
-  if (!type->is(TypeKind::Struct)) return statements;
-  Decls fields = model_.define(type->decl)->fields;
-  std::ranges::copy_if(type->decl->members, std::back_inserter(fields),
-                       [](const Decl* each) { return each->bits.width > 0; });
-  for (Decl* each : fields) {
-    Expr* self = useLocal(constructor->self, loc);
-    Expr* place = field(self, each, loc);
-    Expr* initial = nullptr;
-    if (each->syntax != nullptr && each->syntax->to<syntax::VariableDecl>().value != nullptr) {
-      initial = make(ExprKind::Initial, place->type, loc, {self});
-      initial->ref = {model_.define(each), type->args};
-    } else if (each->syntax == nullptr || needsInitialising(place->type)) {
-      initial = defaultValue(place->type, loc);
-    }
-    if (initial != nullptr)
-      statements.push_back(make(StmtKind::Expr, loc, make(ExprKind::Assign, place->type, loc, {place, initial})));
-  }
-  return statements;
-}
-
-void Checker::failAsUnsupported(SourceLoc loc, std::string text) const {
-  if (defersUnsupported_) throw Unsupported{loc, std::move(text)};
+void failAsUnsupported(const Context& context, SourceLoc loc, std::string text) {
+  if (context.defersUnsupported) throw Unsupported{loc, std::move(text)};
   throw Refusal(loc, std::move(text));
 }
 
-void Checker::checkBodyIfSupported() {
-  const Override deferring(defersUnsupported_, true);
-  try {
-    checkBody();
-  } catch (const Unsupported& what) {
-    context_->unsupported = model_.keep(what.text);
-    context_->body = make(StmtKind::Block, what.loc);
-  }
-}
-
-void Checker::checkBody() {
-  Decl* function = context_;
+void checkBody(Context& context) {
+  Decl* function = context.decl();
   const syntax::BlockStmt& source = *function->syntax->to<syntax::FunctionDecl>().body;
-  const Override state(function_, FunctionState{function});
-  const Scope scope(*this, function->loc, source.end);
-  const size_t failures = model_.failures;
-  if (function->self != nullptr && !function->parent->isLambda) addLocal(function->self);
-  for (Decl* each : function->parameters) addLocal(each);
+  const Override state(context.function, FunctionState{function});
+  const Scope scope(context, function->loc, source.end);
+  const size_t failures = context.model().failures;
+  if (function->self != nullptr && !function->parent->isLambda) addLocal(context, function->self);
+  for (Decl* each : function->parameters) addLocal(context, each);
 
-  Stmts body = function->isConstructor() ? initialiseFields(function) : Stmts();
+  Stmts body = function->isConstructor() ? initialiseFields(context, function) : Stmts();
   if (function->error != nullptr) {
-    Expr* error = useLocal(function->error, function->loc);
+    Expr* error = useLocal(context, function->error, function->loc);
     body.push_back(
-        make(StmtKind::Expr, function->loc, assign(error, make(ExprKind::Zero, error->type, error->loc), error->loc)));
+        context.make(StmtKind::Expr, function->loc,
+                     assign(context, error, context.make(ExprKind::Zero, error->type, error->loc), error->loc)));
   }
   // What cannot be copied is built where the caller wants it.
   const Type result = function->signature.result;
   const bool buildsInPlace = result != nullptr && result->decl != nullptr &&
                              result->decl->marked("__NonCopyableType") && !function->isConstructor();
   if (buildsInPlace) {
-    addLocal(model_.synthesise(DeclKind::Local, "__return_val", function, function->loc, result));
-    body.push_back(declaration(locals_.back(), nullptr));
+    addLocal(context, context.model().synthesise(DeclKind::Local, "__return_val", function, function->loc, result));
+    body.push_back(makeDeclaration(context, context.locals.all.back(), nullptr));
   }
-  statement(source, body);
-  if (function->signature.result == nullptr) function->signature.result = voidType();
-  if (function->isConstructor() || buildsInPlace) body.push_back(returning(nullptr, source.end));
-  function->body = make(StmtKind::Block, source.loc, nullptr, std::move(body));
+  appendStatement(context, source, body);
+  if (function->signature.result == nullptr) function->signature.result = context.voidType();
+  if (function->isConstructor() || buildsInPlace) body.push_back(makeReturn(context, nullptr, source.end));
+  function->body = context.make(StmtKind::Block, source.loc, nullptr, std::move(body));
 
-  if (model_.failures != failures || function->isBuiltIn()) return;
+  if (context.model().failures != failures || function->isBuiltIn()) return;
   if (!function->signature.result->is(ir::kVoid) && fallsThrough({function->body})) {
-    model_.report({source.end, fmt::format("`{}` may reach its end without returning a value", function->name),
-                   "missing-return"});
+    context.model().report({source.end, fmt::format("`{}` may reach its end without returning a value", function->name),
+                            "missing-return"});
   }
-  model_.soundFunctions.push_back(function);
+  context.model().soundFunctions.push_back(function);
 }
 
 }  // namespace ombre::sema

@@ -1,92 +1,108 @@
+#include "front/sema/lambdas.h"
+
 #include <algorithm>
 
-#include "front/sema/checker.h"
+#include "front/sema/calls.h"
+#include "front/sema/definitions.h"
+#include "front/sema/expressions.h"
+#include "front/sema/headers.h"
+#include "front/sema/locals.h"
+#include "front/sema/names.h"
+#include "front/sema/places.h"
+#include "front/sema/requirements.h"
+#include "front/sema/types.h"
 
 // A lambda, or a function used as a value, is a struct with an `operator()`. Its fields are copies of what it captures.
 
 namespace ombre::sema {
+namespace {
 
-Decl* Checker::declareFunctor(std::string_view name, SourceLoc loc) {
-  Decl* functor = model_.synthesise(DeclKind::Struct, name, context_, loc);
+Decl* declareFunctor(Context& context, std::string_view name, SourceLoc loc) {
+  Decl* functor = context.model().synthesise(DeclKind::Struct, name, context.decl(), loc);
   functor->isLambda = true;
   return functor;
 }
 
-Expr* Checker::capture(Decl* local, SourceLoc loc) {
-  Decl* functor = function_.decl->parent;
-  const auto found = std::ranges::find(functor->fields, local, &Decl::link);
+Expr* finishFunctor(Context& context, Decl* functor, Decl* method) {
+  context.model().addMember(functor, method);
+  const Type type = context.model().selfType(functor);
+  Types parameters;
+  for (const Parameter& each : std::span(method->signature.parameters).subspan(1)) parameters.push_back(each.type);
+  const Types args{method->signature.result, context.types().pack(parameters)};
+  functor->bases.push_back(context.model().coreType(method->differentiable ? "IDifferentiableFunc" : "IFunc", args));
+  if (method->differentiable) functor->bases.push_back(context.model().coreType("IDifferentiable"));
+  context.model().supertypes.erase({type, nullptr});
+
+  Exprs captures;
+  for (const Decl* each : functor->fields) captures.push_back(useLocal(context, each->captured, functor->loc));
+  return context.make(ExprKind::Construct, type, functor->loc, std::move(captures));
+}
+
+}  // namespace
+
+Expr* capture(Context& context, Decl* local, SourceLoc loc) {
+  Decl* functor = context.function.decl->parent;
+  const auto found = std::ranges::find(functor->fields, local, &Decl::captured);
   Decl* copy = found != functor->fields.end() ? *found : nullptr;
   if (copy == nullptr) {
-    copy = model_.synthesise(DeclKind::Field, local->name, functor, local->loc, local->type);
-    copy->link = local;
+    copy = context.model().synthesise(DeclKind::Field, local->name, functor, local->loc, local->type);
+    copy->captured = local;
     copy->index = static_cast<uint32_t>(functor->fields.size());
     functor->fields.push_back(copy);
   }
-  return field(useLocal(function_.decl->self, loc), copy, loc);
+  return fieldOf(context, useLocal(context, context.function.decl->self, loc), copy, loc);
 }
 
-Expr* Checker::finishFunctor(Decl* functor, Decl* method) {
-  model_.addMember(functor, method);
-  const Type type = model_.selfType(functor);
-  Types parameters;
-  for (const Parameter& each : std::span(method->signature.parameters).subspan(1)) parameters.push_back(each.type);
-  const Types args{method->signature.result, types_.pack(parameters)};
-  functor->bases.push_back(model_.coreType(method->differentiable ? "IDifferentiableFunc" : "IFunc", args));
-  if (method->differentiable) functor->bases.push_back(model_.coreType("IDifferentiable"));
-  model_.supertypes.erase({type, nullptr});
-
-  Exprs captures;
-  for (const Decl* each : functor->fields) captures.push_back(useLocal(each->link, functor->loc));
-  return make(ExprKind::Construct, type, functor->loc, std::move(captures));
-}
-
-Expr* Checker::lambda(const syntax::LambdaExpr& source) {
+Expr* checkLambda(Context& context, const syntax::LambdaExpr& source) {
   const syntax::FunctionDecl& function = *source.function;
-  Decl* functor = declareFunctor("lambda", source.loc);
-  Decl* method = model_.synthesise(DeclKind::Function, "operator()", functor, source.loc);
+  Decl* functor = declareFunctor(context, "lambda", source.loc);
+  Decl* method = context.model().synthesise(DeclKind::Function, "operator()", functor, source.loc);
   method->syntax = &function;
   {
-    const Override context(context_, method);
-    method->parameters = checkParameters(function.parameters);
-    makeSignature(function.result != nullptr ? type(*function.result) : nullptr);
-    checkBody();
+    const Override inside = context.enter(method);
+    method->parameters = checkParameters(context, function.parameters);
+    makeSignature(context, function.result != nullptr ? checkType(context, *function.result) : nullptr);
+    checkBody(context);
   }
   // Its fields are known only now, and with them what it has of a derivative.
-  method->differentiable = method->differentiatesBody = function_.decl != nullptr && function_.decl->differentiatesBody;
-  return finishFunctor(functor, method);
+  method->differentiable = method->differentiatesBody =
+      context.function.decl != nullptr && context.function.decl->differentiatesBody;
+  return finishFunctor(context, functor, method);
 }
 
-Expr* Checker::functionValue(const Meaning& function) {
-  const DeclRef named = namedFunction(function);
-  Signature signature = substitute(derivedSignature(named.decl, function.modes), named.args);
-  Decl* functor = declareFunctor(model_.keep(fmt::format("function {}", function.name)), function.loc);
+Expr* functionValue(Context& context, const Meaning& function) {
+  const DeclRef named = namedFunction(context, function);
+  Signature signature = context.substitute(context.derivedSignature(named.decl, function.modes), named.args);
+  Decl* functor =
+      declareFunctor(context, context.model().keep(fmt::format("function {}", function.name)), function.loc);
   if (signature.hasThis) fail(function.loc, "a method cannot be used as a value; call it, or wrap it in a lambda");
   signature.hasThis = true;
-  signature.parameters.insert(signature.parameters.begin(), {model_.selfType(functor)});
+  signature.parameters.insert(signature.parameters.begin(), {context.model().selfType(functor)});
   Decl* method =
-      Checker(model_, functor).forwarder("operator()", function.loc, signature, [&](Checker& inside, Exprs parameters) {
+      makeForwarder(context, functor, "operator()", function.loc, signature, [&](Context& inside, Exprs parameters) {
         parameters.erase(parameters.begin());
-        return inside.call(function, parameters);
+        return makeCall(inside, function, parameters);
       });
   method->differentiable = method->differentiatesBody = named.decl->differentiable;
-  return finishFunctor(functor, method);
+  return finishFunctor(context, functor, method);
 }
 
-Expr* Checker::adaptLambda(Expr* lambda, Type function) {
+Expr* adaptLambda(Context& context, Expr* lambda, Type function) {
   const SourceLoc loc = lambda->loc;
-  return bindOnce(ExprKind::Let, lambda, [&](Expr* held) {
-    Decl* functor = declareFunctor("lambda", loc);
-    Decl* inner = functor->fields.emplace_back(model_.synthesise(DeclKind::Field, "inner", functor, loc, lambda->type));
-    inner->link = held->ref.decl;
-    Signature signature{{{model_.selfType(functor)}}, true, function->args[0]};
+  return bindOnce(context, ExprKind::Let, lambda, [&](Expr* held) {
+    Decl* functor = declareFunctor(context, "lambda", loc);
+    Decl* inner =
+        functor->fields.emplace_back(context.model().synthesise(DeclKind::Field, "inner", functor, loc, lambda->type));
+    inner->captured = held->ref.decl;
+    Signature signature{{{context.model().selfType(functor)}}, true, function->args[0]};
     for (const Type each : elementsOf(function->args[1])) signature.parameters.push_back({each});
     Decl* method =
-        Checker(model_, functor).forwarder("operator()", loc, signature, [&](Checker& inside, const Exprs& parameters) {
-          return inside.call({.loc = loc, .value = inside.field(parameters[0], inner, loc)},
-                             {parameters.begin() + 1, parameters.end()});
+        makeForwarder(context, functor, "operator()", loc, signature, [&](Context& inside, const Exprs& parameters) {
+          return makeCall(inside, {.loc = loc, .value = fieldOf(inside, parameters[0], inner, loc)},
+                          {parameters.begin() + 1, parameters.end()});
         });
     method->differentiable = method->differentiatesBody = false;
-    return finishFunctor(functor, method);
+    return finishFunctor(context, functor, method);
   });
 }
 

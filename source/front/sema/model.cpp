@@ -3,11 +3,23 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "front/sema/checker.h"
+#include "front/sema/definitions.h"
+#include "front/sema/headers.h"
 #include "front/sema/lint.h"
 #include "front/sema/lost_derivatives.h"
+#include "front/sema/requirements.h"
+#include "front/sema/rules.h"
+#include "front/sema/types.h"
 
 namespace ombre::sema {
+namespace {
+
+void checkWithin(SemanticModel& model, Decl* decl, void (*check)(Context&)) {
+  Context context(model, decl);
+  check(context);
+}
+
+}  // namespace
 
 Deeper::Deeper(SemanticModel& model, SourceLoc loc) : Override(model.depth, model.depth + 1) {
   if (model.depth > limits::kDefinitionDepth) {
@@ -88,12 +100,12 @@ Decl* SemanticModel::resolve(Decl* decl) {
     const bool constrains = decl->isContainer() || decl->is(DeclKind::AssociatedType) || !decl->generics.empty() ||
                             !decl->syntax->constraints.empty();
     const Override open(openHeaders_, openHeaders_ + (constrains ? 1 : 0));
-    Checker(*this, decl).checkHeader();
+    checkWithin(*this, decl, checkHeader);
   });
 }
 
 Decl* SemanticModel::define(Decl* decl) {
-  return advance(resolve(decl), decl->definition, [&] { Checker(*this, decl).checkDefinition(); });
+  return advance(resolve(decl), decl->definition, [&] { checkWithin(*this, decl, checkDefinition); });
 }
 
 Decl* SemanticModel::definitionOf(Decl* decl) {
@@ -102,7 +114,7 @@ Decl* SemanticModel::definitionOf(Decl* decl) {
     return each->is(DeclKind::Function) && each->syntax->to<syntax::FunctionDecl>().body == nullptr;
   };
   if (!decl->has(Modifier::Extern) && !isPrototype(decl)) return decl;
-  if (decl->link != nullptr) return decl->link;
+  if (decl->definedBy != nullptr) return decl->definedBy;
 
   const auto declaresTheSame = [&](Decl* other) {
     if (!decl->is(DeclKind::Function)) return other->has(Modifier::Export);
@@ -111,10 +123,10 @@ Decl* SemanticModel::definitionOf(Decl* decl) {
     return std::ranges::equal(own.parameters, resolve(other)->signature.parameters, {}, &Parameter::type,
                               &Parameter::type);
   };
-  decl->link = decl;
+  decl->definedBy = decl;
   for (Decl* other : decl->parent->named(decl->name))
-    if (other != decl && !other->has(Modifier::Extern) && declaresTheSame(other)) decl->link = other;
-  return decl->link;
+    if (other != decl && !other->has(Modifier::Extern) && declaresTheSame(other)) decl->definedBy = other;
+  return decl->definedBy;
 }
 
 void SemanticModel::requireConstraints(DeclRef ref, Decl* context, SourceLoc loc) {
@@ -123,8 +135,10 @@ void SemanticModel::requireConstraints(DeclRef ref, Decl* context, SourceLoc loc
 
 void SemanticModel::checkObligations() {
   while (!obligations_.empty()) {
-    for (const Obligation& each : std::exchange(obligations_, {}))
-      attempt([&] { Checker(*this, each.context).requireConstraints(each.ref, each.loc); });
+    for (const Obligation& each : std::exchange(obligations_, {})) {
+      Context context(*this, each.context);
+      attempt([&] { sema::requireConstraints(context, each.ref, each.loc); });
+    }
   }
 }
 
@@ -134,7 +148,7 @@ void SemanticModel::checkAll(Decl* decl) {
   attempt([&] { define(decl); });
   if (decl->is(DeclKind::Function)) return;
   for (Decl* member : Decls(decl->members)) checkAll(member);
-  if (decl->isContainer() && decl->syntax != nullptr) attempt([&] { Checker(*this, decl).checkRequirements(); });
+  if (decl->isContainer() && decl->syntax != nullptr) attempt([&] { checkWithin(*this, decl, checkRequirements); });
 }
 
 void SemanticModel::check(std::span<const syntax::File* const> files) {
@@ -143,7 +157,8 @@ void SemanticModel::check(std::span<const syntax::File* const> files) {
   // Whether a function is differentiable may be said elsewhere, so that is settled before any body is looked at.
   for (size_t i = 0, count = decls_.size(); i < count; ++i) {  // NOLINT(modernize-loop-convert): it grows
     Decl* decl = &decls_[i];
-    if (decl->is(DeclKind::Function) && decl->syntax != nullptr) attempt([&] { Checker(*this, decl).attachAsRule(); });
+    if (decl->is(DeclKind::Function) && decl->syntax != nullptr)
+      attempt([&] { checkWithin(*this, decl, attachAsRule); });
   }
   for (Module& module : modules_) {
     if (module.builtIn) continue;

@@ -105,7 +105,7 @@ class SemanticModel {
   /// What `This` means in a container.
   Type selfType(Decl* container);
 
-  // program.cpp
+  // model.cpp
   /// Checks the header if that has not begun.
   Decl* resolve(Decl* decl);
   /// Likewise a struct's fields, a variable's value or a function's body.

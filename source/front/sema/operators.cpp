@@ -1,6 +1,14 @@
+#include "front/sema/operators.h"
+
 #include <algorithm>
 
-#include "front/sema/checker.h"
+#include "front/sema/calls.h"
+#include "front/sema/constants.h"
+#include "front/sema/conversions.h"
+#include "front/sema/expressions.h"
+#include "front/sema/names.h"
+#include "front/sema/overloads.h"
+#include "front/sema/places.h"
 
 namespace ombre::sema {
 namespace {
@@ -24,23 +32,18 @@ bool isLogical(Operator op) { return op == Operator::And || op == Operator::Or; 
        spell(operands[0]->type), spell(operands[1]->type), functionName(op));
 }
 
-}  // namespace
-
-Expr* Checker::operation(ir::Op op, Type type, SourceLoc loc, Exprs operands) {
-  Expr* expr = make(ExprKind::Operation, type, loc, std::move(operands));
-  expr->op = op;
-  return expr;
-}
-
-Expr* Checker::overloadedOperator(std::string_view name, const Exprs& operands, SourceLoc loc, bool postfix) {
+Expr* overloadedOperator(Context& context, std::string_view name, const Exprs& operands, SourceLoc loc,
+                         bool postfix = false) {
   // The language's own operators yield only to a declaration for exactly these types.
   const bool isBuiltIn = std::ranges::all_of(operands, [&](const Expr* each) {
-    return isNumeric(each->type) || each->type->is(TypeKind::Enum) || each->type->is(TypeKind::Pointer);
+    return context.isNumeric(each->type) || each->type->is(TypeKind::Enum) || each->type->is(TypeKind::Pointer);
   });
-  if (isBuiltIn && (!model_.userDeclares(name) || context_->module == nullptr || context_->isBuiltIn())) return nullptr;
-  Meaning callee{.loc = loc, .name = name, .candidates = findOutward(name, context_, operands)};
+  if (isBuiltIn &&
+      (!context.model().userDeclares(name) || context.decl()->module == nullptr || context.decl()->isBuiltIn()))
+    return nullptr;
+  Meaning callee{.loc = loc, .name = name, .candidates = findOutward(context, name, context.decl(), operands)};
   for (const Expr* operand : operands) {
-    for (Candidate& each : members(operand->type, name))
+    for (Candidate& each : context.members(operand->type, name))
       if (std::ranges::count(callee.candidates, each.ref, &Candidate::ref) == 0)
         callee.candidates.push_back(std::move(each));
   }
@@ -48,140 +51,165 @@ Expr* Checker::overloadedOperator(std::string_view name, const Exprs& operands, 
     const Decl& decl = *each.ref.decl;
     return (isBuiltIn && decl.isBuiltIn()) || decl.has(postfix ? Modifier::Prefix : Modifier::Postfix);
   });
-  const std::optional<Match> found = bestMatch(callee, operands);
+  const std::optional<Match> found = bestMatch(context, callee, operands);
   if (!found) return nullptr;
   const bool isExact =
       found->cost == cost::kExact && !found->ref.decl->signature.parameters[0].type->is(TypeKind::Parameter);
-  const bool areNumbers = std::ranges::all_of(operands, [&](const Expr* each) { return isNumeric(each->type); });
-  return isExact || !areNumbers ? apply(*found, callee) : nullptr;
+  const bool areNumbers =
+      std::ranges::all_of(operands, [&](const Expr* each) { return context.isNumeric(each->type); });
+  return isExact || !areNumbers ? applyMatch(context, *found, callee) : nullptr;
 }
 
-Expr* Checker::unary(Operator op, Expr* operand, SourceLoc loc) {
-  if (op == Operator::AddressOf) return addressOf(operand, loc);
-  if (op == Operator::Deref && (operand->type->is(TypeKind::Pointer) || bufferContents(operand->type) != nullptr))
-    return dereference(operand, loc);
-  const bool postfix = op == Operator::PostIncrement || op == Operator::PostDecrement;
-  if (Expr* overloaded = overloadedOperator(functionName(op), {operand}, loc, postfix)) return overloaded;
-  if (op >= Operator::PreIncrement) return increment(op, operand, loc);
-
-  const Type type = operand->type;
-  if (op == Operator::Not && costOf(operand, types_.withScalar(type, boolType())) < cost::kImpossible) {
-    operand = coerce(operand, types_.withScalar(type, boolType()));
-    return operation(ir::Op::Not, operand->type, loc, {operand});
-  }
-  if (op == Operator::BitNot && type->is(TypeKind::Enum)) return operation(ir::Op::Not, type, loc, {operand});
-  if (type->is(TypeKind::Enum)) operand = convert(operand, type->decl->type);
-  if (!isNumeric(operand->type) || op == Operator::Deref || (op == Operator::BitNot && isFloat(scalarOf(type))))
-    failToOperate(op, {operand}, loc);
-  if (scalarOf(type)->is(ir::kBool)) operand = convert(operand, types_.withScalar(type, intType()));
-  if (op == Operator::Plus) return operand;
-  Expr* result = operation(op == Operator::Neg ? ir::Op::Neg : ir::Op::Not, operand->type, loc, {operand});
-  if (!operand->literal) return result;
-  result = constantOf(termOf(result), result->type, loc);
-  result->literal = true;
-  return result;
-}
-
-Expr* Checker::increment(Operator op, Expr* place, SourceLoc loc) {
-  if (!isNumeric(place->type) && !place->type->is(TypeKind::Pointer)) failToOperate(op, {place}, loc);
+Expr* increment(Context& context, Operator op, Expr* place, SourceLoc loc) {
+  if (!context.isNumeric(place->type) && !place->type->is(TypeKind::Pointer)) failToOperate(op, {place}, loc);
   const bool adds = op == Operator::PreIncrement || op == Operator::PostIncrement;
-  Expr* one = constantOf(types_.integer(1), intType(), loc);
-  if (isNumeric(place->type)) one = convert(one, place->type);
-  return bindOnce(ExprKind::Alias, place, [&](Expr* target) {
+  Expr* one = constantOf(context, context.types().integer(1), context.intType(), loc);
+  if (context.isNumeric(place->type)) one = convert(context, one, place->type);
+  return bindOnce(context, ExprKind::Alias, place, [&](Expr* target) {
     const auto step = [&](Expr* from) {
-      return assign(target, binary(adds ? Operator::Add : Operator::Sub, from, one, loc), loc);
+      return assign(context, target, applyBinary(context, adds ? Operator::Add : Operator::Sub, from, one, loc), loc);
     };
     if (op == Operator::PreIncrement || op == Operator::PreDecrement) return step(target);
-    return bindOnce(ExprKind::Let, target, [&](Expr* old) {
-      return make(ExprKind::Sequence, old->type, loc, {step(old), old});
+    return bindOnce(context, ExprKind::Let, target, [&](Expr* old) {
+      return context.make(ExprKind::Sequence, old->type, loc, {step(old), old});
     });
   });
 }
 
-Expr* Checker::numericBinary(Operator op, Expr* left, Expr* right, SourceLoc loc) {
-  const Type joined = join(left->type, right->type);
+Expr* numericBinary(Context& context, Operator op, Expr* left, Expr* right, SourceLoc loc) {
+  const Type joined = context.join(left->type, right->type);
   if (joined == nullptr) failToOperate(op, {left, right}, loc);
-  const auto promoted = [&](Type scalar) { return scalar->is(ir::kBool) ? intType() : scalar; };
+  const auto promoted = [&](Type scalar) { return scalar->is(ir::kBool) ? context.intType() : scalar; };
   Type scalar = isShift(op) ? scalarOf(left->type) : scalarOf(joined);
   if (isLogical(op)) {
-    scalar = boolType();
+    scalar = context.boolType();
   } else if (!isBitwise(op) && !isEquality(op)) {
     scalar = promoted(scalar);
   }
-  if ((isBitwise(op) || isShift(op)) && (isFloat(scalar) || isFloat(scalarOf(right->type))))
+  if ((isBitwise(op) || isShift(op)) && (context.isFloat(scalar) || context.isFloat(scalarOf(right->type))))
     failToOperate(op, {left, right}, loc);
 
-  const Type type = types_.withScalar(joined, scalar);
-  left = convert(left, type);
-  right = convert(right, isShift(op) ? types_.withScalar(joined, promoted(scalarOf(right->type))) : type);
+  const Type type = context.types().withScalar(joined, scalar);
+  left = convert(context, left, type);
+  right =
+      convert(context, right, isShift(op) ? context.types().withScalar(joined, promoted(scalarOf(right->type))) : type);
   if (isLogical(op) && !isShaped(type)) {
-    Expr* settled = constantOf(types_.integer(op == Operator::Or ? 1 : 0), type, loc);
-    return make(ExprKind::Conditional, type, loc,
-                op == Operator::Or ? Exprs{left, settled, right} : Exprs{left, right, settled});
+    Expr* settled = constantOf(context, context.types().integer(op == Operator::Or ? 1 : 0), type, loc);
+    return context.make(ExprKind::Conditional, type, loc,
+                        op == Operator::Or ? Exprs{left, settled, right} : Exprs{left, right, settled});
   }
-  Expr* result = operation(kBinaryOps[static_cast<size_t>(op)],
-                           isComparison(op) ? types_.withScalar(type, boolType()) : type, loc, {left, right});
+  Expr* result =
+      makeOperation(context, kBinaryOps[static_cast<size_t>(op)],
+                    isComparison(op) ? context.types().withScalar(type, context.boolType()) : type, loc, {left, right});
   result->swapped = op == Operator::Gt || op == Operator::Ge;
   return result;
 }
 
-Expr* Checker::otherBinary(Operator op, Expr* left, Expr* right, SourceLoc loc) {
+Expr* otherBinary(Context& context, Operator op, Expr* left, Expr* right, SourceLoc loc) {
   const Type a = left->type;
   const Type b = right->type;
-  if (isLogical(op) && costOf(left, boolType()) < cost::kImpossible && costOf(right, boolType()) < cost::kImpossible)
-    return numericBinary(op, coerce(left, boolType()), coerce(right, boolType()), loc);
+  if (isLogical(op) && costOf(context, left, context.boolType()) < cost::kImpossible &&
+      costOf(context, right, context.boolType()) < cost::kImpossible)
+    return numericBinary(context, op, coerce(context, left, context.boolType()),
+                         coerce(context, right, context.boolType()), loc);
   if (a->is(TypeKind::Enum) || b->is(TypeKind::Enum)) {
     const auto number = [&](Expr* each) {
-      return each->type->is(TypeKind::Enum) ? convert(each, model_.resolve(each->type->decl)->type) : each;
+      return each->type->is(TypeKind::Enum) ? convert(context, each, context.model().resolve(each->type->decl)->type)
+                                            : each;
     };
-    if ((a != b && a->kind == b->kind) || !isNumeric(number(left)->type) || !isNumeric(number(right)->type))
+    if ((a != b && a->kind == b->kind) || !context.isNumeric(number(left)->type) ||
+        !context.isNumeric(number(right)->type))
       return nullptr;
-    Expr* result = numericBinary(op, number(left), number(right), loc);
-    return isBitwise(op) && a == b ? convert(result, a) : result;
+    Expr* result = numericBinary(context, op, number(left), number(right), loc);
+    return isBitwise(op) && a == b ? convert(context, result, a) : result;
   }
   if (isEquality(op) && (a->is(TypeKind::None) || b->is(TypeKind::None))) {
     Expr* optional = a->is(TypeKind::None) ? right : left;
-    if (optionalValue(optional->type) == nullptr) return nullptr;
-    return op == Operator::Ne ? field(optional, "hasValue") : unary(Operator::Not, field(optional, "hasValue"), loc);
+    if (context.optionalValue(optional->type) == nullptr) return nullptr;
+    return op == Operator::Ne ? fieldOf(context, optional, "hasValue")
+                              : applyUnary(context, Operator::Not, fieldOf(context, optional, "hasValue"), loc);
   }
   if (!a->is(TypeKind::Pointer) && !b->is(TypeKind::Pointer)) return nullptr;
   if (isComparison(op)) {
-    const Type pointer = join(a, b);
+    const Type pointer = context.join(a, b);
     if (pointer == nullptr || !pointer->is(TypeKind::Pointer)) return nullptr;
-    const Type address = types_.scalar(ir::kU64);
-    return numericBinary(op, convert(coerce(left, pointer), address), convert(coerce(right, pointer), address), loc);
+    const Type address = context.types().scalar(ir::kU64);
+    return numericBinary(context, op, convert(context, coerce(context, left, pointer), address),
+                         convert(context, coerce(context, right, pointer), address), loc);
   }
-  if (op == Operator::Add && isInteger(a)) return make(ExprKind::Offset, b, loc, {right, left});
-  if (!isInteger(b) || (op != Operator::Add && op != Operator::Sub)) return nullptr;
+  if (op == Operator::Add && context.isInteger(a)) return context.make(ExprKind::Offset, b, loc, {right, left});
+  if (!context.isInteger(b) || (op != Operator::Add && op != Operator::Sub)) return nullptr;
   if (op == Operator::Sub)
-    right = unary(Operator::Neg, convert(right, types_.scalar(b->is(ir::kI32) ? ir::kI32 : ir::kI64)), loc);
-  return make(ExprKind::Offset, a, loc, {left, right});
+    right = applyUnary(context, Operator::Neg,
+                       convert(context, right, context.types().scalar(b->is(ir::kI32) ? ir::kI32 : ir::kI64)), loc);
+  return context.make(ExprKind::Offset, a, loc, {left, right});
 }
 
-Expr* Checker::binary(Operator op, Expr* left, Expr* right, SourceLoc loc) {
-  if (op == Operator::Comma) return make(ExprKind::Sequence, right->type, loc, {left, right});
+}  // namespace
+
+Expr* makeOperation(Context& context, ir::Op op, Type type, SourceLoc loc, Exprs operands) {
+  Expr* expr = context.make(ExprKind::Operation, type, loc, std::move(operands));
+  expr->op = op;
+  return expr;
+}
+
+Expr* applyUnary(Context& context, Operator op, Expr* operand, SourceLoc loc) {
+  if (op == Operator::AddressOf) return addressOf(context, operand, loc);
+  if (op == Operator::Deref &&
+      (operand->type->is(TypeKind::Pointer) || context.bufferContents(operand->type) != nullptr))
+    return dereference(context, operand, loc);
+  const bool postfix = op == Operator::PostIncrement || op == Operator::PostDecrement;
+  if (Expr* overloaded = overloadedOperator(context, functionName(op), {operand}, loc, postfix)) return overloaded;
+  if (op >= Operator::PreIncrement) return increment(context, op, operand, loc);
+
+  const Type type = operand->type;
+  if (op == Operator::Not &&
+      costOf(context, operand, context.types().withScalar(type, context.boolType())) < cost::kImpossible) {
+    operand = coerce(context, operand, context.types().withScalar(type, context.boolType()));
+    return makeOperation(context, ir::Op::Not, operand->type, loc, {operand});
+  }
+  if (op == Operator::BitNot && type->is(TypeKind::Enum))
+    return makeOperation(context, ir::Op::Not, type, loc, {operand});
+  if (type->is(TypeKind::Enum)) operand = convert(context, operand, type->decl->type);
+  if (!context.isNumeric(operand->type) || op == Operator::Deref ||
+      (op == Operator::BitNot && context.isFloat(scalarOf(type))))
+    failToOperate(op, {operand}, loc);
+  if (scalarOf(type)->is(ir::kBool))
+    operand = convert(context, operand, context.types().withScalar(type, context.intType()));
+  if (op == Operator::Plus) return operand;
+  Expr* result = makeOperation(context, op == Operator::Neg ? ir::Op::Neg : ir::Op::Not, operand->type, loc, {operand});
+  if (!operand->literal) return result;
+  result = constantOf(context, termOf(context, result), result->type, loc);
+  result->literal = true;
+  return result;
+}
+
+Expr* applyBinary(Context& context, Operator op, Expr* left, Expr* right, SourceLoc loc) {
+  if (op == Operator::Comma) return context.make(ExprKind::Sequence, right->type, loc, {left, right});
   for (Expr** each : {&left, &right})
-    if (bufferContents((*each)->type) != nullptr) *each = dereference(*each, loc);
-  if (Expr* overloaded = overloadedOperator(functionName(op), {left, right}, loc)) return overloaded;
+    if (context.bufferContents((*each)->type) != nullptr) *each = dereference(context, *each, loc);
+  if (Expr* overloaded = overloadedOperator(context, functionName(op), {left, right}, loc)) return overloaded;
   const bool spreads = (isShaped(left->type) || isShaped(right->type)) && scalarOf(left->type) == scalarOf(right->type);
-  if (spreads || (isNumeric(left->type) && isNumeric(right->type))) return numericBinary(op, left, right, loc);
-  Expr* result = otherBinary(op, left, right, loc);
+  if (spreads || (context.isNumeric(left->type) && context.isNumeric(right->type)))
+    return numericBinary(context, op, left, right, loc);
+  Expr* result = otherBinary(context, op, left, right, loc);
   if (result == nullptr) failToOperate(op, {left, right}, loc);
   return result;
 }
 
-Expr* Checker::assignment(const syntax::AssignExpr& source) {
+Expr* checkAssignment(Context& context, const syntax::AssignExpr& source) {
   const std::array sources{source.target, source.value};
-  const Exprs sides = values(sources);
+  const Exprs sides = checkValues(context, sources);
   const SourceLoc loc = source.loc;
   if (sides.size() != sources.size()) fail(loc, "a pack cannot be assigned; use `expand`");
-  if (source.op == Operator::None) return assign(sides[0], sides[1], loc);
-  if (Expr* overloaded = overloadedOperator(functionName(source.op, true), sides, loc)) return overloaded;
+  if (source.op == Operator::None) return assign(context, sides[0], sides[1], loc);
+  if (Expr* overloaded = overloadedOperator(context, functionName(source.op, true), sides, loc)) return overloaded;
 
   // The target is found once, and read only after the value is known.
-  return bindOnce(ExprKind::Alias, sides[0], [&](Expr* target) {
-    return bindOnce(ExprKind::Let, sides[1],
-                    [&](Expr* value) { return assign(target, binary(source.op, target, value, loc), loc); });
+  return bindOnce(context, ExprKind::Alias, sides[0], [&](Expr* target) {
+    return bindOnce(context, ExprKind::Let, sides[1], [&](Expr* value) {
+      return assign(context, target, applyBinary(context, source.op, target, value, loc), loc);
+    });
   });
 }
 

@@ -1,6 +1,12 @@
+#include "front/sema/overloads.h"
+
 #include <algorithm>
 
-#include "front/sema/checker.h"
+#include "front/sema/constants.h"
+#include "front/sema/conversions.h"
+#include "front/sema/packs.h"
+#include "front/sema/shortlist.h"
+#include "front/sema/types.h"
 
 namespace ombre::sema {
 namespace {
@@ -29,9 +35,7 @@ Type commonShape(const SemanticModel& model, const Exprs& arguments) {
   return shape;
 }
 
-}  // namespace
-
-bool Checker::arrange(Match& match, const Exprs& arguments) {
+bool arrange(Context& context, Match& match, const Exprs& arguments) {
   const std::span<const Parameter> parameters = spelledParameters(match);
   const auto packs = static_cast<size_t>(std::ranges::count_if(parameters, isPack, &Parameter::type));
   const size_t singles = parameters.size() - packs;
@@ -40,37 +44,33 @@ bool Checker::arrange(Match& match, const Exprs& arguments) {
     return arguments.size() <= singles && std::ranges::all_of(parameters.subspan(arguments.size()), hasDefaultValue);
   }
   if (arguments.size() < singles || (arguments.size() - singles) % packs != 0) return false;
-  Cursor rest = arguments;
+  std::span<Expr* const> rest = arguments;
   for (const Parameter& each : parameters) {
     const size_t count = isPack(each.type) ? (arguments.size() - singles) / packs : 1;
-    match.arguments.push_back(isPack(each.type) ? gather(rest.first(count), count > 0 ? rest[0]->loc : context_->loc)
-                                                : rest[0]);
+    match.arguments.push_back(isPack(each.type)
+                                  ? gather(context, rest.first(count), count > 0 ? rest[0]->loc : context.decl()->loc)
+                                  : rest[0]);
     rest = rest.subspan(count);
   }
   return true;
 }
 
-void Checker::inferFromArgument(Type pattern, const Expr* argument, Bindings& bindings) {
-  if (!argument->is(ExprKind::Braces)) return infer(pattern, argument->type, bindings);
-  if (!pattern->is(TypeKind::Array) && !pattern->is(TypeKind::Vector)) return;
-  for (const Expr* each : argument->operands) inferFromArgument(pattern->element(), each, bindings);
-  infer(pattern->args[1], types_.integer(std::ssize(argument->operands)), bindings);
-}
-
-Cost Checker::argumentCost(Expr* argument, const Parameter& parameter) {
+Cost argumentCost(Context& context, Expr* argument, const Parameter& parameter) {
   if (parameter.passing == ir::Passing::In || parameter.passing == ir::Passing::ConstRef)
-    return costOf(argument, parameter.type);
-  const Type type = reduce(parameter.type);
+    return costOf(context, argument, parameter.type);
+  const Type type = context.reduce(parameter.type);
   if (argument->type == type) return cost::kExact;
-  if (type->is(TypeKind::Struct) && conforms(argument->type, type)) return cost::kUpcast;
+  if (type->is(TypeKind::Struct) && context.conforms(argument->type, type)) return cost::kUpcast;
   // What is copied in and out again may be converted both ways.
-  const bool converts = parameter.writes() && (isNumeric(type) || isInterface(type)) &&
-                        (isInterface(type) || conversionCost(type, argument->type) < cost::kImpossible);
-  return converts && (isNumeric(argument->type) || isInterface(type)) ? conversionCost(argument->type, type)
-                                                                      : cost::kImpossible;
+  const bool converts = parameter.writes() && (context.isNumeric(type) || isInterface(type)) &&
+                        (isInterface(type) || context.conversionCost(type, argument->type) < cost::kImpossible);
+  return converts && (context.isNumeric(argument->type) || isInterface(type))
+             ? context.conversionCost(argument->type, type)
+             : cost::kImpossible;
 }
 
-Match Checker::match(const Candidate& candidate, const Meaning& callee, const Exprs& arguments, bool explain) {
+Match matchCandidate(Context& context, const Candidate& candidate, const Meaning& callee, const Exprs& arguments,
+                     bool explain = false) {
   Decl* decl = candidate.ref.decl;
   Match match{&candidate, {decl}};
   const auto reject = [&](const auto& why) {
@@ -78,15 +78,15 @@ Match Checker::match(const Candidate& candidate, const Meaning& callee, const Ex
     return std::move(match);
   };
   if (!decl->isCallable()) return reject([] { return "it is not a function"; });
-  match.shape = decl->marked("__elementwise") ? commonShape(model_, arguments) : nullptr;
+  match.shape = decl->marked("__elementwise") ? commonShape(context.model(), arguments) : nullptr;
   // The shape's size may be one of the caller's generic parameters, which must not be taken for the callee's.
-  const auto signatureWith = [&](Type shape) { return derivedSignature(decl, callee.modes, shape); };
+  const auto signatureWith = [&](Type shape) { return context.derivedSignature(decl, callee.modes, shape); };
   Type anyShape = nullptr;
   if (match.shape != nullptr)
-    anyShape = types_.make(match.shape->kind, Types(match.shape->args.size(), types_.integer(1)));
+    anyShape = context.types().make(match.shape->kind, Types(match.shape->args.size(), context.types().integer(1)));
   match.signature = signatureWith(anyShape);
   match.firstParameter = match.signature.hasThis && callee.receiver != nullptr ? 1 : 0;
-  if (!arrange(match, arguments)) {
+  if (!arrange(context, match, arguments)) {
     return reject([&] {
       if (match.signature.hasThis && match.firstParameter == 0 && callee.modes.empty())
         return std::string("it is a method, and needs a value to be called on");
@@ -96,7 +96,7 @@ Match Checker::match(const Candidate& candidate, const Meaning& callee, const Ex
   }
 
   Bindings bindings(candidate.ref.args, decl->arity());
-  if (callee.genericArguments && !bindExplicit(decl, *callee.genericArguments, bindings))
+  if (callee.genericArguments && !bindExplicit(context, decl, *callee.genericArguments, bindings))
     return reject([] { return "the generic arguments do not fit it"; });
   if (decl->arity() > 0) {
     for (size_t i = 0; i < match.arguments.size(); ++i) {
@@ -104,22 +104,22 @@ Match Checker::match(const Candidate& candidate, const Meaning& callee, const Ex
       const Parameter& parameter = match.signature.parameters[match.firstParameter + i];
       const bool isPlace = parameter.passing == ir::Passing::Ref || parameter.passing == ir::Passing::InOut;
       if (isPlace && parameter.type->is(TypeKind::Parameter))
-        infer(parameter.type, match.arguments[i]->type, bindings, true);
-      inferFromArgument(parameter.type, match.arguments[i], bindings);
+        context.infer(parameter.type, match.arguments[i]->type, bindings, true);
+      inferFromArgument(context, parameter.type, match.arguments[i], bindings);
     }
-    if (!complete(decl, bindings))
+    if (!context.complete(decl, bindings))
       return reject([] { return "its generic arguments do not follow from these; write them in `<...>`"; });
   }
   match.ref.args = std::move(bindings.args);
-  if (const std::optional<Constraint> broken = brokenConstraint(match.ref))
+  if (const std::optional<Constraint> broken = context.brokenConstraint(match.ref))
     return reject([&] { return spell(*broken); });
-  match.signature = substitute(std::move(match.signature), match.ref.args);
-  if (match.shape != nullptr) match.signature = resize(std::move(match.signature), match.shape);
+  match.signature = context.substitute(std::move(match.signature), match.ref.args);
+  if (match.shape != nullptr) match.signature = context.resize(std::move(match.signature), match.shape);
 
   Cost total = cost::kExact;
   for (size_t i = 0; i < match.arguments.size(); ++i) {
     const Parameter& parameter = match.signature.parameters[match.firstParameter + i];
-    const Cost each = argumentCost(match.arguments[i], parameter);
+    const Cost each = argumentCost(context, match.arguments[i], parameter);
     if (each >= cost::kImpossible) {
       return reject([&] {
         return fmt::format("argument {} is `{}`, where `{}` is needed", i + 1, spell(match.arguments[i]->type),
@@ -133,47 +133,48 @@ Match Checker::match(const Candidate& candidate, const Meaning& callee, const Ex
 }
 
 /// Whether whatever `a` can be called with, `b` can too.
-bool Checker::isAsSpecific(const Match& a, const Match& b) {
-  Checker inside(model_, a.ref.decl);
+bool isAsSpecific(Context& context, const Match& a, const Match& b) {
+  Context inside(context.model(), a.ref.decl);
   Decl* around = a.ref.decl->parent;
-  Candidate other{{b.ref.decl, b.ref.decl->parent == around ? model_.ownArguments(around, true) : Types()}};
+  Candidate other{{b.ref.decl, b.ref.decl->parent == around ? context.model().ownArguments(around, true) : Types()}};
   if (b.ref.decl->parent->is(DeclKind::Extension) && around->isContainer()) {
-    const std::optional<Types> args = inside.extend(b.ref.decl->parent, model_.selfType(around));
+    const std::optional<Types> args = inside.extend(b.ref.decl->parent, context.model().selfType(around));
     if (!args) return false;
     other.ref.args = *args;
   }
-  const Signature own = derivedSignature(a.ref.decl, {}, a.shape);
+  const Signature own = context.derivedSignature(a.ref.decl, {}, a.shape);
   Exprs parameters;
   for (const Parameter& each : std::span(own.parameters)
                                    .subspan(a.firstParameter)
                                    .first(std::min(a.arguments.size(), own.parameters.size() - a.firstParameter)))
     parameters.push_back(inside.make(ExprKind::Zero, each.type, a.ref.decl->loc));
 
-  Meaning callee{.receiver = b.firstParameter > 0 ? inside.make(ExprKind::Zero, voidType(), {}) : nullptr};
+  Meaning callee{.receiver = b.firstParameter > 0 ? inside.make(ExprKind::Zero, context.voidType(), {}) : nullptr};
   if (a.ref.decl->generics.size() == b.ref.decl->generics.size() &&
-      inside.match(other, callee, parameters).cost != cost::kExact) {
-    const Types args = model_.ownArguments(a.ref.decl);
+      matchCandidate(inside, other, callee, parameters).cost != cost::kExact) {
+    const Types args = context.model().ownArguments(a.ref.decl);
     callee.genericArguments = Types(args.begin() + a.ref.decl->firstGeneric, args.end());
   }
-  return inside.match(other, callee, parameters).cost == cost::kExact;
+  return matchCandidate(inside, other, callee, parameters).cost == cost::kExact;
 }
 
-int Checker::compare(const Match& a, const Match& b) {
+int compareMatches(Context& context, const Match& a, const Match& b) {
   const auto key = [](const Match& match) {
     const Decl& decl = *match.ref.decl;
     return std::tuple(match.cost, match.candidate->rank, !decl.generics.empty(),
                       spelledParameters(match).size() - match.arguments.size());
   };
   if (key(a) != key(b)) return key(a) < key(b) ? -1 : 1;
-  if (model_.definitionOf(a.ref.decl) == model_.definitionOf(b.ref.decl)) return -1;
+  if (context.model().definitionOf(a.ref.decl) == context.model().definitionOf(b.ref.decl)) return -1;
   const auto rankOf = [&](Decl* decl) {
     const syntax::Attribute* given = decl->attribute("OverloadRank");
-    return given != nullptr && given->arguments.size() == 1 ? Checker(model_, decl).integer(*given->arguments[0]) : 0;
+    return given != nullptr && given->arguments.size() == 1 ? integerWithin(context.model(), decl, *given->arguments[0])
+                                                            : 0;
   };
   if (rankOf(a.ref.decl) != rankOf(b.ref.decl)) return rankOf(a.ref.decl) > rankOf(b.ref.decl) ? -1 : 1;
   if (a.ref.decl->arity() > 0 || b.ref.decl->arity() > 0) {
-    const bool aFitsB = isAsSpecific(a, b);
-    if (aFitsB != isAsSpecific(b, a)) return aFitsB ? -1 : 1;
+    const bool aFitsB = isAsSpecific(context, a, b);
+    if (aFitsB != isAsSpecific(context, b, a)) return aFitsB ? -1 : 1;
     const auto demands = [](const Decl* decl) {
       return std::pair(-std::ssize(decl->generics), decl->constraints.size() + decl->parent->constraints.size());
     };
@@ -184,14 +185,24 @@ int Checker::compare(const Match& a, const Match& b) {
   return a.ref.decl->isBuiltIn() || a.ref.decl->isRequirement() ? -1 : 0;
 }
 
-std::optional<Match> Checker::bestMatch(const Meaning& callee, const Exprs& arguments) {
+}  // namespace
+
+void inferFromArgument(Context& context, Type pattern, const Expr* argument, Bindings& bindings) {
+  if (!argument->is(ExprKind::Braces)) return context.infer(pattern, argument->type, bindings);
+  if (!pattern->is(TypeKind::Array) && !pattern->is(TypeKind::Vector)) return;
+  for (const Expr* each : argument->operands) inferFromArgument(context, pattern->element(), each, bindings);
+  context.infer(pattern->args[1], context.types().integer(std::ssize(argument->operands)), bindings);
+}
+
+std::optional<Match> bestMatch(Context& context, const Meaning& callee, const Exprs& arguments) {
   std::optional<Match> best;
   const Decl* rival = nullptr;
   for (const Candidate& candidate : callee.candidates) {
-    if (callee.modes.empty() && cannotTake(*candidate.ref.decl, callee.receiver != nullptr, arguments)) continue;
-    Match each = match(candidate, callee, arguments);
+    if (callee.modes.empty() && cannotTake(context, *candidate.ref.decl, callee.receiver != nullptr, arguments))
+      continue;
+    Match each = matchCandidate(context, candidate, callee, arguments);
     if (each.cost >= cost::kImpossible) continue;
-    const int order = best ? compare(*best, each) : 1;
+    const int order = best ? compareMatches(context, *best, each) : 1;
     if (order == 0) rival = candidate.ref.decl;
     if (order <= 0) continue;
     best = std::move(each);
@@ -203,14 +214,14 @@ std::optional<Match> Checker::bestMatch(const Meaning& callee, const Exprs& argu
   throw Refusal(std::move(message.note(best->ref.decl->loc, "one is here").note(rival->loc, "and one is here")));
 }
 
-void Checker::failToMatch(const Meaning& callee, const Exprs& arguments) {
+void failToMatch(Context& context, const Meaning& callee, const Exprs& arguments) {
   const auto describe = [&](const Candidate& each) {
-    return spell(callee.name, derivedSignature(each.ref.decl, callee.modes));
+    return spell(callee.name, context.derivedSignature(each.ref.decl, callee.modes));
   };
   if (callee.candidates.size() == 1) {
     const Candidate& only = callee.candidates[0];
     Message message{callee.loc, fmt::format("this call does not fit `{}`: {}", describe(only),
-                                            match(only, callee, arguments, true).problem)};
+                                            matchCandidate(context, only, callee, arguments, true).problem)};
     if (!only.ref.decl->isBuiltIn()) message.note(only.ref.decl->loc, "it is declared here");
     throw Refusal(std::move(message));
   }
@@ -219,8 +230,9 @@ void Checker::failToMatch(const Meaning& callee, const Exprs& arguments) {
   Message message{callee.loc, fmt::format("no overload of `{}` takes ({})", callee.name, spell(types))};
   for (const Candidate& each :
        std::span(callee.candidates).first(std::min(callee.candidates.size(), kMostCandidatesShown))) {
-    message.note(each.ref.decl->isBuiltIn() ? SourceLoc() : each.ref.decl->loc,
-                 fmt::format("not `{}`: {}", describe(each), match(each, callee, arguments, true).problem));
+    message.note(
+        each.ref.decl->isBuiltIn() ? SourceLoc() : each.ref.decl->loc,
+        fmt::format("not `{}`: {}", describe(each), matchCandidate(context, each, callee, arguments, true).problem));
   }
   throw Refusal(std::move(message));
 }

@@ -1,6 +1,11 @@
+#include "front/sema/packs.h"
+
 #include <algorithm>
 
-#include "front/sema/checker.h"
+#include "front/sema/constants.h"
+#include "front/sema/names.h"
+#include "front/sema/places.h"
+#include "front/sema/types.h"
 
 namespace ombre::sema {
 namespace {
@@ -14,11 +19,11 @@ Type packOf(Type type) { return type->is(TypeKind::Tuple) ? type->element() : ty
 
 }  // namespace
 
-Meaning Checker::each(const syntax::KeywordExpr& source) {
-  Expansion* expansion = expansion_;
+Meaning checkEach(Context& context, const syntax::KeywordExpr& source) {
+  Expansion* expansion = context.expansion;
   if (expansion == nullptr) fail(source.loc, "`each` belongs within an `expand`");
-  const Meaning operand = meaning(*source.operand);
-  const Type pack = packOf(operand.value != nullptr ? operand.value->type : asType(operand));
+  const Meaning operand = meaningOf(context, *source.operand);
+  const Type pack = packOf(operand.value != nullptr ? operand.value->type : asType(context, operand));
   if (!isPack(pack)) fail(source.loc, "`each` needs a pack or a tuple, not `{}`", spell(pack));
 
   if (pack->is(TypeKind::Pack) && !pack->args.empty() && std::ranges::none_of(pack->args, isPack)) {
@@ -26,39 +31,40 @@ Meaning Checker::each(const syntax::KeywordExpr& source) {
       fail(source.loc, "packs that are expanded together differ in length");
     expansion->length = pack->args.size();
     if (operand.value == nullptr) return {.type = pack->args[expansion->element]};
-    return {.value = element(operand.value, expansion->element)};
+    return {.value = elementOf(context, operand.value, expansion->element)};
   }
   expansion->packs.push_back(pack);
-  if (operand.value == nullptr) return {.type = types_.each(pack)};
-  Expr* part = make(ExprKind::Each, types_.each(pack), source.loc, {operand.value});
+  if (operand.value == nullptr) return {.type = context.types().each(pack)};
+  Expr* part = context.make(ExprKind::Each, context.types().each(pack), source.loc, {operand.value});
   part->assignable = operand.value->assignable;
   return {.value = part};
 }
 
-Meaning Checker::expand(const syntax::KeywordExpr& source) {
+Meaning checkExpand(Context& context, const syntax::KeywordExpr& source) {
   Expansion expansion;
-  const Override current(expansion_, &expansion);
-  const Meaning pattern = meaning(*source.operand);
+  const Override current(context.expansion, &expansion);
+  const Meaning pattern = meaningOf(context, *source.operand);
   if (expansion.length.has_value() == !expansion.packs.empty())
     fail(source.loc, "`expand` needs an `each`, and all of them over generic packs or all over known ones");
 
   if (expansion.length) {
     Exprs values;
     Types types;
-    for (Meaning each = pattern;; each = meaning(*source.operand)) {
-      types.push_back(each.value != nullptr ? values.emplace_back(each.value)->type : asType(each));
+    for (Meaning each = pattern;; each = meaningOf(context, *source.operand)) {
+      types.push_back(each.value != nullptr ? values.emplace_back(each.value)->type : asType(context, each));
       if (++expansion.element == expansion.length) break;
     }
-    if (values.empty()) return {.type = types_.pack(types)};
-    return {.value = make(ExprKind::Construct, types_.pack(types), source.loc, std::move(values))};
+    if (values.empty()) return {.type = context.types().pack(types)};
+    return {.value = context.make(ExprKind::Construct, context.types().pack(types), source.loc, std::move(values))};
   }
-  if (pattern.value == nullptr) return {.type = types_.expand(asType(pattern), expansion.packs)};
-  Expr* pack = make(ExprKind::Expand, types_.expand(pattern.value->type, expansion.packs), source.loc, {pattern.value});
-  pack->term = types_.expand(voidType(), expansion.packs);
+  if (pattern.value == nullptr) return {.type = context.types().expand(asType(context, pattern), expansion.packs)};
+  Expr* pack = context.make(ExprKind::Expand, context.types().expand(pattern.value->type, expansion.packs), source.loc,
+                            {pattern.value});
+  pack->term = context.types().expand(context.voidType(), expansion.packs);
   return {.value = pack};
 }
 
-std::optional<Meaning> Checker::packQuery(const syntax::CallExpr& source) {
+std::optional<Meaning> packQuery(Context& context, const syntax::CallExpr& source) {
   const auto* name = source.callee->as<syntax::NameExpr>();
   if (name == nullptr || source.arguments.size() != 1) return {};
 
@@ -66,28 +72,29 @@ std::optional<Meaning> Checker::packQuery(const syntax::CallExpr& source) {
   if (found == std::end(kPackQueries)) return {};
 
   const Query which = found->second;
-  const Meaning operand = meaning(*source.arguments[0]);
-  const Type whole = operand.value != nullptr ? operand.value->type : asType(operand);
+  const Meaning operand = meaningOf(context, *source.arguments[0]);
+  const Type whole = operand.value != nullptr ? operand.value->type : asType(context, operand);
   if (!isPack(packOf(whole))) fail(source.loc, "`{}` needs a pack or a tuple, not `{}`", name->name, spell(whole));
-  Type part = query(which, {packOf(whole)});
-  if (whole->is(TypeKind::Tuple) && isPack(part)) part = types_.make(TypeKind::Tuple, {part});
+  Type part = context.query(which, {packOf(whole)});
+  if (whole->is(TypeKind::Tuple) && isPack(part)) part = context.types().make(TypeKind::Tuple, {part});
   if (operand.value == nullptr) return Meaning{.type = part};
   if (operand.value->is(ExprKind::Constant) && whole->is(TypeKind::Expand)) {
-    const Type term = query(which, {operand.value->term});
-    return Meaning{.value =
-                       constantOf(term, isPack(term) ? types_.expand(whole->element(), {&term, 1}) : whole->element(),
-                                  source.loc)};
+    const Type term = context.query(which, {operand.value->term});
+    return Meaning{
+        .value = constantOf(context, term,
+                            isPack(term) ? context.types().expand(whole->element(), {&term, 1}) : whole->element(),
+                            source.loc)};
   }
-  Expr* slice = make(ExprKind::Slice, part, source.loc, {operand.value});
+  Expr* slice = context.make(ExprKind::Slice, part, source.loc, {operand.value});
   slice->index = static_cast<uint32_t>(which);
   return Meaning{.value = slice};
 }
 
-Expr* Checker::gather(std::span<Expr* const> elements, SourceLoc loc) {
+Expr* gather(Context& context, std::span<Expr* const> elements, SourceLoc loc) {
   if (elements.size() == 1 && isPack(elements[0]->type)) return elements[0];
   Types types;
   for (const Expr* each : elements) types.push_back(each->type);
-  Expr* pack = make(ExprKind::Construct, types_.pack(types), loc, {elements.begin(), elements.end()});
+  Expr* pack = context.make(ExprKind::Construct, context.types().pack(types), loc, {elements.begin(), elements.end()});
   pack->assignable = std::ranges::all_of(elements, &Expr::assignable);
   return pack;
 }

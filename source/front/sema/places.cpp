@@ -1,7 +1,14 @@
+#include "front/sema/places.h"
+
 #include <algorithm>
 #include <charconv>
 
-#include "front/sema/checker.h"
+#include "front/sema/calls.h"
+#include "front/sema/constants.h"
+#include "front/sema/conversions.h"
+#include "front/sema/names.h"
+#include "front/sema/types.h"
+#include "front/sema/unknown_names.h"
 
 namespace ombre::sema {
 namespace {
@@ -81,37 +88,59 @@ std::string whyReadOnly(const Expr& root) {
   }
 }
 
+Expr* indexInto(Context& context, Expr* base, Expr* position, SourceLoc loc) {
+  const Type type = base->type;
+  if (!context.isInteger(position->type)) position = coerce(context, position, context.intType());
+  if (type->is(TypeKind::Pointer))
+    return dereference(context, context.make(ExprKind::Offset, type, loc, {base, position}), loc);
+  const Type size = type->args[1];
+  const bool isKnown = position->is(ExprKind::Constant) && !position->term->generic && size->is(TypeKind::Constant);
+  if (isKnown && position->term->bits >= size->bits && size->bits > 0)
+    fail(position->loc, "`{}` has no element {}: the last is {}", spell(type), position->term->integer(),
+         size->integer() - 1);
+  const Type part = type->is(TypeKind::Matrix)
+                        ? context.types().make(TypeKind::Vector, {type->element(), type->args[2]})
+                        : type->element();
+  Expr* place = context.make(ExprKind::Index, part, loc, {base, position});
+  place->assignable = base->assignable;
+  return place;
+}
+
 }  // namespace
 
-Expr* Checker::field(Expr* base, Decl* decl, SourceLoc loc) {
-  const Type type = typeOf({decl, base->type->args});
+Expr* fieldOf(Context& context, Expr* base, Decl* decl, SourceLoc loc) {
+  const Type type = context.typeOf({decl, base->type->args});
   if (!decl->parent->is(DeclKind::Struct)) fail(decl->loc, "`{}` has no field `{}`", spell(base->type), decl->name);
-  model_.define(decl->parent);
+  context.model().define(decl->parent);
   if (decl->bits.storage == decl) {
     // A bit field of no width reads as zero, and forgets what it is given.
-    Expr* nothing = make(ExprKind::Zero, type, loc);
+    Expr* nothing = context.make(ExprKind::Zero, type, loc);
     nothing->assignable = true;
     return nothing;
   }
   const bool isBits = decl->bits.storage != nullptr;
-  Expr* part = make(isBits ? ExprKind::BitField : ExprKind::Field, type, loc,
-                    {isBits ? field(base, decl->bits.storage, loc) : base});
+  Expr* part = context.make(isBits ? ExprKind::BitField : ExprKind::Field, type, loc,
+                            {isBits ? fieldOf(context, base, decl->bits.storage, loc) : base});
   part->ref.decl = decl;
   part->index = decl->index;
-  part->assignable =
-      base->assignable && (!decl->isConst || (function_.decl != nullptr && function_.decl->isConstructor()));
+  part->assignable = base->assignable &&
+                     (!decl->isConst || (context.function.decl != nullptr && context.function.decl->isConstructor()));
   return part;
 }
 
-Expr* Checker::element(Expr* base, size_t index) {
+Expr* fieldOf(Context& context, Expr* base, std::string_view name) {
+  return fieldOf(context, base, base->type->decl->first(name), base->loc);
+}
+
+Expr* elementOf(Context& context, Expr* base, size_t index) {
   const Type pack = base->type->is(TypeKind::Tuple) ? base->type->element() : base->type;
-  Expr* part = make(ExprKind::Field, pack->args[index], base->loc, {base});
+  Expr* part = context.make(ExprKind::Field, pack->args[index], base->loc, {base});
   part->index = static_cast<uint32_t>(index);
   part->assignable = base->assignable;
   return part;
 }
 
-Expr* Checker::swizzle(Expr* base, std::string_view letters, SourceLoc loc) {
+Expr* swizzleOf(Context& context, Expr* base, std::string_view letters, SourceLoc loc) {
   const Type type = base->type;
   Components components;
   if (type->is(TypeKind::Tuple)) {
@@ -120,27 +149,29 @@ Expr* Checker::swizzle(Expr* base, std::string_view letters, SourceLoc loc) {
     components = matrixComponents(letters, type);
   } else if (type->is(TypeKind::Vector)) {
     components = vectorComponents(letters, type->args[1]);
-  } else if (letters.find_first_not_of("xr") == std::string_view::npos && letters.size() <= 4 && isNumeric(type)) {
-    return letters.size() == 1 ? base : convert(base, types_.vector(type, std::ssize(letters)));
+  } else if (letters.find_first_not_of("xr") == std::string_view::npos && letters.size() <= 4 &&
+             context.isNumeric(type)) {
+    return letters.size() == 1 ? base : convert(context, base, context.types().vector(type, std::ssize(letters)));
   }
   if (components.empty() || (components.size() > 4 && isShaped(type))) return nullptr;
 
   const auto at = [&](Expr* whole, uint32_t position) {
-    return index(whole, constantOf(types_.integer(position), intType(), loc), loc);
+    return indexInto(context, whole, constantOf(context, context.types().integer(position), context.intType(), loc),
+                     loc);
   };
   if (components.size() == 1) {
-    if (type->is(TypeKind::Tuple)) return element(base, components[0]);
+    if (type->is(TypeKind::Tuple)) return elementOf(context, base, components[0]);
     return type->is(TypeKind::Vector) ? at(base, components[0]) : at(at(base, components[0] / 4), components[0] % 4);
   }
   Type result = nullptr;
   if (type->is(TypeKind::Tuple)) {
     Types elements;
     for (const uint32_t each : components) elements.push_back(type->element()->args[each]);
-    result = types_.make(TypeKind::Tuple, {types_.pack(elements)});
+    result = context.types().make(TypeKind::Tuple, {context.types().pack(elements)});
   } else {
-    result = types_.vector(type->element(), std::ssize(components));
+    result = context.types().vector(type->element(), std::ssize(components));
   }
-  Expr* part = make(ExprKind::Swizzle, result, loc, {base});
+  Expr* part = context.make(ExprKind::Swizzle, result, loc, {base});
   part->assignable = base->assignable && std::ranges::all_of(components, [&](uint32_t each) {
                        return std::ranges::count(components, each) == 1;
                      });
@@ -148,90 +179,76 @@ Expr* Checker::swizzle(Expr* base, std::string_view letters, SourceLoc loc) {
   return part;
 }
 
-Expr* Checker::index(Expr* base, Expr* position, SourceLoc loc) {
-  const Type type = base->type;
-  if (!isInteger(position->type)) position = coerce(position, intType());
-  if (type->is(TypeKind::Pointer)) return dereference(make(ExprKind::Offset, type, loc, {base, position}), loc);
-  const Type size = type->args[1];
-  const bool isKnown = position->is(ExprKind::Constant) && !position->term->generic && size->is(TypeKind::Constant);
-  if (isKnown && position->term->bits >= size->bits && size->bits > 0)
-    fail(position->loc, "`{}` has no element {}: the last is {}", spell(type), position->term->integer(),
-         size->integer() - 1);
-  const Type part =
-      type->is(TypeKind::Matrix) ? types_.make(TypeKind::Vector, {type->element(), type->args[2]}) : type->element();
-  Expr* place = make(ExprKind::Index, part, loc, {base, position});
-  place->assignable = base->assignable;
-  return place;
-}
-
-Expr* Checker::subscript(Expr* base, Exprs indices, SourceLoc loc) {
-  if (bufferContents(base->type) != nullptr) base = dereference(base, loc);
+Expr* subscript(Context& context, Expr* base, Exprs indices, SourceLoc loc) {
+  if (context.bufferContents(base->type) != nullptr) base = dereference(context, base, loc);
   const Type type = base->type;
   const bool isBuiltIn = type->kind >= TypeKind::Vector && type->kind <= TypeKind::Pointer;
-  if (isBuiltIn && indices.size() == 1 && costOf(indices[0], intType()) < cost::kImpossible)
-    return index(base, indices[0], loc);
+  if (isBuiltIn && indices.size() == 1 && costOf(context, indices[0], context.intType()) < cost::kImpossible)
+    return indexInto(context, base, indices[0], loc);
   if (type->is(TypeKind::Tuple) && indices.size() == 1) {
-    const Type position = requireTerm(indices[0]);
-    if (Expr* part = swizzle(base, fmt::format("_{}", spell(position)), loc)) return part;
+    const Type position = requireTerm(context, indices[0]);
+    if (Expr* part = swizzleOf(context, base, fmt::format("_{}", spell(position)), loc)) return part;
   }
-  Meaning callee{.loc = loc, .name = "[]", .candidates = visibleMembers(type, "__subscript", loc), .receiver = base};
+  Meaning callee{
+      .loc = loc, .name = "[]", .candidates = visibleMembers(context, type, "__subscript", loc), .receiver = base};
   if (isBuiltIn) std::erase_if(callee.candidates, [](const Candidate& each) { return each.ref.decl->isRequirement(); });
   if (isBuiltIn && callee.candidates.empty()) fail(loc, "`{}` takes one integer as its index", spell(type));
-  refuseBindless(type, loc);
+  refuseBindless(context, type, loc);
   if (callee.candidates.empty()) fail(loc, "`{}` cannot be indexed", spell(type));
-  return call(callee, indices);
+  return makeCall(context, callee, indices);
 }
 
-Expr* Checker::access(DeclRef property, Exprs arguments, SourceLoc loc) {
-  Expr* place = make(ExprKind::Accessor, typeOf(property), loc, std::move(arguments));
-  for (Decl* each : property.decl->members) model_.resolve(each);
+Expr* accessProperty(Context& context, DeclRef property, Exprs arguments, SourceLoc loc) {
+  Expr* place = context.make(ExprKind::Accessor, context.typeOf(property), loc, std::move(arguments));
+  for (Decl* each : property.decl->members) context.model().resolve(each);
   if (const Decl* setter = property.decl->first("set")) {
     place->assignable =
         !setter->signature.hasThis || !setter->signature.parameters[0].writes() || place->operand()->assignable;
   } else if (const Decl* reference = property.decl->first("ref")) {
-    place->assignable = reference->intrinsic.empty() || isWritable(place->operand()->type);
+    place->assignable = reference->intrinsic.empty() || isWritable(context, place->operand()->type);
   }
   place->ref = std::move(property);
   return place;
 }
 
-bool Checker::isWritable(Type handle) {
-  const std::optional<ir::Resource> resource = resourceOf(handle);
+bool isWritable(Context& context, Type handle) {
+  const std::optional<ir::Resource> resource = resourceOf(context.model(), handle);
   return !resource || resource->writable;
 }
 
-Expr* Checker::dereference(Expr* base, SourceLoc loc) {
+Expr* dereference(Context& context, Expr* base, SourceLoc loc) {
   const Type type = base->type;
-  refuseBindless(type, loc);
-  if (!type->is(TypeKind::Pointer) && bufferContents(type) == nullptr) fail(loc, "`{}` is not a pointer", spell(type));
+  refuseBindless(context, type, loc);
+  if (!type->is(TypeKind::Pointer) && context.bufferContents(type) == nullptr)
+    fail(loc, "`{}` is not a pointer", spell(type));
   if (type->element()->is(ir::kVoid)) fail(loc, "`void*` points to nothing; cast it to another pointer");
-  Expr* place = make(ExprKind::Deref, type->element(), loc, {base});
+  Expr* place = context.make(ExprKind::Deref, type->element(), loc, {base});
   place->assignable = type->is(TypeKind::Pointer) &&
                       (type->args[1]->generic || static_cast<Access>(type->args[1]->bits) == Access::ReadWrite);
   return place;
 }
 
-Expr* Checker::addressOf(Expr* place, SourceLoc loc) {
+Expr* addressOf(Context& context, Expr* place, SourceLoc loc) {
   const Expr* root = rootOf(place);
-  Type pointer = types_.pointer(place->type);
+  Type pointer = context.types().pointer(place->type);
   if (root->is(ExprKind::Deref) && root->operand()->type->is(TypeKind::Pointer)) {
     const Type base = root->operand()->type;
-    pointer = types_.rebuild(base, {place->type, base->args[1], base->args[2]});
+    pointer = context.types().rebuild(base, {place->type, base->args[1], base->args[2]});
   } else if (root->is(ExprKind::Global) && root->ref.decl->has(Modifier::GroupShared)) {
-    pointer = types_.pointer(place->type, AddressSpace::GroupShared);
+    pointer = context.types().pointer(place->type, AddressSpace::GroupShared);
   }
-  return make(ExprKind::AddressOf, pointer, loc, {place});
+  return context.make(ExprKind::AddressOf, pointer, loc, {place});
 }
 
-Expr* Checker::upcast(Expr* derived, Type base) {
+Expr* upcast(Context& context, Expr* derived, Type base) {
   while (derived->type != base && derived->type->is(TypeKind::Struct) && base->is(TypeKind::Struct) &&
-         conforms(derived->type, base))
-    derived = field(derived, model_.define(derived->type->decl)->fields.front(), derived->loc);
-  if (derived->type == reduce(base) || !base->is(TypeKind::Struct)) return derived;
-  return make(ExprKind::Recast, base, derived->loc, {derived});
+         context.conforms(derived->type, base))
+    derived = fieldOf(context, derived, context.model().define(derived->type->decl)->fields.front(), derived->loc);
+  if (derived->type == context.reduce(base) || !base->is(TypeKind::Struct)) return derived;
+  return context.make(ExprKind::Recast, base, derived->loc, {derived});
 }
 
-void Checker::requireAssignable(Expr* place) {
+void requireAssignable(Expr* place) {
   Expr* root = rootOf(place);
   if (!place->assignable) {
     if (root->assignable) fail(place->loc, "this cannot be changed: it is constant, or names a component twice");
@@ -241,9 +258,9 @@ void Checker::requireAssignable(Expr* place) {
   if (root->is(ExprKind::Local)) root->ref.decl->isAssigned = true;
 }
 
-Expr* Checker::assign(Expr* place, Expr* value, SourceLoc loc) {
+Expr* assign(Context& context, Expr* place, Expr* value, SourceLoc loc) {
   requireAssignable(place);
-  return make(ExprKind::Assign, place->type, loc, {place, coerce(value, place->type)});
+  return context.make(ExprKind::Assign, place->type, loc, {place, coerce(context, value, place->type)});
 }
 
 }  // namespace ombre::sema

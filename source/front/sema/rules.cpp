@@ -1,6 +1,12 @@
+#include "front/sema/rules.h"
+
 #include <algorithm>
 
-#include "front/sema/checker.h"
+#include "front/sema/calls.h"
+#include "front/sema/names.h"
+#include "front/sema/overloads.h"
+#include "front/sema/places.h"
+#include "front/sema/requirements.h"
 
 namespace ombre::sema {
 namespace {
@@ -33,20 +39,18 @@ Signature ruleSignature(Solver& solver, Decl* function, Rule rule) {
        spell("", ruleSignature(solver, function, spelling.rule)));
 }
 
-}  // namespace
-
-Expr* Checker::callRule(Meaning rule, Exprs parameters) {
-  const Signature& wanted = function_.decl->signature;
-  std::optional<Match> found = bestMatch(rule, parameters);
+Expr* callRule(Context& context, Meaning rule, Exprs parameters) {
+  const Signature& wanted = context.function.decl->signature;
+  std::optional<Match> found = bestMatch(context, rule, parameters);
   if (wanted.hasThis && !found) {
     // A rule that is a method, or has no parameter for `this`, gives it no derivative.
-    const bool isPaired = parameters[0]->type != context_->parent->self->type;
-    rule.receiver = isPaired ? field(parameters[0], "p") : parameters[0];
+    const bool isPaired = parameters[0]->type != context.decl()->parent->self->type;
+    rule.receiver = isPaired ? fieldOf(context, parameters[0], "p") : parameters[0];
     parameters.erase(parameters.begin());
-    found = bestMatch(rule, parameters);
+    found = bestMatch(context, rule, parameters);
   }
-  if (!found ||
-      (!wanted.result->is(ir::kVoid) && conversionCost(found->signature.result, wanted.result) >= cost::kImpossible))
+  if (!found || (!wanted.result->is(ir::kVoid) &&
+                 context.conversionCost(found->signature.result, wanted.result) >= cost::kImpossible))
     return nullptr;
   const size_t count = std::min(parameters.size(), found->arguments.size());
   for (size_t i = 0; i < count; ++i) {
@@ -54,78 +58,82 @@ Expr* Checker::callRule(Meaning rule, Exprs parameters) {
     const Parameter& actual = found->signature.parameters[found->firstParameter + i];
     if (mustWrite && actual.passing == ir::Passing::In) return nullptr;
   }
-  return apply(*found, rule);
+  return applyMatch(context, *found, rule);
 }
 
-Decl* Checker::makeRule(Rule rule, SourceLoc loc, Callback<Meaning(Checker&)> name) {
-  Decl* function = context_;
+Decl* makeRule(Context& context, Rule rule, SourceLoc loc, Callback<Meaning(Context&)> name) {
+  Decl* function = context.decl();
   const Decl* called = nullptr;
-  const auto forward = [&](Checker& inside, const Exprs& parameters) -> Expr* {
+  const auto forward = [&](Context& inside, const Exprs& parameters) -> Expr* {
     Meaning callee = name(inside);
     if (callee.candidates.empty() || !callee.candidates[0].ref.decl->is(DeclKind::Function))
       fail(callee.loc, "this is not a function");
-    Expr* call = inside.callRule(callee, parameters);
+    Expr* call = callRule(inside, callee, parameters);
     if (call == nullptr && !callee.genericArguments && !function->generics.empty()) {
-      const Types args = model_.ownArguments(function);
+      const Types args = context.model().ownArguments(function);
       callee.genericArguments = Types(args.begin() + function->firstGeneric, args.end());
-      call = inside.callRule(callee, parameters);
+      call = callRule(inside, callee, parameters);
     }
     if (call != nullptr) called = call->ref.decl;
     return call;
   };
-  Decl* made = forwarder(kRuleSpellings[static_cast<size_t>(rule)].onFunction, loc,
-                         ruleSignature(*this, function, rule), forward);
+  Decl* made = makeForwarder(context, function, kRuleSpellings[static_cast<size_t>(rule)].onFunction, loc,
+                             ruleSignature(context, function, rule), forward);
   if (made != nullptr && called != nullptr) made->differentiable = made->differentiatesBody = called->differentiable;
   return made;
 }
 
-void Checker::checkRules() {
+}  // namespace
+
+void checkRules(Context& context) {
   for (const RuleSpelling& spelling : kRuleSpellings) {
-    const syntax::Attribute* attribute = context_->attribute(spelling.onFunction);
+    const syntax::Attribute* attribute = context.decl()->attribute(spelling.onFunction);
     if (attribute == nullptr) continue;
-    model_.attempt([&] {
+    context.model().attempt([&] {
       const syntax::Expr& name = onlyArgument(*attribute);
-      Decl* rule = makeRule(spelling.rule, name.loc, [&](Checker& inside) { return inside.meaning(name); });
-      if (rule == nullptr) failToFit(*this, context_, spelling, name.loc);
-      model_.definitionOf(context_)->rule(spelling.rule) = rule;
+      Decl* rule = makeRule(context, spelling.rule, name.loc, [&](Context& inside) { return meaningOf(inside, name); });
+      if (rule == nullptr) failToFit(context, context.decl(), spelling, name.loc);
+      context.model().definitionOf(context.decl())->rule(spelling.rule) = rule;
     });
   }
 }
 
-void Checker::attachAsRule() {
-  Decl* rule = context_;
-  if (Decl* definition = model_.definitionOf(rule); definition != rule) {
+void attachAsRule(Context& context) {
+  Decl* rule = context.decl();
+  if (Decl* definition = context.model().definitionOf(rule); definition != rule) {
     definition->differentiable = rule->differentiable = definition->differentiable || rule->differentiable;
     definition->differentiatesBody |= rule->differentiatesBody;
   }
   for (const RuleSpelling& spelling : kRuleSpellings) {
     const syntax::Attribute* attribute = rule->attribute(spelling.onRule);
     if (attribute == nullptr) continue;
-    model_.resolve(rule);
-    const Meaning named = meaning(onlyArgument(*attribute));
+    context.model().resolve(rule);
+    const Meaning named = meaningOf(context, onlyArgument(*attribute));
     Decls functions;
-    for (const Candidate& each : named.type != nullptr ? members(named.type, "__init") : named.candidates)
+    for (const Candidate& each : named.type != nullptr ? context.members(named.type, "__init") : named.candidates)
       if (each.ref.decl->is(DeclKind::Function) && each.ref.decl != rule)
-        functions.push_back(model_.resolve(each.ref.decl));
+        functions.push_back(context.model().resolve(each.ref.decl));
     if (functions.empty()) fail(named.loc, "this is not a function");
 
     const auto attach = [&](Decl* function) {
-      const auto name = [&](Checker& inside) {
+      const auto name = [&](Context& inside) {
         Meaning self{.loc = named.loc, .name = rule->name};
         const bool areMembers = rule->parent->isContainer() && function->parent->isContainer();
         if (areMembers)
-          self.candidates = Solver(model_, inside.context_).members(model_.selfType(function->parent), rule->name);
+          self.candidates =
+              Solver(context.model(), inside.decl()).members(context.model().selfType(function->parent), rule->name);
         std::erase_if(self.candidates, [&](const Candidate& each) { return each.ref.decl != rule; });
         if (self.candidates.empty()) self.candidates.push_back({{rule}});
         return self;
       };
-      Decl* made = Checker(model_, function).makeRule(spelling.rule, named.loc, name);
+      Context ofFunction(context.model(), function);
+      Decl* made = makeRule(ofFunction, spelling.rule, named.loc, name);
       if (made == nullptr) return false;
-      Decl* definition = model_.definitionOf(function);
+      Decl* definition = context.model().definitionOf(function);
       definition->rule(spelling.rule) = made;
       return definition->differentiable = function->differentiable = true;
     };
-    if (std::ranges::none_of(functions, attach)) failToFit(*this, functions.front(), spelling, named.loc);
+    if (std::ranges::none_of(functions, attach)) failToFit(context, functions.front(), spelling, named.loc);
   }
 }
 

@@ -1,8 +1,6 @@
-// Long lists of overloads differ in the struct that they take first. These tests spare `match` most of such a list.
+#include "front/sema/shortlist.h"
 
 #include <algorithm>
-
-#include "front/sema/checker.h"
 
 namespace ombre::sema {
 namespace {
@@ -17,23 +15,24 @@ Type firstStruct(const Decl& function, bool hasReceiver) {
   return first < parameters.size() && isUsersStruct(parameters[first].type) ? parameters[first].type : nullptr;
 }
 
-}  // namespace
-
-bool Checker::startsWithExactType(const Exprs& arguments) {
-  if (arguments.empty() || model_.hasImplicitConstructors()) return false;
+/// Whether the first argument converts to no struct of the user's but its own.
+bool startsWithExactType(Context& context, const Exprs& arguments) {
+  if (arguments.empty() || context.model().hasImplicitConstructors()) return false;
   const Type given = arguments[0]->type;
   if (isUsersStruct(given)) return given->decl->header == Progress::Done && given->decl->bases.empty();
-  return !given->generic && isNumeric(given);
+  return !given->generic && context.isNumeric(given);
 }
 
-bool Checker::cannotTake(const Decl& function, bool hasReceiver, const Exprs& arguments) {
+}  // namespace
+
+bool cannotTake(Context& context, const Decl& function, bool hasReceiver, const Exprs& arguments) {
   const Type wanted = firstStruct(function, hasReceiver);
-  return wanted != nullptr && startsWithExactType(arguments) && wanted != arguments[0]->type;
+  return wanted != nullptr && startsWithExactType(context, arguments) && wanted != arguments[0]->type;
 }
 
-Decls Checker::shortlist(std::span<Decl* const> all, const Exprs& arguments) {
-  if (all.size() <= kMostCandidatesShown || !startsWithExactType(arguments)) return {all.begin(), all.end()};
-  std::unordered_map<Type, Decls>& byStruct = model_.overloads[{all[0], all.size()}];
+Decls shortlist(Context& context, std::span<Decl* const> all, const Exprs& arguments) {
+  if (all.size() <= kMostCandidatesShown || !startsWithExactType(context, arguments)) return {all.begin(), all.end()};
+  std::unordered_map<Type, Decls>& byStruct = context.model().overloads[{all[0], all.size()}];
   if (byStruct.empty()) {
     const auto isUnchecked = [](const Decl* each) { return each->header != Progress::Done; };
     if (std::ranges::any_of(all, isUnchecked)) return {all.begin(), all.end()};

@@ -125,7 +125,6 @@ class Solver {
     return layout(type, loc, [](Type) { return std::nullopt; });
   }
 
- protected:
   Type boolType() const { return types_.scalar(ir::kBool); }
   Type intType() const { return types_.scalar(ir::kI32); }
   Type voidType() const { return types_.scalar(ir::kVoid); }
@@ -146,6 +145,7 @@ class Solver {
   /// A lifted signature, for another size.
   Signature resize(Signature signature, Type shape);
 
+ protected:
   SemanticModel& model_;
   TypeTable& types_;
   Decl* context_;

@@ -1,6 +1,9 @@
+#include "front/sema/types.h"
+
 #include <algorithm>
 
-#include "front/sema/checker.h"
+#include "front/sema/constants.h"
+#include "front/sema/names.h"
 
 namespace ombre::sema {
 namespace {
@@ -21,9 +24,9 @@ bool isValueTerm(Type term) {
 
 }  // namespace
 
-Type Checker::type(const syntax::Expr& source) { return asType(meaning(source)); }
+Type checkType(Context& context, const syntax::Expr& source) { return asType(context, meaningOf(context, source)); }
 
-Type Checker::asType(const Meaning& meaning) {
+Type asType(Context& context, const Meaning& meaning) {
   if (meaning.type != nullptr) return meaning.type;
   if (meaning.candidates.empty() || meaning.isFunction()) {
     if (meaning.name.empty()) fail(meaning.loc, "a type is needed here");
@@ -31,22 +34,22 @@ Type Checker::asType(const Meaning& meaning) {
   }
   // Within a generic type, its bare name has its own arguments.
   Decl* generic = meaning.candidates[0].ref.decl;
-  for (const Decl* scope = context_; scope != nullptr && generic->is(DeclKind::Struct); scope = scope->parent)
-    if (scope == generic) return model_.selfType(generic);
-  return instantiate(meaning.candidates[0], meaning);
+  for (const Decl* scope = context.decl(); scope != nullptr && generic->is(DeclKind::Struct); scope = scope->parent)
+    if (scope == generic) return context.model().selfType(generic);
+  return instantiate(context, meaning.candidates[0], meaning);
 }
 
-Type Checker::genericArgument(const syntax::Expr& source) {
-  const Meaning found = meaning(source);
-  return found.value != nullptr ? requireTerm(found.value) : asType(found);
+Type genericArgument(Context& context, const syntax::Expr& source) {
+  const Meaning found = meaningOf(context, source);
+  return found.value != nullptr ? requireTerm(context, found.value) : asType(context, found);
 }
 
-Meaning Checker::applyGeneric(const syntax::GenericExpr& source) {
-  Meaning base = meaning(*source.base);
+Meaning applyGeneric(Context& context, const syntax::GenericExpr& source) {
+  Meaning base = meaningOf(context, *source.base);
   if (base.candidates.empty() || base.genericArguments) fail(base.loc, "`{}` is not generic", base.name);
   Types& arguments = base.genericArguments.emplace();
   for (const syntax::Expr* each : source.arguments) {
-    const Type argument = genericArgument(*each);
+    const Type argument = genericArgument(context, *each);
     const TypeSpan parts = elementsOf(argument);
     arguments.insert(arguments.end(), parts.begin(), parts.end());
   }
@@ -55,13 +58,16 @@ Meaning Checker::applyGeneric(const syntax::GenericExpr& source) {
   if (base.candidates[0].ref.decl->makes == TypeKind::Matrix && arguments.size() == 4) {
     if (!arguments.back()->is(TypeKind::Parameter))
       fail(source.loc, "a layout among a matrix's arguments is not supported; use `row_major` or `column_major`");
-    model_.define(arguments.back()->decl)->constant = types_.integer(0);
+    context.model().define(arguments.back()->decl)->constant = context.types().integer(0);
     arguments.pop_back();
   }
-  return {.loc = base.loc, .name = base.name, .type = instantiate(base.candidates[0], base), .receiver = base.receiver};
+  return {.loc = base.loc,
+          .name = base.name,
+          .type = instantiate(context, base.candidates[0], base),
+          .receiver = base.receiver};
 }
 
-bool Checker::bindExplicit(Decl* decl, TypeSpan arguments, Bindings& bindings) {
+bool bindExplicit(Context& context, Decl* decl, TypeSpan arguments, Bindings& bindings) {
   const auto packs = static_cast<size_t>(std::ranges::count_if(decl->generics, &Decl::isPack));
   const size_t spare = arguments.size() - std::min(arguments.size(), decl->generics.size() - packs);
   for (Decl* parameter : decl->generics) {
@@ -81,33 +87,34 @@ bool Checker::bindExplicit(Decl* decl, TypeSpan arguments, Bindings& bindings) {
     }
     const TypeSpan taken = arguments.first(count);
     if (!std::ranges::all_of(taken, fits) || (!parameter->isPack && isPack(taken[0]))) return false;
-    bindings.args[parameter->index] = parameter->isPack ? types_.pack(taken) : taken[0];
+    bindings.args[parameter->index] = parameter->isPack ? context.types().pack(taken) : taken[0];
     bindings.settled[parameter->index] = true;
     arguments = arguments.subspan(count);
   }
   return arguments.empty();
 }
 
-Type Checker::instantiate(const Candidate& generic, const Meaning& meaning) {
+Type instantiate(Context& context, const Candidate& generic, const Meaning& meaning) {
   Decl* decl = generic.ref.decl;
   DeclRef ref = generic.ref;
   if (!decl->generics.empty()) {
     Bindings bindings(ref.args, decl->arity());
-    const bool fits = bindExplicit(decl, meaning.genericArguments.value_or(Types()), bindings);
-    if (!fits || (std::ranges::count(bindings.args, nullptr) > 0 && !complete(model_.resolve(decl), bindings))) {
-      const Types own = model_.ownArguments(decl);
+    const bool fits = bindExplicit(context, decl, meaning.genericArguments.value_or(Types()), bindings);
+    if (!fits || (std::ranges::count(bindings.args, nullptr) > 0 &&
+                  !context.complete(context.model().resolve(decl), bindings))) {
+      const Types own = context.model().ownArguments(decl);
       fail(meaning.loc, "these generic arguments do not fit `{}<{}>`", decl->name,
            spell(TypeSpan(own).subspan(decl->firstGeneric)));
     }
     ref.args = std::move(bindings.args);
-    if (function_.decl != nullptr && !function_.decl->isBuiltIn()) {
-      requireConstraints(ref, meaning.loc);
+    if (context.function.decl != nullptr && !context.function.decl->isBuiltIn()) {
+      requireConstraints(context, ref, meaning.loc);
     } else {
-      model_.requireConstraints(ref, context_, meaning.loc);
+      context.model().requireConstraints(ref, context.decl(), meaning.loc);
     }
   }
-  if (decl->is(DeclKind::Alias)) return typeOf(ref);
-  const Type type = types_.nominal(decl, std::move(ref.args));
+  if (decl->is(DeclKind::Alias)) return context.typeOf(ref);
+  const Type type = context.types().nominal(decl, std::move(ref.args));
   for (const Type size : isShaped(type) ? TypeSpan(type->args).subspan(1) : TypeSpan()) {
     if (size->is(TypeKind::Constant) && size->bits > 4)
       fail(meaning.loc, "a vector or matrix has from 1 to 4 components each way, not {}; use an array",
@@ -116,33 +123,35 @@ Type Checker::instantiate(const Candidate& generic, const Meaning& meaning) {
   return type;
 }
 
-void Checker::requireConstraints(const DeclRef& ref, SourceLoc loc) {
-  model_.resolve(ref.decl);
-  if (const std::optional<Constraint> broken = brokenConstraint(ref))
+void requireConstraints(Context& context, const DeclRef& ref, SourceLoc loc) {
+  context.model().resolve(ref.decl);
+  if (const std::optional<Constraint> broken = context.brokenConstraint(ref))
     fail(loc, "{}, as `{}` requires", spell(*broken), nameOf(*ref.decl));
 }
 
-Type Checker::arrayOf(Type element, const syntax::IndexExpr& source) {
+Type arrayOf(Context& context, Type element, const syntax::IndexExpr& source) {
   if (source.indices.size() > 1) fail(source.loc, "an array has one size in each pair of brackets");
   if (element->is(ir::kVoid)) fail(source.loc, "there are no arrays of `void`");
-  const Type size = source.indices.empty() ? types_.integer(kUnsized) : constant(*source.indices[0]);
+  const Type size =
+      source.indices.empty() ? context.types().integer(kUnsized) : checkConstant(context, *source.indices[0]);
   if (size->is(TypeKind::Constant) && (size->scalar != ir::kI64 || size->integer() < 0 || size->integer() > kUnsized))
     fail(source.indices[0]->loc, "an array's size must be a whole number from 0 to {}", kUnsized - 1);
-  return types_.make(TypeKind::Array, {element, size});
+  return context.types().make(TypeKind::Array, {element, size});
 }
 
-Type Checker::functionType(const syntax::FunctionTypeExpr& source) {
+Type functionType(Context& context, const syntax::FunctionTypeExpr& source) {
   Types parameters;
-  for (const syntax::Expr* each : source.parameters) parameters.push_back(type(*each));
-  return model_.coreType("IFunc", {type(*source.result), types_.pack(parameters)});
+  for (const syntax::Expr* each : source.parameters) parameters.push_back(checkType(context, *each));
+  return context.model().coreType("IFunc", {checkType(context, *source.result), context.types().pack(parameters)});
 }
 
-std::optional<ir::Resource> Checker::resourceOf(Type type) {
+std::optional<ir::Resource> resourceOf(SemanticModel& model, Type type) {
   const syntax::Attribute* attribute = type->is(TypeKind::Struct) ? type->decl->attribute("__resource") : nullptr;
   if (attribute == nullptr || !type->decl->isBuiltIn()) return {};
+  Context inside(model, type->decl);
   std::array<int64_t, 6> traits{};
   for (size_t i = 0; i < attribute->arguments.size(); ++i) {
-    const Type term = substitute(Checker(model_, type->decl).constant(*attribute->arguments[i]), type->args);
+    const Type term = inside.substitute(checkConstant(inside, *attribute->arguments[i]), type->args);
     traits.at(i) = term->is(TypeKind::Constant) ? term->integer() : 1;
   }
   ir::Resource resource{static_cast<ir::ResourceKind>(traits[0]),
@@ -155,7 +164,7 @@ std::optional<ir::Resource> Checker::resourceOf(Type type) {
   for (const Type each : type->args) {
     const syntax::Attribute* packing = each->is(TypeKind::Struct) ? each->decl->attribute("__packing") : nullptr;
     if (packing != nullptr)
-      resource.packing = static_cast<ir::Packing>(Checker(model_, each->decl).integer(*packing->arguments[0]));
+      resource.packing = static_cast<ir::Packing>(integerWithin(model, each->decl, *packing->arguments[0]));
   }
   return resource;
 }

@@ -32,6 +32,7 @@ class Builder {
   Value i32(int64_t value) { return constant(Scalar::ofInteger(kI32, value)); }
   Value u32(uint64_t value) { return constant(Scalar::ofInteger(kU32, value)); }
   Value global(GlobalId id);
+  Value poison(TypeId type) { return unlisted({Op::Poison, type, 0}); }
 
   Value append(Op op, TypeId type, Values operands, uint64_t imm = 0);
   Value append(Op op, TypeId type, std::initializer_list<Value> operands, uint64_t imm = 0) {

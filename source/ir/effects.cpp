@@ -55,8 +55,7 @@ uint32_t costOf(Op op) {
     case Op::Store: return 8;
     default: break;
   }
-  if (op >= Op::Pow && op <= Op::Atanh) return 16;
-  return isAtomic(op) || isWave(op) || op == Op::Asm ? 16 : 1;
+  return has(op, kTranscendental) || isAtomic(op) || isWave(op) || op == Op::Asm ? 16 : 1;
 }
 
 Value rootOf(const Body& body, Value address) {

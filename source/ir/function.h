@@ -44,6 +44,27 @@ struct DerivativeOf {
   static DerivativeOf unpack(uint64_t imm) { return {FunctionId(imm >> 32), static_cast<uint32_t>(imm)}; }
 };
 
+/// Why a derivative stops.
+enum class Cut : uint8_t {
+  Stated,        // The source says so.
+  Argument,      // It goes into a function that is not differentiable,
+  Result,        // and comes out of one in a differentiable type.
+  Assignment,    // It is assigned to a place that cannot hold it.
+  PlainType,     // It becomes, or comes out of, a value of a type that is not differentiable.
+  HiddenBuffer,  // It would start at a DiffBuffer,
+  HiddenRule,    // or at a custom rule, within a function that is not differentiable.
+};
+
+/// The `imm` of a Detach and of the markers.
+struct Marker {
+  uint32_t level = 0;  // In flat form, how many Forward and Reverse blocks lie around the one that is meant.
+  Cut cut = Cut::Stated;
+  bool adds = false;
+
+  uint64_t pack() const { return level | static_cast<uint64_t>(cut) << 8 | static_cast<uint64_t>(adds) << 16; }
+  static Marker unpack(uint64_t imm) { return {static_cast<uint8_t>(imm), static_cast<Cut>(imm >> 8), imm >> 16 != 0}; }
+};
+
 struct Inst {
   Op op = Op::Const;
   bool precise = false;  // `precise` arithmetic: never rewritten or fused.

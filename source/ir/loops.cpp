@@ -71,7 +71,7 @@ std::optional<Scalar> LoopFacts::step(size_t index) const {
 
 std::optional<uint64_t> LoopFacts::tripsWhile(Fact fact, Callback<std::optional<Scalar>(Value)> constantOf) const {
   const Op op = body_.op(fact.condition);
-  if (op < Op::Eq || op > Op::Le || !isInteger(body_.type(body_.operand(fact.condition, 0)))) return std::nullopt;
+  if (!has(op, kCompares) || !isInteger(body_.type(body_.operand(fact.condition, 0)))) return std::nullopt;
   const bool boundFirst = constantOf(body_.operand(fact.condition, 0)).has_value();
   const std::optional<Scalar> bound = constantOf(body_.operand(fact.condition, boundFirst ? 0 : 1));
   if (!bound) return std::nullopt;

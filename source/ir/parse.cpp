@@ -340,7 +340,7 @@ class Parser {
     if (in_.peek() == '%') listUntil("=", [&] { results.push_back(typed(in_.name("%"))); });
     const bool precise = in_.accept("precise");
     const std::optional<Op> op = opNamed(in_.word());
-    if (!op || *op == Op::Const || *op == Op::Global) in_.fail("there is no such operation");
+    if (!op || *op == Op::Const || *op == Op::Global || *op == Op::Poison) in_.fail("there is no such operation");
     const uint64_t imm = *op == Op::Var && !results.empty() ? variable(results[0]) : immediate(*op);
     const std::vector<Value> operands = values();
     if (in_.peek() == '{' || in_.peek() == '(') return region(*op, operands, imm, results);

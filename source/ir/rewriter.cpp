@@ -17,6 +17,7 @@ Value Rewriter::map(Value value) {
   const Inst& inst = old[value];
   if (inst.op == Op::Const) return mapped = b.constant({inst.type, inst.imm});
   if (inst.op == Op::Global) return mapped = b.global(GlobalId(inst.imm));
+  if (inst.op == Op::Poison) throw InternalError("a value that was judged unneeded is used", b.origin.loc);
   throw InternalError("a value is used before it is made", inst.origin.loc);
 }
 

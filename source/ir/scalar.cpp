@@ -72,8 +72,14 @@ std::optional<double> floatResult(Op op, double a, double b, double c) {
     case Op::Asinh: return std::asinh(a);
     case Op::Acosh: return std::acosh(a);
     case Op::Atanh: return std::atanh(a);
-    default: return std::nullopt;
+    // clang-format off
+    case Op::Not: case Op::And: case Op::Or: case Op::Xor: case Op::Shl: case Op::Shr: case Op::Eq: case Op::Ne:
+    case Op::Lt: case Op::Le: case Op::Select: case Op::Convert: case Op::Bitcast: case Op::IsNan: case Op::IsInf:
+    case Op::BitReverse: case Op::BitCount: case Op::FindLsb: case Op::FindMsb:
+    OMBRE_IR_ALL_BUT_ARITHMETIC break;
+      // clang-format on
   }
+  return std::nullopt;
 }
 
 bool less(Scalar a, Scalar b) {

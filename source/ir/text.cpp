@@ -172,6 +172,7 @@ class Printer {
     if (it.index >= body_->insts.size()) return "?";
     const Inst& inst = (*body_)[it];
     if (inst.op == Op::Const) return constant({inst.type, inst.imm});
+    if (inst.op == Op::Poison) return "poison";
     if (inst.op == Op::Global) return globals_.at(inst.imm);
     std::string& name = values_[it];
     if (!name.empty()) return name;

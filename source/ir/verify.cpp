@@ -13,21 +13,17 @@ namespace {
 bool isAmong(Op op, std::initializer_list<Op> ops) { return std::ranges::find(ops, op) != ops.end(); }
 
 bool belongsIn(Form form, Op op) {
-  if (isAmong(op, {Op::Const, Op::Global, Op::Param, Op::Result})) return false;
-  if (form == Form::Flat)
-    return !isAmong(op, {Op::Scope, Op::Exit, Op::Return, Op::Call, Op::CallForward, Op::CallBackward});
-  return !isAmong(op,
-                  {Op::Table, Op::Copy, Op::Forward, Op::Reverse, Op::BackwardRule, Op::TangentOf, Op::WithTangent});
+  return familyOf(op) != Family::Unlisted && !has(op, form == Form::Flat ? kSourceOnly : kFlatOnly);
 }
 
 int blockCount(Op op) {
   if (op == Op::If) return 2;
-  return isAmong(op, {Op::Loop, Op::Scope, Op::Forward, Op::Reverse, Op::BackwardRule}) ? 1 : 0;
+  return has(op, kHasBlock) ? 1 : 0;
 }
 
 bool suitsScalar(Op op, TypeId scalar) {
-  if (op == Op::Scale || (op >= Op::Fma && op <= Op::IsInf)) return isFloat(scalar);
-  if (op >= Op::BitReverse && op <= Op::FindMsb) return scalar == kI32 || scalar == kU32;
+  if (has(op, kOfFloats)) return isFloat(scalar);
+  if (has(op, kOfWords)) return scalar == kI32 || scalar == kU32;
   if (op == Op::Shl || op == Op::Shr) return isInteger(scalar);
   if (isAmong(op, {Op::Not, Op::And, Op::Or, Op::Xor, Op::WaveAnd, Op::WaveOr, Op::WaveXor}))
     return isInteger(scalar) || scalar == kBool;
@@ -94,6 +90,7 @@ class Verifier {
   void use(Value value) const {
     require(value.index < body_.insts.size(), "an operand names no value");
     const Inst& inst = body_[value];
+    require(inst.op != Op::Poison, "a value that was judged unneeded is used");
     require(inst.op == Op::Const || inst.op == Op::Global || visible_[value],
             "a value is used where it is not visible");
     require(inst.type != kVoid, "an operand has no value");
@@ -141,10 +138,7 @@ class Verifier {
                 isAmong(inst.op, {Op::Asm, Op::Construct, Op::Extract, Op::Load, Op::WaveBallot}),
             "an aggregate is computed in flat form");
     if (blockCount(inst.op) > 0) return region(inst);
-    if (isArithmetic(inst.op) || isWave(inst.op)) return componentwise(inst);
-    if (isAtomic(inst.op)) return atomic(inst);
-    if (inst.op <= Op::Copy) return data(inst);
-    other(inst);
+    operation(inst);
   }
 
   void region(const Inst& inst) {
@@ -184,10 +178,8 @@ class Verifier {
     const bool comparesPointers = types_[from].kind == Kind::Ref && (inst.op == Op::Eq || inst.op == Op::Ne);
     require(comparesPointers || (isScalar(from) && suitsScalar(inst.op, from)), "the operation is not for this type");
     if (inst.op == Op::Convert) return require(isScalar(to), "the result is not a number");
-    if (inst.op >= Op::BitReverse && inst.op <= Op::FindMsb)
-      return require(suitsScalar(inst.op, to), "the result is not of 32-bit integers");
-    const bool tests = isAmong(inst.op, {Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::IsNan, Op::IsInf, Op::WaveAllEqual});
-    same(to, tests ? kBool : from);
+    if (has(inst.op, kOfWords)) return require(suitsScalar(inst.op, to), "the result is not of 32-bit integers");
+    same(to, has(inst.op, kGivesBool) ? kBool : from);
     if (inst.op == Op::WaveShuffle) return same(operand(1), kU32);
     if (inst.op == Op::Shl || inst.op == Op::Shr)
       return require(sameShape(operand(1), inst.type) && isInteger(types_.scalarOf(operand(1))), "the amount is wrong");
@@ -222,8 +214,15 @@ class Verifier {
     return types_.part(aggregate, index);
   }
 
-  void data(const Inst& inst) const {
+  void operation(const Inst& inst) const {
     switch (inst.op) {
+      // clang-format off
+      OMBRE_IR_CASES(ARITHMETIC)
+      OMBRE_IR_CASES(WAVE) return componentwise(inst);
+      OMBRE_IR_CASES(ATOMIC) return atomic(inst);
+      OMBRE_IR_CASES(THREAD_ID) return threadId(inst);
+      OMBRE_IR_CASES(UNLISTED) return;
+      // clang-format on
       case Op::Construct:
       case Op::Table: {
         const TypeId whole = inst.op == Op::Table ? pointee(inst.type) : inst.type;
@@ -242,7 +241,7 @@ class Verifier {
         return require(isInteger(operand(1)), "an offset must be an integer");
       case Op::Contents: return require(types_[operand(0)].kind == Kind::Resource && pointee(inst.type), "no buffer");
       case Op::AsBuffer:
-        require(form_ == Form::Source && types_[inst.type].kind == Kind::Resource, "no buffer");
+        require(types_[inst.type].kind == Kind::Resource, "no buffer");
         require(static_cast<bool>(types_[operand(0)].element), "the operand holds nothing");
         return same(types_[operand(0)].element, types_[inst.type].element);
       case Op::Load: return same(inst.type, pointee(operand(0)));
@@ -250,18 +249,10 @@ class Verifier {
         same(operand(1), pointee(operand(0)));
         return require(types_[operand(0)].space != Space::Uniform, "nothing may write uniform memory");
       case Op::Copy: return same(operand(1), operand(0));
-      default:
-        require(types_[pointee(operand(0))].kind == Kind::Array, "the address of an array is needed");
-        if (inst.op != Op::View) same(inst.type, kU32);
-    }
-  }
-
-  void other(const Inst& inst) const {
-    if (inst.op >= Op::DispatchThreadId && inst.op <= Op::LaneCount) {
-      require(inst.operandCount == 0 || isConstant(0), "the axis must be a constant");
-      return same(inst.type, kU32);
-    }
-    switch (inst.op) {
+      case Op::Length:
+      case Op::Stride: same(inst.type, kU32); [[fallthrough]];
+      case Op::View:
+        return require(types_[pointee(operand(0))].kind == Kind::Array, "the address of an array is needed");
       case Op::Exit: {
         const BlockId target(inst.imm);
         return require(std::ranges::count(scopes_, target) > 0 && std::ranges::count(open_, target) > 0,
@@ -284,8 +275,20 @@ class Verifier {
       case Op::DiffIn: same(inst.type, operand(0)); [[fallthrough]];
       case Op::DiffOut: return require(static_cast<bool>(pointee(operand(1))), "an address is needed");
       case Op::DiffStore: return same(operand(1), pointee(operand(0)));
-      default: return;
+      case Op::Asm: return require(inst.imm < module_.assemblies.size(), "there is no such assembly");
+      case Op::Watch:
+      case Op::If:
+      case Op::Loop:
+      case Op::Scope:
+      case Op::Forward:
+      case Op::Reverse:
+      case Op::BackwardRule: return;
     }
+  }
+
+  void threadId(const Inst& inst) const {
+    require(inst.operandCount == 0 || isConstant(0), "the axis must be a constant");
+    same(inst.type, kU32);
   }
 
   void passed(TypeId argument, const Parameter& parameter) const {

@@ -96,17 +96,21 @@ void checkAll(const std::vector<Operation>& operations, const Pairs& pairs, doub
   }
 }
 
-/// The operations from `first` to `last`, in the order of op.h.
-void add(std::vector<Operation>& to, Op first, Op last, TypeId result) {
-  for (auto op = static_cast<int>(first); op <= static_cast<int>(last); ++op)
-    to.push_back({static_cast<Op>(op), result});
+/// The operations that have any of these traits.
+void add(std::vector<Operation>& to, uint16_t traits, TypeId result) {
+  for (const ir::OpInfo& each : ir::kOps)
+    if ((each.traits & traits) != 0) to.push_back({*ir::opNamed(each.text), result});
+}
+
+void add(std::vector<Operation>& to, std::initializer_list<Op> ops, TypeId result) {
+  for (const Op op : ops) to.push_back({op, result});
 }
 
 std::vector<Operation> operationsOfEveryNumber(TypeId type) {
   std::vector<Operation> all;
-  add(all, Op::Neg, Op::Rem, type);
-  add(all, Op::Eq, Op::Le, ir::kBool);
-  add(all, Op::Min, Op::Abs, type);
+  add(all, {Op::Neg, Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::Abs}, type);
+  add(all, ir::kCompares, ir::kBool);
+  add(all, ir::kExtreme, type);
   for (uint32_t to = ir::kBool.index; to <= ir::kF64.index; ++to) all.push_back({Op::Convert, TypeId(to)});
   return all;
 }
@@ -122,8 +126,8 @@ Pairs floats(TypeId type, std::initializer_list<std::array<double, 2>> numbers) 
 TEST_CASE("integers of every width and sign") {
   for (TypeId type = ir::scalarType(ir::Kind::I8); type <= ir::kU64; ++type.index) {
     std::vector<Operation> operations = operationsOfEveryNumber(type);
-    add(operations, Op::Not, Op::Shr, type);
-    if (ir::bitWidth(type) == 32) add(operations, Op::BitReverse, Op::FindMsb, type);
+    add(operations, ir::kBitwise, type);
+    if (ir::bitWidth(type) == 32) add(operations, ir::kOfWords, type);
     Pairs pairs;
     for (const int64_t x : {0, 7, 100, -100, -1})
       for (const int64_t y : {3, 7, -9}) pairs.push_back({Scalar::ofInteger(type, x), Scalar::ofInteger(type, y)});
@@ -134,23 +138,26 @@ TEST_CASE("integers of every width and sign") {
 TEST_CASE("floats of every width") {
   for (const TypeId type : {ir::kF16, ir::kF32, ir::kF64}) {
     std::vector<Operation> operations = operationsOfEveryNumber(type);
-    add(operations, Op::Floor, Op::Round, type);
-    add(operations, Op::IsNan, Op::IsInf, ir::kBool);
+    add(operations, ir::kRounds, type);
+    add(operations, {Op::IsNan, Op::IsInf}, ir::kBool);
     checkAll(operations, floats(type, {{2.5, 2}, {3.5, -2}, {-7.25, 3}, {0, 1}, {100, 100}}), 2e-3);
   }
 }
 
 TEST_CASE("the elementary functions of floats") {
   std::vector<Operation> operations;
-  add(operations, Op::Sqrt, Op::Asinh, ir::kF32);
-  operations.push_back({Op::Atanh, ir::kF32});
+  add(operations, ir::kTranscendental, ir::kF32);
+  add(operations, {Op::Sqrt, Op::Rsqrt}, ir::kF32);
+  // No number is in the domains of both acosh and atanh.
+  std::erase_if(operations, [](const Operation& each) { return each.op == Op::Acosh; });
+  checkAll({{Op::Acosh, ir::kF32}}, floats(ir::kF32, {{1.5, 0}, {40, 0}}), 2e-3);
   checkAll(operations, floats(ir::kF32, {{0.25, 2}, {0.75, -1.5}}), 2e-3);
 }
 
 TEST_CASE("the elementary functions of doubles are right to the last few bits") {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   std::vector<Operation> operations;
-  add(operations, Op::Pow, Op::Atanh, ir::kF64);
+  add(operations, ir::kTranscendental, ir::kF64);
   Pairs pairs = floats(ir::kF64, {{0, 0},
                                   {0, 2},
                                   {0, -1},

@@ -14,8 +14,8 @@ using Operands = std::array<ir::Scalar, 3>;
 
 bool isPiecewise(Op op, ir::TypeId result) {
   if (op == Op::Bitcast) return false;
-  return !ir::isFloat(result) || op == Op::Rem || op == Op::Atan2 ||
-         (op >= Op::Min && op <= Op::Round && op != Op::Fma);
+  return !ir::isFloat(result) || op == Op::Rem || op == Op::Atan2 || op == Op::Abs ||
+         ir::has(op, ir::kExtreme | ir::kRounds);
 }
 
 /// Which of its smooth pieces a piecewise operation is on.
@@ -39,13 +39,13 @@ bool isHarmlessTie(Op op, const Operands& operands) {
 
 /// An error that does not shrink with the result, in units of a 32-bit float's roundoff.
 double absoluteError(Op op) {
-  if (op >= Op::Asin && op <= Op::Atan2) return 4096;
-  return op >= Op::Log && op <= Op::Atanh ? 16 : 0;
+  if (op == Op::Asin || op == Op::Acos || op == Op::Atan || op == Op::Atan2) return 4096;
+  return ir::has(op, ir::kTranscendental) && op != Op::Pow && op != Op::Exp && op != Op::Exp2 ? 16 : 0;
 }
 
 double relativeError(Op op) {
   if (op == Op::Div || op == Op::Sqrt || op == Op::Rsqrt) return 4;
-  return op >= Op::Pow && op <= Op::Atanh ? 32 : 0;
+  return ir::has(op, ir::kTranscendental) ? 32 : 0;
 }
 
 /// Whether the worlds are too far apart to show the slope of this result, as they come to be in a chaotic function.
@@ -53,7 +53,7 @@ bool outrunsCurve(Op op, const Cell& result, const Cell& operand, size_t directi
   constexpr double kWorstDoubt = 1e-2;
   constexpr double kRoundingResidue = 1e-6;
   // A step of nearly whole periods would look like a small one.
-  if (op >= Op::Sin && op <= Op::Tan && std::abs(slope(operand, direction).value) > 1) return true;
+  if ((op == Op::Sin || op == Op::Cos || op == Op::Tan) && std::abs(slope(operand, direction).value) > 1) return true;
   const Slope found = slope(result, direction);
   return found.doubt > kWorstDoubt * (std::abs(result.value.asFloat()) + std::abs(found.value)) + kRoundingResidue;
 }

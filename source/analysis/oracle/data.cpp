@@ -103,8 +103,7 @@ Cell Machine::scalar(Activation& frame, ir::Value value, uint32_t thread) {
     return at.as(inst.type);
   }
   const Cell first = inst.operandCount == 0 ? Cell{} : frame.operand(value, 0, thread)[0];
-  if (inst.op >= Op::DispatchThreadId && inst.op <= Op::LaneCount)
-    return {{ir::kU32, builtin(inst.op, first.value.bits, thread)}};
+  if (ir::isThreadId(inst.op)) return {{ir::kU32, builtin(inst.op, first.value.bits, thread)}};
 
   const Address at = Address::of(first);
   const ir::TypeId pointee =

@@ -73,8 +73,14 @@ GLSLstd450 extendedInstruction(ir::Op op, ir::TypeId type) {
     case Atanh: return GLSLstd450Atanh;
     case FindLsb: return GLSLstd450FindILsb;
     case FindMsb: return byClass(type, GLSLstd450Bad, GLSLstd450FindSMsb, GLSLstd450FindUMsb);
-    default: throw InternalError(fmt::format("`{}` reached the SPIR-V writer", ir::info(op).text));
+    // clang-format off
+    case Neg: case Add: case Sub: case Mul: case Div: case Rem: case Scale: case Not: case And: case Or: case Xor:
+    case Shl: case Shr: case Eq: case Ne: case Lt: case Le: case Select: case Convert: case Bitcast: case IsNan:
+    case IsInf: case BitReverse: case BitCount:
+    OMBRE_IR_ALL_BUT_ARITHMETIC break;
+      // clang-format on
   }
+  throw InternalError(fmt::format("`{}` reached the SPIR-V writer", ir::info(op).text));
 }
 
 Word splat(Code& code, ir::TypeId scalar, uint32_t count, double value) {
@@ -142,13 +148,13 @@ Word arithmetic(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed>
       break;
     case ir::Op::BitReverse: return convert(code, {code.op(spv::OpBitReverse, type, {first}), type}, result);
     default:
-      if (type == ir::kF64 && (op == ir::Op::Round || (op >= ir::Op::Pow && op <= ir::Op::Atanh)))
+      if (type == ir::kF64 && (op == ir::Op::Round || ir::has(op, ir::kTranscendental)))
         return doubleFunction(code, op, first, ids[1]);
   }
   const spv::Op core = coreInstruction(op, type);
   const Word id = core != spv::OpNop ? code.op(core, code.types().value(result), words)
                                      : code.glsl(extendedInstruction(op, type), result, words);
-  if (precise && ir::isFloat(result) && (op <= ir::Op::Rem || op == ir::Op::Fma))
+  if (precise && ir::isFloat(result) && ir::has(op, ir::kRational))
     code.writer().decorate(id, spv::DecorationNoContraction);
   return id;
 }

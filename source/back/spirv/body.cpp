@@ -134,18 +134,15 @@ class BodyWriter {
   Word instruction(Value value) {
     const ir::Inst& inst = body_[value];
     const ir::Values operands = body_.operands(value);
-    if (ir::isArithmetic(inst.op)) {
-      const bool precise = inst.precise || context_.options.floatMode == FloatMode::Precise;
-      return arithmetic(code_, inst.op, inst.type, scalars(operands), precise);
-    }
-    if (ir::isWave(inst.op) || inst.op == Op::WaveElect || inst.op == Op::WaveBallot)
-      return wave(code_, inst.op, inst.type, scalars(operands));
-    if (ir::isAtomic(inst.op)) {
-      const Place& at = place(operands[0]);
-      return atomic(code_, memory_, inst.op, at, typeOf(operands[0]).element, scalars(operands.subspan(1)),
-                    context_.options.features);
-    }
+    const bool precise = inst.precise || context_.options.floatMode == FloatMode::Precise;
     switch (inst.op) {
+      // clang-format off
+      OMBRE_IR_CASES(ARITHMETIC) return arithmetic(code_, inst.op, inst.type, scalars(operands), precise);
+      OMBRE_IR_CASES(ATOMIC) return atomicOperation(value);
+      OMBRE_IR_CASES(WAVE)
+      // clang-format on
+      case Op::WaveElect:
+      case Op::WaveBallot: return wave(code_, inst.op, inst.type, scalars(operands));
       case Op::Construct: return construct(value);
       case Op::Extract: return extract(value);
       case Op::Length: return memory_.length(place(operands[0]));
@@ -165,23 +162,31 @@ class BodyWriter {
         if (context_.debugInfo != nullptr) context_.debugInfo->show(ir::Watched::unpack(inst.imm), shown);
         return shown.id;
       }
-      default: statement(value); return 0;
+      case Op::Store: store(value); return 0;
+      case Op::If: branch(value); return 0;
+      case Op::Loop: loop(value); return 0;
+      case Op::Barrier: barrier(code_, body_[operands[0]].imm); return 0;
+      case Op::Print: print(value); return 0;
+      // clang-format off
+      case Op::Var: case Op::Table: case Op::Access: case Op::Offset: case Op::Contents: case Op::View:  // Places.
+      case Op::AsBuffer: case Op::Copy: case Op::Scope: case Op::Exit: case Op::Return: case Op::Call:
+      OMBRE_IR_CASES(UNLISTED) OMBRE_IR_CASES(DERIVATIVE) OMBRE_IR_CASES(MARKER) break;
+        // clang-format on
     }
+    throw InternalError(fmt::format("`{}` reached the SPIR-V writer", ir::info(inst.op).text));
   }
 
-  void statement(Value value) {
+  Word atomicOperation(Value value) {
     const ir::Values operands = body_.operands(value);
-    switch (body_.op(value)) {
-      case Op::Store: {
-        const Word stored = id(operands[1]);
-        return memory_.store(place(operands[0]), stored, body_.type(operands[1]));
-      }
-      case Op::If: return branch(value);
-      case Op::Loop: return loop(value);
-      case Op::Barrier: return barrier(code_, body_[operands[0]].imm);
-      case Op::Print: return print(value);
-      default: throw InternalError(fmt::format("`{}` reached the SPIR-V writer", ir::info(body_.op(value)).text));
-    }
+    const Place& at = place(operands[0]);
+    return atomic(code_, memory_, body_.op(value), at, typeOf(operands[0]).element, scalars(operands.subspan(1)),
+                  context_.options.features);
+  }
+
+  void store(Value value) {
+    const ir::Values operands = body_.operands(value);
+    const Word stored = id(operands[1]);
+    memory_.store(place(operands[0]), stored, body_.type(operands[1]));
   }
 
   bool isLoneScalar(Value value) const { return typeOf(value).kind == ir::Kind::Vector && typeOf(value).count == 1; }

@@ -44,7 +44,7 @@ class Activity {
   /// Whether it would be active without the Watches that always are.
   bool dependsOnInput(ir::Value value) const;
   /// Whether this is one of the derivative's own markers, and not of one further out.
-  bool isOwn(ir::Value marker) const { return body_[marker].imm == derivative_.level; }
+  bool isOwn(ir::Value marker) const { return ir::Marker::unpack(body_[marker].imm).level == derivative_.level; }
   /// The active groupshared Globals.
   ir::Values shared() const { return shared_; }
   /// Visits the values whose derivatives flow straight into this one's.

@@ -77,7 +77,7 @@ class Linearizer : public ir::Rewriter {
   void rewrite(Value value) override {
     const Op op = old.op(value);
     if (op == Op::If || op == Op::Loop) return linearizeRegion(value);
-    if (op >= Op::DiffIn && activity_.isOwn(value)) return linearizeMarker(value);
+    if (ir::isMarker(op) && activity_.isOwn(value)) return linearizeMarker(value);
     copy(value);
     if (activity_.isActive(value) || op == Op::Watch) b.origin = frames_.derived(b.origin);
     if (isWatchedValue(old, value))

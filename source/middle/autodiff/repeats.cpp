@@ -69,7 +69,9 @@ class RuleCheck {
     if (var && nesting_.contains(rule_, var)) return of(1);
     if ((var && !markersOf(var).empty()) || (op == Op::AtomicAdd && ir::isFloat(body_.type(value))))
       return (of(1) & kFixedTerm) == 0 ? std::optional<uint8_t>(kFixedTerm) : std::nullopt;
-    if (op >= Op::DiffIn || (ir::effectsOf(activity_.module(), body_, value) & ir::kWrites) != 0) return std::nullopt;
+    if (ir::isMarker(op) || isDerivative(body_, value) ||
+        (ir::effectsOf(activity_.module(), body_, value) & ir::kWrites) != 0)
+      return std::nullopt;
     if (op == Op::Var) return 0;
     return op == Op::Access ? uint8_t{kFixedTerm} : termsOfResult(body_, value, terms_);
   }

@@ -26,7 +26,7 @@ class Rerun : public ir::Rewriter {
     if (old.op(owner_) == Op::BackwardRule) b.origin = r_.frames.derived(b.origin);
     if (op == Op::Watch && !isFirst_) return bind(value, map(old.operand(value, 0)));
     if (op == Op::If || op == Op::Loop) return region(value);
-    if (op >= Op::DiffIn && r_.activity.isOwn(value)) return marker(value);
+    if (ir::isMarker(op) && r_.activity.isOwn(value)) return marker(value);
     if (recall(value)) return;
     if (!isFirst_ && isRepeated(value)) return repeat(value);
     const bool isEffect =

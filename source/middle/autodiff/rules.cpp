@@ -123,7 +123,7 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
 
 bool hasPartial(Op op, size_t operand) {
   if (op == Op::Select) return operand != 0;
-  if (op == Op::Bitcast || (op >= Op::Floor && op <= Op::Round)) return false;
+  if (op == Op::Bitcast || ir::has(op, ir::kRounds)) return false;
   return ir::isArithmetic(op) || (ir::isWave(op) && operand == 0);
 }
 

@@ -223,6 +223,10 @@ std::vector<Item> Flattener::operandsOf(Value value) {
 
 Item Flattener::componentwise(Value value) {
   const ir::Inst& inst = active_->body[value];
+  if (const ir::Kind kind = types_[inst.type].kind; kind == ir::Kind::Struct || kind == ir::Kind::Array) {
+    const std::vector<Item> choice = operandsOf(value);
+    return items_.select(items_.pack(choice[0]), choice[1], choice[2]);
+  }
   std::array<std::span<Leaf>, 3> leaves;
   for (uint32_t k = 0; k < inst.operandCount; ++k) leaves[k] = items_.leavesOf(itemOf(active_->body.operand(value, k)));
   const std::vector<LeafType>& types = items_.shapeOf(inst.type).leaves;
@@ -295,9 +299,6 @@ Item Flattener::evaluate(Value value) {
     case Op::Load: return items_.load(operand(0));
     case Op::Store: assign(value); return {};
     case Op::Watch: return watchPrinted(value);
-    case Op::Select:
-      if (types_[inst.type].kind != ir::Kind::Struct && types_[inst.type].kind != ir::Kind::Array) break;
-      return items_.select(items_.pack(operand(0)), operand(1), operand(2));
     case Op::Call: return call(callee, operandsOf(value));
     case Op::CallForward: return forwardDerivative(substituted(callee), inst.type, operandsOf(value));
     case Op::CallBackward:
@@ -311,9 +312,17 @@ Item Flattener::evaluate(Value value) {
     case Op::DiffStore:
       context_.levels == 0 ? items_.store(operand(0), operand(1)) : diffStore(operand(0), operand(1));
       return {};
-    default: break;
+      // clang-format off
+    OMBRE_IR_CASES(ARITHMETIC) OMBRE_IR_CASES(WAVE) return componentwise(value);
+    case Op::Offset: case Op::View: case Op::Length: case Op::Stride: case Op::WaveElect: case Op::WaveBallot:
+    case Op::Barrier: case Op::Print: case Op::Asm:
+    OMBRE_IR_CASES(ATOMIC) OMBRE_IR_CASES(THREAD_ID) return opaque(value);
+    case Op::If: case Op::Loop: case Op::Scope: case Op::Exit: case Op::Return: case Op::Table: case Op::Copy:
+    case Op::Forward: case Op::Reverse: case Op::BackwardRule: case Op::TangentOf: case Op::WithTangent:
+    OMBRE_IR_CASES(UNLISTED) break;
+      // clang-format on
   }
-  return ir::isArithmetic(inst.op) || ir::isWave(inst.op) ? componentwise(value) : opaque(value);
+  throw InternalError(fmt::format("`{}` is no value of source form", ir::info(inst.op).text), inst.origin.loc);
 }
 
 }  // namespace ombre::flatten

@@ -23,7 +23,10 @@ void step(ir::FlowBuilder& b, ir::TypeId whole, Value index, ir::Site& site, std
 }
 
 /// Whether its slope can be zero though none of its operands is.
-bool mayBeFlat(Op op) { return op >= Op::Min && op <= Op::Atanh && op != Op::Fma; }
+bool mayBeFlat(Op op) {
+  return op == Op::Abs || op == Op::Sqrt || op == Op::Rsqrt ||
+         ir::has(op, ir::kExtreme | ir::kRounds | ir::kTranscendental);
+}
 
 }  // namespace
 

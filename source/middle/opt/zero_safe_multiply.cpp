@@ -60,7 +60,7 @@ class ScaleExpander : public ir::Rewriter {
       const Op op = old.op(value);
       const auto isScaled = [&](Value operand) { return scaled_[operand] != 0; };
       if (!needsTest(old, value) && std::ranges::none_of(old.operands(value), isScaled)) return 0;
-      const bool isLinear = (op >= Op::Neg && op <= Op::Div) || op == Op::Scale || op == Op::Fma || op == Op::Select;
+      const bool isLinear = ir::has(op, ir::kRational) || op == Op::Select;
       return isLinear || (op == Op::Convert && ir::isFloat(old.type(value))) ? std::optional<uint8_t>(1) : std::nullopt;
     });
   }

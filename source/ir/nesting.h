@@ -26,6 +26,20 @@ bool anyInst(const Body& body, BlockId block, const Test& test) {
   return false;
 }
 
+/// These two do the same for the blocks of an instruction, if it has any.
+template <class Visit>
+void forEachWithin(const Body& body, Value region, const Visit& visit) {
+  for (const BlockId block : body[region].blocks)
+    if (block) forEachInst(body, block, visit);
+}
+
+template <class Test>
+bool anyWithin(const Body& body, Value region, const Test& test) {
+  for (const BlockId block : body[region].blocks)
+    if (block && anyInst(body, block, test)) return true;
+  return false;
+}
+
 /// Where each value and block stands. Positions count through the function as it is written.
 class Nesting {
  public:

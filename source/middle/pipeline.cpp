@@ -13,7 +13,7 @@
 namespace ombre::middle {
 namespace {
 
-/// Each round of unrolling makes indices constant, and each promotion may make bounds so.
+/// Each round of unrolling makes indices constant, and each scalar replacement may make bounds so.
 constexpr int kMostRounds = 4;
 
 /// A smaller group has nothing to gain from its lanes working together.
@@ -32,26 +32,29 @@ class Pipeline {
                                         options_.reportTape};
 
     take("flatten", flatten::flatten(module_, entry.function, options_.watching));
-    take("elide copies", opt::elideCopies(module_, body_));
+    take("copy elision", opt::elideCopies(module_, body_));
     settle();
     while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
-    take("select elements", opt::replaceScalars(module_, body_, opt::Indices::Any));
-    take("select pushed elements", opt::selectPushedElements(module_, body_));
-    take("fuse twins", opt::fuseLoops(module_, body_));
-    take("expand scales", opt::expandZeroSafeMultiplies(module_, body_));
-    if (target.subgroups) take("keep lanes in step", opt::keepLanesInStep(module_, body_));
-    take("merge atomics", opt::mergeAtomics(module_, body_, target));
+    take("scalar replacement by selects", opt::replaceScalars(module_, body_, opt::Indices::Any));
+    take("push constant selection", opt::selectPushedElements(module_, body_));
+    take("loop fusion", opt::fuseLoops(module_, body_));
+    take("zero-safe multiplication", opt::expandZeroSafeMultiplies(module_, body_));
+    if (target.subgroups) take("lockstep", opt::keepLanesInStep(module_, body_));
+    take("atomic merging", opt::mergeAtomics(module_, body_, target));
     if (target.subgroups && (!isFixed || threads >= target.gpuLanes))
-      take("write rows together", opt::coalesceStores(module_, body_, target));
+      take("store coalescing", opt::coalesceStores(module_, body_, target));
     checkDepth(body_.entry, 0);
     return std::move(body_);
   }
 
  private:
   void settle() {
-    const auto promote = [&] { return take("promote", opt::replaceScalars(module_, body_, opt::Indices::Constant)); };
-    promote();
-    for (int round = 0; round < kMostRounds && take("unroll", opt::unrollLoops(module_, body_)); ++round) promote();
+    const auto replaceScalars = [&] {
+      return take("scalar replacement", opt::replaceScalars(module_, body_, opt::Indices::Constant));
+    };
+    replaceScalars();
+    for (int round = 0; round < kMostRounds && take("loop unrolling", opt::unrollLoops(module_, body_)); ++round)
+      replaceScalars();
   }
 
   void checkDepth(ir::BlockId block, uint32_t depth) const {

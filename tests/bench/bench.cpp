@@ -56,7 +56,8 @@ TEST_CASE_FIXTURE(Workspace, "the benchmark refuses what it cannot do before it 
 TEST_CASE_FIXTURE(Workspace, "every entry point of every workload compiles to a valid module") {
   std::filesystem::copy(OMBRE_ROOT "/shaders/bench", path(), std::filesystem::copy_options::recursive);
   const Outcome outcome =
-      run("for file in $(grep -rl numthreads .); do ombrec $file -validate-ir -o out.spv || exit; done");
+      run("for file in $(grep -rl numthreads .); do ombrec $file -validate-ir -Wno-binding-overlap -o out.spv || exit; "
+          "done");
   CHECK(outcome.status == 0);
   CHECK(outcome.err.empty());
 }

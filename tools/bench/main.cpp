@@ -20,6 +20,7 @@ struct Request {
 
 std::vector<Section> chosenSections(const Request& request) {
   std::vector<Section> sections{workloadSection("workloads", ""),
+                                workloadSection("by_hand", "by_hand"),
                                 workloadSection("further", "further"),
                                 workloadSection("held_out", "held_out"),
                                 beyondSection(),
@@ -98,7 +99,7 @@ int main(int argc, char** argv) {
   app.add_option("--chart", request.chart, "Draw the speed-ups")->type_name("FILE.svg");
   app.add_option("--page", request.page, "Replace the tables of a Markdown page")->check(CLI::ExistingFile);
   app.footer(
-      "Sections: workloads, further and held_out, which need --peer; beyond, commands and scaling; and "
+      "Sections: workloads, by_hand, further and held_out, which need --peer; beyond, commands and scaling; and "
       "interfaces, which needs --python.");
   CLI11_PARSE(app, argc, argv);
   try {

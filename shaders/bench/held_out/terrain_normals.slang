@@ -1,4 +1,4 @@
-// Plain code, with no derivative in it: warped fractal noise, and its slopes by central differences.
+// Procedural terrain: warped fractal noise behind an interface, and its slopes for shading.
 //! groups 512
 //! buffer lattice uniform 4096 -1 1
 //! buffer slopes zeros 65536
@@ -12,6 +12,7 @@ static const float2x2 kTurn = float2x2(1.6, 1.2, -1.2, 1.6);
 
 interface IField
 {
+    [Differentiable]
     float at(float2 p);
 }
 
@@ -19,6 +20,7 @@ struct ValueNoise : IField
 {
     static float corner(int2 cell) { return lattice[(cell.y & 63) * 64 + (cell.x & 63)]; }
 
+    [Differentiable]
     float at(float2 p)
     {
         int2 cell = int2(floor(p));
@@ -33,10 +35,12 @@ struct Fractal<Base : IField, let Octaves : int> : IField
 {
     Base base;
 
+    [Differentiable]
     float at(float2 p)
     {
         float sum = 0;
         float amplitude = 0.5;
+        [MaxIters(6)]
         for (int octave = 0; octave < Octaves; octave++)
         {
             sum += amplitude * base.at(p);
@@ -47,6 +51,7 @@ struct Fractal<Base : IField, let Octaves : int> : IField
     }
 }
 
+[Differentiable]
 float height(float2 p)
 {
     Fractal<ValueNoise, 2> warp = {};
@@ -63,7 +68,7 @@ void primal(uint3 id: SV_DispatchThreadID) { heights[id.x] = height(placeAt(id.x
 [shader("compute")] [numthreads(64, 1, 1)]
 void gradient(uint3 id: SV_DispatchThreadID)
 {
-    const float2 step = float2(1.0 / 64, 0);
-    float2 p = placeAt(id.x);
-    slopes[id.x] = float2(height(p + step) - height(p - step), height(p + step.yx) - height(p - step.yx)) / (2 * step.x);
+    var p = diffPair(placeAt(id.x));
+    bwd_diff(height)(p, 1.0);
+    slopes[id.x] = p.d;
 }

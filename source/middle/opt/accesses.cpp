@@ -16,12 +16,13 @@ size_t countBelow(const std::vector<uint32_t>& positions, uint32_t position) {
 using ir::Op;
 using ir::Value;
 
-Accesses::Accesses(const ir::Module& module, const ir::Body& body, const ir::Nesting& nesting)
+Accesses::Accesses(const ir::Module& module, const ir::Body& body, const ir::Nesting& nesting,
+                   Callback<bool(Value)> isLeftOut)
     : types_(module.types), body_(body) {
   ir::forEachInst(body, body.entry, [&](Value value) {
     const Op op = body.op(value);
     const uint32_t position = nesting.position(value);
-    if ((ir::effectsOf(module, body, value) & (ir::kReads | ir::kWrites)) == 0) return;
+    if ((ir::effectsOf(module, body, value) & (ir::kReads | ir::kWrites)) == 0 || isLeftOut(value)) return;
     if (op != Op::Load && op != Op::Store && !ir::isAtomic(op)) return fences_.push_back(position);
     const Value address = body.operand(value, 0);
     (op == Op::Load ? loads_ : writes_)[ir::memoryOf(types_, body, address)].push_back(position);
@@ -47,5 +48,9 @@ size_t Accesses::writesBefore(Value address, uint32_t position) const {
 }
 
 size_t Accesses::loadsBefore(Value address, uint32_t position) const { return countBefore(loads_, address, position); }
+
+size_t Accesses::usesBefore(Value address, uint32_t position) const {
+  return countBefore(loads_, address, position) + countBefore(writes_, address, position);
+}
 
 }  // namespace ombre::opt

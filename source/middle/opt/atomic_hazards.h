@@ -1,9 +1,8 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
-#include "ir/nesting.h"
+#include "middle/opt/accesses.h"
 
 namespace ombre::opt {
 
@@ -11,19 +10,18 @@ namespace ombre::opt {
 /// access, so it must then do the adding itself.
 class AtomicHazards {
  public:
-  AtomicHazards(const ir::Types& types, const ir::Body& body, const ir::Nesting& nesting)
-      : types_(types), body_(body), nesting_(nesting) {}
+  /// Adds are no hazard to each other.
+  AtomicHazards(const ir::Module& module, const ir::Body& body, const ir::Nesting& nesting,
+                Callback<bool(ir::Value)> isAdd);
 
-  /// Takes, in order, each instruction but the adds.
-  void note(ir::Value value);
-  /// Whether one of those may reach this add's memory after it, with no barrier between them.
+  /// Whether another access may reach this add's memory after it, with no barrier between them.
   bool follow(ir::Value add) const;
 
  private:
   const ir::Types& types_;
   const ir::Body& body_;
   const ir::Nesting& nesting_;
-  std::unordered_map<uint64_t, std::vector<uint32_t>> positions_;  // By memoryOf.
+  Accesses others_;
   std::vector<ir::Value> barriers_;
 };
 

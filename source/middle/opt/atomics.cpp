@@ -1,6 +1,11 @@
-// Atomic adds commute, so one whose result is unused may wait until something else could see its memory. Waiting lets
-// it meet others: at its own address, which sums them, and at its neighbours, which lanes can share out. It also
-// leaves branches, as an add of zero, so that the whole subgroup is there when it happens.
+// Atomic merging. Float adds commute, so one whose result is unused may wait until something else could see its memory.
+// Waiting lets it meet others: at its own address, which sums them, and at its neighbours, which lanes can share out.
+// It leaves loops, and also branches, as an add of zero, so that the whole subgroup is there when it happens.
+//
+//   loop (%i) { if %c { atomic_add %p, %x } }   ->   %s = loop (%i, %t) { select %c, %t + %x, %t }
+//                                                    atomic_add %p, %s summed across lanes
+//
+// It needs all derivatives to have been taken. lane_sums.h does the adding.
 
 #include <algorithm>
 #include <unordered_map>
@@ -42,9 +47,7 @@ class AtomicMerger : public ir::Rewriter {
 
   ir::Body run() {
     variations_ = ir::guessVariations(old);
-    ir::forEachInst(old, old.entry, [&](Value value) {
-      if (!canWait(value)) hazards_.note(value);
-    });
+    hazards_.emplace(b.module(), old, nesting_, [&](Value value) { return canWait(value); });
     rewriteAndFlush(old.entry);
     return std::move(mapping_.made);
   }
@@ -82,9 +85,7 @@ class AtomicMerger : public ir::Rewriter {
       return other == ir::Space::Device || space == ir::Space::Device ||
              ir::memoryOf(types, old, old.operand(each, 0)) == memory;
     };
-    return test(value) || std::ranges::any_of(old[value].blocks, [&](ir::BlockId block) {
-             return block && ir::anyInst(old, block, test);
-           });
+    return test(value) || ir::anyWithin(old, value, test);
   }
   bool observes(Value value, const Waiting& add) const {
     return observes(value, add.memory, types[b.type(add.term.path.root)].space);
@@ -119,7 +120,7 @@ class AtomicMerger : public ir::Rewriter {
             variations_[address],
             ir::memoryOf(types, old, address),
             old[add].origin,
-            hazards_.follow(add)};
+            hazards_->follow(add)};
   }
 
   void wait(const Waiting& add) {
@@ -201,8 +202,7 @@ class AtomicMerger : public ir::Rewriter {
       same->waiting.isRevisited = same->waiting.isRevisited || waiting.isRevisited;
       sums_[add] = same->sum;
     };
-    for (const ir::BlockId block : old[region].blocks)
-      if (block) ir::forEachInst(old, block, consider);
+    ir::forEachWithin(old, region, consider);
     return leaving;
   }
 
@@ -226,7 +226,7 @@ class AtomicMerger : public ir::Rewriter {
   }
 
   ir::Nesting nesting_;
-  AtomicHazards hazards_{types, old, nesting_};
+  std::optional<AtomicHazards> hazards_;
   const Target& target_;
   Table<Value, bool> used_;
   Table<Value, Variation> variations_;

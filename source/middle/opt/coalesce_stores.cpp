@@ -1,3 +1,11 @@
+// Store coalescing. A GPU makes a transaction of each scalar that a lane writes far from the other lanes' scalars. So
+// neighbouring lanes transpose the rows that they write, and write each row together.
+//
+//   store @out[8 * %t + k], %v[k]   ->   store @out[8 * (%t - %t % 8 + k) + %t % 8], lane k's %v[%t % 8]
+//
+// It needs a buffer that the thread writes in one block and does not read afterwards. Subgroups that are narrow, or not
+// whole, store as before.
+
 #include <unordered_map>
 
 #include "ir/effects.h"
@@ -17,9 +25,9 @@ using ir::Value;
 constexpr size_t kShortestRow = 6;
 constexpr size_t kLongestRow = 128;
 
-class RowWriter : public ir::Rewriter {
+class StoreCoalescer : public ir::Rewriter {
  public:
-  RowWriter(Mapping& mapping, const Target& target) : Rewriter(mapping), target_(target), nesting_(old) {
+  StoreCoalescer(Mapping& mapping, const Target& target) : Rewriter(mapping), target_(target), nesting_(old) {
     uint32_t lastFence = 0;
     ir::forEachInst(old, old.entry, [&](Value value) {
       const Op op = old.op(value);
@@ -113,8 +121,8 @@ class RowWriter : public ir::Rewriter {
 
 std::optional<ir::Body> coalesceStores(ir::Module& module, const ir::Body& body, const Target& target) {
   ir::Rewriter::Mapping mapping(module, body);
-  RowWriter writer(mapping, target);
-  return writer.hasWork() ? std::optional(writer.run()) : std::nullopt;
+  StoreCoalescer coalescer(mapping, target);
+  return coalescer.hasWork() ? std::optional(coalescer.run()) : std::nullopt;
 }
 
 }  // namespace ombre::opt

@@ -1,3 +1,10 @@
+// Copy elision. Arrays are values in Slang, so assignments and calls copy them. Two arrays share one Var where the copy
+// is a snapshot that its source does not leave while it is read, or where the source exists only to fill it.
+//
+//   %a = var; %b = var; copy %b, %a; load %b[i]   ->   %a = var; load %a[i]
+//
+// It needs flat form as `flatten` makes it, and leaves no Copy: those that are needed become loops.
+
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>

@@ -1,3 +1,11 @@
+// Dead code elimination, by marking what the effects need and sweeping the rest (Cytron et al., "Efficiently computing
+// static single assignment form and the control dependence graph", 1991). So a value that only feeds itself round a
+// loop goes, and so do the stores to a Var that nothing loads.
+//
+//   %n, %s = loop 0, 0.0 (%i, %t) { ... }; store %p, %n   ->   %n = loop 0 (%i) { ... }; store %p, %n
+//
+// It takes any flat body, edits it in place, and runs after every other pass.
+
 #include "ir/dependence.h"
 #include "middle/opt/passes.h"
 

@@ -64,9 +64,12 @@ class CandidateFinder {
   Twins gather(Value first, const std::vector<Value>& alike) {
     Twins twins{{first}};
     size_t results = body_.resultCount(first);
+    std::optional<std::unordered_set<uint32_t>> done;
     for (auto other = alike.rbegin(); other != alike.rend() && other - alike.rbegin() < kMostCandidates; ++other) {
       if (twins.regions.size() > 1 && results + body_.resultCount(*other) > kMostJointResults) break;
-      if (placed_[*other] || !repeats(*other, first)) continue;
+      if (placed_[*other] || body_[*other].origin.loc != body_[first].origin.loc) continue;
+      if (!done) done = workOf(first);
+      if (!repeats(*other, *done)) continue;
       const size_t before = twins.prelude.size();
       if (canJoin(*other, twins)) {
         twins.regions.push_back(*other);
@@ -92,19 +95,16 @@ class CandidateFinder {
     found_.byFirst[first] = std::move(twins);
   }
 
-  template <class Visit>
-  void forEachWithin(Value region, const Visit& visit) const {
-    for (const ir::BlockId block : body_[region].blocks)
-      if (block) ir::forEachInst(body_, block, visit);
+  std::unordered_set<uint32_t> workOf(Value region) const {
+    std::unordered_set<uint32_t> numbers;
+    ir::forEachWithin(body_, region, [&](Value value) { numbers.insert(found_.numbers[value]); });
+    return numbers;
   }
 
-  /// Whether a good part of one region's work is done by another too.
-  bool repeats(Value region, Value first) const {
-    if (body_[region].origin.loc != body_[first].origin.loc) return false;
-    std::unordered_set<uint32_t> done;
-    forEachWithin(first, [&](Value value) { done.insert(found_.numbers[value]); });
+  /// Whether a good part of a region's work is done already.
+  bool repeats(Value region, const std::unordered_set<uint32_t>& done) const {
     uint32_t cost = 0, shared = 0;
-    forEachWithin(region, [&](Value value) {
+    ir::forEachWithin(body_, region, [&](Value value) {
       cost += ir::costOf(body_.op(value));
       shared += done.contains(found_.numbers[value]) ? ir::costOf(body_.op(value)) : 0;
     });
@@ -136,7 +136,7 @@ class CandidateFinder {
     };
     if (body_.op(region) == Op::Loop) need(body_.operands(region));
     needYields(region);
-    forEachWithin(region, [&](Value value) {
+    ir::forEachWithin(body_, region, [&](Value value) {
       can = can && commutes(value, twins.regions[0], region);
       need(body_.operands(value));
       needYields(value);

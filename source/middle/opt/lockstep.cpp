@@ -1,5 +1,10 @@
-// When lanes leave a loop at different times, drivers treat its counter as differing among them, and gather what one
-// load would fetch. Lanes that have left also cannot help to sum atomics. So they stay, idle, until a vote ends it.
+// Lockstep: the lanes of a subgroup stay in a loop, idle, until a vote ends it. When they leave at different times,
+// drivers treat its counter as differing among them, and gather what one load would fetch. Lanes that have left also
+// cannot help to sum atomics.
+//
+//   loop (%i) { body } while %c   ->   loop (%i, %on) { if %on { body; %on = %c } } while wave_any %on
+//
+// It leaves alone a loop whose own subgroup operations could tell. No result depends on which lanes vote together.
 
 #include "ir/effects.h"
 #include "ir/nesting.h"

@@ -1,3 +1,12 @@
+// Loop fusion, and the same for branches. Regions that take the same course and repeat each other's work run as one,
+// and value numbering then computes what they share once. A call and the forward sweep of its derivative are such
+// twins, and so are the columns of a Jacobian.
+//
+//   loop (%i, %x) { %w = sin %i; %x * %w }        loop (%i, %x, %y) {
+//   loop (%j, %y) { %v = sin %j; %y * %v }   ->     %w = sin %i; %x * %w; %y * %w }
+//
+// It needs all derivatives to have been taken. fusion_candidates.h decides what may be fused.
+
 #include "ir/rewriter.h"
 #include "middle/opt/fusion_candidates.h"
 #include "middle/opt/passes.h"

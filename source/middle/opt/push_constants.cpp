@@ -1,3 +1,10 @@
+// Push constant selection. Vulkan wants all threads to index an array of push constants alike. Where they may not, each
+// reads every element and selects.
+//
+//   load @push[%t]   ->   select (%t == 1), load @push[1], load @push[0]
+//
+// It needs loops to have been unrolled, and leaves only uniform indices into push constants.
+
 #include "ir/effects.h"
 #include "ir/nesting.h"
 #include "ir/rewriter.h"

@@ -1,3 +1,11 @@
+// Scalar replacement: a Var becomes an SSA value for each of its elements, or a Table if it only holds constants.
+//
+//   %a = var; store %a[0], %x; load %a[0]   ->   %x
+//   %a = var; ...; load %a[%i]              ->   select (%i == 1), %a1, %a0
+//
+// The second form waits until derivatives have been taken, and is used where the selects cost less than memory. A Var
+// stays if anything but its own Loads and Stores relies on its address.
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -19,9 +27,9 @@ constexpr double kSelectCost = 1;
 constexpr uint32_t kLargestSelectedArray = 64;
 constexpr uint32_t kLargestTableOfSelects = 4;
 
-class Promoter : public ir::Rewriter {
+class ScalarReplacer : public ir::Rewriter {
  public:
-  Promoter(Mapping& mapping, Indices indices) : Rewriter(mapping), nesting_(old), vars_(old.insts.size()) {
+  ScalarReplacer(Mapping& mapping, Indices indices) : Rewriter(mapping), nesting_(old), vars_(old.insts.size()) {
     survey(old.entry, 1);
     for (Usage& usage : usages_) {
       usage.fate = fateOf(usage, indices);
@@ -150,8 +158,8 @@ class Promoter : public ir::Rewriter {
 
 std::optional<ir::Body> replaceScalars(ir::Module& module, const ir::Body& body, Indices indices) {
   ir::Rewriter::Mapping mapping(module, body);
-  Promoter promoter(mapping, indices);
-  return promoter.hasWork() ? std::optional(promoter.run()) : std::nullopt;
+  ScalarReplacer replacer(mapping, indices);
+  return replacer.hasWork() ? std::optional(replacer.run()) : std::nullopt;
 }
 
 }  // namespace ombre::opt

@@ -1,3 +1,10 @@
+// Complete loop unrolling, of loops with a known most number of iterations: those that ask for it, the tiny ones, those
+// that index small arrays, and those over the columns of a Jacobian. The driver's compile time limits each kind.
+//
+//   loop (%i, %s) { %s + load %a[%i] } while %i < 1   ->   %s + load %a[0] + load %a[1]
+//
+// It leaves constant indices for scalar replacement, which may in turn make more bounds constant.
+
 #include <set>
 #include <unordered_map>
 

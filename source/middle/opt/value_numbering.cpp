@@ -5,8 +5,9 @@
 
 #include "ir/effects.h"
 
-// Loop parameters that start alike are first taken to stay so. Each round tells apart those whose next values differed
-// in the round before, until none do.
+// Optimistic global value numbering (Simpson, "Value-driven redundancy elimination", 1996). Loop parameters that start
+// alike are first taken to stay so. Each round tells apart those whose next values differed in the round before, until
+// none do.
 
 namespace ombre::opt {
 namespace {

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "base/diagnostics.h"
+#include "ir/builder.h"
 #include "ir/text.h"
 
 namespace ombre::ir {
@@ -33,6 +34,14 @@ TEST_CASE("the verifier checks operands and types") {
   CHECK(complaint("store %v, %x") == "found f32 where f32x2 belongs");
   CHECK(complaint("call @f %x") == "the count of arguments is wrong");
   CHECK(complaint("%0: f32x2 = construct %x") == "the parts are miscounted");
+}
+
+TEST_CASE("the verifier rejects a use of poison") {
+  Module module;
+  Body body;
+  Builder b(module, body);
+  b.append(Op::Neg, kF32, {b.poison(kF32)});
+  CHECK_THROWS_WITH(verify(module, body, Form::Flat), doctest::Contains("a value that was judged unneeded is used"));
 }
 
 TEST_CASE("the verifier checks yields") {

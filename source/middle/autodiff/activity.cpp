@@ -28,16 +28,17 @@ struct Flow {
 
 }  // namespace
 
-Activity::Activity(const ir::Module& module, const ir::Body& body)
-    : module_(module),
-      body_(body),
-      dependence_(module, body),
-      variations_(ir::guessVariations(body)),
-      inputs_(body.insts.size()),
-      read_(body.insts.size()),
-      outflows_(body.insts.size(), kNotUseful) {
+BodyFacts::BodyFacts(const ir::Module& module, const ir::Body& body, uint32_t groupThreads)
+    : module(module),
+      body(body),
+      groupThreads(groupThreads),
+      dependence(module, body),
+      variations(ir::guessVariations(body)),
+      isLoaded(body.insts.size()),
+      inputs(body.insts.size()),
+      outflows(body.insts.size(), kNotUseful) {
   ir::forEachInst(body, body.entry, [&](Value value) {
-    if (body.op(value) == Op::Load) read_[ir::rootOf(body, body.operand(value, 0))] = true;
+    if (body.op(value) == Op::Load) isLoaded[ir::rootOf(body, body.operand(value, 0))] = true;
   });
 }
 
@@ -51,11 +52,11 @@ bool Activity::isSource(Value value) const {
   const Value second = body_.operand(value, 1);
   if (op == Op::WithTangent) return !derivative_.isReverse && !body_.isZero(second);
   const Value var = ir::varOf(body_, second);
-  return !var || read_[var];
+  return !var || facts_.isLoaded[var];
 }
 
 void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
-  const ir::Nesting& nesting = dependence_.nesting();
+  const ir::Nesting& nesting = this->nesting();
   const Op op = body_.op(value);
   const auto visitStored = [&](ir::Values writes) {
     for (const Value write : writes)
@@ -66,7 +67,7 @@ void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
     return;
   }
   if (!nesting.contains(derivative_.block, value)) return;
-  if (op == Op::Var) return visitStored(dependence_.writesTo(value));
+  if (op == Op::Var) return visitStored(dependence().writesTo(value));
   if (!ir::isFloat(module_.types.scalarOf(body_.type(value)))) return;
   const ir::Values operands = body_.operands(value);
   switch (op) {
@@ -94,79 +95,87 @@ void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
     if (isOpaque || hasPartial(op, i)) visit(operands[i]);
 }
 
-void Activity::analyse(Value inst) {
-  for (const Value value : useful_) {
-    inputs_[value] = 0;
-    outflows_[value] = kNotUseful;
-  }
-  useful_.clear();
-  sharedWrites_.clear();
-  derivative_ = {inst, body_[inst].blocks[0], ir::DerivativeOf::unpack(body_[inst].imm).level,
-                 body_.op(inst) == Op::Reverse};
-
-  const auto use = [&](Value value) {
-    if (outflows_[value] != kNotUseful) return;
-    outflows_[value] = kNoFlow;
-    useful_.push_back(value);
-  };
+/// Also notes the writes to groupshared memory.
+std::vector<Value> Activity::findOutputs() {
+  std::vector<Value> outputs;
   ir::forEachInst(body_, derivative_.block, [&](Value value) {
     const Op op = body_.op(value);
     if ((op == Op::DiffOut || (op == Op::TangentOf && !derivative_.isReverse)) && isOwn(value))
-      use(body_.operand(value, 0));
-    if (isWatchedValue(body_, value) && !dependence_.nesting().isDeferred(value, derivative_.block) &&
+      outputs.push_back(body_.operand(value, 0));
+    if (isWatchedValue(body_, value) && !nesting().isDeferred(value, derivative_.block) &&
         (!derivative_.isReverse || isSource(value)))
-      use(value);
+      outputs.push_back(value);
     const bool writes = op == Op::Store || (ir::isAtomic(op) && op != Op::AtomicLoad);
     if (writes && ir::spaceOf(module_.types, body_, body_.operand(value, 0)) == ir::Space::Shared &&
-        !dependence_.nesting().isDeferred(value, derivative_.block))
+        !nesting().isDeferred(value, derivative_.block))
       sharedWrites_[ir::rootOf(body_, body_.operand(value, 0))].push_back(value);
   });
+  return outputs;
+}
+
+Activity::Activity(BodyFacts& facts, Value inst)
+    : facts_(facts),
+      module_(facts.module),
+      body_(facts.body),
+      derivative_{inst, body_[inst].blocks[0], ir::DerivativeOf::unpack(body_[inst].imm).level,
+                  body_.op(inst) == Op::Reverse} {
+  std::vector<Value> useful;
+  const auto use = [&](Value value) {
+    if (facts.outflows[value] != kNotUseful) return;
+    facts.outflows[value] = kNoFlow;
+    useful.push_back(value);
+  };
+  for (const Value output : findOutputs()) use(output);
 
   // Back from the outputs, then forward from the inputs along the flows that were found.
   std::vector<Flow> flows;
   std::vector<Value> pending;
-  for (size_t i = 0; i < useful_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
-    const Value value = useful_[i];
-    if (dependence_.nesting().contains(derivative_.block, value) && isSource(value)) pending.push_back(value);
+  for (size_t i = 0; i < useful.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+    const Value value = useful[i];
+    if (nesting().contains(derivative_.block, value) && isSource(value)) pending.push_back(value);
     forEachInflow(value, [&](Value from) {
       use(from);
-      flows.push_back({value, std::exchange(outflows_[from], static_cast<uint32_t>(flows.size()))});
+      flows.push_back({value, std::exchange(facts.outflows[from], static_cast<uint32_t>(flows.size()))});
     });
   }
   numberInputs(pending);
   while (!pending.empty()) {
     const Value from = pending.back();
     pending.pop_back();
-    for (uint32_t at = outflows_[from]; at != kNoFlow; at = flows[at].next) {
-      Inputs& reached = inputs_[flows[at].to];
-      if ((inputs_[from] & ~reached) != 0) pending.push_back(flows[at].to);
-      reached |= inputs_[from];
+    for (uint32_t at = facts.outflows[from]; at != kNoFlow; at = flows[at].next) {
+      Inputs& reached = facts.inputs[flows[at].to];
+      if ((facts.inputs[from] & ~reached) != 0) pending.push_back(flows[at].to);
+      reached |= facts.inputs[from];
     }
   }
-  shared_.clear();
-  for (const Value value : useful_)
-    if (body_.op(value) == Op::Global && isActive(value)) shared_.push_back(value);
-  refuseLostDerivatives();
+
+  for (const Value value : useful) {
+    facts.outflows[value] = kNotUseful;
+    if (body_.op(value) != Op::Global || facts.inputs[value] == 0) continue;
+    shared_.push_back(value);
+    sharedInputs_[value] = std::exchange(facts.inputs[value], 0);
+  }
+  refuseOpaqueFlows(useful);
 }
 
 void Activity::numberInputs(ir::Values sources) {
   const bool separate =
       derivative_.isReverse && sources.size() <= 8 * sizeof(Inputs) && std::ranges::all_of(sources, [&](Value source) {
-        return body_.op(source) == Op::DiffIn && dependence_.nesting().blockOf(source) == derivative_.block &&
+        return body_.op(source) == Op::DiffIn && nesting().blockOf(source) == derivative_.block &&
                ir::varOf(body_, body_.operand(source, 1));
       });
-  for (size_t i = 0; i < sources.size(); ++i) inputs_[sources[i]] = separate ? 1U << i : kAnyInput;
+  for (size_t i = 0; i < sources.size(); ++i) facts_.inputs[sources[i]] = separate ? 1U << i : kAnyInput;
   for (const Value source : sources)
-    if (body_.op(source) == Op::Watch) inputs_[source] = kAnyWatch;
+    if (body_.op(source) == Op::Watch) facts_.inputs[source] = kAnyWatch;
   if (separate) derivative_.inputs.assign(sources.begin(), sources.end());
 }
 
 bool Activity::dependsOnInput(Value value) const {
-  return derivative_.inputs.empty() ? (inputs_[value] & kAnyInput) != 0 : isActive(value);
+  return derivative_.inputs.empty() ? (inputsOf(value) & kAnyInput) != 0 : isActive(value);
 }
 
-void Activity::refuseLostDerivatives() const {
-  for (const Value value : useful_) {
+void Activity::refuseOpaqueFlows(ir::Values useful) const {
+  for (const Value value : useful) {
     if (isActive(value) && body_.op(value) == Op::Asm)
       throw ir::refusalAt(
           module_, body_[value].origin,

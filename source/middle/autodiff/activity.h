@@ -21,24 +21,41 @@ struct Derivative {
   std::vector<ir::Value> inputs;
 };
 
-/// Which values have a derivative that matters: they depend on an input, and an output depends on them. A Var or a
-/// groupshared Global is active if what it holds is.
+/// What holds for a whole body. The Activities of its derivatives share it, so that each costs no more than its block.
+struct BodyFacts {
+  BodyFacts(const ir::Module& module, const ir::Body& body, uint32_t groupThreads);
+
+  const ir::Module& module;
+  const ir::Body& body;
+  uint32_t groupThreads;  // 0 if the host may choose.
+  ir::Dependence dependence;
+  Table<ir::Value, ir::Variation> variations;
+  Table<ir::Value, bool> isLoaded;      // Of Vars.
+  Table<ir::Value, Inputs> inputs;      // Innermost derivatives do not overlap, so each fills in its own values.
+  Table<ir::Value, uint32_t> outflows;  // Scratch for an Activity that is being made.
+};
+
+/// Activity analysis. A value is active if it depends on an input of the derivative, and an output depends on it. A Var
+/// or a groupshared Global is active if what it holds is.
 class Activity {
  public:
-  Activity(const ir::Module& module, const ir::Body& body);
-
-  /// Finds the active values of one derivative. Those of the one before are forgotten.
-  void analyse(ir::Value inst);
+  /// Throws Refusal where an active value passes through an operation that has no derivative.
+  Activity(BodyFacts& facts, ir::Value inst);
 
   const ir::Module& module() const { return module_; }
   const ir::Body& body() const { return body_; }
-  const ir::Dependence& dependence() const { return dependence_; }
-  const ir::Nesting& nesting() const { return dependence_.nesting(); }
+  const ir::Dependence& dependence() const { return facts_.dependence; }
+  const ir::Nesting& nesting() const { return facts_.dependence.nesting(); }
   const Derivative& derivative() const { return derivative_; }
-  ir::Variation variationOf(ir::Value value) const { return variations_[value]; }
+  uint32_t groupThreads() const { return facts_.groupThreads; }
+  ir::Variation variationOf(ir::Value value) const { return facts_.variations[value]; }
 
-  Inputs inputsOf(ir::Value value) const { return inputs_[value]; }
-  bool isActive(ir::Value value) const { return inputs_[value] != 0; }
+  Inputs inputsOf(ir::Value value) const {
+    if (body_.op(value) != ir::Op::Global) return facts_.inputs[value];
+    const auto found = sharedInputs_.find(value);
+    return found == sharedInputs_.end() ? 0 : found->second;
+  }
+  bool isActive(ir::Value value) const { return inputsOf(value) != 0; }
   /// Whether this Load, Store or AtomicAdd goes to active memory.
   bool touchesActive(ir::Value access) const;
   /// Whether it would be active without the Watches that always are.
@@ -52,19 +69,16 @@ class Activity {
 
  private:
   bool isSource(ir::Value value) const;
+  std::vector<ir::Value> findOutputs();
   void numberInputs(ir::Values sources);
-  void refuseLostDerivatives() const;
+  void refuseOpaqueFlows(ir::Values useful) const;
 
+  BodyFacts& facts_;
   const ir::Module& module_;
   const ir::Body& body_;
-  ir::Dependence dependence_;
-  Table<ir::Value, ir::Variation> variations_;
   Derivative derivative_;
-  Table<ir::Value, Inputs> inputs_;
-  Table<ir::Value, bool> read_;          // Vars that something loads.
-  Table<ir::Value, uint32_t> outflows_;  // The first Flow from each useful value.
-  std::vector<ir::Value> useful_;
   std::vector<ir::Value> shared_;
+  std::unordered_map<ir::Value, Inputs> sharedInputs_;
   std::unordered_map<ir::Value, std::vector<ir::Value>> sharedWrites_;
 };
 

@@ -19,28 +19,26 @@ constexpr double kWordsOfAStrip = 768;
 constexpr double kFewestStrips = 4;   // Or iterations in one, or times that the array is larger than what is loaded.
 constexpr double kUnhintedStrip = 4;  // Its loads, in copies of the array.
 
-class Keeper {
+class MustStoreFinder {
  public:
-  Keeper(const Activity& activity, const Options& options, Reshaping& wanted)
+  explicit MustStoreFinder(const Activity& activity)
       : module_(activity.module()),
         body_(activity.body()),
         nesting_(activity.nesting()),
         activity_(activity),
         root_(activity.derivative().block),
-        hazards_(activity),
-        wanted_(wanted) {
-    plan_.groupThreads = options.groupThreads;
-    plan_.storesStay = body_[body_.operand(activity.derivative().inst, 0)].imm != 0;
-    plan_.repeatable = findRepeatableCalls(activity);
+        hazards_(activity) {
+    found_.storesStay = body_[body_.operand(activity.derivative().inst, 0)].imm != 0;
+    found_.repeatable = findRepeatableCalls(activity);
   }
 
-  Plan run() {
+  MustStore run() {
     reversesBarriers_ = !activity_.shared().empty() ||
                         ir::anyInst(body_, root_, [&](Value value) { return body_.op(value) == Op::DiffStore; });
     markPulledBack(root_);
     findObstacles();
     keepWithin(root_);
-    return std::move(plan_);
+    return std::move(found_);
   }
 
  private:
@@ -49,7 +47,7 @@ class Keeper {
     if (op == Op::Barrier) return reversesBarriers_;
     if (op == Op::Store || op == Op::AtomicAdd) return activity_.touchesActive(value);
     if (op == Op::DiffOut || op == Op::BackwardRule) return activity_.isOwn(value);
-    if (op == Op::DiffStore) return activity_.isOwn(value) && !plan_.storesStay && hazards_.isReadBack(value);
+    if (op == Op::DiffStore) return activity_.isOwn(value) && !found_.storesStay && hazards_.isReadBack(value);
     for (size_t i = 0; i < body_.resultCount(value); ++i)
       if (activity_.isActive(ir::Body::result(value, i))) return true;
     return op != Op::Var && activity_.isActive(value);
@@ -64,8 +62,8 @@ class Keeper {
       if (body_.op(value) == Op::Load) loads_[ir::rootOf(body_, body_.operand(value, 0))].push_back(value);
       if (!pulled) continue;
       any = true;
-      plan_.pulledBack.insert(value);
-      if (body_.op(value) == Op::Loop) plan_.loops[value] = {Order::Forward, boundOf(body_, value), {}, block};
+      found_.pulledBack.insert(value);
+      if (body_.op(value) == Op::Loop) found_.loops[value] = {block};
     }
     return any;
   }
@@ -75,14 +73,14 @@ class Keeper {
     Kept outermost;
     for (const Value value : body_[block].insts) {
       Kept kept = keptFor(value);
-      if (kept.home) plan_.kept[value] = kept;
+      if (kept.home) found_.values[value] = kept;
       for (const ir::BlockId inner : body_[value].blocks)
         if (inner && body_.op(value) != Op::BackwardRule) kept = outerOf(kept, keepWithin(inner));
       if (!kept.home || !nesting_.contains(kept.home, value)) continue;
       // A Loop that has no sweep of its own is not worth a tape: its results will do.
       for (size_t i = 0;
-           body_.op(value) == Op::Loop && !plan_.pulledBack.contains(value) && i < body_.resultCount(value); ++i)
-        plan_.kept[ir::Body::result(value, i)] = kept;
+           body_.op(value) == Op::Loop && !found_.pulledBack.contains(value) && i < body_.resultCount(value); ++i)
+        found_.values[ir::Body::result(value, i)] = kept;
       outermost = outerOf(outermost, kept);
     }
     return outermost;
@@ -98,9 +96,9 @@ class Keeper {
     const uint8_t effects = ir::effectsOf(module_, body_, value);
     if (op == Op::Load && effects != ir::kPure) return obstacleToLoad(value);
     const bool happensOnce =
-        (op == Op::DiffStore && plan_.pulledBack.contains(value)) ||
+        (op == Op::DiffStore && found_.pulledBack.contains(value)) ||
         (op == Op::DiffIn && !activity_.isOwn(value) && ir::varOf(body_, body_.operand(value, 1)) &&
-         !plan_.repeatable.contains(value)) ||
+         !found_.repeatable.contains(value)) ||
         (body_.type(value) != ir::kVoid && op != Op::Watch && (effects & (ir::kReads | ir::kWrites)) != 0);
     return happensOnce ? value : Value();
   }
@@ -112,7 +110,7 @@ class Keeper {
     const Value var = ir::rootOf(body_, body_.operand(load, 0));
     const ir::Values writes = hazards_.writesTo(var);
     if (std::ranges::any_of(writes, [&](Value write) { return body_.op(write) == Op::Asm; })) return load;
-    const bool isShared = ir::spaceOf(module_.types, body_, var) == ir::Space::Shared && plan_.groupThreads != 0;
+    const bool isShared = ir::spaceOf(module_.types, body_, var) == ir::Space::Shared && activity_.groupThreads() != 0;
     const auto isReplayable = [&](Value write) {
       return body_.op(write) == Op::Store && !nesting_.isDeferred(write, root_);
     };
@@ -131,8 +129,8 @@ class Keeper {
 
   Kept keptFor(Value value) {
     if (body_.op(value) == Op::Extract) {
-      const auto whole = plan_.kept.find(body_.operand(value, 0));
-      return whole == plan_.kept.end() ? Kept() : whole->second;
+      const auto whole = found_.values.find(body_.operand(value, 0));
+      return whole == found_.values.end() ? Kept() : whole->second;
     }
     if (const auto obstacle = obstacles_.find(value); obstacle != obstacles_.end()) return {root_, obstacle->second};
     const bool reads = body_.op(value) == Op::Load && ir::effectsOf(module_, body_, value) != ir::kPure;
@@ -167,9 +165,9 @@ class Keeper {
     while (!holdsBarrier(nesting_.blockOf(around))) {
       if (nesting_.blockOf(around) == root_) return;
       around = nesting_.ownerOf(nesting_.blockOf(around));
-      isUnbounded = isUnbounded || (plan_.loops.contains(around) && std::isinf(tripsOf(around)));
+      isUnbounded = isUnbounded || (found_.loops.contains(around) && std::isinf(tripsOf(around)));
     }
-    if (isUnbounded) wanted_.snapshots.insert(around);
+    if (isUnbounded) found_.wanted.snapshots.insert(around);
   }
 
   /// A hint counts only where something else makes it a bound.
@@ -186,19 +184,19 @@ class Keeper {
     const bool gains =
         bound.proven ? bound.most > kFewestStrips * length && length * loads >= size : size >= kFewestStrips * loads;
     if (!gains || length < kFewestStrips || obstructed_.contains(loop)) return;
-    uint32_t& shortest = wanted_.strips.try_emplace(loop, UINT32_MAX).first->second;
+    uint32_t& shortest = found_.wanted.strips.try_emplace(loop, UINT32_MAX).first->second;
     shortest = std::min(shortest, static_cast<uint32_t>(length));
   }
 
   /// Whether `loop` keeps copies of `var`, which is right in each run of `scope`, in place of what is loaded from it.
   bool copies(Value loop, Value var, ir::BlockId scope) {
-    const auto planned = plan_.loops.find(loop);
-    if (planned == plan_.loops.end()) return false;
+    const auto swept = found_.loops.find(loop);
+    if (swept == found_.loops.end()) return false;
     const auto [decision, isNew] = copied_.try_emplace({loop, var});
     if (!isNew) return decision->second;
 
     const ir::BlockId block = body_[loop].blocks[0];
-    const uint32_t size = wordsOfCopy(module_.types, body_, var, plan_);
+    const uint32_t size = wordsOfCopy(activity_, var);
     double loads = 0;
     for (const Value load : loads_[var]) {
       double count = nesting_.contains(block, load) ? 1 : 0;
@@ -213,12 +211,12 @@ class Keeper {
     const bool isSmaller = changes ? size <= loads : !isShared && size < loads * tripsOf(loop);
     decision->second = (mustCopy || isSmaller) && (!isShared || holdsBarrier(block));
     if (!decision->second) return false;
-    LoopPlan& plan = planned->second;
-    (changes || isShared ? plan.arrays : plan.frozen).push_back(var);
-    if (nesting_.contains(scope, plan.home)) plan.home = scope;
+    SavedMemory& saved = swept->second;
+    (changes || isShared ? saved.arrays : saved.frozen).push_back(var);
+    if (nesting_.contains(scope, saved.home)) saved.home = scope;
     // The sweep of an If between the two could not run the loop again, since `var` has changed by then.
     for (size_t i = 0; nesting_.blockOf(loop) != scope && i < body_.resultCount(loop); ++i) {
-      Kept& kept = plan_.kept[ir::Body::result(loop, i)];
+      Kept& kept = found_.values[ir::Body::result(loop, i)];
       kept = outerOf(kept, {scope, loop});
     }
     return true;
@@ -230,8 +228,7 @@ class Keeper {
   const Activity& activity_;
   ir::BlockId root_;
   Hazards hazards_;
-  Reshaping& wanted_;
-  Plan plan_;
+  MustStore found_;
   bool reversesBarriers_ = false;
   std::unordered_map<Value, std::vector<Value>> loads_;
   std::unordered_map<Value, Value> obstacles_;
@@ -250,8 +247,19 @@ Bound boundOf(const ir::Body& body, Value loop) {
   return {static_cast<uint32_t>(trips->most), true, trips->exact};
 }
 
-Plan findUnrepeatable(const Activity& activity, const Options& options, Reshaping& wanted) {
-  return Keeper(activity, options, wanted).run();
+MustStore findMustStore(const Activity& activity) { return MustStoreFinder(activity).run(); }
+
+std::map<ir::TypeId, uint32_t> sizeOfCopy(const Activity& activity, Value array) {
+  const ir::Types& types = activity.module().types;
+  const ir::Body& body = activity.body();
+  return sizeOfShare(types, types[body.type(array)].element,
+                     body.op(array) == Op::Global ? activity.groupThreads() : 1);
+}
+
+uint32_t wordsOfCopy(const Activity& activity, Value array) {
+  uint32_t words = 0;
+  for (const auto& [type, count] : sizeOfCopy(activity, array)) words += count;
+  return words;
 }
 
 }  // namespace ombre::autodiff

@@ -8,8 +8,6 @@
 #include "base/limits.h"
 #include "ir/effects.h"
 #include "ir/loops.h"
-#include "middle/autodiff/groupshared_slices.h"
-#include "middle/autodiff/must_store.h"
 #include "middle/autodiff/rules.h"
 #include "middle/autodiff/store_or_recompute.h"
 #include "middle/autodiff/sums.h"
@@ -31,7 +29,8 @@ constexpr uint32_t kMostOnAGpu = 3840;  // In all of a thread's arrays.
 /// Works out, from the innermost block outward, what each sweep needs.
 class Planner {
  public:
-  Planner(const Activity& activity, const Options& options, Plan plan, uint64_t loopBudget, uint32_t fewestSlots)
+  Planner(const Activity& activity, const MustStore& must, const Options& options, uint64_t loopBudget,
+          uint32_t fewestSlots)
       : module_(activity.module()),
         body_(activity.body()),
         dependence_(activity.dependence()),
@@ -40,13 +39,13 @@ class Planner {
         root_(activity.derivative().block),
         subgroups_(options.subgroups),
         fewestSlots_(fewestSlots),
-        plan_(std::move(plan)) {
-    plan_.loopBudget = loopBudget;
+        loopBudget_(loopBudget),
+        must_(must) {
+    for (const auto& [loop, saved] : must.loops) plan_.loops[loop] = {saved, Order::Forward, boundOf(body_, loop)};
   }
 
   Plan run() {
     planSweep(root_);
-    std::erase_if(plan_.kept, [](const auto& entry) { return !entry.second.used; });
     for (const auto& [value, kept] : plan_.kept) plan_.stored[kept.home].push_back(value);
     for (const auto& [loop, plan] : plan_.loops) plan_.stored[plan.home].push_back(loop);
     for (auto& [home, values] : plan_.stored) std::ranges::sort(values);
@@ -85,20 +84,32 @@ class Planner {
     const Value owner = nesting_.ownerOf(block);
     Slice slice{{}, block, body_.op(owner) == Op::Loop ? &plan_.loops.at(owner) : nullptr};
     for (const Value value : body_[block].insts)
-      if (plan_.pulledBack.contains(value)) needForPullback(slice, value);
+      if (must_.pulledBack.contains(value)) needForPullback(slice, value);
     close(slice);
     if (slice.loop != nullptr) planLoop(slice, owner);
     for (const Value value : body_[block].insts)
       if (body_[value].blocks[0] && slice.needed.contains(value)) plan_.rerun.insert(value);
-    for (const auto& [marker, others] : plan_.repeatable) {
+    for (const auto& [marker, others] : must_.repeatable) {
       if (body_.op(marker) != Op::BackwardRule || !slice.needed.contains(marker)) continue;
       plan_.repeated[block].insert(marker);
       plan_.repeated[block].insert(others.begin(), others.end());
     }
     Wants wants = std::move(slice.wants);
     recomputations_.emplace(block, std::move(slice));
-    keepWhatIsCheaper(activity_, recomputations_, block, plan_);
+    const WorthStoring cheaper = storeOrRecompute({activity_, must_, plan_, recomputations_, loopBudget_}, block);
+    for (const Value loop : cheaper.loops) plan_.loops.at(loop).home = block;
+    for (const Value value : cheaper.values) {
+      if (const Kept* kept = keptOf(value); kept == nullptr || nesting_.contains(block, kept->home))
+        plan_.kept[value] = {block};
+    }
     return wants;
+  }
+
+  /// Where a sweep could load the value from, if anywhere.
+  const Kept* keptOf(Value value) const {
+    if (const auto chosen = plan_.kept.find(value); chosen != plan_.kept.end()) return &chosen->second;
+    const auto forced = must_.values.find(value);
+    return forced == must_.values.end() ? nullptr : &forced->second;
   }
 
   void needForPullback(Slice& slice, Value value) {
@@ -177,9 +188,9 @@ class Planner {
       if (!(isShared || nesting_.contains(root_, value)) || (slice.loop != nullptr && holds(slice.loop->frozen, value)))
         continue;
       const bool isInside = nesting_.contains(slice.block, value);
-      const auto kept = plan_.kept.find(value);
-      const bool isLoaded = isInside && kept != plan_.kept.end() && !nesting_.contains(slice.block, kept->second.home);
-      if (isLoaded) kept->second.used = true;
+      const Kept* kept = isInside ? keptOf(value) : nullptr;
+      const bool isLoaded = kept != nullptr && !nesting_.contains(slice.block, kept->home);
+      if (isLoaded) plan_.kept.emplace(value, *kept);
       if (isLoaded || (!isInside && !isCopied))
         slice.wants.values.push_back(value);
       else
@@ -192,7 +203,7 @@ class Planner {
     const Op op = body_.op(value);
     const ir::BlockId block = nesting_.blockOf(value);
     if (block != slice.block && nesting_.contains(slice.block, value)) slice.need(nesting_.ownerOf(block));
-    if (const auto call = plan_.repeatable.find(value); call != plan_.repeatable.end())
+    if (const auto call = must_.repeatable.find(value); call != must_.repeatable.end())
       for (const Value marker : call->second) slice.need(marker);
     if (op == Op::BackwardRule) {
       needCaptured(slice, value);
@@ -240,8 +251,7 @@ class Planner {
     for (size_t i = 0; i < params.size(); ++i)
       if (slice.needed.contains(params[i]) && !facts.step(i) && !facts.isInvariant(i)) plan.state.push_back(i);
     uint64_t words = plan.state.size();
-    for (const Value var : plan.arrays)
-      words += slice.needed.contains(var) ? wordsOfCopy(module_.types, body_, var, plan_) : 0;
+    for (const Value var : plan.arrays) words += slice.needed.contains(var) ? wordsOfCopy(activity_, var) : 0;
     return words;
   }
 
@@ -254,7 +264,7 @@ class Planner {
                                  [&](Value value) { return nesting_.contains(slice.block, value); });
     };
     uint64_t words = gatherState(slice, loop, facts, plan);
-    const bool tapeFits = words == 0 || (plan.bound.proven && words * plan.bound.most <= plan_.loopBudget);
+    const bool tapeFits = words == 0 || (plan.bound.proven && words * plan.bound.most <= loopBudget_);
     plan.order = Order::Taped;
     if (plan.arrays.empty() && isOrderFree(activity_, loop)) {
       plan.order = Order::Forward;
@@ -267,7 +277,7 @@ class Planner {
       if (!loadsKept()) plan.order = Order::Checkpointed;
       const uint32_t likely = plan.bound.proven ? plan.bound.most : ir::LoopHints::unpack(body_[loop].imm).maxIters;
       const uint32_t fewest = likely == 0 ? fewestSlots_ : std::min<uint32_t>(fewestSlots_, 2 + std::bit_width(likely));
-      const std::tuple wish(std::max<uint64_t>(plan_.loopBudget / words, fewest), likely, plan.bound.proven);
+      const std::tuple wish(std::max<uint64_t>(loopBudget_ / words, fewest), likely, plan.bound.proven);
       const auto [chosen, isNew] = checkpoints_.try_emplace(wish);
       if (isNew) chosen->second = std::apply(Checkpoints::choose, wish);
       plan.checkpoints = chosen->second;
@@ -277,7 +287,7 @@ class Planner {
     if (plan.order != Order::Forward) countTape(loop, words * plan.slotCount());
     // The sweep works on a copy of each, and so does a replay.
     for (const std::vector<Value>* vars : {&plan.arrays, &plan.frozen})
-      for (const Value var : *vars) plan_.words += 2.0 * wordsOfCopy(module_.types, body_, var, plan_);
+      for (const Value var : *vars) plan_.words += 2.0 * wordsOfCopy(activity_, var);
     plan.inStep =
         !plan.bound.exact && ir::anyInst(body_, slice.block, [&](Value value) { return wantsLanesInStep(value); });
 
@@ -331,6 +341,8 @@ class Planner {
   ir::BlockId root_;
   bool subgroups_;
   uint32_t fewestSlots_;
+  uint64_t loopBudget_;  // The scalars that one Loop's tape may have, where there is a choice.
+  const MustStore& must_;
   Plan plan_;
   Recomputations recomputations_;
   std::map<std::tuple<uint64_t, uint32_t, bool>, Checkpoints> checkpoints_;  // Choosing is slow, and loops are alike.
@@ -338,27 +350,15 @@ class Planner {
 
 }  // namespace
 
-std::map<ir::TypeId, uint32_t> sizeOfCopy(const ir::Types& types, const ir::Body& body, Value array, const Plan& plan) {
-  return sizeOfShare(types, types[body.type(array)].element, body.op(array) == Op::Global ? plan.groupThreads : 1);
-}
-
-uint32_t wordsOfCopy(const ir::Types& types, const ir::Body& body, Value array, const Plan& plan) {
-  uint32_t words = 0;
-  for (const auto& [type, count] : sizeOfCopy(types, body, array, plan)) words += count;
-  return words;
-}
-
 double slotsOf(const ir::Body& body, const ir::Nesting& nesting, Value value, const Kept& kept) {
   double slots = 1;
   nesting.forEachLoop(value, kept.home, [&](Value loop) { slots *= boundOf(body, loop).most; });
   return slots;
 }
 
-Plan planReverse(const Activity& activity, const Options& options, double words) {
-  Reshaping tooLate;
-  const Plan unrepeatable = findUnrepeatable(activity, options, tooLate);
+Plan planReverse(const Activity& activity, const MustStore& must, const Options& options, double words) {
   const auto planWith = [&](uint64_t budget, uint32_t slots) {
-    return Planner(activity, options, unrepeatable, budget, slots).run();
+    return Planner(activity, must, options, budget, slots).run();
   };
   words = std::max<double>(words, kSmallestBudget);
   for (auto budget = std::min(static_cast<uint64_t>(words), kLargestBudget); budget >= kSmallestBudget; budget /= 2)

@@ -4,7 +4,7 @@
 
 #include "ir/effects.h"
 #include "middle/autodiff/linearity.h"
-#include "middle/autodiff/plan.h"
+#include "middle/autodiff/must_store.h"
 
 namespace ombre::autodiff {
 namespace {

@@ -13,8 +13,8 @@ using ir::Value;
 
 class Reporter {
  public:
-  Reporter(const ir::Module& module, const ir::Body& body, const ir::Nesting& nesting, const Plan& plan)
-      : module_(module), body_(body), nesting_(nesting), plan_(plan) {}
+  Reporter(const Activity& activity, const Plan& plan)
+      : activity_(activity), body_(activity.body()), nesting_(activity.nesting()), plan_(plan) {}
 
   void describe(Value value) {
     if (const auto loop = plan_.loops.find(value); loop != plan_.loops.end()) describeLoop(value, loop->second);
@@ -45,7 +45,7 @@ class Reporter {
 
   uint64_t bytesOfVar(Value var) const {
     uint64_t bytes = 0;
-    for (const auto& [type, count] : sizeOfCopy(module_.types, body_, var, plan_)) bytes += bytesOf(type) * count;
+    for (const auto& [type, count] : sizeOfCopy(activity_, var)) bytes += bytesOf(type) * count;
     return bytes;
   }
 
@@ -89,7 +89,7 @@ class Reporter {
     for (const Value var : plan.frozen) note(var, bytesOfVar(var), "this array changes after a loop has read it");
   }
 
-  const ir::Module& module_;
+  const Activity& activity_;
   const ir::Body& body_;
   const ir::Nesting& nesting_;
   const Plan& plan_;
@@ -99,10 +99,11 @@ class Reporter {
 
 }  // namespace
 
-Message describeTape(const ir::Module& module, const ir::Body& body, const ir::Nesting& nesting,
-                     const Derivative& derivative, const std::optional<Plan>& plan) {
+Message describeTape(const Activity& activity, const std::optional<Plan>& plan) {
+  const ir::Body& body = activity.body();
+  const Derivative& derivative = activity.derivative();
   const ir::Inst& inst = body[derivative.inst];
-  const std::string& name = module[ir::DerivativeOf::unpack(inst.imm).function].name;
+  const std::string& name = activity.module()[ir::DerivativeOf::unpack(inst.imm).function].name;
   if (!plan) {
     return {
         inst.origin.loc,
@@ -110,7 +111,7 @@ Message describeTape(const ir::Module& module, const ir::Body& body, const ir::N
                     "of its {} inputs",
                     name, derivative.inputs.size())};
   }
-  Reporter reporter(module, body, nesting, *plan);
+  Reporter reporter(activity, *plan);
   ir::forEachInst(body, derivative.block, [&](Value value) { reporter.describe(value); });
   return {
       inst.origin.loc,

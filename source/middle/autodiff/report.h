@@ -8,7 +8,6 @@ namespace ombre::autodiff {
 
 /// What a pullback stores and what it recomputes, with a note at each line that has a part in it. With no plan, it was
 /// built in forward mode.
-Message describeTape(const ir::Module& module, const ir::Body& body, const ir::Nesting& nesting,
-                     const Derivative& derivative, const std::optional<Plan>& plan);
+Message describeTape(const Activity& activity, const std::optional<Plan>& plan);
 
 }  // namespace ombre::autodiff

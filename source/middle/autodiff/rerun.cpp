@@ -80,9 +80,11 @@ class Rerun : public ir::Rewriter {
       bind(value, r_.tape.recall(value));
       return true;
     }
-    // If the plan does not keep the result of an effect, nothing uses it.
-    if ((ir::effectsOf(b.module(), old, value) & ir::kWrites) == 0) return false;
-    bind(value, b.zero(old.type(value)));
+    // What would have to be kept and is not, the plan has judged unneeded.
+    const auto forced = r_.must.values.find(value);
+    const bool isLost = forced != r_.must.values.end() && !r_.nesting.contains(home_, forced->second.home);
+    if (!isLost && (ir::effectsOf(b.module(), old, value) & ir::kWrites) == 0) return false;
+    bind(value, b.poison(old.type(value)));
     return true;
   }
 
@@ -97,10 +99,10 @@ class Rerun : public ir::Rewriter {
     if (op == Op::TangentOf) bind(value, b.zero(old.type(value)));
     if (op != Op::DiffStore || !isFirst_) return;
     const Value address = map(old.operand(value, 0));
-    const bool takenBack = r_.plan.pulledBack.contains(value);
+    const bool takenBack = r_.must.pulledBack.contains(value);
     if (takenBack) bind(value, b.load(address));
     if (takenBack) keep(value);
-    if (takenBack || r_.plan.storesStay) b.store(address, map(old.operand(value, 1)));
+    if (takenBack || r_.must.storesStay) b.store(address, map(old.operand(value, 1)));
   }
 
   void region(Value value) {
@@ -108,7 +110,7 @@ class Rerun : public ir::Rewriter {
     if (!skipped) old.op(value) == Op::If ? copy(value) : loop(value);
     for (size_t i = 0; i < old.resultCount(value); ++i) {
       const Value result = ir::Body::result(value, i);
-      if (skipped) bind(result, b.zero(old.type(result)));
+      if (skipped) bind(result, b.poison(old.type(result)));
       if (!recall(result)) keep(result);
     }
   }

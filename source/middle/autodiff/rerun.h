@@ -11,6 +11,7 @@ struct Reversal {
   const ir::Nesting& nesting;
   const Activity& activity;
   const Derivative& derivative;
+  const MustStore& must;
   const Plan& plan;
   Tape& tape;
   Frames frames;

@@ -19,17 +19,16 @@ using ir::Value;
 
 class Reverser : public ir::Rewriter {
  public:
-  Reverser(Mapping& mapping, const Activity& activity, const Plan& plan)
-      : Rewriter(mapping),
-        tape_(*this, activity.nesting(), plan),
-        r_{mapping,
-           activity.nesting(),
-           activity,
-           activity.derivative(),
-           plan,
-           tape_,
-           {b.module(), old, activity, activity.derivative()},
-           {}} {}
+  Reverser(Mapping& mapping, const Activity& activity, const MustStore& must, const Plan& plan)
+      : Rewriter(mapping), tape_(*this, activity, plan), r_{mapping,
+                                                            activity.nesting(),
+                                                            activity,
+                                                            activity.derivative(),
+                                                            must,
+                                                            plan,
+                                                            tape_,
+                                                            {b.module(), old, activity, activity.derivative()},
+                                                            {}} {}
 
   void build() {
     const ir::BlockId block = r_.derivative.block;
@@ -79,7 +78,7 @@ class Reverser : public ir::Rewriter {
     }
     seed();
     for (auto value = old[block].insts.rbegin(); value != old[block].insts.rend(); ++value) {
-      if (!r_.plan.pulledBack.contains(*value)) continue;
+      if (!r_.must.pulledBack.contains(*value)) continue;
       b.origin = r_.frames.derived(old[*value].origin);
       pullBack(*value);
     }
@@ -244,13 +243,16 @@ class Reverser : public ir::Rewriter {
     return b.get(largest);
   }
 
-  /// The parameters that follow from the iteration's number. The sweep reads none of the rest.
+  /// The parameters that never change, or follow from the iteration's number. The sweep reads none of the rest.
   void bindUntaped(Value loop, const LoopPlan& plan, Value iteration) {
     const std::vector<Value>& params = old.block(loop).params;
     tape_.setIteration(loop, iteration);
-    for (size_t i = 0; i < params.size(); ++i)
-      if (!std::ranges::binary_search(plan.state, i)) bind(params[i], map(old.operands(loop)[i]));
-    bindCounters(loop, ir::LoopFacts(old, loop), iteration);
+    const ir::LoopFacts facts(old, loop);
+    for (size_t i = 0; i < params.size(); ++i) {
+      if (!std::ranges::binary_search(plan.state, i))
+        bind(params[i], facts.isInvariant(i) ? map(old.operands(loop)[i]) : b.poison(old.type(params[i])));
+    }
+    bindCounters(loop, facts, iteration);
   }
 
   /// Runs the iterations before `end` again from their checkpoint, saving those that the sweep will ask for first.
@@ -283,8 +285,9 @@ class Reverser : public ir::Rewriter {
 
 }  // namespace
 
-void reverse(ir::Rewriter::Mapping& mapping, const Activity& activity, const Plan& plan, bool reportsFailures) {
-  Reverser reverser(mapping, activity, plan);
+void reverse(ir::Rewriter::Mapping& mapping, const Activity& activity, const MustStore& must, const Plan& plan,
+             bool reportsFailures) {
+  Reverser reverser(mapping, activity, must, plan);
   reverser.build();
   if (reportsFailures && plan.trustsHints) reverser.reportOverrun();
 }

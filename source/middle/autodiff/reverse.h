@@ -6,6 +6,7 @@
 namespace ombre::autodiff {
 
 /// Builds a Reverse's block and then its reverse sweep.
-void reverse(ir::Rewriter::Mapping& mapping, const Activity& activity, const Plan& plan, bool reportsFailures);
+void reverse(ir::Rewriter::Mapping& mapping, const Activity& activity, const MustStore& must, const Plan& plan,
+             bool reportsFailures);
 
 }  // namespace ombre::autodiff

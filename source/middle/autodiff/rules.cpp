@@ -1,5 +1,6 @@
 #include "middle/autodiff/rules.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -55,8 +56,17 @@ Real slopeOf(Op op, Real x, Real r) {
     }
     case Op::Acosh: return (x - one).apply(Op::Rsqrt) * (x + one).apply(Op::Rsqrt);
     case Op::Atanh: return one / ((one - x) * (one + x));
-    default: throw InternalError("an operation has no derivative rule", x.b->origin.loc);
+    // clang-format off
+    case Op::Neg: case Op::Add: case Op::Sub: case Op::Mul: case Op::Div: case Op::Rem: case Op::Scale: case Op::Fma:
+    case Op::Select: case Op::Convert: case Op::Min: case Op::Max: case Op::AtMost: case Op::AtLeast: case Op::Abs:
+    case Op::Pow: case Op::Rsqrt: case Op::Atan2:  // These have their rules in `partialTimes`, and the rest have none.
+    case Op::Not: case Op::And: case Op::Or: case Op::Xor: case Op::Shl: case Op::Shr: case Op::Eq: case Op::Ne:
+    case Op::Lt: case Op::Le: case Op::Bitcast: case Op::Floor: case Op::Ceil: case Op::Trunc: case Op::Round:
+    case Op::IsNan: case Op::IsInf: case Op::BitReverse: case Op::BitCount: case Op::FindLsb: case Op::FindMsb:
+    OMBRE_IR_ALL_BUT_ARITHMETIC break;
+      // clang-format on
   }
+  throw InternalError("an operation has no derivative rule", x.b->origin.loc);
 }
 
 /// At a tie the two operands of min or max get half each. A NaN loses to any number.
@@ -119,6 +129,31 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
   return times(flattens(primal.op) ? unlessFlat(slope.is(0)) : seed, slope);
 }
 
+/// Builds a rule on placeholders, and looks which of them it used.
+uint8_t traceReads(Op op, size_t operand) {
+  ir::Module module;
+  ir::Body body;
+  ir::FlowBuilder b(module, body);
+  Primal primal{op};
+  for (size_t i = 0; i < kMostOperands; ++i) {
+    const bool isCondition = op == Op::Select && i == 0, isLane = op == Op::WaveShuffle && i == 1;
+    primal.operands[i] = b.addParam(isCondition ? ir::kBool : isLane ? ir::kU32 : ir::kF32);
+  }
+  primal.result = b.addParam(ir::kF32);
+  const Value seed = b.addParam(ir::kF32);
+  b.close(std::array{applyPartial(b, primal, operand, seed, Mode::Reverse)});
+
+  // The placeholders are numbered as the bits are.
+  uint8_t reads = 0;
+  const auto note = [&](ir::Values uses) {
+    for (const Value use : uses)
+      if (std::ranges::count(body[body.entry].params, use) != 0 && use != seed) reads |= 1 << body[use].imm;
+  };
+  note(body.operandPool);
+  for (const ir::Block& block : body.blocks) note(block.yields);
+  return reads;
+}
+
 }  // namespace
 
 bool hasPartial(Op op, size_t operand) {
@@ -128,28 +163,10 @@ bool hasPartial(Op op, size_t operand) {
 }
 
 uint32_t partialReads(Op op, size_t operand) {
-  constexpr uint32_t kFirst = 1, kSecond = 2;
-  switch (op) {
-    case Op::Add:
-    case Op::Sub:
-    case Op::Neg:
-    case Op::Convert:
-    case Op::WaveSum:
-    case Op::WavePrefixSum:
-    case Op::WaveFirst: return 0;
-    case Op::Mul:
-    case Op::Scale:
-    case Op::Fma: return operand == 2 ? 0 : kSecond >> operand;
-    case Op::Div: return operand == 0 ? kSecond : kSecond | kReadsResult;
-    case Op::Rem: return operand == 0 ? 0 : kFirst | kSecond | kReadsResult;
-    case Op::WaveShuffle: return kSecond;
-    case Op::Select: return kFirst;
-    case Op::Min:
-    case Op::Max:
-    case Op::AtMost:
-    case Op::AtLeast: return kFirst | kSecond;
-    default: return kFirst | (ir::info(op).operands > 1 ? kSecond : 0) | kReadsResult;
-  }
+  thread_local std::array<std::array<std::optional<uint8_t>, kMostOperands>, std::size(ir::kOps)> known;
+  std::optional<uint8_t>& reads = known.at(static_cast<size_t>(op)).at(operand);
+  if (!reads) reads = traceReads(op, operand);
+  return *reads;
 }
 
 Value applyPartial(ir::FlowBuilder& b, const Primal& primal, size_t operand, Value seed, Mode mode) {

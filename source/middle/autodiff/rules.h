@@ -6,19 +6,22 @@
 
 namespace ombre::autodiff {
 
+constexpr size_t kMostOperands = 3;
+
 /// An instruction's operands and result, as new code can use them.
 struct Primal {
   ir::Op op;
-  std::array<ir::Value, 3> operands;
+  std::array<ir::Value, kMostOperands> operands;
   ir::Value result;
 };
 
 /// Whether the operation can pass a derivative from this operand, if that and its result are floats.
 bool hasPartial(ir::Op op, size_t operand);
 
-/// What `applyPartial` reads: a bit for each operand, and kReadsResult.
+/// What `applyPartial` reads in reverse mode: a bit for each operand, and kReadsResult. It is found by running the
+/// rule.
 uint32_t partialReads(ir::Op op, size_t operand);
-constexpr uint32_t kReadsResult = 8;
+constexpr uint32_t kReadsResult = 1 << kMostOperands;
 
 enum class Mode : uint8_t {
   Forward,

@@ -21,42 +21,43 @@ constexpr uint32_t kWorthARegister = 4;
 constexpr int kDeepestBranch = 3;       // Each level passes on all that those within it keep.
 constexpr size_t kLargestCut = 20'000;  // In values.
 
-class Thrift {
+class StoreChooser {
  public:
-  Thrift(const Activity& activity, const Recomputations& recomputations, ir::BlockId home, Plan& plan)
-      : activity_(activity),
-        body_(activity.body()),
-        nesting_(activity.nesting()),
-        recomputations_(recomputations),
+  StoreChooser(const PlanSoFar& known, ir::BlockId home)
+      : known_(known),
+        activity_(known.activity),
+        body_(activity_.body()),
+        nesting_(activity_.nesting()),
         home_(home),
-        atHome_(recomputations.at(home).needed),
-        plan_(plan) {}
+        atHome_(known.recomputations.at(home).needed),
+        plan_(known.plan) {}
 
-  void visit(ir::BlockId block, int depth) {
-    for (const Value value : body_[block].insts) {
-      if (!atHome_.contains(value)) continue;
-      if (body_.op(value) == Op::If && depth < kDeepestBranch && plan_.pulledBack.contains(value))
-        visitBranch(value, depth);
-      const auto loop = plan_.loops.find(value);
-      if (loop == plan_.loops.end()) continue;
-      LoopPlan& plan = loop->second;
-      if (nesting_.contains(home_, plan.home)) plan.home = home_;
-      if (plan.home == home_ && plan.bound.proven && plan.order != Order::Checkpointed) cutLoop(value, plan);
-    }
+  WorthStoring run() {
+    visit(home_, 0);
+    return std::move(chosen_);
   }
 
  private:
-  void keep(Value value) {
-    Kept& kept = plan_.kept[value];
-    if (!kept.home || nesting_.contains(home_, kept.home)) kept = {home_, {}, true};
+  void visit(ir::BlockId block, int depth) {
+    for (const Value value : body_[block].insts) {
+      if (!atHome_.contains(value)) continue;
+      if (body_.op(value) == Op::If && depth < kDeepestBranch && known_.must.pulledBack.contains(value))
+        visitBranch(value, depth);
+      const auto loop = plan_.loops.find(value);
+      if (loop == plan_.loops.end()) continue;
+      const LoopPlan& plan = loop->second;
+      if (!nesting_.contains(home_, plan.home)) continue;
+      chosen_.loops.push_back(value);
+      if (plan.bound.proven && plan.order != Order::Checkpointed) cutLoop(value, plan);
+    }
   }
 
   /// Outside any loop, a kept value is just a register.
   void visitBranch(Value branch, int depth) {
     for (const ir::BlockId block : body_[branch].blocks) {
-      const std::unordered_set<Value>& needed = recomputations_.at(block).needed;
+      const std::unordered_set<Value>& needed = known_.recomputations.at(block).needed;
       const auto consider = [&](Value value) {
-        if (needed.contains(value) && ir::isScalar(body_.type(value))) keep(value);
+        if (needed.contains(value) && ir::isScalar(body_.type(value))) chosen_.values.push_back(value);
       };
       for (const Value value : body_[block].insts) {
         if (ir::costOf(body_.op(value)) >= kWorthARegister) consider(value);
@@ -81,7 +82,7 @@ class Thrift {
     const int64_t tapeCost =
         kTapeCost * (ir::isScalar(body_.type(value)) && ir::bitWidth(body_.type(value)) <= 32 ? 1 : 2);
     if (body_.op(value) == Op::Param) return {std::ranges::binary_search(plan.state, body_[value].imm) ? tapeCost : 0};
-    if (const auto kept = plan_.kept.find(value); kept != plan_.kept.end() && kept->second.used) return {};
+    if (plan_.kept.contains(value)) return {};
     const bool canKeep = ir::isScalar(body_.type(value)) && atHome_.contains(value);
     // What only one result of an If or Loop needs goes with that result, so they share its cost.
     double cost = body_.resultCount(value) == 0 ? costOf(value) : 0;
@@ -92,7 +93,7 @@ class Thrift {
 
   void cutLoop(Value loop, const LoopPlan& plan) {
     const ir::BlockId block = body_[loop].blocks[0];
-    const Recomputation& recomputation = recomputations_.at(block);
+    const Recomputation& recomputation = known_.recomputations.at(block);
     if (recomputation.needed.size() > kLargestCut) return;
     std::vector<Value> values;
     std::vector<Choice> choices;
@@ -113,23 +114,22 @@ class Thrift {
       if (user != used) choices[user].inputs.push_back(used);
     }
     const std::vector<uint32_t> kept = cheapestToKeep(choices);
-    if (kept.size() * plan.bound.most > plan_.loopBudget) return;
-    for (const uint32_t number : kept) keep(values[number]);
+    if (kept.size() * plan.bound.most > known_.loopBudget) return;
+    for (const uint32_t number : kept) chosen_.values.push_back(values[number]);
   }
 
+  const PlanSoFar& known_;
   const Activity& activity_;
   const ir::Body& body_;
   const ir::Nesting& nesting_;
-  const Recomputations& recomputations_;
   ir::BlockId home_;
   const std::unordered_set<Value>& atHome_;
-  Plan& plan_;
+  const Plan& plan_;
+  WorthStoring chosen_;
 };
 
 }  // namespace
 
-void keepWhatIsCheaper(const Activity& activity, const Recomputations& recomputations, ir::BlockId home, Plan& plan) {
-  Thrift(activity, recomputations, home, plan).visit(home, 0);
-}
+WorthStoring storeOrRecompute(const PlanSoFar& known, ir::BlockId home) { return StoreChooser(known, home).run(); }
 
 }  // namespace ombre::autodiff

@@ -2,7 +2,8 @@
 
 #include "middle/autodiff/plan.h"
 
-// The last step of planning: keeping what could be recomputed, where a run that happens anyway has it at hand.
+// The last stage of planning: storing what could be rematerialised, where a run that happens anyway has it at hand.
+// Within a Loop a minimum cut chooses, with the cost of a tape slot or of recomputing as each value's weight.
 
 namespace ombre::autodiff {
 
@@ -15,7 +16,21 @@ struct Recomputation {
 
 using Recomputations = std::unordered_map<ir::BlockId, Recomputation>;
 
-/// Lets the run of `home` keep values for the sweeps of the Ifs and Loops in it.
-void keepWhatIsCheaper(const Activity& activity, const Recomputations& recomputations, ir::BlockId home, Plan& plan);
+/// A Plan that is finished for one block and all within it.
+struct PlanSoFar {
+  const Activity& activity;
+  const MustStore& must;
+  const Plan& plan;
+  const Recomputations& recomputations;
+  uint64_t loopBudget;
+};
+
+struct WorthStoring {
+  std::vector<ir::Value> values;
+  std::vector<ir::Value> loops;  // Whose tapes to fill.
+};
+
+/// What the run of `home` should store for the sweeps of the Ifs and Loops in it.
+WorthStoring storeOrRecompute(const PlanSoFar& known, ir::BlockId home);
 
 }  // namespace ombre::autodiff

@@ -1,12 +1,7 @@
-// A Loop keeps an array whole, at each iteration, or load by load, within a bound. Another Loop around it gives the
-// best of both: the outer one keeps the array now and then, and needs no bound.
-
 #include "middle/autodiff/strip_mine.h"
 
-#include "ir/effects.h"
 #include "ir/rewriter.h"
 #include "middle/autodiff/groupshared_slices.h"
-#include "middle/autodiff/must_store.h"
 
 namespace ombre::autodiff {
 namespace {
@@ -14,9 +9,9 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-class Reshaper : public ir::Rewriter {
+class StripMiner : public ir::Rewriter {
  public:
-  Reshaper(Mapping& mapping, const Reshaping& wanted) : Rewriter(mapping), wanted_(wanted) {}
+  StripMiner(Mapping& mapping, const WantedLoops& wanted) : Rewriter(mapping), wanted_(wanted) {}
 
  private:
   void rewrite(Value value) override {
@@ -60,35 +55,13 @@ class Reshaper : public ir::Rewriter {
     bindResults(loop, state);
   }
 
-  const Reshaping& wanted_;
+  const WantedLoops& wanted_;
 };
-
-bool loopsOverArray(const ir::Module& module, const ir::Body& body, ir::BlockId block) {
-  const auto readsArray = [&](Value value) {
-    if (body.op(value) != Op::Load) return false;
-    const Value address = body.operand(value, 0);
-    return ir::varOf(body, address) || ir::spaceOf(module.types, body, address) == ir::Space::Shared;
-  };
-  return ir::anyInst(body, block, [&](Value value) {
-    return body.op(value) == Op::Loop && ir::anyInst(body, body[value].blocks[0], readsArray);
-  });
-}
 
 }  // namespace
 
-std::optional<ir::Body> stripMineLoops(ir::Module& module, const ir::Body& body, const Options& options) {
-  std::optional<Activity> activity;
-  Reshaping wanted;
-  ir::forEachInst(body, body.entry, [&](Value value) {
-    if (body.op(value) != Op::Reverse || !isInnermostDerivative(body, value) ||
-        !loopsOverArray(module, body, body[value].blocks[0]))
-      return;
-    if (!activity) activity.emplace(module, body);
-    activity->analyse(value);
-    findUnrepeatable(*activity, options, wanted);
-  });
-  if (wanted.strips.empty() && wanted.snapshots.empty()) return std::nullopt;
-  return ir::rewriteWith<Reshaper>(module, body, wanted);
+ir::Body stripMineLoops(ir::Module& module, const ir::Body& body, const WantedLoops& wanted) {
+  return ir::rewriteWith<StripMiner>(module, body, wanted);
 }
 
 }  // namespace ombre::autodiff

@@ -9,11 +9,12 @@ namespace ombre::autodiff {
 using ir::Op;
 using ir::Value;
 
-Tape::Tape(ir::Rewriter& rewriter, const ir::Nesting& nesting, const Plan& plan)
+Tape::Tape(ir::Rewriter& rewriter, const Activity& activity, const Plan& plan)
     : rewriter_(rewriter),
       old_(rewriter.old),
       b_(rewriter.b),
-      nesting_(nesting),
+      activity_(activity),
+      nesting_(activity.nesting()),
       plan_(plan),
       overran_(b_.declare(b_.boolean(false))) {}
 
@@ -64,13 +65,12 @@ Value Tape::slotOf(Value loop, Value iteration, bool writing) {
 
 Tape::Copies Tape::makeCopies(Value array, uint32_t slots) {
   Copies copies;
-  for (const auto& [type, count] : sizeOfCopy(b_.types(), old_, array, plan_))
-    copies[type] = makeArray(b_, type, slots * count);
+  for (const auto& [type, count] : sizeOfCopy(activity_, array)) copies[type] = makeArray(b_, type, slots * count);
   return copies;
 }
 
 void Tape::move(Move way, Value array, const Copies& copies, Value slot) {
-  const std::map<ir::TypeId, uint32_t> size = sizeOfCopy(b_.types(), old_, array, plan_);
+  const std::map<ir::TypeId, uint32_t> size = sizeOfCopy(activity_, array);
   const auto moveScalar = [&](Value element, Value at) {
     const ir::TypeId type = b_.pointee(element);
     const Value copy = b_.access(copies.at(type), b_.add(b_.mul(slot, b_.u32(size.at(type))), at));

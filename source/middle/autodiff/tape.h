@@ -8,7 +8,7 @@ namespace ombre::autodiff {
 /// The Vars that a Plan calls for, and the reading and writing of them.
 class Tape {
  public:
-  Tape(ir::Rewriter& rewriter, const ir::Nesting& nesting, const Plan& plan);
+  Tape(ir::Rewriter& rewriter, const Activity& activity, const Plan& plan);
 
   /// Makes the Vars that a run of `home` fills.
   void declare(ir::BlockId home);
@@ -53,6 +53,7 @@ class Tape {
   ir::Rewriter& rewriter_;
   const ir::Body& old_;
   ir::FlowBuilder& b_;
+  const Activity& activity_;
   const ir::Nesting& nesting_;
   const Plan& plan_;
   ir::Cell overran_;

@@ -26,13 +26,26 @@ bool isParameter(const Types& types, const Body& body, Value value) {
   }
 }
 
-bool isSpeculatable(const Types& types, const Body& body, Op op, TypeId type, Values operands) {
+bool isPushed(const Module& module, const Body& body, Value address) {
+  Value root = rootOf(body, address);
+  const bool isInBlock = body.op(root) == Op::Contents && body.op(body.operand(root, 0)) == Op::Load;
+  if (isInBlock) root = body.operand(body.operand(root, 0), 0);
+  if (body.op(root) != Op::Global) return false;
+  const GlobalKind kind = module.globals[GlobalId(body[root].imm)].kind;
+  return kind == GlobalKind::PushConstant || (kind == GlobalKind::EntryParameter && !isInBlock);
+}
+
+bool isSpeculatable(const Module& module, const Body& body, Op op, TypeId type, Values operands) {
+  const Types& types = module.types;
   if ((op == Op::Div || op == Op::Rem) && !isFloat(type))
     return body.op(operands[1]) == Op::Const && static_cast<int64_t>(body[operands[1]].imm) > 0;
   if (op == Op::Access) return body.op(operands[1]) == Op::Const && isParameter(types, body, operands[0]);
-  if (op == Op::Load)
-    return isParameter(types, body, operands[0]) && spaceOf(types, body, operands[0]) == Space::Uniform;
-  return info(op).effects == kPure;
+  if (op != Op::Load) return info(op).effects == kPure && op != Op::Length;
+  const Value address = operands[0];
+  if (!isParameter(types, body, address) || spaceOf(types, body, address) != Space::Uniform) return false;
+  const bool isSpecConstant =
+      body.op(address) == Op::Global && module.globals[GlobalId(body[address].imm)].kind == GlobalKind::SpecConstant;
+  return types[type].kind == Kind::Resource || isSpecConstant || isPushed(module, body, address);
 }
 
 uint32_t costOf(Op op) {

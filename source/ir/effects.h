@@ -13,8 +13,12 @@ inline uint8_t effectsOf(const Module& module, const Body& body, Value value) {
 /// Whether a value is a shader parameter, or a fixed part of one: it is always there, and the same in every lane.
 bool isParameter(const Types& types, const Body& body, Value value);
 
-/// Whether a pure instruction is harmless where the source would not have run it.
-bool isSpeculatable(const Types& types, const Body& body, Op op, TypeId type, Values operands);
+/// Whether an address lies in push constants.
+bool isPushed(const Module& module, const Body& body, Value address);
+
+/// Whether a pure instruction is harmless where the source would not have run it. Touching a buffer is not, as a host
+/// may leave unbound what no thread uses.
+bool isSpeculatable(const Module& module, const Body& body, Op op, TypeId type, Values operands);
 
 /// Roughly how many additions an operation is worth.
 uint32_t costOf(Op op);

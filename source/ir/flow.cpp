@@ -64,7 +64,7 @@ bool FlowBuilder::isSelectable(BlockId block, uint32_t& budget) const {
     const uint32_t cost = costOf(body_.op(value));
     if (cost > budget || effectsOf(module_, body_, value) != kPure) return false;
     budget -= cost;
-    return isSpeculatable(types(), body_, body_.op(value), type(value), body_.operands(value));
+    return isSpeculatable(module_, body_, body_.op(value), type(value), body_.operands(value));
   });
 }
 

@@ -15,6 +15,9 @@ class FlowBuilder : public Folder {
 
   /// The cell lives until the current block ends.
   Cell declare(Value initial) { return cells_.add({initial, depth()}); }
+  /// The same for the open block at an outer `depth()`, where the initial value must be visible.
+  Cell declareAt(uint32_t outer, Value initial) { return cells_.add({initial, outer}); }
+  using Folder::depth;
   Value get(Cell cell);
   void set(Cell cell, Value value);
 

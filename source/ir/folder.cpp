@@ -94,7 +94,7 @@ uint32_t Folder::depthFor(Op op, TypeId type, Values operands) {
   for (const Value operand : operands) needed = std::max(needed, depthOf(operand));
   // A loop runs at least once, so anything may leave it. Leaving a branch on the way is speculation.
   for (uint32_t loop = levels_[best].loopDepth; loop > needed; loop = levels_[best].loopDepth) {
-    if (loop != best && !isSpeculatable(types(), body_, op, type, operands)) break;
+    if (loop != best && !isSpeculatable(module_, body_, op, type, operands)) break;
     best = loop - 1;
   }
   return best;

@@ -64,7 +64,8 @@ class VariationGuesser {
     if (op == Op::DispatchThreadId || op == Op::GroupThreadId)
       return body_[body_.operand(value, 0)].imm == 0 ? Variation::Distinct : Variation::Unknown;
     if (op == Op::GroupIndex || op == Op::LaneIndex) return Variation::Distinct;
-    if (op == Op::WaveAny || op == Op::WaveAll || op == Op::WaveFirst) return Variation::Uniform;
+    if (op == Op::WaveAny || op == Op::WaveAll || op == Op::WaveFirst || op == Op::WaveOr || op == Op::WaveMax)
+      return Variation::Uniform;
     if (op == Op::Var || isAtomic(op)) return Variation::Unknown;
     int distinct = 0;
     for (const Value operand : body_.operands(value)) {

@@ -170,7 +170,7 @@ class AtomicMerger : public ir::Rewriter {
     const Op op = old.op(value);
     const bool isAddress = op == Op::Access || op == Op::Offset;  // Followed only for an add that is not zero.
     if (--budget < 0 || ir::effectsOf(b.module(), old, value) != ir::kPure) return false;
-    return (isAddress || ir::isSpeculatable(types, old, op, old.type(value), old.operands(value))) &&
+    return (isAddress || ir::isSpeculatable(b.module(), old, op, old.type(value), old.operands(value))) &&
            std::ranges::all_of(old.operands(value), [&](Value operand) { return canPrecede(operand, region, budget); });
   }
 

@@ -20,21 +20,12 @@ using ir::Value;
 /// No device has room for a longer one.
 constexpr uint32_t kLongestPushedArray = 1024;
 
-bool isPushed(const ir::Module& module, const ir::Body& body, Value address) {
-  Value root = ir::rootOf(body, address);
-  const bool isInBlock = body.op(root) == Op::Contents && body.op(body.operand(root, 0)) == Op::Load;
-  if (isInBlock) root = body.operand(body.operand(root, 0), 0);
-  if (body.op(root) != Op::Global) return false;
-  const ir::GlobalKind kind = module.globals[ir::GlobalId(body[root].imm)].kind;
-  return kind == ir::GlobalKind::PushConstant || (kind == ir::GlobalKind::EntryParameter && !isInBlock);
-}
-
 /// Whether it loads data, and not a resource, from push constants at an index that is not a constant.
 bool indexesPushed(const ir::Module& module, const ir::Body& body, Value value) {
   if (body.op(value) != Op::Load || module.types[body.type(value)].kind == ir::Kind::Resource) return false;
   Value at = body.operand(value, 0);
   while (body.op(at) == Op::Access && body.op(body.operand(at, 1)) == Op::Const) at = body.operand(at, 0);
-  return body.op(at) == Op::Access && isPushed(module, body, at);
+  return body.op(at) == Op::Access && ir::isPushed(module, body, at);
 }
 
 class PushedSelector : public ir::Rewriter {

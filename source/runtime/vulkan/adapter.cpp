@@ -119,6 +119,7 @@ std::optional<Adapter> Adapter::describe(vk::PhysicalDevice device, uint32_t ind
       .kind = deviceKind(adapter.properties_.deviceType),
       .subgroupSize = v11.subgroupSize,
       .features = {.subgroupOperations = adapter.has("VK_SUBGROUP_FEATURE_VOTE_BIT") &&
+                                         adapter.has("VK_SUBGROUP_FEATURE_ARITHMETIC_BIT") &&
                                          adapter.has("VK_SUBGROUP_FEATURE_BALLOT_BIT") &&
                                          adapter.has("VK_SUBGROUP_FEATURE_SHUFFLE_BIT"),
                    .floatAtomics = adapter.has("shaderBufferFloat32AtomicAdd"),

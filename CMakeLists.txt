@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(Ombre VERSION 0.1.0 DESCRIPTION "A differentiable shader compiler" LANGUAGES C CXX)
+project(Ombre VERSION 0.2.0 DESCRIPTION "A differentiable shader compiler" LANGUAGES C CXX)
 
 option(OMBRE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(OMBRE_BUILD_EXAMPLES "Build the C++ example" ${PROJECT_IS_TOP_LEVEL})
 option(OMBRE_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
-option(OMBRE_SANITIZE "Build with clang's sanitizers, and link the libFuzzer targets" OFF)
+option(OMBRE_SANITIZE "Build with clang's sanitizers" OFF)
+option(OMBRE_FUZZ "With OMBRE_SANITIZE, trace coverage and link the libFuzzer targets" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -23,11 +24,25 @@ add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers)
 # g++ 12 sees uninitialised values in every optimised std::optional.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(OMBRE_SANITIZE)
-  # Tracing comparisons would slow every run, and the fuzzers' mutator knows the words already.
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
-      -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function -fno-sanitize-recover=all \
-      -fno-sanitize-coverage=trace-cmp,stack-depth")
+  # The tests are short, so optimising would take longer than it saves.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
+      -fsanitize=address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all")
 endif()
+if(OMBRE_FUZZ)
+  # Tracing comparisons would slow every run, and the fuzzers' mutator knows the words already.
+  string(APPEND CMAKE_CXX_FLAGS_RELEASE " -O1 -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth")
+endif()
+
+# The headers that nearly every file reads. They are precompiled once for the product and once for the tests.
+set(OMBRE_COMMON_HEADERS <algorithm> <array> <cmath> <deque> <filesystem> <functional> <map> <memory> <optional> <set>
+    <span> <sstream> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
+
+# ombre_seldom_hot(TARGET) optimises less, and so builds sooner, code that spends its time in other code.
+function(ombre_seldom_hot target)
+  if(NOT OMBRE_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
 
 # ombre_add_folders([FIRST...]) adds each folder below this one that has a CMakeLists.txt.
 function(ombre_add_folders)

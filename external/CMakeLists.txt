@@ -3,6 +3,12 @@ set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+# source/base/fmt.cpp compiles version 9 once. Any other is compiled anew in each folder that uses it.
+add_library(ombre::fmt INTERFACE IMPORTED GLOBAL)
+target_include_directories(ombre::fmt INTERFACE $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+if(NOT fmt_VERSION_MAJOR EQUAL 9)
+  target_link_libraries(ombre::fmt INTERFACE fmt::fmt-header-only)
+endif()
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(SPIRV-Headers REQUIRED)

@@ -4,6 +4,7 @@ function(ombre_tool name)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN})
   target_compile_definitions(${name} PRIVATE OMBRE_VERSION="${PROJECT_VERSION}")
+  ombre_seldom_hot(${name})
 endfunction()
 
 ombre_add_folders()

@@ -1,5 +1,4 @@
-add_executable(test_cases main.cpp runner.cpp)
-target_link_libraries(test_cases PRIVATE test_device ombre_directives ombrec_command)
+ombre_test_program(test_cases main.cpp runner.cpp LINK test_device ombre_directives ombrec_command)
 
 file(GLOB topics CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(FILTER topics EXCLUDE REGEX "\\.")

@@ -1,15 +1,15 @@
-add_executable(test_truncations truncations.cpp)
-target_link_libraries(test_truncations PRIVATE test_main ombre_driver ombrec_command)
+ombre_test_program(test_truncations truncations.cpp LINK ombre_driver ombrec_command)
 add_test(NAME truncations COMMAND test_truncations)
+set_tests_properties(truncations PROPERTIES LABELS long)
 
-# ombre_fuzzer(NAME SOURCE... LINK LIBRARY...) makes fuzz_NAME. Every build compiles it, for the linter's sake.
+# ombre_fuzzer(NAME SOURCE... LINK LIBRARY...) makes fuzz_NAME. Other builds only list it, for the linter.
 function(ombre_fuzzer name)
   cmake_parse_arguments(arg "" "" LINK ${ARGN})
-  if(OMBRE_SANITIZE)
+  if(OMBRE_FUZZ)
     add_executable(fuzz_${name} target.cpp ${arg_UNPARSED_ARGUMENTS})
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   else()
-    add_library(fuzz_${name} OBJECT target.cpp ${arg_UNPARSED_ARGUMENTS})
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL target.cpp ${arg_UNPARSED_ARGUMENTS})
   endif()
   target_include_directories(fuzz_${name} PRIVATE ..)
   target_compile_definitions(fuzz_${name} PRIVATE OMBRE_ROOT="${PROJECT_SOURCE_DIR}")

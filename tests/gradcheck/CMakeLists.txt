@@ -5,6 +5,9 @@ add_dependencies(test_gradcheck ombre)
 function(ombre_check name file)
   add_test(NAME check/${name} COMMAND ombre check ${file} --validate ${ARGN})
   set_tests_properties(check/${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)")
+  if(name MATCHES "^(builtins|workloads)/|tiled-blend")
+    set_tests_properties(check/${name} PROPERTIES LABELS long)
+  endif()
 endfunction()
 
 # Each `//! check ARGUMENT...` line of a shader in the folders here is one such test.
@@ -40,3 +43,4 @@ ombre_check_workload(spring_chain --range guess=0.5:1)
 ombre_check_workload(volume_march --gradient grid=grads --range 0:1 --threads 4)
 
 add_test(NAME generated COMMAND ombre-generate --count 60 --out ${CMAKE_CURRENT_BINARY_DIR}/failures)
+set_tests_properties(generated PROPERTIES LABELS long)

@@ -1,4 +1,4 @@
-if(NOT OMBRE_BUILD_TESTS)
+if(NOT OMBRE_BUILD_TESTS OR OMBRE_SANITIZE)
   return()
 endif()
 

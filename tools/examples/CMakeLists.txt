@@ -1,5 +1,5 @@
 if(OMBRE_BUILD_EXAMPLES)
-  ombre_tool(fit-splats Ombre::runtime fmt::fmt-header-only)
+  ombre_tool(fit-splats Ombre::runtime ombre::fmt)
   target_include_directories(fit-splats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
   target_compile_definitions(fit-splats PRIVATE SHADERS="${PROJECT_SOURCE_DIR}/shaders/examples")
 endif()

@@ -39,7 +39,7 @@ add_executable(Ombre::ombrec ALIAS ombrec)
 include(${CMAKE_CURRENT_LIST_DIR}/OmbreShaders.cmake)
 
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Ombre)
-write_basic_package_version_file(OmbreConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(OmbreConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(TARGETS ombrec ombre ombre-compiler EXPORT OmbreCompiler INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS ombre-runtime EXPORT OmbreRuntime)
 install(EXPORT OmbreCompiler NAMESPACE Ombre:: DESTINATION ${config_dir})

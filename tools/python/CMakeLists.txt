@@ -20,11 +20,25 @@ file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ombre omb
 foreach(file IN LISTS files)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ombre/${file} ${package}/${file} SYMBOLIC)
 endforeach()
-nanobind_add_stub(python_package MODULE _native OUTPUT ${package}/_native.pyi PYTHON_PATH ${package} DEPENDS _native)
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+if(OMBRE_SANITIZE)
+  # Python itself is not sanitized, so it must load the sanitizers first, and the C++ library for them to hook into.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                  OUTPUT_VARIABLE sanitizers OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(APPEND environment LD_PRELOAD=${sanitizers}:libstdc++.so.6 LSAN_OPTIONS=detect_leaks=0)
+else()
+  nanobind_add_stub(python_package MODULE _native OUTPUT ${package}/_native.pyi PYTHON_PATH ${package} DEPENDS _native)
+endif()
 
 if(OMBRE_BUILD_TESTS)
-  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  # A test for each file, so that they run side by side.
+  file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/python/test_*.py)
+  foreach(test IN LISTS tests)
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "python/\\1" name ${test})
+    add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest ${test} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+  endforeach()
+  set_tests_properties(python/examples PROPERTIES LABELS long)
 endif()
 
 if(SKBUILD)

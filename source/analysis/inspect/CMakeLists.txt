@@ -1,1 +1,2 @@
 ombre_phase(inspect ombre_watch ombre_oracle ombre_wrapper ombre_vulkan nlohmann_json::nlohmann_json)
+ombre_seldom_hot(ombre_inspect)

@@ -1,1 +1,1 @@
-ombre_phase(vulkan ombre_guards ombre_spirv Vulkan::Vulkan Threads::Threads PRECOMPILE api.h)
+ombre_phase(vulkan ombre_guards ombre_spirv Vulkan::Vulkan Threads::Threads)

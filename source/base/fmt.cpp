@@ -1,0 +1,15 @@
+// fmt's own code, compiled once. Debian ships it only as a shared library, and `ombrec` is linked statically.
+#ifndef FMT_HEADER_ONLY
+
+#include <fmt/format-inl.h>
+
+namespace fmt::detail {
+
+template dragonbox::decimal_fp<float> dragonbox::to_decimal(float) noexcept;
+template dragonbox::decimal_fp<double> dragonbox::to_decimal(double) noexcept;
+template thousands_sep_result<char> thousands_sep_impl<char>(locale_ref);
+template char decimal_point_impl(locale_ref);
+
+}  // namespace fmt::detail
+
+#endif

@@ -67,6 +67,14 @@ enum class FloatMode : uint8_t { Default, Precise, Fast };
 /// What is compiled of a [Differentiable] entry point. Derivatives enter and leave it through its DiffBuffers.
 enum class KernelDerivative : uint8_t { None, Forward, Backward };
 
+/// slangc's flags that change what the source means.
+struct LanguageOptions {
+  uint32_t version = 0;         // The year of the language, such as 2026, in files that have no `#language`.
+  bool shortCircuit = true;     // Whether `&&`, `||` and `?:` skip the operand that cannot matter.
+  bool unscopedEnums = false;   // The enumerators of a plain `enum` are named without it.
+  bool zeroInitialise = false;  // A variable without an initialiser starts as `= {}` would make it.
+};
+
 struct WarningOptions {
   std::vector<std::string> disabled;  // By name, or "all".
   std::vector<std::string> asErrors;  // Likewise.
@@ -101,6 +109,10 @@ struct CompileOptions {
   bool verify = false;
   /// Fills Compilation::ir.
   bool dumpIr = false;
+
+  LanguageOptions language;
+  /// The module is SPIR-V 1.N, from 0 to 6. If its code needs a later version it has that, with a warning.
+  uint32_t spirvMinorVersion = 5;
 };
 
 enum class Severity : uint8_t { Error, Warning, Note };

@@ -136,6 +136,7 @@ struct EntryPointLayout {
   /// Everything that a pipeline layout needs, the global parameters included, whether or not the code uses it.
   std::vector<Descriptor> descriptors;
   std::optional<PushConstants> pushConstants;
+  uint32_t waveSize = 0;  // The subgroup size that its pipeline must require, from [WaveSize], or 0 for any.
 };
 
 /// What a host program has to know of a compiled module. Sets, bindings and offsets are those that slangc gives.

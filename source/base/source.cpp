@@ -46,4 +46,29 @@ Position SourceMap::locate(SourceLoc loc) const {
           std::string_view(file->text).substr(start, *next - 1 - start)};
 }
 
+void SourceMap::renumber(SourceLoc directive, uint32_t line, std::string path) {
+  renumberings_[directive] = {std::move(path), line};
+}
+
+std::pair<std::string_view, uint32_t> SourceMap::presumed(SourceLoc loc) const {
+  const Position at = locate(loc);
+  if (at.file == nullptr) return {};
+  const SourceLoc lineStart = at.file->at(at.lineText.data() - at.file->text.data());
+  const auto next = renumberings_.lower_bound(lineStart);
+  if (next == renumberings_.begin() || std::prev(next)->first < at.file->start) return {at.file->path, at.line};
+  const auto& [directive, given] = *std::prev(next);
+  return {given.path, given.line + (at.line - locate(directive).line - 1)};
+}
+
+void SourceMap::addWarningRule(SourceLoc begin, SourceLoc end, std::string warning, WarningAction action) {
+  warningRules_.push_back({begin, end, std::move(warning), action});
+}
+
+WarningAction SourceMap::actionFor(std::string_view warning, SourceLoc loc) const {
+  const auto found = std::find_if(warningRules_.rbegin(), warningRules_.rend(), [&](const WarningRule& each) {
+    return each.begin <= loc && loc < each.end && each.warning == warning;
+  });
+  return found != warningRules_.rend() ? found->action : WarningAction::Default;
+}
+
 }  // namespace ombre

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,12 +32,22 @@ struct Position {
   std::string_view lineText;
 };
 
+/// What `#pragma warning` makes of a warning.
+enum class WarningAction : uint8_t { Default, Disable, Error };
+
 /// Owns the text of every file of one compilation.
 class SourceMap {
  public:
   const SourceFile& add(std::string path, std::string text);
   /// A location that names nothing gives a position without a file.
   Position locate(SourceLoc loc) const;
+  /// The path and line that messages give, which `#line` may have changed.
+  std::pair<std::string_view, uint32_t> presumed(SourceLoc loc) const;
+  /// `#line`: the line after that of `directive` is called `line` of `path`.
+  void renumber(SourceLoc directive, uint32_t line, std::string path);
+  /// `#pragma warning`, for a stretch of one file. A later rule overrides an earlier one.
+  void addWarningRule(SourceLoc begin, SourceLoc end, std::string warning, WarningAction action);
+  WarningAction actionFor(std::string_view warning, SourceLoc loc) const;
   /// Whether it is in a file of the user's own.
   bool isUsers(SourceLoc loc) const;
   const std::deque<SourceFile>& files() const { return files_; }
@@ -50,11 +61,24 @@ class SourceMap {
     void fill(std::string_view text);
   };
 
+  struct Renumbering {
+    std::string path;
+    uint32_t line;
+  };
+  struct WarningRule {
+    SourceLoc begin;
+    SourceLoc end;
+    std::string warning;
+    WarningAction action;
+  };
+
   /// The place in `files_` of the one that holds a location.
   std::optional<size_t> fileOf(SourceLoc loc) const;
 
   std::deque<SourceFile> files_;
   mutable std::deque<Index> indices_;  // Filled when a file is first located.
+  std::map<SourceLoc, Renumbering> renumberings_;
+  std::vector<WarningRule> warningRules_;
   uint32_t end_ = 0;
 };
 

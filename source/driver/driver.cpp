@@ -10,6 +10,7 @@
 #include "analysis/watch/print_adjoints.h"
 #include "back/spirv/emit.h"
 #include "back/spirv/layout.h"
+#include "back/spirv/version.h"
 #include "base/files.h"
 #include "base/limits.h"
 #include "driver/derived_kernel.h"
@@ -27,6 +28,8 @@ syntax::Options readerOptions(const CompileOptions& options) {
   syntax::Options result{options.readFile, options.includePaths};
   if (!result.load) result.load = [](const std::string& path) { return readFile(path, limits::kSourceBytes); };
   for (const Macro& macro : options.macros) result.defines.emplace_back(macro.name, macro.value);
+  const LanguageOptions& language = options.language;
+  result.dialect = {language.version, language.shortCircuit, language.unscopedEnums, language.zeroInitialise};
   return result;
 }
 
@@ -72,9 +75,9 @@ middle::Options middleOptions(const ir::Module& module, const SourceMap& sources
   const auto layoutOf = [layouts = std::make_shared<spirv::Layouts>(module.types, options.layout)](
                             const ir::Global& it) { return layouts->parameter(it.type, it.placement, it.loc); };
   const uint32_t gpuLanes = std::bit_floor(std::clamp(options.features.gpuLanes, 8U, 128U));
-  middle::Options result{{options.features.subgroupOperations, gpuLanes, layoutOf},
-                         options.features.localBytes,
-                         options.features.reportsFailures};
+  const bool usesSubgroups = options.features.subgroupOperations && options.spirvMinorVersion >= 3;
+  middle::Options result{
+      {usesSubgroups, gpuLanes, layoutOf}, options.features.localBytes, options.features.reportsFailures};
   if (options.debugInfo) result.watching.includes = [&](const ir::Function& it) { return sources.isUsers(it.loc); };
   result.watching = watch::alsoWatching(std::move(result.watching), module, sources, options.printAdjoints);
   if (options.reportCheckpoints) result.reportTape = [&](Message it) { tapes.add(std::move(it)); };
@@ -141,6 +144,7 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
     if (diagnostics.errorCount() > 0) return;
 
     spirv::Output output = spirv::emit(module, bodies, sources, options, diagnostics);
+    spirv::retarget(output.words, options.spirvMinorVersion, diagnostics);
     const SourceLoc assembly = usersAssembly(bodies, sources);
     if (options.verify || assembly) validate(output.words, assembly);
     result.spirv = std::move(output.words);

@@ -18,7 +18,8 @@ Diagnostic located(Severity severity, const std::string& text, SourceLoc loc, co
   const Position at = sources.locate(loc);
   if (at.file == nullptr) return {severity, text};
   constexpr size_t kLongestLine = 1 << 16;  // A generated file may be one line, and each message has a copy.
-  return {severity, text, {}, at.file->path, at.line, at.column, std::string(at.lineText.substr(0, kLongestLine))};
+  const auto [path, line] = sources.presumed(loc);
+  return {severity, text, {}, std::string(path), line, at.column, std::string(at.lineText.substr(0, kLongestLine))};
 }
 
 /// What arises in the built-in library is reported at the first of its notes that is not there.
@@ -63,11 +64,13 @@ std::vector<Diagnostic> report(const Diagnostics& diagnostics, const SourceMap& 
   for (const Message& each : diagnostics.messages()) {
     const bool isWarning = !each.warning.empty();
     if (isWarning && names(options.disabled, each.warning)) continue;
-    if (isWarning && ++warnings > limits::kWarnings && !names(options.asErrors, each.warning)) continue;
     if (result.size() > limits::kErrors + limits::kWarnings) break;
     const Message message = inUsersCode(each, sources);
+    const WarningAction action = isWarning ? sources.actionFor(each.warning, message.loc) : WarningAction::Error;
+    const bool isError = action == WarningAction::Error || names(options.asErrors, each.warning);
+    if (action == WarningAction::Disable || (!isError && ++warnings > limits::kWarnings)) continue;
     if (!seen.emplace(message.loc, message.text).second) continue;
-    const Severity severity = isWarning && !names(options.asErrors, each.warning) ? Severity::Warning : Severity::Error;
+    const Severity severity = isError ? Severity::Error : Severity::Warning;
     Diagnostic& it = result.emplace_back(located(severity, message.text, message.loc, sources));
     it.name = message.warning;
     for (const Note& note : message.notes) it.notes.push_back(located(Severity::Note, note.text, note.loc, sources));

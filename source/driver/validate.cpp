@@ -2,6 +2,7 @@
 
 #include <spirv-tools/libspirv.hpp>
 
+#include "back/spirv/reconvergence.h"
 #include "base/diagnostics.h"
 
 namespace ombre::driver {
@@ -21,7 +22,8 @@ void validate(const std::vector<uint32_t>& module, SourceLoc assembly) {
       [&](spv_message_level_t, const char*, const spv_position_t&, const char* text) { complaint += text; });
   spvtools::ValidatorOptions options;
   options.SetScalarBlockLayout(true);
-  if (tools.Validate(module.data(), module.size(), options)) return;
+  const std::vector<uint32_t> known = spirv::replacingReconvergence(module);
+  if (tools.Validate(known.data(), known.size(), options)) return;
   complaint.erase(complaint.find_last_not_of('\n') + 1);
   if (assembly) throw Refusal(assembly, "this spirv_asm block, or a later one, makes invalid SPIR-V: " + complaint);
   throw InternalError("invalid SPIR-V: " + complaint);

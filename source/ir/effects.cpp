@@ -7,6 +7,9 @@ uint8_t effectsOf(const Module& module, const Body& body, Op op, Values operands
   if (op == Op::Load) {
     const Space space = spaceOf(module.types, body, operands[0]);
     if (space == Space::Uniform || body.op(rootOf(body, operands[0])) == Op::Table) return kPure;
+    // As a write, it keeps a loop that only waits for another thread.
+    const Value owner(static_cast<uint32_t>(memoryOf(module.types, body, operands[0])));
+    if (body.op(owner) == Op::Global && module.globals[GlobalId(body[owner].imm)].isVolatile) return kReads | kWrites;
   }
   return info(op).effects;
 }

@@ -29,6 +29,7 @@ struct Global {
   Placement placement;   // A SpecConstant's id is its `binding`.
   uint64_t initial = 0;  // A SpecConstant's default, as a Const holds it.
   SourceLoc loc;
+  bool isVolatile = false;  // Other threads may change it at any time.
 
   Space space() const {
     if (kind == GlobalKind::Shared) return Space::Shared;
@@ -140,6 +141,8 @@ struct EntryPoint {
   std::array<uint32_t, 3> groupSize{1, 1, 1};
   std::array<GlobalId, 3> groupSizeConstants;  // Where [numthreads] names a specialisation constant.
   std::vector<EntryParameter> parameters;
+  uint32_t waveSize = 0;  // From [WaveSize], or 0 for any.
+  bool maximallyReconverges = false;
 };
 
 struct Module {

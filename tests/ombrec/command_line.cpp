@@ -131,7 +131,7 @@ TEST_CASE_FIXTURE(Shell, "what is wrong with a command is named") {
   checkRefused("ombrec one.slang -target cuda", "`cuda` is not supported");
   checkRefused("ombrec one.slang -stage fragment", "`fragment` is not supported");
   checkRefused("ombrec one.slang -profile vs_6_0", "`vs_6_0` is not supported");
-  checkRefused("ombrec one.slang -experimental-feature", "-experimental-feature is not supported");
+  checkRefused("ombrec one.slang -obfuscate", "-obfuscate is not supported");
   checkRefused("ombrec one.slang -O7", "not `7`");
   checkRefused("ombrec one.slang -o", "-o must be followed by FILE");
   checkRefused("ombrec one.slang -fvk-t-shift 1", "must be followed by N SPACE");

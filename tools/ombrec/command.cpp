@@ -4,6 +4,7 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "base/suggest.h"
 #include "flags.h"
@@ -23,8 +24,8 @@ struct GetoptTables {
       if (isJoined(flag)) {
         shorts += fmt::format("{}{}", flag.name, flag.takes == Takes::Joined ? ":" : "::");
       } else {
-        longs.push_back(
-            {flag.name, flag.takes == Takes::Nothing ? no_argument : required_argument, nullptr, kLongFlag});
+        longs.push_back({names.emplace_back(flag.name).c_str(),
+                         flag.takes == Takes::Nothing ? no_argument : required_argument, nullptr, kLongFlag});
       }
     }
     longs.push_back({});
@@ -32,6 +33,7 @@ struct GetoptTables {
 
   std::string shorts = "-:";  // Inputs come in their order among the flags, and we word the errors.
   std::vector<option> longs;
+  std::deque<std::string> names;
 };
 
 /// getopt would take an abbreviation, which a new flag could later make ambiguous, so this looks the word up again.
@@ -101,6 +103,7 @@ Command parseCommand(std::vector<std::string> arguments) {
   Draft draft = readFlags(arguments);
   if (draft.task == Task::Help || draft.task == Task::Version) return draft;
   if (draft.sources.empty()) throw std::invalid_argument("there is no input file; -h shows how to give one");
+  draft.options.spirvMinorVersion = std::max(draft.options.spirvMinorVersion, draft.leastSpirvMinor);
   if (draft.namesStage && draft.options.entryPoints.empty()) draft.options.entryPoints = {"main"};
   if (draft.task == Task::Preprocess) {
     draft.outputs = {{draft.paths.empty() ? std::string(kStandardStream) : draft.paths.back().path}};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "back/text/targets.h"
+#include "embed.h"
 #include "ombre/compiler.h"
 
 namespace ombre::ombrec {
@@ -30,6 +31,7 @@ struct Command {
   std::vector<Output> outputs;
   std::string reflectionPath;
   std::string dependencyPath;
+  Embedding embedding;
   bool runsSpirvOpt = false;
 };
 

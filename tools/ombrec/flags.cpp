@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <utility>
 
 #include "base/suggest.h"
+#include "front/syntax/vocabulary.h"
 
 namespace ombre::ombrec {
 namespace {
@@ -63,15 +65,41 @@ void setStage(Draft& draft, const Given& given) {
   draft.namesStage = true;
 }
 
-/// A module asks for what its code uses, whatever the profile, so only the stage that it implies matters.
+/// The N of the SPIR-V 1.N that a profile or capability implies, if it names one.
+std::optional<uint32_t> spirvMinorOf(std::string_view name) {
+  if (name == "spirv_latest") return 6;
+  const bool namesVersion = name.starts_with("spirv_1_") && name.size() == 9 && name[8] >= '0' && name[8] <= '6';
+  return namesVersion ? std::optional<uint32_t>(name[8] - '0') : std::nullopt;
+}
+
+/// A module declares only the capabilities that its code uses, so only a version of SPIR-V matters.
+void addCapabilities(Draft& draft, const Given& given) {
+  for (const std::string_view each : split(given.value, '+'))
+    draft.leastSpirvMinor = std::max(draft.leastSpirvMinor, spirvMinorOf(each).value_or(0));
+}
+
 void setProfile(Draft& draft, const Given& given) {
-  const std::string family = given.value.substr(0, given.value.find('_'));
-  if (isOneOf(family, "vs hs ds gs ps ms as")) refuseStage(given.value);
-  if (!isOneOf(family, "cs sm lib glsl spirv metallib metal")) {
+  const std::string profile = given.value.substr(0, given.value.find('+'));
+  const std::string family = profile.substr(0, profile.find('_'));
+  if (isOneOf(family, "vs hs ds gs ps ms as")) refuseStage(profile);
+  if (!isOneOf(family, "cs sm lib glsl spirv metallib metal") || (family == "spirv" && !spirvMinorOf(profile))) {
     throw std::invalid_argument(
-        fmt::format("`{}` is not a profile; use one such as spirv_1_5, glsl_460 or cs_6_6", given.value));
+        fmt::format("`{}` is not a profile; use one such as spirv_1_5, glsl_460 or cs_6_6", profile));
   }
   draft.namesStage = draft.namesStage || family == "cs";
+  // Shader Model 6.3 brought ray tracing, which needs SPIR-V 1.4.
+  const bool tracesRays = family != "glsl" && profile.substr(family.size()) >= "_6_3";
+  draft.options.spirvMinorVersion = spirvMinorOf(profile).value_or(tracesRays ? 4 : 3);
+  addCapabilities(draft, given);
+}
+
+void setLanguageVersion(Draft& draft, const Given& given) {
+  draft.options.language.version = syntax::languageYear(given.value);
+  if (draft.options.language.version == 0) choice(given, "legacy 2025 2026 latest");
+}
+
+void setEmbedStyle(Draft& draft, const Given& given) {
+  draft.embedding.style = static_cast<EmbedStyle>(choice(given, "none default text binary-text u8 u16 u32 u64"));
 }
 
 void specialise(Draft& draft, const Given& given) {
@@ -96,26 +124,15 @@ void addShift(Draft& draft, const Given& given) {
   draft.options.layout.shifts.push_back({letter, space, number(given, given.value)});
 }
 
-/// slangc also knows its warnings by number.
-std::string warningName(std::string_view id) {
-  constexpr std::pair<std::string_view, std::string_view> kNumbers[] = {
-      {"15205", "undefined-macro"}, {"15400", "macro-redefinition"}, {"15601", "unknown-pragma"},
-      {"15901", "user-warning"},    {"39001", "binding-overlap"},
-  };
-  for (const auto& [code, name] : kNumbers)
-    if (code == id) return std::string(name);
-  return std::string(id);
-}
-
 void addWarnings(std::vector<std::string>& to, std::string_view list) {
-  for (const std::string_view each : split(list, ',')) to.push_back(warningName(each));
+  for (const std::string_view each : split(list, ',')) to.push_back(syntax::warningName(each));
 }
 
 void controlWarning(Draft& draft, const Given& given) {
   WarningOptions& warnings = draft.options.warnings;
   if (given.value.starts_with("no-")) return addWarnings(warnings.disabled, given.value.substr(3));
   if (given.value == "error") return addWarnings(warnings.asErrors, "all");
-  std::erase(warnings.disabled, warningName(given.value));
+  std::erase(warnings.disabled, syntax::warningName(given.value));
 }
 
 void setDebugInfo(Draft& draft, const Given& given) {
@@ -144,7 +161,7 @@ void setTask(Draft& draft, const Given& /*given*/) {
 void accept(Draft& /*draft*/, const Given& /*given*/) {}
 
 void refuse(Draft& /*draft*/, const Given& given) {
-  throw std::invalid_argument(fmt::format("slangc's -{} is not supported; leave it out", given.flag));
+  throw std::invalid_argument(syntax::findWord(syntax::Word::Form::Flag, given.flag)->refusal());
 }
 
 using enum Takes;
@@ -159,13 +176,24 @@ constexpr Flag kFlags[] = {
   {"derivative", One, "forward|backward", "Compile that derivative of a [Differentiable] entry point",
    [](Draft& d, const Given& g) { d.options.derivative = static_cast<KernelDerivative>(choice(g, "none forward backward")); }},
   {"stage", One, "compute", "With no -entry, the entry point is then `main`", setStage},
-  {"profile", One, "PROFILE", "Such as spirv_1_5 or cs_6_6", setProfile},
+  {"profile", One, "PROFILE", "Such as spirv_1_3 or cs_6_6; it picks the version of SPIR-V", setProfile},
+  {"capability", One, "NAME[+NAME...]", "One such as spirv_1_6 raises the version of SPIR-V", addCapabilities},
   {"I", Joined, "FOLDER", "Look there for what is imported and included",
    [](Draft& d, const Given& g) { d.options.includePaths.push_back(g.value); }},
   {"D", Joined, "NAME[=VALUE]", "Define a macro", addMacro},
   {"conformance", One, "TYPE:INTERFACE[=ID]", "A type that dynamic objects may hold",
    [](Draft& d, const Given& g) { d.options.conformances.push_back(g.value); }},
   {"lang", One, "slang|hlsl", "The language of the inputs", [](Draft&, const Given& g) { choice(g, "slang hlsl"); }},
+  {"std", One, "VERSION", "The version of Slang in files without #language: legacy, 2025, 2026 or latest", setLanguageVersion},
+  {"disable-short-circuit", Nothing, "", "Evaluate every operand of &&, || and ?:",
+   [](Draft& d, const Given&) { d.options.language.shortCircuit = false; }},
+  {"unscoped-enum", Nothing, "", "Let enumerators be named without their enum",
+   [](Draft& d, const Given&) { d.options.language.unscopedEnums = true; }},
+  {"zero-initialize", Nothing, "", "Start each variable that has no initialiser as `= {}` would",
+   [](Draft& d, const Given&) { d.options.language.zeroInitialise = true; }},
+  {"source-embed-style", One, "STYLE", "Write the code as a C array: default, text, binary-text, u8, u16, u32 or u64", setEmbedStyle},
+  {"source-embed-name", One, "NAME", "The name of that array", [](Draft& d, const Given& g) { d.embedding.name = g.value; }},
+  {"source-embed-language", One, "c|cpp", "Its language", [](Draft&, const Given& g) { choice(g, "c C cpp c++ C++ cxx"); }},
   {"reflection-json", One, "FILE", "Write the bindings and layouts there",
    [](Draft& d, const Given& g) { d.reflectionPath = g.value; }},
   {"depfile", One, "FILE", "Write the files that were read there, for Make or Ninja",
@@ -224,40 +252,31 @@ constexpr Flag kFlags[] = {
   {"v", Nothing, "", "Print the version", setTask<Task::Version>},
   {"version", Nothing, "", "", setTask<Task::Version>},
 
-  {"capability", One, "NAME", "These change nothing, and are taken for slangc's sake", accept},
-  {"std", One, "VERSION", "", accept},
-  {"module-name", One, "NAME", "", accept},
-  {"line-directive-mode", One, "MODE", "", accept},
-  {"diagnostic-color", One, "WHEN", "", accept},
-  {"emit-spirv-directly", Nothing, "", "", accept},
-  {"emit-spirv-via-glsl", Nothing, "", "", accept},
-  {"skip-spirv-validation", Nothing, "", "", accept},
-  {"ignore-capabilities", Nothing, "", "", accept},
-  {"restrictive-capability-check", Nothing, "", "", accept},
-  {"minimum-slang-optimization", Nothing, "", "", accept},
-  {"disable-non-essential-validations", Nothing, "", "", accept},
-  {"fvk-invert-y", Nothing, "", "", accept},
-  {"fvk-use-dx-position-w", Nothing, "", "", accept},
-  {"fspv-reflect", Nothing, "", "", accept},
-  {"verbose-paths", Nothing, "", "", accept},
-  {"no-mangle", Nothing, "", "", accept},
-
-  {"experimental-feature", Nothing, "", "These flags of slangc's are not supported", refuse},
-  {"allow-glsl", Nothing, "", "", refuse},
-  {"emit-ir", Nothing, "", "", refuse},
-  {"pass-through", One, "COMPILER", "", refuse},
-  {"source-embed-style", One, "STYLE", "", refuse},
-  {"disable-short-circuit", Nothing, "", "", refuse},
-  {"unscoped-enum", Nothing, "", "", refuse},
-  {"zero-initialize", Nothing, "", "", refuse},
-  {"preserve-params", Nothing, "", "", refuse},
-  {"obfuscate", Nothing, "", "", refuse},
 };
 // clang-format on
 
+/// Adds slangc's other flags of one treatment, under one line of help.
+void addOthers(std::vector<Flag>& flags, syntax::Word::Treatment treatment, std::string_view help,
+               decltype(Flag::apply) apply) {
+  constexpr std::string_view kPlaceholders[] = {"", "VALUE", "VALUE VALUE"};
+  for (const syntax::Word& each : syntax::vocabulary()) {
+    if (each.form != syntax::Word::Form::Flag || each.treatment != treatment) continue;
+    const Takes takes = each.name.size() == 1 ? Joined : static_cast<Takes>(each.values);
+    flags.push_back({each.name, takes, kPlaceholders[each.values], std::exchange(help, ""), apply});
+  }
+}
+
 }  // namespace
 
-std::span<const Flag> flags() { return kFlags; }
+std::span<const Flag> flags() {
+  static const std::vector<Flag> all = [] {
+    std::vector<Flag> listed(std::begin(kFlags), std::end(kFlags));
+    addOthers(listed, syntax::Word::Treatment::Hint, "These change nothing, and are taken for slangc's sake", accept);
+    addOthers(listed, syntax::Word::Treatment::Refused, "These flags of slangc's are not supported", refuse);
+    return listed;
+  }();
+  return all;
+}
 
 std::optional<Target> targetOfPath(const std::string& path) {
   const std::string extension = std::filesystem::path(path).extension();

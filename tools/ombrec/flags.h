@@ -18,6 +18,7 @@ struct Draft : Command {
 
   std::vector<Path> paths;
   std::vector<Target> targets;
+  uint32_t leastSpirvMinor = 0;  // What the capabilities ask for.
   bool namesStage = false;
   bool writesCode = true;
 };
@@ -32,7 +33,7 @@ struct Given {
 enum class Takes : uint8_t { Nothing, One, Two, Joined, MaybeJoined };
 
 struct Flag {
-  const char* name;
+  std::string_view name;
   Takes takes;
   std::string_view placeholder;
   std::string_view help;  // Empty for another spelling of the flag above.

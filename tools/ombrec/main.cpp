@@ -56,9 +56,16 @@ std::string codeFor(const Output& output, const Compilation& compiled, const Com
   const bool isForeign = output.target != Target::Spirv && output.target != Target::SpirvAssembly;
   if (isForeign && !output.entryPoint && compiled.reflection.entryPoints.size() > 1)
     throw std::invalid_argument("a file of that target holds one entry point; give each -entry an -o of its own");
-  const bool isOnTerminal = output.path == kStandardStream && isatty(STDOUT_FILENO) != 0;
+  const bool isOnTerminal =
+      output.path == kStandardStream && isatty(STDOUT_FILENO) != 0 && command.embedding.style == EmbedStyle::None;
   const Target target = output.target == Target::Spirv && isOnTerminal ? Target::SpirvAssembly : output.target;
-  return text::translate(command.runsSpirvOpt ? text::optimised(compiled.spirv) : compiled.spirv, target);
+  std::string code = text::translate(command.runsSpirvOpt ? text::optimised(compiled.spirv) : compiled.spirv, target);
+  // SPIR-V leaves the size of a wave to the pipeline, and HLSL says it in the shader.
+  for (const EntryPointLayout& each : compiled.reflection.entryPoints) {
+    if (target == Target::Hlsl && each.waveSize != 0 && output.entryPoint.value_or(each.name) == each.name)
+      code.insert(code.rfind("[numthreads("), fmt::format("[WaveSize({})]\n", each.waveSize));
+  }
+  return code;
 }
 
 std::optional<Results> compileAll(const Command& command) {
@@ -78,7 +85,8 @@ std::optional<Results> compileAll(const Command& command) {
       part = compile(command.sources, options);
       if (!part.ok()) throw std::runtime_error(render(part.diagnostics));
     }
-    results.files.push_back({output.path, codeFor(output, part.ok() ? part : whole, command)});
+    FileContents file{output.path, codeFor(output, part.ok() ? part : whole, command)};
+    results.files.push_back(embed(std::move(file), output.target != Target::Spirv, command.embedding));
   }
   if (!command.reflectionPath.empty()) results.files.push_back({command.reflectionPath, toJson(whole.reflection)});
   return results;

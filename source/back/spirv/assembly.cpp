@@ -174,6 +174,11 @@ class Assembler {
   }
 
   void instruction(const ir::AsmInstruction& it) {
+    for (const Term& each : it.opcode.starts_with("Op") ? std::span<const Term>() : termsStartingWith("Op")) {
+      const bool isInstruction = each.name.size() > 2 && std::isupper(each.name[2]) != 0;
+      if (isInstruction && it.opcode == fmt::to_string(each.value))
+        return instruction({std::string(each.name), it.operands, it.loc});
+    }
     if (!it.opcode.starts_with("Op")) refuse(fmt::format("`{}` is not a SPIR-V instruction", it.opcode));
     const Term& definition = term("", it.opcode);
     const auto op = static_cast<spv::Op>(definition.value);

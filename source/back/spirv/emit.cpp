@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "back/spirv/body.h"
+#include "back/spirv/reconvergence.h"
 
 namespace ombre::spirv {
 namespace {
@@ -17,6 +18,11 @@ void declareGroupSize(const ir::EntryPoint& entry, Code& code, Variables& variab
     sizes[axis] = constant ? variables.specConstant(constant) : code.types().u32(entry.groupSize[axis]);
   }
   out.add(spv::OpExecutionModeId, {code.id(), spv::ExecutionModeLocalSizeId}, sizes);
+}
+
+void declareReconvergence(Code& code) {
+  code.writer().require(kReconvergenceExtension);
+  code.writer()[Section::ExecutionModes].add(spv::OpExecutionMode, {code.id(), kMaximallyReconverges});
 }
 
 void declareEntryPoint(const EntryPointLayout& entry, Code& code, const Variables& variables) {
@@ -45,6 +51,8 @@ Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const So
     writeBody(context, module.entryPoints[i], bodies[i], code);
     code.finish();
     declareGroupSize(module.entryPoints[i], code, variables);
+    if (module.entryPoints[i].maximallyReconverges) declareReconvergence(code);
+    interface.reflection.entryPoints[i].waveSize = module.entryPoints[i].waveSize;
     declareEntryPoint(interface.reflection.entryPoints[i], code, variables);
   }
   return {std::move(writer).finish(), std::move(interface.reflection)};

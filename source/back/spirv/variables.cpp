@@ -58,6 +58,7 @@ Word Variables::declareBound(const Binding& binding, Floats floats) {
   writer_.decorate(id, spv::DecorationDescriptorSet, {binding.slot.set});
   writer_.decorate(id, spv::DecorationBinding, {binding.slot.binding});
   if (resource.coherent && resource.writable) writer_.decorate(id, spv::DecorationCoherent);
+  if (binding.owner && module_.globals[binding.owner].isVolatile) writer_.decorate(id, spv::DecorationVolatile);
   if (storage != spv::StorageClassStorageBuffer) return id;
   if (!resource.writable) writer_.decorate(id, spv::DecorationNonWritable);
   // A driver may take different variables for different memory, unless it is told.
@@ -86,6 +87,7 @@ void Variables::record(const Binding& binding) {
 Word Variables::shared(ir::GlobalId id) {
   if (globals_[id] == 0) {
     globals_[id] = declare(spv::StorageClassWorkgroup, types_.value(module_.globals[id].type));
+    if (module_.globals[id].isVolatile) writer_.decorate(globals_[id], spv::DecorationVolatile);
     writer_.name(globals_[id], module_.globals[id].name);
   }
   return use(globals_[id]);

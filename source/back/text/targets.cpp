@@ -5,21 +5,34 @@
 #include <spirv_cross/spirv_hlsl.hpp>
 #include <spirv_cross/spirv_msl.hpp>
 
+#include "back/spirv/reconvergence.h"
+
 namespace ombre::text {
 namespace {
 
 std::string disassembly(const std::vector<uint32_t>& module) {
   constexpr uint32_t kStyle = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT;
+  // SPIRV-Tools cannot name the one execution mode, so another stands in for it.
+  constexpr std::string_view kStandIn = " Initializer\n";
+  const std::vector<uint32_t> known = spirv::replacingReconvergence(module, spv::ExecutionModeInitializer);
   std::string text;
-  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_3).Disassemble(module, &text, kStyle))
+  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_3).Disassemble(known, &text, kStyle))
     throw std::runtime_error("SPIRV-Tools cannot read this module; check its spirv_asm blocks");
+  for (size_t at = text.find("OpExecutionMode ");
+       known != module && (at = text.find(kStandIn, at)) < text.find("OpName");)
+    text.replace(at, kStandIn.size(), " MaximallyReconvergesKHR\n");
   return text;
 }
 
 std::string glsl(const std::vector<uint32_t>& module) {
   spirv_cross::CompilerGLSL compiler(module);
   compiler.set_common_options({.version = 460, .vulkan_semantics = true});
-  return compiler.compile();
+  if (std::ranges::count(compiler.get_declared_extensions(), spirv::kReconvergenceExtension) == 0)
+    return compiler.compile();
+  constexpr std::string_view kMain = "void main()";
+  compiler.require_extension("GL_EXT_maximal_reconvergence");
+  std::string text = compiler.compile();
+  return text.insert(text.rfind(kMain) + kMain.size(), " [[maximally_reconverges]]");
 }
 
 std::string hlsl(const std::vector<uint32_t>& module) {

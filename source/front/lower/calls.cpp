@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "front/lower/body.h"
+#include "front/sema/attributes.h"
 
 namespace ombre::lower {
 
@@ -87,6 +88,7 @@ void BodyLowering::copyBack(const Copies& copies) {
 Place BodyLowering::emitCall(Instance callee, const Places& arguments) {
   if (!callee.modes.empty() && !callee.opaque) return callDerivative(std::move(callee), arguments);
   const Decl& decl = *callee.ref.decl;
+  if (decl.body == nullptr) sema::requireSupported(decl);
   if (decl.is(sema::DeclKind::Function) && decl.body == nullptr && decl.intrinsic.empty() && !callee.isDispatched())
     sema::fail(b_.origin.loc, "`{}` is declared, but has no body; give it one", nameOf(decl));
   refine(callee, arguments);

@@ -59,6 +59,18 @@ ir::GlobalKind kindOf(const Decl& global) {
   return isPushed ? ir::GlobalKind::PushConstant : ir::GlobalKind::Parameter;
 }
 
+void readWaveAttributes(sema::SemanticModel& model, const DeclRef& function, ir::EntryPoint& entry) {
+  entry.maximallyReconverges = function.decl->marked("MaximallyReconverges");
+  const syntax::Attribute* attribute = function.decl->attribute("WaveSize");
+  if (attribute == nullptr) return;
+  const int64_t lanes = attribute->arguments.size() == 1
+                            ? integerWithin(model, function.decl, *attribute->arguments[0], function.args)
+                            : 0;
+  if (lanes < 4 || lanes > 128 || (lanes & (lanes - 1)) != 0)
+    sema::fail(attribute->loc, "[WaveSize] takes one of 4, 8, 16, 32, 64 and 128");
+  entry.waveSize = static_cast<uint32_t>(lanes);
+}
+
 }  // namespace
 
 ir::Global ModuleLowering::describeGlobal(const DeclRef& ref) {
@@ -68,6 +80,7 @@ ir::Global ModuleLowering::describeGlobal(const DeclRef& ref) {
   global.type = global.space() == ir::Space::Uniform ? types.stored(type) : types(type);
   if (global.space() != ir::Space::Uniform && isUnsized(type))
     sema::fail(decl->loc, "the array `{}` needs a size", decl->name);
+  global.isVolatile = decl->has(Modifier::Volatile);
   if (global.kind == ir::GlobalKind::SpecConstant) {
     if (!ir::isScalar(global.type))
       sema::fail(decl->loc, "a specialisation constant must be a scalar, not `{}`", spell(type));
@@ -127,6 +140,7 @@ void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& n
                entry.name);
   }
   readGroupSize(function, entry);
+  readWaveAttributes(model, function, entry);
   for (Decl* each : function.decl->parameters) {
     const Type type = solver.typeOf({each, function.args});
     if (isSystemValue(model, *each)) {

@@ -1,11 +1,32 @@
 #include <algorithm>
 
 #include "front/lower/body.h"
+#include "front/sema/attributes.h"
 
 namespace ombre::lower {
 
 using sema::ExprKind;
 using sema::TypeKind;
+
+namespace {
+
+/// Whether reading a place may give something other than what was assigned to it, as a bit field or a property may.
+bool mayHoldAnotherValue(const Place& place) {
+  if (place.kind == Place::Kind::Accessor)
+    return !place.property.decl->isBuiltIn() && place.property.decl->first("get") != nullptr;
+  const bool isPart = place.kind == Place::Kind::Part || place.kind == Place::Kind::Swizzle;
+  return isPart ? mayHoldAnotherValue(place.operands[0]) : place.kind == Place::Kind::Bits;
+}
+
+/// Whether a place is a variable or field that is marked `precise`, or a part of one.
+bool isPrecise(const Expr& place) {
+  if (place.ref.decl != nullptr && place.ref.decl->has(sema::Modifier::Precise)) return true;
+  if (place.is(ExprKind::Local) && place.ref.decl->name.empty() && place.ref.decl->value != nullptr)
+    return isPrecise(*place.ref.decl->value);
+  return place.kind >= ExprKind::Field && place.kind <= ExprKind::Swizzle && isPrecise(*place.operand());
+}
+
+}  // namespace
 
 int64_t BodyLowering::integer(Type term) { return static_cast<int64_t>(*known(constant(closed(term), ir::kI64))); }
 
@@ -53,6 +74,7 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
       sema::fail(expr.loc, "`{}` has no value here", expr.ref.decl->name);
     }
     case ExprKind::Global: {
+      sema::requireSupported(*expr.ref.decl);
       const ir::GlobalId id = owner_.global({expr.ref.decl, solver_.substitute(expr.ref.args, args_)});
       const ir::Space space = b_.module().globals[id].space();
       if (space == ir::Space::Uniform) return inMemory(type, b_.global(id));
@@ -99,13 +121,11 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
     case ExprKind::Holds: return {type, holds(evaluate(operand(0)), closed(expr.term))};
     case ExprKind::Conditional: return conditional(expr, type);
     case ExprKind::Assign: {
-      const Expr* root = &operand(0);
-      while (root->kind >= ExprKind::Field && root->kind <= ExprKind::Swizzle) root = root->operand();
-      const sema::Override precise(
-          b_.precise, b_.precise || (root->is(ExprKind::Local) && root->ref.decl->has(sema::Modifier::Precise)));
+      const sema::Override precise(b_.precise, b_.precise || isPrecise(operand(0)));
       const Place target = evaluate(operand(0));
       const ir::Value assigned = value(operand(1));
       store(target, assigned);
+      if (!operand(0).is(ExprKind::Local) && mayHoldAnotherValue(target)) return target;
       return {.type = type, .value = assigned, .detached = target.detached};
     }
     case ExprKind::Sequence: {

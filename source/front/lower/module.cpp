@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "front/lower/body.h"
+#include "front/sema/attributes.h"
 #include "front/sema/requirements.h"
 
 namespace ombre::lower {
@@ -85,6 +86,7 @@ const sema::Signature& ModuleLowering::signature(const Instance& instance) {
 
 ir::Function ModuleLowering::declare(const Instance& instance) {
   const Decl& decl = *instance.ref.decl;
+  sema::requireSupported(decl);
   const sema::Signature& declared = signature(instance);
   const bool differentiable = decl.differentiable && !instance.opaque;
   ir::Function function{
@@ -103,8 +105,9 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
   const bool isWrapper = instance.shape != nullptr || !instance.modes.empty() || instance.isDispatched();
   if (differentiable && (decl.differentiatesBody || isWrapper))
     function.differentiability = ir::Differentiability::Body;
-  if (decl.is(DeclKind::Function) && decl.syntax != nullptr && decl.body != nullptr && !isWrapper && !instance.opaque)
-    function.end = decl.syntax->to<syntax::FunctionDecl>().body->end;
+  if (decl.is(DeclKind::Function) && decl.syntax != nullptr && !isWrapper && !instance.opaque) {
+    if (const syntax::BlockStmt* body = decl.syntax->to<syntax::FunctionDecl>().body) function.end = body->end;
+  }
   return function;
 }
 

@@ -4,6 +4,7 @@
 
 #include "front/sema/constants.h"
 #include "front/sema/expressions.h"
+#include "front/sema/locals.h"
 #include "front/sema/places.h"
 #include "front/sema/types.h"
 
@@ -94,6 +95,34 @@ Expr* checkAssembly(Context& context, const syntax::AsmExpr& source) {
     if (function->marked("__readNone")) assembly.code.effects = ir::kPure;
   }
   Expr* expr = context.make(ExprKind::Asm, result, source.loc, std::move(operands));
+  expr->assembly = context.model().add(std::move(assembly));
+  return expr;
+}
+
+Expr* checkInstruction(Context& context, const syntax::Attribute& attribute) {
+  using Kind = ir::AsmOperand::Kind;
+  const Decl& function = *context.decl();
+  const Type result = function.signature.result;
+  const auto* set = attribute.arguments.size() == 2 ? attribute.arguments[1]->as<syntax::StringExpr>() : nullptr;
+  if (attribute.arguments.size() != (set != nullptr ? 2 : 1) || (set != nullptr && set->value != "GLSL.std.450"))
+    fail(attribute.loc, "[{}] takes an opcode, or the number of an instruction and \"GLSL.std.450\"", attribute.name);
+  const auto number = static_cast<uint32_t>(checkInteger(context, *attribute.arguments[0]));
+
+  ir::AsmInstruction instruction{set != nullptr ? "OpExtInst" : fmt::to_string(number), {}, attribute.loc};
+  if (set != nullptr || !result->is(ir::kVoid))
+    instruction.operands = {{Kind::Type, 0, "", ir::TypeId(0)}, {Kind::Result}};
+  if (set != nullptr)
+    instruction.operands.insert(instruction.operands.end(), {{Kind::Glsl450}, {Kind::Literal, number}});
+  Assembly assembly{.terms = {result}};
+  Exprs operands;
+  for (const Parameter& each : function.signature.parameters) {
+    const auto position = static_cast<uint32_t>(operands.size());
+    if (each.passing != ir::Passing::In) assembly.addresses.push_back(position);
+    instruction.operands.push_back({Kind::Operand, position});
+    operands.push_back(useLocal(context, each.decl, attribute.loc));
+  }
+  assembly.code.instructions.push_back(std::move(instruction));
+  Expr* expr = context.make(ExprKind::Asm, result, attribute.loc, std::move(operands));
   expr->assembly = context.model().add(std::move(assembly));
   return expr;
 }

@@ -31,10 +31,13 @@ Decls declaredFields(const Decl& type) {
   return fields;
 }
 
-/// Those that braces and the implicit constructor give values to: it is as visible as it can be, and takes the
-/// fields that are no less so.
+bool isBitField(const Decl* field) { return field->bits.storage != nullptr; }
+
+/// Those that the implicit constructor gives values to: it is as visible as it can be, and takes the fields that are
+/// no less so, but no bit field.
 Decls constructedFields(const Decl& type) {
   Decls fields = declaredFields(type);
+  std::erase_if(fields, isBitField);
   Visibility visibility = type.visibility;
   for (const Decl* each : fields)
     if (!hasInitialiser(each)) visibility = std::min(visibility, each->visibility);
@@ -47,6 +50,39 @@ bool takesArguments(const Decl* constructor) {
 }
 
 bool isLiteralZero(const Expr* expr) { return expr->literal && expr->term->bits == 0; }
+
+/// Whether this is the `0` of `(S)0`.
+bool meansEmptyBraces(Context& context, const Expr* operand) {
+  const Module* module = context.decl()->module;
+  return isLiteralZero(operand) && context.isInteger(operand->type) &&
+         (module == nullptr || module->castsZeroToStructs());
+}
+
+/// Those that a list of values fills in order, when the implicit constructor does not fit it. One value fills a whole
+/// word of bit fields.
+Decls listedFields(const Decl& type) {
+  return std::ranges::any_of(type.members, isBitField) ? type.fields : constructedFields(type);
+}
+
+void warnOfBitFields(Context& context, Type type, const Exprs& arguments, SourceLoc loc) {
+  if (std::ranges::none_of(type->decl->members, isBitField) || std::ranges::all_of(arguments, isLiteralZero)) return;
+  context.model().report({loc,
+                          fmt::format("as in slangc, these values skip the bit fields of `{}` or fill whole words of "
+                                      "them; assign each bit field by name",
+                                      spell(type)),
+                          "bit-field-initialiser"});
+}
+
+/// A constructor that the user's extension of a number or an enum declares for exactly these arguments.
+Expr* tryOwnConstructor(Context& context, Type type, const Exprs& arguments, SourceLoc loc) {
+  if (std::ranges::all_of(context.model().extensionsWith("__init"), &Decl::isBuiltIn)) return nullptr;
+  Meaning own = constructorsOf(context, type, loc);
+  std::erase_if(own.candidates, [&](const Candidate& each) {
+    return each.ref.decl->isBuiltIn() || each.ref.decl == context.function.decl;
+  });
+  const std::optional<Match> found = bestMatch(context, own, arguments);
+  return found && found->cost == cost::kExact ? applyMatch(context, *found, own) : nullptr;
+}
 
 Expr* readAggregate(Context& context, Type type, Cursor& cursor, SourceLoc loc);
 
@@ -92,7 +128,11 @@ Expr* assemble(Context& context, Type type, const std::map<Decl*, Expr*>& given,
   }
   return bindOnce(context, ExprKind::Let, context.make(ExprKind::Zero, type, loc), [&](Expr* self) {
     requireAssignable(self);
-    for (Decl* each : fields) {
+    Decls assigned = fields;
+    std::erase_if(assigned, [&](Decl* each) { return given.contains(each->bits.storage); });
+    for (Decl* each : type->decl->fields)
+      if (given.contains(each) && std::ranges::count(fields, each) == 0) assigned.insert(assigned.begin(), each);
+    for (Decl* each : assigned) {
       Expr* place = fieldOf(context, self, context.model().define(each), loc);
       parts.push_back(context.make(ExprKind::Assign, place->type, loc, {place, valueOf(each, self)}));
     }
@@ -104,7 +144,7 @@ Expr* assemble(Context& context, Type type, const std::map<Decl*, Expr*>& given,
 Expr* readAggregate(Context& context, Type type, Cursor& cursor, SourceLoc loc) {
   if (type->is(TypeKind::Struct)) {
     std::map<Decl*, Expr*> given;
-    for (Decl* each : constructedFields(*context.model().define(type->decl)))
+    for (Decl* each : listedFields(*context.model().define(type->decl)))
       if (!cursor.empty()) given[each] = readElement(context, context.typeOf({each, type->args}), cursor, loc);
     return assemble(context, type, given, loc);
   }
@@ -145,8 +185,8 @@ Expr* constructStruct(Context& context, Type type, const Exprs& arguments, Sourc
   const Meaning constructors = constructorsOf(context, type, loc);
   if (Expr* made = tryCall(context, constructors, arguments)) return made;
   if (arguments.empty()) return defaultValue(context, type, loc);
-  if (only != nullptr && how == Construction::Cast && isLiteralZero(only))
-    return context.make(ExprKind::Zero, type, loc);
+  if (only != nullptr && how == Construction::Cast && meansEmptyBraces(context, only))
+    return defaultValue(context, type, loc);
   if (only != nullptr && !only->is(ExprKind::Braces)) {
     if (how != Construction::Braces && costOf(context, only, type) < cost::kImpossible)
       return coerce(context, only, type);
@@ -159,6 +199,7 @@ Expr* constructStruct(Context& context, Type type, const Exprs& arguments, Sourc
 
   // One value for each field is the implicit constructor. Anything else is read as C would.
   const Decls fields = constructedFields(*context.model().define(type->decl));
+  warnOfBitFields(context, type, arguments, loc);
   bool fits = arguments.size() <= fields.size();
   for (size_t i = 0; fits && i < fields.size(); ++i) {
     const Type wanted = context.typeOf({fields[i], type->args});
@@ -195,7 +236,13 @@ Expr* construct(Context& context, Type type, const Exprs& arguments, SourceLoc l
   }
   if (only != nullptr && only->type == type)
     return only->assignable ? context.make(ExprKind::Sequence, type, loc, {only}) : only;
+  if (isUnsized(type) && !arguments.empty())
+    type =
+        sizedBy(context, type, context.make(ExprKind::Braces, context.types().make(TypeKind::Unknown), loc, arguments));
   if (!arguments.empty() && (context.isNumeric(type) || context.isEnum(type))) {
+    if (Expr* made =
+            context.model().userDeclares("__init") ? tryOwnConstructor(context, type, arguments, loc) : nullptr)
+      return made;
     if (Expr* number = constructNumber(context, type, arguments, loc, how)) return number;
   }
   if (type->is(TypeKind::Struct) && context.optionalValue(type) == nullptr)

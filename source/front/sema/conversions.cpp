@@ -1,6 +1,7 @@
 #include "front/sema/conversions.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "front/sema/calls.h"
 #include "front/sema/constants.h"
@@ -35,6 +36,13 @@ bool reshapes(Type from, Type to) {
                                                [](Type a, Type b) { return a->integer() >= b->integer(); });
 }
 
+/// Of an integer literal that fits.
+Cost literalCost(ir::TypeId from, ir::TypeId to) {
+  const Cost unusual = ir::bitWidth(to) == 32 ? 0 : 1;
+  if (ir::isSigned(from) == ir::isSigned(to)) return cost::kLiteral + unusual;
+  return (ir::isSigned(to) ? cost::kLiteralToSigned : cost::kLiteralToUnsigned) + unusual;
+}
+
 bool isGathered(const Expr* value, Type to) {
   return value->is(ExprKind::Construct) && value->type->is(TypeKind::Pack) && to->is(TypeKind::Pack) &&
          value->operands.size() == to->args.size();
@@ -58,11 +66,10 @@ Cost costOf(Context& context, Expr* value, Type to) {
       total = std::min(total + costOf(context, value->operands[i], to->args[i]), cost::kImpossible);
     return total;
   }
-  if (value->literal && value->type->is(ir::kI32) && to->is(TypeKind::Scalar) && ir::isInteger(to->scalar) &&
-      valueOf(value->term, to->scalar).bits == value->term->bits &&
-      (ir::isSigned(to->scalar) || value->term->integer() >= 0))
-    return (ir::isSigned(to->scalar) ? cost::kLiteral : cost::kLiteralChangingSign) +
-           (ir::bitWidth(to->scalar) == 32 ? 0 : 1);
+  if (value->literal && to->is(TypeKind::Scalar) && ir::isInteger(to->scalar) && ir::isInteger(value->type->scalar)) {
+    const uint64_t magnitude = value->term->integer() < 0 ? -value->term->bits : value->term->bits;
+    if (std::bit_width(magnitude) <= ir::bitWidth(to->scalar)) return literalCost(value->type->scalar, to->scalar);
+  }
   return context.conversionCost(value->type, to);
 }
 

@@ -20,12 +20,16 @@ struct Module {
   std::string_view name;
   bool builtIn = false;
   bool publicByDefault = true;  // So is a module that says nothing about visibility.
-  bool membersInheritVisibility = false;
-  bool hasTupleSyntax = false;
+  uint32_t languageVersion = 0;
   std::vector<const syntax::File*> files;
   std::vector<const Module*> imports;   // With what those export in turn.
   std::vector<const Module*> exported;  //
   Decls decls;                          // Those of its namespaces, in order.
+
+  bool membersInheritVisibility() const { return languageVersion >= 2026; }
+  bool hasTupleSyntax() const { return languageVersion >= 2026; }
+  /// Whether `(S)0` means `{}`.
+  bool castsZeroToStructs() const { return languageVersion <= 2026; }
 };
 
 // clang-format off

@@ -19,7 +19,7 @@ Visibility visibilityOf(const Decl& decl) {
   if (decl.has(Modifier::Internal)) return Visibility::Internal;
   const Decl& parent = *decl.parent;
   const bool inherits = parent.is(DeclKind::Interface) || parent.is(DeclKind::Enum) || parent.is(DeclKind::Property) ||
-                        (parent.isContainer() && decl.module->membersInheritVisibility);
+                        (parent.isContainer() && decl.module->membersInheritVisibility());
   if (inherits) return parent.visibility;
   return decl.module->publicByDefault || decl.isBuiltIn() ? Visibility::Public : Visibility::Internal;
 }
@@ -42,13 +42,25 @@ bool isForwardDeclaration(const syntax::StructDecl& source) {
   return !source.hasBody && source.alias == nullptr && !source.modifiers.has(Modifier::Extern);
 }
 
+bool isUnscoped(const Decl& enumeration, const syntax::Dialect& dialect) {
+  return enumeration.marked("UnscopedEnum") ||
+         (dialect.unscopedEnums && !enumeration.isBuiltIn() && !enumeration.syntax->to<syntax::EnumDecl>().isClass);
+}
+
+/// The library's layout that `layout(std430)` and its like name.
+std::string_view layoutNamedBy(const syntax::Decl& buffer) {
+  if (buffer.attribute("layout::std140") != nullptr) return "Std140DataLayout";
+  if (buffer.attribute("layout::std430") != nullptr) return "Std430DataLayout";
+  return buffer.attribute("layout::scalar") != nullptr ? "ScalarDataLayout" : "DefaultDataLayout";
+}
+
 void readFunctionAttributes(Decl& function, const syntax::Decl& source) {
   for (const syntax::Attribute& each : source.attributes) {
     const std::string_view name = each.name;
     if (name == "Differentiable" || name == "ForwardDifferentiable" || name == "BackwardDifferentiable") {
       function.differentiable = function.differentiatesBody = true;
     } else if (name == "TreatAsDifferentiable" || name == "ForwardDerivative" || name == "BackwardDerivative" ||
-               name == "PrimalSubstitute") {
+               name == "PrimalSubstitute" || name == "MaybeDifferentiable") {
       function.differentiable = true;
     } else if (name == "__intrinsic_op" && each.arguments.size() == 1 && function.isBuiltIn()) {
       function.intrinsic = each.arguments[0]->to<syntax::NameExpr>().name;
@@ -127,7 +139,7 @@ Decl* SemanticModel::declareBuffer(const syntax::BufferDecl& source, Decl* paren
   module->decls.push_back(contents);
 
   Decl* buffer = create(DeclKind::Global, source, parent, module);
-  buffer->type = coreType("ConstantBuffer", {selfType(contents)});
+  buffer->type = coreType("ConstantBuffer", {selfType(contents), coreType(layoutNamedBy(source))});
   buffer->header = buffer->definition = Progress::Done;
   module->decls.push_back(buffer);
   for (Decl* each : contents->members) {
@@ -207,7 +219,7 @@ Decl* SemanticModel::declare(const syntax::Decl& source, Decl* parent, Module* m
   }
   if (decl->isContainer()) declareMembers(decl, source.to<syntax::ContainerDecl>().members);
   if (decl->is(DeclKind::Extension)) indexExtension(decl);
-  if (decl->is(DeclKind::Enum) && decl->marked("UnscopedEnum"))
+  if (decl->is(DeclKind::Enum) && isUnscoped(*decl, dialect()))
     for (Decl* each : decl->members) addMember(parent, each);
   if (!decl->is(DeclKind::Local)) addMember(parent, decl);
   return decl;

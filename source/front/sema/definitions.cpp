@@ -6,6 +6,7 @@
 #include "front/sema/construction.h"
 #include "front/sema/conversions.h"
 #include "front/sema/expressions.h"
+#include "front/sema/foreign_bodies.h"
 #include "front/sema/jumps.h"
 #include "front/sema/locals.h"
 #include "front/sema/places.h"
@@ -165,7 +166,7 @@ void checkDefinition(Context& context) {
     case DeclKind::Function:
       checkRules(context);
       for (Decl* each : decl->parameters) context.model().attempt([&] { context.model().define(each); });
-      if (decl->syntax->to<syntax::FunctionDecl>().body == nullptr) return;
+      if (decl->syntax->to<syntax::FunctionDecl>().body == nullptr) return supplyForeignBody(context);
       return checkBodyIfSupported(context);
     default: return;
   }
@@ -194,11 +195,16 @@ void checkVariable(Context& context, Decl* variable, const syntax::VariableDecl&
       fail(source.loc, "the array `{}` needs a size", source.name);
     variable->type = declared;
     const bool isOwnStorage = variable->is(DeclKind::Local) || (variable->has(Modifier::Static) && !variable->isConst);
-    if (isOwnStorage && !declared->is(TypeKind::Array) && needsInitialising(context, declared))
+    const bool isZeroed =
+        context.model().dialect().zeroInitialise && !variable->isBuiltIn() && dynamicRoot(declared) == nullptr;
+    if (isOwnStorage && !variable->has(Modifier::GroupShared) &&
+        (isZeroed || (!declared->is(TypeKind::Array) && needsInitialising(context, declared))))
       variable->value = defaultValue(context, declared, source.loc);
     return;
   }
 
+  if (variable->has(Modifier::GroupShared))
+    fail(source.loc, "a `groupshared` variable cannot have an initialiser; let one thread assign it, before a barrier");
   Expr* initial = checkValue(context, *source.value);
   variable->type = declared != nullptr ? sizedBy(context, declared, initial) : initial->type;
   if (variable->type->is(TypeKind::Unknown) || variable->type->is(TypeKind::None) ||

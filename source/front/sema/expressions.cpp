@@ -1,5 +1,7 @@
 #include "front/sema/expressions.h"
 
+#include <functional>
+
 #include "front/sema/assembly.h"
 #include "front/sema/calls.h"
 #include "front/sema/constants.h"
@@ -99,8 +101,12 @@ Meaning checkTuple(Context& context, const syntax::TupleExpr& source) {
   }
   Exprs elements;
   for (const Meaning& each : parts) types.push_back(elements.emplace_back(asValue(context, each))->type);
-  if (!context.decl()->module->hasTupleSyntax && !elements.empty())
-    return {.value = context.make(ExprKind::Sequence, types.back(), source.loc, std::move(elements))};
+  if (!context.decl()->module->hasTupleSyntax() && !elements.empty()) {
+    Expr* last = elements[0];
+    for (Expr* each : std::span(elements).subspan(1))
+      last = applyBinary(context, syntax::Operator::Comma, last, each, source.loc);
+    return {.value = last};
+  }
   return {.value =
               context.make(ExprKind::Construct, context.types().make(TypeKind::Tuple, {context.types().pack(types)}),
                            source.loc, std::move(elements))};
@@ -123,7 +129,7 @@ Expr* checkConditional(Context& context, const syntax::ConditionalExpr& source) 
   operands = {coerce(context, operands[0], context.types().withScalar(shape, context.boolType())),
               coerce(context, operands[1], result), coerce(context, operands[2], result)};
   if (isShaped(shape)) return makeOperation(context, ir::Op::Select, result, source.loc, std::move(operands));
-  return context.make(ExprKind::Conditional, result, source.loc, std::move(operands));
+  return makeConditional(context, result, source.loc, std::move(operands));
 }
 
 Expr* checkTypeTest(Context& context, const syntax::TypeTestExpr& source) {
@@ -187,6 +193,20 @@ Expr* bindOnce(Context& context, ExprKind how, Expr* value, Callback<Expr*(Expr*
   Expr* binding = context.make(how, body->type, body->loc, {value, body});
   binding->ref.decl = local;
   return binding;
+}
+
+Expr* makeConditional(Context& context, Type type, SourceLoc loc, Exprs operands) {
+  Expr* choice = context.make(ExprKind::Conditional, type, loc, std::move(operands));
+  if (context.model().dialect().shortCircuit || context.decl()->isBuiltIn() || type->is(ir::kVoid)) return choice;
+  const std::function<Expr*(size_t)> evaluateFrom = [&](size_t i) {
+    if (i == choice->operands.size()) return choice;
+    return bindOnce(context, ExprKind::Let, choice->operands[i], [&](Expr* value) {
+      choice->operands[i] = value;
+      return evaluateFrom(i + 1);
+    });
+  };
+  const bool isConstant = termOf(context, choice) != nullptr;
+  return isConstant ? choice : evaluateFrom(0);
 }
 
 Meaning checkCompound(Context& context, const syntax::Expr& source) {

@@ -2,55 +2,16 @@
 
 #include <algorithm>
 
-#include "base/suggest.h"
+#include "front/sema/attributes.h"
 #include "front/sema/solver.h"
 
 namespace ombre::sema {
-namespace {
-
-/// Other attributes are ignored, since a program may declare its own. Ignoring one of these would change a result.
-constexpr std::string_view kWeightyAttributes[] = {
-    "Differentiable",
-    "ForwardDifferentiable",
-    "BackwardDifferentiable",
-    "TreatAsDifferentiable",
-    "ForwardDerivative",
-    "BackwardDerivative",
-    "ForwardDerivativeOf",
-    "BackwardDerivativeOf",
-    "PrimalSubstitute",
-    "PrimalSubstituteOf",
-    "DerivativeMember",
-    "NoDiffThis",
-    "PreferRecompute",
-    "PreferCheckpoint",
-    "numthreads",
-    "NumThreads",
-    "mutating",
-    "nonmutating",
-    "vk::binding",
-    "vk::push_constant",
-    "vk::constant_id",
-    "MaybeDifferentiable",
-    "vk::aliased_pointer",
-    "gl::binding",
-};
-
-}  // namespace
 
 void Linter::visit(Decl* decl) {
   if (decl->syntax == nullptr || decl->definition != Progress::Done) return;
-  findMisspeltAttributes(*decl);
+  checkAttributes(model_, *decl);
   if (decl->is(DeclKind::Function) && decl->body != nullptr && decl->generics.empty()) findSecondBody(decl);
   if (decl->is(DeclKind::Struct) || decl->is(DeclKind::Extension)) findFieldsWithoutDerivatives(decl);
-}
-
-void Linter::findMisspeltAttributes(const Decl& decl) {
-  for (const syntax::Attribute& each : decl.syntax->attributes) {
-    if (std::ranges::count(kWeightyAttributes, each.name) > 0 || each.name == "shader") continue;
-    if (const std::string advice = didYouMean(each.name, kWeightyAttributes, "[{}]"); !advice.empty())
-      model_.report({each.loc, fmt::format("[{}] means nothing{}", each.name, advice), "unknown-attribute"});
-  }
 }
 
 void Linter::findSecondBody(Decl* function) {

@@ -13,7 +13,6 @@ class Linter {
   void visit(Decl* decl);
 
  private:
-  void findMisspeltAttributes(const Decl& decl);
   void findSecondBody(Decl* function);
   void findFieldsWithoutDerivatives(Decl* container);
 

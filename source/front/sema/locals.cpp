@@ -9,10 +9,12 @@ Scope::Scope(Context& context, SourceLoc begin, SourceLoc end)
     : begin(begin),
       end(end),
       firstLocal(context.locals.all.size()),
+      firstUsing_(context.locals.usings.size()),
       locals_(context.locals),
       current_(locals_.scope, this) {}
 
 Scope::~Scope() {
+  locals_.usings.resize(firstUsing_);
   for (; locals_.all.size() > firstLocal; locals_.all.pop_back())
     locals_.byName.find(locals_.all.back()->name)->second.pop_back();
 }

@@ -18,6 +18,7 @@ class Scope {
   const size_t firstLocal;
 
  private:
+  const size_t firstUsing_;
   Locals& locals_;
   Override<const Scope*> current_;
 };

@@ -167,7 +167,7 @@ void SemanticModel::check(std::span<const syntax::File* const> files) {
   checkObligations();
   Linter linter(*this);
   for (size_t i = 0, count = decls_.size(); i < count; ++i)  // NOLINT(modernize-loop-convert): it grows
-    if (!decls_[i].isBuiltIn() && !decls_[i].is(DeclKind::Local)) attempt([&] { linter.visit(&decls_[i]); });
+    if (!decls_[i].isBuiltIn()) attempt([&] { linter.visit(&decls_[i]); });
   for (Decl* function : Decls(soundFunctions))
     if (function->differentiatesBody) attempt([&] { findLostDerivatives(*this, function); });
 }

@@ -80,6 +80,7 @@ class SemanticModel {
     return false;
   }
   void report(Message message);
+  const syntax::Dialect& dialect() const { return reader_.dialect(); }
   bool hasErrors() const { return diagnostics_.errorCount() > 0; }
 
   // declarations.cpp

@@ -30,7 +30,7 @@ void SemanticModel::load(Module& module, std::span<const syntax::File* const> fi
   for (const syntax::File* file : files) gatherFiles(module, *file);
   for (const syntax::File* file : module.files) {
     if (mentionsVisibility(file->decls)) module.publicByDefault = false;
-    if (file->languageVersion >= 2026) module.membersInheritVisibility = module.hasTupleSyntax = true;
+    module.languageVersion = std::max(module.languageVersion, file->languageVersion);
   }
   for (const syntax::File* file : module.files) {
     for (const syntax::Decl* decl : file->decls) {

@@ -49,6 +49,14 @@ Candidates findUsed(Context& context, Decls usings, std::string_view name) {
   return found;
 }
 
+/// The `using` directives of another module hold only there.
+Decls ownUsings(const Context& context, const Decl& space) {
+  Decls own;
+  std::ranges::copy_if(space.usings, std::back_inserter(own),
+                       [&](const Decl* each) { return each->module == context.decl()->module; });
+  return own;
+}
+
 Expr* useGlobal(Context& context, const DeclRef& ref, const Meaning& meaning) {
   Decl* decl = ref.decl;
   Expr* use = context.make(ExprKind::Global, context.typeOf(ref), meaning.loc);
@@ -120,7 +128,8 @@ Candidates findOutward(Context& context, std::string_view name, Decl* from, cons
     const auto generic = std::ranges::find(scope->generics, name, &Decl::name);
     if (generic != scope->generics.end() && add({{{*generic}}})) return found;
     if (scope->is(DeclKind::Namespace)) {
-      if (add(findIn(context, scope, name, arguments)) || add(findUsed(context, scope->usings, name))) return found;
+      if (add(findIn(context, scope, name, arguments)) || add(findUsed(context, ownUsings(context, *scope), name)))
+        return found;
     } else if (scope->isContainer() && !scope->isLambda) {
       const Type self = scope->is(DeclKind::Extension) ? scope->type : context.model().selfType(scope);
       if (self != nullptr && add(context.members(context.reduce(self), name))) return found;

@@ -1,30 +1,35 @@
 #include <algorithm>
+#include <bit>
 
 #include "front/sema/solver.h"
 
 namespace ombre::sema {
 namespace {
 
-Cost builtInCost(ir::TypeId from, ir::TypeId to) {
-  if (to == ir::kBool) return cost::kNarrowing;
-  if (from == ir::kBool) {
-    if (to == ir::kI32) return cost::kBoolToInt;
-    return ir::isFloat(to) ? cost::kIntegerToOtherFloat + (to == ir::kF32 ? 0 : 1) : cost::kSignedToUnsigned;
-  }
+/// A `bool` counts as the narrowest unsigned integer.
+Cost wholeCost(ir::TypeId from, ir::TypeId to) {
   const uint32_t fromWidth = ir::bitWidth(from);
   const uint32_t toWidth = ir::bitWidth(to);
-  // The nearest width is a little cheaper, so that a choice among several is never a tie.
-  const uint32_t distance = (std::max(fromWidth, toWidth) / std::min(fromWidth, toWidth)) / 2;
-  if (ir::isFloat(from)) {
-    if (!ir::isFloat(to)) return cost::kNarrowing + (to == ir::kI32 ? 10 : 20);
-    return (toWidth > fromWidth ? cost::kPromotion : cost::kNarrowing) + distance;
+  if (ir::isFloat(from)) return ir::isFloat(to) && toWidth > fromWidth ? cost::kPromotion : cost::kNarrowing;
+  if (ir::isFloat(to)) {
+    if (from == ir::kBool) return cost::kNarrowing;
+    return to == ir::kF16 ? cost::kIntegerToHalf : cost::kIntegerToFloat;
   }
-  if (ir::isFloat(to))
-    return to == ir::kF32 ? cost::kIntegerToFloat : cost::kIntegerToOtherFloat + (to == ir::kF16 ? 1 : 0);
-  if (toWidth < fromWidth) return cost::kNarrowing + distance + (ir::isSigned(from) == ir::isSigned(to) ? 0 : 5);
-  if (ir::isSigned(from) == ir::isSigned(to)) return cost::kPromotion + distance;
-  if (ir::isSigned(from)) return cost::kSignedToUnsigned + distance;
-  return toWidth > fromWidth ? cost::kUnsignedToWiderSigned + distance : cost::kUnsignedToSigned;
+  if (from == ir::kBool && to == ir::kI32) return cost::kBoolToInt;
+  if (toWidth < fromWidth) return cost::kNarrowing;
+  if (ir::isSigned(from) == ir::isSigned(to)) return cost::kPromotion;
+  if (ir::isSigned(from)) return cost::kSignedToUnsigned;
+  return toWidth > fromWidth ? cost::kUnsignedToWiderSigned : cost::kUnsignedToSigned;
+}
+
+/// Among equals, the same kind of number comes first, and then the nearest width, or 32 bits for another kind.
+Cost builtInCost(ir::TypeId from, ir::TypeId to) {
+  const bool isAlike = ir::isFloat(from) == ir::isFloat(to) && from != ir::kBool;
+  const int distance =
+      std::abs(std::countr_zero(isAlike ? ir::bitWidth(from) : 32U) - std::countr_zero(ir::bitWidth(to)));
+  const bool changesSign = ir::isInteger(to) && ir::isSigned(to) != (ir::isSigned(from) || ir::isFloat(from));
+  return wholeCost(from, to) + 2 * static_cast<Cost>(distance) + (isAlike ? 0 : 12) +
+         (changesSign || to == ir::kF16 ? 1 : 0);
 }
 
 bool isOne(Type size) { return size->is(TypeKind::Constant) && size->integer() == 1; }
@@ -133,7 +138,7 @@ Cost Solver::conversionCost(Type from, Type to) {
   }
   if (isNumeric(to) && isEnum(from))
     return cost::kLastResort + numericCost(isAbstract(from) ? intType() : model_.resolve(from->decl)->type, to);
-  if (from->is(TypeKind::Array) && isUnsized(to) && from->element() == to->element()) return cost::kUpcast;
+  if (from->is(TypeKind::Array) && isUnsized(to) && from->element() == to->element()) return cost::kToUnsizedArray;
   if (const Type contents = bufferContents(from)) return cost::kScalarToMatrix + conversionCost(contents, to);
   if (to->is(TypeKind::Struct) && !from->is(TypeKind::Unknown) && conforms(from, to)) return cost::kUpcast;
   const auto constructor = convertingConstructor(from, to);

@@ -95,8 +95,8 @@ Expr* numericBinary(Context& context, Operator op, Expr* left, Expr* right, Sour
       convert(context, right, isShift(op) ? context.types().withScalar(joined, promoted(scalarOf(right->type))) : type);
   if (isLogical(op) && !isShaped(type)) {
     Expr* settled = constantOf(context, context.types().integer(op == Operator::Or ? 1 : 0), type, loc);
-    return context.make(ExprKind::Conditional, type, loc,
-                        op == Operator::Or ? Exprs{left, settled, right} : Exprs{left, right, settled});
+    return makeConditional(context, type, loc,
+                           op == Operator::Or ? Exprs{left, settled, right} : Exprs{left, right, settled});
   }
   Expr* result =
       makeOperation(context, kBinaryOps[static_cast<size_t>(op)],
@@ -145,6 +145,20 @@ Expr* otherBinary(Context& context, Operator op, Expr* left, Expr* right, Source
   return context.make(ExprKind::Offset, a, loc, {left, right});
 }
 
+/// Unlike in C, `target op= operand` works in the target's type: `i *= 1.5` multiplies by 1.
+Expr* asOperandOf(Context& context, Operator op, Type target, Expr* operand) {
+  const Type type = operand->type;
+  if (isShift(op) || !context.isNumeric(target) || !context.isNumeric(type)) return operand;
+  if (isBitwise(op) && context.isFloat(scalarOf(type))) return operand;
+  if (context.isFloat(scalarOf(type)) && context.isInteger(scalarOf(target))) {
+    context.model().report({operand->loc,
+                            fmt::format("this is cut to `{}` before `{}=` is applied; cast it, or write `a = a {} b`",
+                                        spell(scalarOf(target)), spelling(op), spelling(op)),
+                            "truncated-operand"});
+  }
+  return convert(context, operand, context.types().withScalar(type, scalarOf(target)));
+}
+
 }  // namespace
 
 Expr* makeOperation(Context& context, ir::Op op, Type type, SourceLoc loc, Exprs operands) {
@@ -154,21 +168,22 @@ Expr* makeOperation(Context& context, ir::Op op, Type type, SourceLoc loc, Exprs
 }
 
 Expr* applyUnary(Context& context, Operator op, Expr* operand, SourceLoc loc) {
-  if (op == Operator::AddressOf) return addressOf(context, operand, loc);
   if (op == Operator::Deref &&
       (operand->type->is(TypeKind::Pointer) || context.bufferContents(operand->type) != nullptr))
     return dereference(context, operand, loc);
   const bool postfix = op == Operator::PostIncrement || op == Operator::PostDecrement;
   if (Expr* overloaded = overloadedOperator(context, functionName(op), {operand}, loc, postfix)) return overloaded;
+  if (op == Operator::AddressOf) return addressOf(context, operand, loc);
   if (op >= Operator::PreIncrement) return increment(context, op, operand, loc);
 
   const Type type = operand->type;
   if (op == Operator::Not &&
       costOf(context, operand, context.types().withScalar(type, context.boolType())) < cost::kImpossible) {
     operand = coerce(context, operand, context.types().withScalar(type, context.boolType()));
-    return makeOperation(context, ir::Op::Not, operand->type, loc, {operand});
+    Expr* opposite = makeOperation(context, ir::Op::Not, operand->type, loc, {operand});
+    return context.isInteger(scalarOf(type)) ? convert(context, opposite, type) : opposite;
   }
-  if (op == Operator::BitNot && type->is(TypeKind::Enum))
+  if (op == Operator::BitNot && (type->is(TypeKind::Enum) || scalarOf(type)->is(ir::kBool)))
     return makeOperation(context, ir::Op::Not, type, loc, {operand});
   if (type->is(TypeKind::Enum)) operand = convert(context, operand, type->decl->type);
   if (!context.isNumeric(operand->type) || op == Operator::Deref ||
@@ -185,7 +200,12 @@ Expr* applyUnary(Context& context, Operator op, Expr* operand, SourceLoc loc) {
 }
 
 Expr* applyBinary(Context& context, Operator op, Expr* left, Expr* right, SourceLoc loc) {
-  if (op == Operator::Comma) return context.make(ExprKind::Sequence, right->type, loc, {left, right});
+  if (op == Operator::Comma) {
+    Expr* overloaded = context.model().userDeclares(functionName(op))
+                           ? overloadedOperator(context, functionName(op), {left, right}, loc)
+                           : nullptr;
+    return overloaded != nullptr ? overloaded : context.make(ExprKind::Sequence, right->type, loc, {left, right});
+  }
   for (Expr** each : {&left, &right})
     if (context.bufferContents((*each)->type) != nullptr) *each = dereference(context, *each, loc);
   if (Expr* overloaded = overloadedOperator(context, functionName(op), {left, right}, loc)) return overloaded;
@@ -206,8 +226,9 @@ Expr* checkAssignment(Context& context, const syntax::AssignExpr& source) {
   if (Expr* overloaded = overloadedOperator(context, functionName(source.op, true), sides, loc)) return overloaded;
 
   // The target is found once, and read only after the value is known.
+  Expr* operand = asOperandOf(context, source.op, sides[0]->type, sides[1]);
   return bindOnce(context, ExprKind::Alias, sides[0], [&](Expr* target) {
-    return bindOnce(context, ExprKind::Let, sides[1], [&](Expr* value) {
+    return bindOnce(context, ExprKind::Let, operand, [&](Expr* value) {
       return assign(context, target, applyBinary(context, source.op, target, value, loc), loc);
     });
   });

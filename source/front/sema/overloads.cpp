@@ -69,6 +69,44 @@ Cost argumentCost(Context& context, Expr* argument, const Parameter& parameter) 
              : cost::kImpossible;
 }
 
+/// How many interfaces lie between a type and one that it conforms to.
+Cost inheritanceSteps(Context& context, Type type, Type bound) {
+  const Decl* decl = context.model().declOf(type);
+  if (decl == nullptr || decl->isBuiltIn() || type == bound) return 0;
+  Types level = context.substitute(decl->bases, type->args);
+  for (Cost steps = 0; !level.empty(); ++steps) {
+    if (std::ranges::count(level, bound) > 0) return steps;
+    Types above;
+    for (const Type each : level) {
+      for (const Type base : each->decl != nullptr ? context.substitute(each->decl->bases, each->args) : each->args)
+        if (std::ranges::count(above, base) == 0) above.push_back(base);
+    }
+    level = std::move(above);
+  }
+  return 0;
+}
+
+/// The less that a generic asks of its arguments, the more it costs.
+Cost genericCostOf(Context& context, const DeclRef& ref) {
+  const std::vector<Constraint>& constraints = ref.decl->constraints;
+  Cost total = cost::kExact;
+  for (Decl* each : ref.decl->generics) {
+    const bool isFree = each->is(DeclKind::TypeParameter) &&
+                        std::ranges::count(constraints, context.types().parameter(each), &Constraint::subject) == 0;
+    if (each->syntax == nullptr) total += cost::kToUnsizedArray;
+    if (each->isPack || isFree) total += each->isPack ? cost::kPack : cost::kUnconstrainedGeneric;
+  }
+  for (const Constraint& each : constraints) {
+    if (each.kind != Constraint::Kind::Conforms) continue;
+    const Type subject = context.substitute(each.subject, ref.args);
+    const Type bound = context.substitute(each.bound, ref.args);
+    total += each.optional && !context.conforms(subject, bound)
+                 ? cost::kUnmetOptionalConstraint
+                 : inheritanceSteps(context, subject, bound) * cost::kInheritedInterface;
+  }
+  return total;
+}
+
 Match matchCandidate(Context& context, const Candidate& candidate, const Meaning& callee, const Exprs& arguments,
                      bool explain = false) {
   Decl* decl = candidate.ref.decl;
@@ -129,6 +167,7 @@ Match matchCandidate(Context& context, const Candidate& candidate, const Meaning
     total += each;
   }
   match.cost = std::min(total, cost::kImpossible - 1);
+  if (callee.candidates.size() > 1) match.genericCost = genericCostOf(context, match.ref);
   return match;
 }
 
@@ -159,9 +198,14 @@ bool isAsSpecific(Context& context, const Match& a, const Match& b) {
 }
 
 int compareMatches(Context& context, const Match& a, const Match& b) {
-  const auto key = [](const Match& match) {
-    const Decl& decl = *match.ref.decl;
-    return std::tuple(match.cost, match.candidate->rank, !decl.generics.empty(),
+  // The library's generics are not written as slangc's are, so their parameters are not counted against the user's.
+  const bool areComparable = !a.ref.decl->isBuiltIn() && !b.ref.decl->isBuiltIn();
+  const bool areMembers = a.candidate->owner != nullptr && b.candidate->owner != nullptr;
+  const auto key = [&](const Match& match) {
+    const size_t generics = match.ref.decl->generics.size();
+    const uint32_t rank = match.candidate->rank;
+    return std::tuple((match.cost + match.genericCost) / cost::kStep, areMembers ? rank : 0,
+                      areComparable ? generics : 0, rank, generics > 0, match.cost,
                       spelledParameters(match).size() - match.arguments.size());
   };
   if (key(a) != key(b)) return key(a) < key(b) ? -1 : 1;

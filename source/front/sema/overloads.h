@@ -14,7 +14,8 @@ struct Match {
   size_t firstParameter = 0;
   Type shape = nullptr;
   Cost cost = cost::kImpossible;
-  std::string problem;  // Why it does not fit, where that was asked for.
+  Cost genericCost = cost::kExact;  // Of its generic arguments, beside that of converting the others.
+  std::string problem;              // Why it does not fit, where that was asked for.
 };
 
 void inferFromArgument(Context& context, Type pattern, const Expr* argument, Bindings& bindings);

@@ -111,7 +111,9 @@ void checkRequirement(Context& context, DeclRef requirement) {
   for (Decl* function : decl->is(DeclKind::Function) ? Decls{decl} : decl->members) {
     Context inside(context.model(), assumed);
     const Decl* found = forwardedTo(*makeWitness(inside, {function, requirement.args}));
-    if (found == nullptr || found->differentiable || !function->differentiable || function->isBuiltIn()) continue;
+    if (found == nullptr || found->differentiable || !function->differentiable || function->isBuiltIn() ||
+        function->marked("MaybeDifferentiable"))
+      continue;
     Message message{found->loc, fmt::format("`{}` must be differentiable, as `{}` is; mark it [Differentiable] or "
                                             "[TreatAsDifferentiable]",
                                             nameOf(*found), nameOf(*function))};

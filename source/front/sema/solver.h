@@ -7,27 +7,35 @@
 
 namespace ombre::sema {
 
-/// What a conversion costs: overloads are ranked by the sum. The figures keep the order of slangc's choices.
+/// What a conversion costs: overloads are ranked by the sum. Whole steps are slangc's figures. What is
+/// left over decides only between overloads that slangc finds ambiguous.
 using Cost = uint32_t;
 namespace cost {
+constexpr Cost kStep = 256;
 constexpr Cost kExact = 0;
-constexpr Cost kVectorToScalar = 1;
-constexpr Cost kScalarToVector = 2;
-constexpr Cost kScalarToMatrix = 10;
-constexpr Cost kLiteral = 23;
-constexpr Cost kLiteralChangingSign = 32;
-constexpr Cost kUpcast = 50;
-constexpr Cost kBoolToInt = 120;
-constexpr Cost kPromotion = 150;
-constexpr Cost kUnsignedToWiderSigned = 200;
-constexpr Cost kSignedToUnsigned = 250;
-constexpr Cost kUnsignedToSigned = 300;
-constexpr Cost kIntegerToFloat = 400;
-constexpr Cost kIntegerToOtherFloat = 500;
-constexpr Cost kToGeneric = 800;
-constexpr Cost kNarrowing = 900;
-constexpr Cost kLastResort = 1'500;
-constexpr Cost kImpossible = 1'000'000;
+constexpr Cost kInheritedInterface = 1 * kStep;
+constexpr Cost kVectorToScalar = 1 * kStep;
+constexpr Cost kScalarToVector = 2 * kStep;
+constexpr Cost kScalarToMatrix = 10 * kStep;
+constexpr Cost kUnconstrainedGeneric = 20 * kStep;
+constexpr Cost kLiteral = 23 * kStep;
+constexpr Cost kToUnsizedArray = 30 * kStep;
+constexpr Cost kLiteralToUnsigned = 32 * kStep;
+constexpr Cost kUpcast = 50 * kStep;
+constexpr Cost kLiteralToSigned = 81 * kStep;
+constexpr Cost kBoolToInt = 120 * kStep;
+constexpr Cost kPromotion = 150 * kStep;
+constexpr Cost kUnmetOptionalConstraint = 150 * kStep;
+constexpr Cost kUnsignedToWiderSigned = 200 * kStep;
+constexpr Cost kSignedToUnsigned = 250 * kStep;
+constexpr Cost kUnsignedToSigned = 300 * kStep;
+constexpr Cost kIntegerToFloat = 400 * kStep;
+constexpr Cost kIntegerToHalf = 500 * kStep;
+constexpr Cost kPack = 500 * kStep;
+constexpr Cost kToGeneric = 800 * kStep;
+constexpr Cost kNarrowing = 900 * kStep;
+constexpr Cost kLastResort = 1500 * kStep;
+constexpr Cost kImpossible = 1'000'000 * kStep;
 }  // namespace cost
 
 /// How a type takes part in differentiation.

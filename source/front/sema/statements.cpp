@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "front/sema/attributes.h"
 #include "front/sema/calls.h"
 #include "front/sema/constants.h"
 #include "front/sema/conversions.h"
@@ -237,6 +238,7 @@ Stmt* checkStatement(Context& context, const syntax::Stmt& source) {
 }  // namespace
 
 void appendStatement(Context& context, const syntax::Stmt& source, Stmts& into) {
+  if (!context.decl()->isBuiltIn()) checkAttributes(context.model(), source);
   if (const auto* declared = source.as<syntax::DeclStmt>()) {
     for (const syntax::Decl* each : declared->decls)
       context.model().attempt([&] { declareLocal(context, *each, into); });

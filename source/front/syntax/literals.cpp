@@ -74,6 +74,9 @@ std::optional<IntegerExpr> integerLiteral(std::string_view number, bool negated)
     base = 16;
   else if (dropPrefix(number, 'b'))
     base = 2;
+  std::string digits(number);
+  std::erase(digits, '_');
+  number = digits;
   const std::optional<uint64_t> value = takeDigits(number, base);
   std::string width = lowered(number);
   const size_t unsigneds = std::erase(width, 'u');
@@ -114,6 +117,11 @@ std::optional<FloatExpr> floatLiteral(std::string_view number) {
     literal.type = LiteralType::Double;
   else if (literal.suffixed && suffix != "f")
     return std::nullopt;
+  // Hexadecimal digits that the type has no room for are cut off, not rounded.
+  if (format == std::chars_format::hex && literal.type != LiteralType::Double) {
+    const int spareBits = literal.type == LiteralType::Half ? 42 : 29;
+    literal.value = std::bit_cast<double>(std::bit_cast<uint64_t>(literal.value) >> spareBits << spareBits);
+  }
   return literal;
 }
 
@@ -132,6 +140,16 @@ std::optional<std::string> quotedText(std::string_view literal) {
       return std::nullopt;
   }
   return text;
+}
+
+std::optional<uint32_t> numberedCharacter(std::string_view literal) {
+  if (!literal.starts_with("'\\x") && !literal.starts_with("'\\u")) return std::nullopt;
+  literal.remove_prefix(3);
+  const bool braced = literal.starts_with('{');
+  literal.remove_prefix(braced ? 1 : 0);
+  const std::optional<uint64_t> code = takeDigits(literal, 16);
+  if (!code || *code > UINT32_MAX || literal != (braced ? "}'" : "'")) return std::nullopt;
+  return static_cast<uint32_t>(*code);
 }
 
 std::optional<uint32_t> onlyCharacter(std::string_view text) {

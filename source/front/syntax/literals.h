@@ -18,5 +18,7 @@ std::optional<FloatExpr> floatLiteral(std::string_view number);
 std::optional<std::string> quotedText(std::string_view literal);
 /// The code of the one byte, or the one UTF-8 character, that `text` holds.
 std::optional<uint32_t> onlyCharacter(std::string_view text);
+/// The number in a literal such as `'\x{75bcd15}'`, which need not be that of any character.
+std::optional<uint32_t> numberedCharacter(std::string_view literal);
 
 }  // namespace ombre::syntax

@@ -223,10 +223,10 @@ Token Macros::quote(std::string_view text, SourceLoc loc) {
 
 /// The value of `__FILE__` or `__LINE__`.
 Token Macros::whereabouts(const Token& name) {
-  const Position position = sources_.locate(name.loc);
-  if (name == "__FILE__") return quote(position.file->path, name.loc);
+  const auto [path, number] = sources_.presumed(name.loc);
+  if (name == "__FILE__") return quote(path, name.loc);
   Token line = name;
-  line.text = arena_.keepText(std::to_string(position.line));
+  line.text = arena_.keepText(std::to_string(number));
   line.kind = TokenKind::Number;
   line.expanded = true;
   return line;

@@ -289,6 +289,8 @@ const Expr* Parser::number(bool negated) {
 
 const Expr* Parser::quoted() {
   const Token& first = peek();
+  if (const std::optional<uint32_t> code = numberedCharacter(first.text))
+    return &make(take().loc, IntegerExpr{{}, *code, LiteralType::UInt});
   std::string text;
   do {
     const Token& token = take();

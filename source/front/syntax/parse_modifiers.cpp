@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "front/syntax/parser.h"
+#include "front/syntax/vocabulary.h"
 
 namespace ombre::syntax {
 namespace {
@@ -10,34 +11,6 @@ constexpr std::pair<std::string_view, Modifier> kModifiers[] = {
     OMBRE_SYNTAX_MODIFIERS(OMBRE_SYNTAX_ENTRY)
 #undef OMBRE_SYNTAX_ENTRY
         {"coherent", Modifier::Coherent}};
-
-/// These say nothing about a compute shader, but the modules that it imports may use them.
-constexpr std::string_view kIdleModifiers[] = {"nointerpolation",
-                                               "noperspective",
-                                               "linear",
-                                               "sample",
-                                               "centroid",
-                                               "pervertex",
-                                               "point",
-                                               "line",
-                                               "triangle",
-                                               "lineadj",
-                                               "triangleadj",
-                                               "vertices",
-                                               "indices",
-                                               "primitives",
-                                               "payload",
-                                               "shared",
-                                               "highp",
-                                               "mediump",
-                                               "lowp",
-                                               "restrict",
-                                               "readonly",
-                                               "writeonly",
-                                               "dynamic_uniform",
-                                               "__global",
-                                               "__extern_cpp",
-                                               "__builtin"};
 
 constexpr std::string_view kKeywordAttributes[] = {"__intrinsic_op",   "__target_intrinsic", "__specialized_for_target",
                                                    "__glsl_extension", "__glsl_version",     "__spirv_version",
@@ -54,6 +27,12 @@ bool isAmong(std::string_view word, std::span<const std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }
 
+/// Such as `rgba8` or `r32f`.
+bool isImageFormat(std::string_view word) {
+  const size_t bits = word.find_first_not_of("rgba");
+  return word.starts_with('r') && bits != std::string_view::npos && word[bits] >= '1' && word[bits] <= '9';
+}
+
 }  // namespace
 
 /// Modifiers are not reserved: `out` and `sample` make good names.
@@ -61,7 +40,7 @@ bool Parser::atModifier(size_t ahead) const {
   const Token& word = peek(ahead);
   if (!word.isWord() || !(peek(ahead + 1).isWord() || at("::", ahead + 1))) return false;
   if (modifierSpelled(word.text)) return true;
-  return isAmong(word.text, kIdleModifiers) && !atAny({";", ",", ")", "=", ":"}, ahead + 2);
+  return !atAny({";", ",", ")", "=", ":"}, ahead + 2) && findWord(Word::Form::Modifier, word.text) != nullptr;
 }
 
 void Parser::keywordModifier(Modifiers& modifiers) {
@@ -83,7 +62,8 @@ void Parser::attributeList(std::vector<Attribute>& attributes) {
     const SourceLoc loc = here();
     accept("::");
     std::string name(expectWord("the name of an attribute").text);
-    if (name.starts_with("vk_")) name.replace(2, 1, "::");
+    if (name.starts_with("vk_") || name.starts_with("gl_")) name.replace(2, 1, "::");
+    if (name == "Shader") name = "shader";
     while (accept("::")) name.append("::").append(expectWord("the name of an attribute").text);
     attributes.push_back(attributeNamed(loc, arena_.keepText(name)));
   } while (accept(",") || peek().isWord());
@@ -98,7 +78,10 @@ void Parser::layoutItems(std::vector<Attribute>& attributes) {
     const Token& item = expectWord("a layout qualifier");
     std::vector<const Expr*> value;
     if (accept("=")) value.push_back(conditional());
-    attributes.push_back({item.loc, arena_.keepText(fmt::format("layout::{}", item.text)), arena_.keepAll(value)});
+    const bool isFormat = isImageFormat(item.text);
+    if (isFormat) value = {&make(item.loc, StringExpr{{}, item.text})};
+    attributes.push_back(
+        {item.loc, isFormat ? "format" : arena_.keepText(fmt::format("layout::{}", item.text)), arena_.keepAll(value)});
   } while (accept(","));
   expect(")");
 }
@@ -111,6 +94,7 @@ Decl Parser::prefix(std::span<const Attribute> earlier) {
     if (at("[")) {
       attributeList(attributes);
     } else if (atModifier() || (at("[", 1) && modifierSpelled(peek().text))) {
+      if (!modifierSpelled(peek().text)) attributes.push_back({here(), peek().text});
       keywordModifier(head.modifiers);
     } else if (at("layout") && at("(", 1)) {
       layoutItems(attributes);

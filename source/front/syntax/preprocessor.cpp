@@ -7,7 +7,10 @@
 
 #include "base/limits.h"
 #include "front/syntax/condition.h"
+#include "front/syntax/literals.h"
 #include "front/syntax/macros.h"
+#include "front/syntax/vocabulary.h"
+#include "front/syntax/warning_pragmas.h"
 
 namespace ombre::syntax {
 namespace {
@@ -15,7 +18,11 @@ namespace {
 class Preprocessor {
  public:
   Preprocessor(const Defines& defines, Files& files, Diagnostics& diagnostics, Arena& arena)
-      : files_(files), diagnostics_(diagnostics), arena_(arena), macros_(files.sources(), diagnostics, arena) {
+      : files_(files),
+        diagnostics_(diagnostics),
+        arena_(arena),
+        macros_(files.sources(), diagnostics, arena),
+        warnings_(files.sources(), diagnostics) {
     macros_.predefine("__SLANG__", "1");
     macros_.predefine("__SLANG_COMPILER__", "1");
     macros_.predefine("__HLSL__", "0");
@@ -54,6 +61,7 @@ class Preprocessor {
     const std::vector<Token> tokens = lex(source.text, source.start);
     macros_.charge(1 + std::max(tokens.size(), source.text.size() / Macros::kBytesPerToken), from);
     open_.push_back({&source});
+    warnings_.jump(from, source.start);
     for (auto at = tokens.begin(); at != tokens.end();) {
       const auto hash =
           std::find_if(at, tokens.end(), [](const Token& each) { return each.startsLine && each == "#"; });
@@ -63,6 +71,7 @@ class Preprocessor {
       if (at != hash + 1) obey({hash[1], {hash + 2, at}});
     }
     for (const Conditional& each : conditionals()) diagnostics_.error(each.loc, "this is never closed; add #endif");
+    warnings_.jump(source.at(source.text.size() + 1), from);
     open_.pop_back();
   }
 
@@ -83,7 +92,7 @@ class Preprocessor {
     if (name == "include") return include(directive);
     if (name == "pragma") return pragma(directive);
     if (name == "language" || name == "lang") return setLanguage(directive);
-    if (name == "line") return;  // Messages name the line that the user can open.
+    if (name == "line") return renumber(directive);
     if (name == "warning")
       diagnostics_.warning(name.loc, "user-warning", "#warning " + spell(directive.rest));
     else if (name == "error")
@@ -157,32 +166,48 @@ class Preprocessor {
     read(*source, loc);
   }
 
+  /// `#line 12 "file"`, or `#line default`.
+  void renumber(const Directive& directive) {
+    std::vector<Token> operands;
+    macros_.expand(directive.rest, operands);
+    SourceMap& sources = files_.sources();
+    const SourceLoc loc = directive.name.loc;
+    if (operands.empty() || (operands.size() == 1 && operands[0] == "default"))
+      return sources.renumber(loc, sources.locate(loc).line + 1, open_.back().source->path);
+    const std::optional<IntegerExpr> line =
+        operands[0].kind == TokenKind::Number ? integerLiteral(operands[0].text, false) : std::nullopt;
+    std::optional<std::string> path(sources.presumed(loc).first);
+    // GLSL numbers its files.
+    if (operands.size() > 1)
+      path = operands[1].kind == TokenKind::String ? quotedText(operands[1].text) : std::string(operands[1].text);
+    if (line && line->value <= INT32_MAX && path && operands.size() <= 2)
+      return sources.renumber(loc, static_cast<uint32_t>(line->value), std::move(*path));
+    diagnostics_.error(loc, "write the number of a line after #line, and then perhaps the name of a file in quotes");
+  }
+
   void pragma(const Directive& directive) {
-    if (directive.rest.empty() || directive.rest[0] == "warning") return;
+    if (directive.rest.empty()) return;
     const Token& name = directive.rest[0];
     if (name == "once")
       once_.insert(open_.back().source);
+    else if (name == "warning")
+      warnings_.obey(name, directive.rest.subspan(1));
     else
       diagnostics_.warning(name.loc, "unknown-pragma", fmt::format("#pragma {} is ignored", name.text));
   }
 
   void setLanguage(const Directive& directive) {
-    static constexpr std::pair<std::string_view, uint32_t> kVersions[] = {
-        {"legacy", 2018}, {"default", 2018}, {"2018", 2018},   {"2025", 2025}, {"202a", 2025},
-        {"2026", 2026},   {"202b", 2026},    {"latest", 2026}, {"202c", 2027}, {"next", 2027}};
     const Tokens rest = directive.rest.subspan(!directive.rest.empty() && directive.rest[0] == "slang" ? 1 : 0);
-    for (const auto& [name, year] : kVersions) {
-      if (rest.size() != 1 || rest[0] != name) continue;
-      result_.languageVersion = year;
-      return;
-    }
-    diagnostics_.error(directive.name.loc, "this language is not supported; write '#language slang 2026' or 2025");
+    result_.languageVersion = rest.size() == 1 ? languageYear(rest[0].text) : 0;
+    if (result_.languageVersion == 0)
+      diagnostics_.error(directive.name.loc, "this language is not supported; write '#language slang 2026' or 2025");
   }
 
   Files& files_;
   Diagnostics& diagnostics_;
   Arena& arena_;
   Macros macros_;
+  WarningPragmas warnings_;
   std::vector<OpenFile> open_;
   std::unordered_set<const SourceFile*> once_;
   std::vector<Token> pending_;

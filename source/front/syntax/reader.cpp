@@ -9,7 +9,8 @@ namespace ombre::syntax {
 Reader::Reader(SourceMap& sources, Diagnostics& diagnostics, Options options)
     : diagnostics_(diagnostics),
       files_(sources, diagnostics, std::move(options.load), std::move(options.includePaths)),
-      defines_(std::move(options.defines)) {}
+      defines_(std::move(options.defines)),
+      dialect_(options.dialect) {}
 
 const File& Reader::parse(std::string path, std::string text) {
   return parse(files_.add(std::move(path), std::move(text)));
@@ -20,7 +21,7 @@ const File& Reader::parse(const SourceFile& source) {
   if (tree == nullptr) {
     Preprocessed text = syntax::preprocess(source, defines_, files_, diagnostics_, arena_);
     const List<Decl> decls = Parser(std::move(text.tokens), diagnostics_, arena_).wholeFile();
-    tree = &arena_.keep(File{&source, decls, text.languageVersion});
+    tree = &arena_.keep(File{&source, decls, text.languageVersion != 0 ? text.languageVersion : dialect_.version});
   }
   return *tree;
 }

@@ -12,10 +12,19 @@
 
 namespace ombre::syntax {
 
+/// See ombre::LanguageOptions.
+struct Dialect {
+  uint32_t version = 0;
+  bool shortCircuit = true;
+  bool unscopedEnums = false;
+  bool zeroInitialise = false;
+};
+
 struct Options {
   FileLoader load;  // Without one, no file is found.
   std::vector<std::string> includePaths;
   Defines defines;  // Seen by every file, imported ones too.
+  Dialect dialect;
 };
 
 /// Turns the files of one compilation into trees, which live as long as it does.
@@ -35,6 +44,7 @@ class Reader {
 
   /// The paths given and loaded so far, each once, for -depfile.
   const std::vector<std::string>& filesRead() const { return files_.pathsRead(); }
+  const Dialect& dialect() const { return dialect_; }
 
  private:
   const File& parse(const SourceFile& source);
@@ -42,6 +52,7 @@ class Reader {
   Diagnostics& diagnostics_;
   Files files_;
   Defines defines_;
+  Dialect dialect_;
   Arena arena_;
   std::map<const SourceFile*, const File*> trees_;
 };

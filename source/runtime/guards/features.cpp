@@ -9,6 +9,8 @@
 namespace ombre::guards {
 namespace {
 
+constexpr uint32_t kMaximallyReconverges = 6023;  // An execution mode that is newer than our SPIR-V headers.
+
 /// Empty where it needs none, and nothing where the runtime does not enable what it needs.
 std::optional<std::string_view> featureFor(spv::Capability capability) {
   using enum spv::Capability;
@@ -112,6 +114,8 @@ void addFeatures(const Binary& binary, Usage& usage) {
   if (binary.version() > 0x10500) features.emplace("Vulkan 1.3");
   for (const Instruction& each : binary.preamble) {
     if (each.op == spv::Op::OpExecutionModeId) features.emplace("maintenance4");
+    if (each.op == spv::Op::OpExecutionMode && each.operands[1] == kMaximallyReconverges)
+      features.emplace("shaderMaximalReconvergence");
     if (each.op != spv::Op::OpCapability) continue;
     if (const auto feature = featureFor(static_cast<spv::Capability>(each.operands[0]))) {
       features.emplace(*feature);

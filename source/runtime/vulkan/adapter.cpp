@@ -8,10 +8,22 @@ namespace ombre::vulkan {
 namespace {
 
 constexpr const char* kVersion13 = "Vulkan 1.3";
+constexpr const char* kMaximalReconvergence = "VK_KHR_shader_maximal_reconvergence";
 constexpr const char* kExtensions[] = {
-    VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,      VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
-    VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,     VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
-    VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, VK_KHR_MAINTENANCE_4_EXTENSION_NAME,
+    VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
+    VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
+    VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,
+    VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
+    VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
+    VK_KHR_MAINTENANCE_4_EXTENSION_NAME,
+    kMaximalReconvergence,
+};
+
+/// That extension is newer than the Vulkan headers that we build with.
+struct MaximalReconvergenceFeatures {
+  uint32_t sType = 1000434000;
+  void* pNext = nullptr;
+  vk::Bool32 shaderMaximalReconvergence = VK_FALSE;
 };
 
 /// The feature structures that a device knows, linked together.
@@ -25,6 +37,7 @@ struct FeatureChain {
     if (adapter.has(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) link(atomics);
     if (adapter.has(VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)) link(atomics2);
     if (adapter.has(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) link(robustness);
+    if (adapter.has(kMaximalReconvergence)) link(reconvergence);
   }
   FeatureChain(const FeatureChain&) = delete;
   FeatureChain& operator=(const FeatureChain&) = delete;
@@ -40,6 +53,7 @@ struct FeatureChain {
   vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
   vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT atomics2;
   vk::PhysicalDeviceRobustness2FeaturesEXT robustness;
+  MaximalReconvergenceFeatures reconvergence;
 };
 
 std::vector<std::pair<const char*, vk::Bool32*>> FeatureChain::flags() {
@@ -54,6 +68,7 @@ std::vector<std::pair<const char*, vk::Bool32*>> FeatureChain::flags() {
       F(v11, variablePointers), F(v11, variablePointersStorageBuffer),
       F(v12, vulkanMemoryModel), F(v12, vulkanMemoryModelDeviceScope),
       F(v12, shaderSubgroupExtendedTypes), F(v12, subgroupBroadcastDynamicId),
+      F(reconvergence, shaderMaximalReconvergence),
       F(v13, maintenance4), F(maintenance, maintenance4), F(v13, shaderIntegerDotProduct),
       F(v10, robustBufferAccess), F(robustness, robustBufferAccess2),
       F(v13, robustImageAccess), F(robustness, robustImageAccess2),

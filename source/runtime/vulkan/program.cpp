@@ -199,6 +199,10 @@ const Program::Pipeline& Program::pipelineFor(const Bound& bound) {
 
 std::array<uint32_t, 3> Program::groupSizeWith(const Constants& constants) const {
   const vk::PhysicalDeviceLimits& limits = context->adapter.limits();
+  if (const DeviceInfo& device = context->adapter.info; entry.waveSize != 0 && entry.waveSize != device.subgroupSize) {
+    throw Error(Error::Kind::Unsupported, fmt::format("`{}` has [WaveSize({})], and the waves of {} have {} lanes",
+                                                      entry.name, entry.waveSize, device.name, device.subgroupSize));
+  }
   std::array<uint32_t, 3> groupSize = entry.groupSize;
   uint64_t threads = 1;
   for (size_t axis = 0; axis < 3; ++axis) {

@@ -9,7 +9,10 @@ struct Mixed { uint8_t a; uint16_t b; float c; }
 [shader("compute")] [numthreads(1, 1, 1)]
 void computeMain()
 {
-    Packed packed = { -3, 0xabc, 1 };
+    Packed packed = {};
+    packed.low = -3;
+    packed.middle = 0xabc;
+    packed.top = 1;
     packed.middle += late(0x1001);
     packed.other = late(-5);
     put(packed.low); put(packed.middle); put(packed.top); put(packed.other); put(sizeof(Packed));

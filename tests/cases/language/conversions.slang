@@ -29,7 +29,7 @@ void computeMain()
     bump(u);
     i *= 1.5;
     put(u); put(i);
-    //! expect result = 3 -4
+    //! expect result = 3 -3
     put((float2)float4(1, 2, 3, 4)); put(float4(float2x2(1, 2, 3, 4)).zw);
     //! expect result = 1 2 3 4
     put(((float2x2)float3x3(1, 2, 3, 4, 5, 6, 7, 8, 9))[1]);

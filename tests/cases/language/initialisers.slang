@@ -32,7 +32,7 @@ void computeMain()
     Derived derived = { 8 };
     Base base = derived;
     put(derived.get()); put(derived.b); put(base.a); put(((Inner)0).weight);
-    //! expect result = 8 2 8 0
+    //! expect result = 8 2 8 7
     float2 flat[] = { 1, 2, 3, 4, 5 };
     float listed[] = { 1, 2, 3 };
     float3 spread = { 7 };

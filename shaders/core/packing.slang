@@ -9,8 +9,8 @@
 {
     return spirv_asm { result : $$float2 = OpExtInst glsl450 UnpackHalf2x16 $packed };
 }
-uint packHalf2x16(half2 x) { return bit_cast<uint>(x); }
-half2 unpackHalf2x16ToHalf(uint packed) { return bit_cast<half2>(packed); }
+uint packHalf2x16(half2 x) { return packHalf2x16(float2(x)); }
+half2 unpackHalf2x16ToHalf(uint packed) { return half2(unpackHalf2x16ToFloat(packed)); }
 
 [__elementwise] uint f32tof16(float x) { return packHalf2x16(float2(x, 0)); }
 [__elementwise] float f16tof32(uint bits) { return unpackHalf2x16ToFloat(bits).x; }

@@ -5,15 +5,15 @@
 
 #include "cases/runner.h"
 
-// test_cases [FILE or FOLDER...] [--flag=OMBREC_FLAG...] [doctest's options]
+// test_cases [FILE or FOLDER...] [--flag=OMBREC_FLAG...] [--may-lack] [doctest's options]
 
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> extraFlags;
+ombre::test::CaseOptions options;
 
-void runCurrentCase() { ombre::test::runCase(doctest::getContextOptions()->currentTest->m_file.c_str(), extraFlags); }
+void runCurrentCase() { ombre::test::runCase(doctest::getContextOptions()->currentTest->m_file.c_str(), options); }
 
 /// A file in a folder named `imports` is no case, but what cases import.
 void findCases(const fs::path& path, std::set<std::string>& cases) {
@@ -33,7 +33,8 @@ int main(int argc, char** argv) {
   constexpr std::string_view kFlag = "--flag=";
   std::vector<fs::path> paths;
   for (const std::string_view argument : std::vector<std::string_view>(argv + 1, argv + argc)) {
-    if (argument.starts_with(kFlag)) extraFlags.emplace_back(argument.substr(kFlag.size()));
+    if (argument.starts_with(kFlag)) options.extraFlags.emplace_back(argument.substr(kFlag.size()));
+    if (argument == "--may-lack") options.deviceMayLack = true;
     if (!argument.starts_with('-')) paths.emplace_back(argument);
   }
   if (paths.empty()) paths.emplace_back(OMBRE_ROOT "/tests/cases");

@@ -69,11 +69,17 @@ void checkResults(const std::string& path, const Directives& directives, const R
   }
 }
 
+/// The features that are ruled out here are those that the compiler uses of its own accord.
+bool lacksWhatSourceNeeds(const Error& error) {
+  const auto names = [&](const char* word) { return std::string_view(error.what()).find(word) != std::string::npos; };
+  return error.kind() == Error::Kind::Unsupported && names(" lacks") && !names("BufferFloat32Atomic");
+}
+
 }  // namespace
 
-void runCase(const std::string& path, const std::vector<std::string>& extraFlags) {
+void runCase(const std::string& path, const CaseOptions& given) try {
   Directives directives = Directives::read(path);
-  directives.flags.insert(directives.flags.end(), extraFlags.begin(), extraFlags.end());
+  directives.flags.insert(directives.flags.end(), given.extraFlags.begin(), given.extraFlags.end());
   const bool runs = !directives.expectations.empty() || directives.printed;
   REQUIRE_MESSAGE((runs || directives.compileOnly || !directives.messages.empty()), "the file expects nothing");
 
@@ -89,6 +95,8 @@ void runCase(const std::string& path, const std::vector<std::string>& extraFlags
   const Printed printed = run.dispatch();
   checkResults(path, directives, run);
   if (directives.printed) CHECK_EQ(printed.text, *directives.printed);
+} catch (const Error& error) {
+  if (!given.deviceMayLack || !lacksWhatSourceNeeds(error)) throw;
 }
 
 }  // namespace ombre::test

@@ -44,7 +44,8 @@ class Oracle {
   std::vector<Subset> directions;
 
  private:
-  void addRecordPorts(const Wrapper::Record& values, const Wrapper::Record& derivatives, std::vector<Port>& ports) const;
+  void addRecordPorts(const Wrapper::Record& values, const Wrapper::Record& derivatives,
+                      std::vector<Port>& ports) const;
   void addBufferPorts(const oracle::State& after, std::span<const GradientPair> pairs);
   void partInputs();
   void weigh(double leastScale);

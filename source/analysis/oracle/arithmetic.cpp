@@ -37,10 +37,17 @@ bool isHarmlessTie(Op op, const Operands& operands) {
   return ir::isExtreme(op) && std::abs(a - operands[1].asFloat()) <= 1e-14 * std::abs(a);
 }
 
-/// An error that does not shrink with the result, in units of a 32-bit float's roundoff.
-double absoluteError(Op op) {
-  if (op == Op::Asin || op == Op::Acos || op == Op::Atan || op == Op::Atan2) return 4096;
-  return ir::has(op, ir::kTranscendental) && op != Op::Pow && op != Op::Exp && op != Op::Exp2 ? 16 : 0;
+/// Vulkan lets a sine be off by 2^-11, or 2^-7 in a half. A check allows several times the noise that it sees, so a
+/// quarter of that is enough, and leaves a rule that is 1% off in plain view.
+double sineError(ir::TypeId type) { return type == ir::kF16 ? 0x1p-9 : 0x1p-13; }
+
+/// An error that does not shrink with the result.
+double absoluteError(Op op, ir::TypeId type, double result) {
+  if (!ir::has(op, ir::kTranscendental) || op == Op::Pow || op == Op::Exp || op == Op::Exp2) return 0;
+  if (type != ir::kF64 && (op == Op::Sin || op == Op::Cos)) return sineError(type);
+  if (type != ir::kF64 && op == Op::Tan) return sineError(type) * (1 + result * result);
+  const bool isAngle = op == Op::Asin || op == Op::Acos || op == Op::Atan || op == Op::Atan2;
+  return (isAngle ? 4096 : 16) * unitRoundoff(std::max(type, ir::kF32)) + 2 * unitRoundoff(type);
 }
 
 double relativeError(Op op) {
@@ -73,6 +80,7 @@ Arithmetic::Arithmetic(std::optional<uint32_t> noiseSeed, size_t worlds) : direc
   if (!noiseSeed) return;
   std::seed_seq seed{*noiseSeed};
   noise_.emplace(seed);
+  bias_ = draw();
 }
 
 Cell Arithmetic::apply(Op op, ir::TypeId result, std::span<const Cell* const> operands) {
@@ -144,14 +152,15 @@ void Arithmetic::addNoise(Op op, Cell& result, const Cell& operand) {
     return;
   }
   const double unit = unitRoundoff(std::max(type, ir::kF32));
-  const double absolute = absoluteError(op) * unit + (absoluteError(op) > 0 ? 2 * unitRoundoff(type) : 0);
-  double error = absolute + relativeError(op) * unit * std::abs(exact);
+  const double absolute = absoluteError(op, type, exact);
+  double error = relativeError(op) * unit * std::abs(exact);
   if (rounded != exact) error += 2 * std::max(unitRoundoff(type) * std::abs(exact), std::abs(rounded - exact));
-  result.value = Cell::ofFloat(type, exact + error * draw()).value;
+  const double approximation = absolute == 0 ? 0 : absolute * biasedDraw();
+  result.value = Cell::ofFloat(type, exact + error * draw() + approximation).value;
   if (absolute == 0 || !result.shifts) return;
   // The derivative of such a function is another of its kind, and has the same error.
   std::vector<double> shifts = *result.shifts;
-  const double slopeError = absolute * draw();
+  const double slopeError = absolute * biasedDraw();
   for (size_t world = 0; world < shifts.size(); ++world) shifts[world] += slopeError * operand.shift(world);
   result.setShifts(std::move(shifts));
 }

@@ -29,8 +29,11 @@ class Arithmetic {
   std::vector<double> shiftsOf(ir::Op op, ir::Scalar result, std::span<const Cell* const> operands, size_t worlds);
   void addNoise(ir::Op op, Cell& result, const Cell& operand);
   double draw() { return std::uniform_real_distribution(-1.0, 1.0)(*noise_); }
+  /// An approximation errs to the same side for nearby arguments, so its errors do not cancel in a sum.
+  double biasedDraw() { return (draw() + bias_) / 2; }
 
   std::optional<std::minstd_rand> noise_;
+  double bias_ = 0;
   size_t directions_;
   uint64_t decisions_ = 0;
   ir::TypeId narrowest_ = ir::kF64;

@@ -30,8 +30,6 @@ spv::Op coreInstruction(ir::Op op, ir::TypeId type) {
     case Le: return byClass(type, OpFOrdLessThanEqual, OpSLessThanEqual, OpULessThanEqual);
     case Select: return OpSelect;
     case Bitcast: return OpBitcast;
-    case IsNan: return OpIsNan;
-    case IsInf: return OpIsInf;
     case BitReverse: return OpBitReverse;
     case BitCount: return OpBitCount;
     default: return OpNop;
@@ -147,6 +145,12 @@ Word arithmetic(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed>
       if (ir::isSigned(type)) return signedRemainder(code, type, first, ids[1]);
       break;
     case ir::Op::BitReverse: return convert(code, {code.op(spv::OpBitReverse, type, {first}), type}, result);
+    case ir::Op::IsNan:
+    case ir::Op::IsInf: return classify(code, op, operands[0]);
+    case ir::Op::Tanh:
+    case ir::Op::Asinh:
+    case ir::Op::Acosh:
+      return type == ir::kF64 ? doubleFunction(code, op, first, 0) : hyperbolicFunction(code, op, operands[0]);
     default:
       if (type == ir::kF64 && (op == ir::Op::Round || ir::has(op, ir::kTranscendental)))
         return doubleFunction(code, op, first, ids[1]);

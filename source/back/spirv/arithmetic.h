@@ -22,4 +22,10 @@ Word convert(Code& code, Typed from, ir::TypeId to, uint32_t count = 1);
 /// Round, and the functions from Pow to Atanh, which GLSL.std.450 has only for halves and floats.
 Word doubleFunction(Code& code, ir::Op op, Word x, Word y);
 
+/// Tanh, Asinh or Acosh of a half or a float. A driver may compute them by formulas that overflow or cancel far out.
+Word hyperbolicFunction(Code& code, ir::Op op, Typed operand);
+
+/// IsNan or IsInf, by the bits. A driver that assumes finite numbers may fold the instructions for them to false.
+Word classify(Code& code, ir::Op op, Typed operand);
+
 }  // namespace ombre::spirv

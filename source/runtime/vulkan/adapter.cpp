@@ -17,6 +17,7 @@ constexpr const char* kExtensions[] = {
     VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
     VK_KHR_MAINTENANCE_4_EXTENSION_NAME,
     kMaximalReconvergence,
+    "VK_KHR_portability_subset",  // A device that has it must be opened with it.
 };
 
 /// That extension is newer than the Vulkan headers that we build with.

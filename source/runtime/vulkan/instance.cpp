@@ -21,6 +21,12 @@ Error noDevice() {
           "(Debian: mesa-vulkan-drivers)"};
 }
 
+bool loaderHas(std::string_view extension) {
+  return std::ranges::any_of(vk::enumerateInstanceExtensionProperties(), [&](const vk::ExtensionProperties& each) {
+    return extension == each.extensionName.data();
+  });
+}
+
 bool matchesChoice(const DeviceInfo& info, std::string_view wanted) {
   if (wanted.size() <= 2 && std::ranges::all_of(wanted, [](unsigned char c) { return std::isdigit(c); })) {
     return wanted == std::to_string(info.index);
@@ -33,15 +39,22 @@ bool matchesChoice(const DeviceInfo& info, std::string_view wanted) {
 
 Instance::Instance(Listener listener) : listener_(std::move(listener)) {
   const char* const layer = "VK_LAYER_KHRONOS_validation";
-  const char* const extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-  const uint32_t validating = listener_ ? 1 : 0;
+  std::vector<const char*> extensions;
+  if (listener_) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  // The loader hides drivers that are layered on other APIs, such as MoltenVK, unless it is asked for them.
+  vk::InstanceCreateFlags flags;
+  if (loaderHas(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
+    extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+    flags = vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR;
+  }
   const vk::ApplicationInfo application{.pEngineName = "Ombre", .apiVersion = VK_API_VERSION_1_3};
   try {
-    handle_ = vk::createInstanceUnique({.pApplicationInfo = &application,
-                                        .enabledLayerCount = validating,
+    handle_ = vk::createInstanceUnique({.flags = flags,
+                                        .pApplicationInfo = &application,
+                                        .enabledLayerCount = listener_ ? 1U : 0U,
                                         .ppEnabledLayerNames = &layer,
-                                        .enabledExtensionCount = validating,
-                                        .ppEnabledExtensionNames = &extension});
+                                        .enabledExtensionCount = countOf(extensions),
+                                        .ppEnabledExtensionNames = extensions.data()});
   } catch (const vk::IncompatibleDriverError&) {
     throw noDevice();
   } catch (const vk::LayerNotPresentError&) {

@@ -1,6 +1,8 @@
 // An array that a loop of unknown length changes in place is part of its checkpoints.
 //! buffer input = 0.8 0.6 150
 //! buffer result zeros 2
+// Vulkan's sines are loose, and their errors add up over so many steps.
+//! tolerance 5e-3 1e-5
 //! expect result = 4.907349e-15 -0.6546826
 StructuredBuffer<float> input;
 RWStructuredBuffer<float> result;

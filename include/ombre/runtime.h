@@ -69,12 +69,17 @@ struct DeviceOptions {
   bool guards = true;
   /// Room for what one submission prints.
   uint32_t printBytes = 1U << 20;
+  /// A thread that waits for the device calls this ten times a second. What it throws ends the wait. The device cannot
+  /// be stopped, so it goes on with the steps that it has begun; the rest of their batch is dropped.
+  std::function<void()> whileWaiting;
 };
 
 class Device {
  public:
   explicit Device(const DeviceOptions& options = {});
   const DeviceInfo& info() const;
+  /// Waits for the work that DeviceOptions::whileWaiting left running, as every submission does first.
+  void settle() const;
 
  private:
   friend class Buffer;
@@ -100,6 +105,8 @@ class Buffer {
   size_t size() const { return size_; }
   /// What a pointer to its first byte holds, for pointers that are stored in other buffers.
   uint64_t address() const;
+  /// Its bytes, where the host shares the device's memory, and otherwise null. No batch may be using them meanwhile.
+  std::byte* mapped() const;
 
   // Each of these waits for the device. A Batch does them along with other work.
   void writeBytes(std::span<const std::byte> from, size_t offset = 0) const;
@@ -247,6 +254,8 @@ class Batch {
   Batch& write(const Buffer& buffer, std::span<const std::byte> from, size_t offset = 0);
   Batch& read(const Buffer& buffer, std::span<std::byte> into, size_t offset = 0);
 
+  /// Keeps a buffer alive until the steps have run, for one that a kernel reaches by its address alone.
+  Batch& keep(const Buffer& buffer);
   /// Takes over the steps of another batch.
   Batch& append(Batch& other);
 

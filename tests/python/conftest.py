@@ -15,6 +15,11 @@ def module(device: ombre.Device) -> ombre.Module:
     return ombre.load(Path(__file__).with_name("functions.slang"), device=device)
 
 
+@pytest.fixture(scope="session")
+def effects(device: ombre.Device) -> ombre.Module:
+    return ombre.load(Path(__file__).with_name("effects.slang"), device=device)
+
+
 @pytest.fixture(autouse=True)
 def no_validation_message(capfd: pytest.CaptureFixture[str]) -> Iterator[None]:
     yield

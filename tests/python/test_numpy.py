@@ -207,6 +207,10 @@ def test_a_forked_process_is_refused(module: ombre.Module) -> None:
         ("shade", ([1, 2, 3], "rough"), {}, "'roughness' takes numbers"),
         ("shade", ([1, 2, 3], 1), {"roughness": 1}, "'roughness' is given twice"),
         ("shade", ([1, 2, 3], 1), {"gian": 1}, "no parameter 'gian'"),
+        ("brighter", (np.ones(4),), {}, "'light' is a struct Light, which takes a dict with position, power, kind"),
+        ("brighter", ({"position": [1, 2], "powr": 1, "kind": 1},), {}, "'light' is a Light, which has no 'powr'"),
+        ("shade", ({"x": 1}, 1), {}, "'albedo' is no struct"),
+        ("blend", (np.ones((2, 2)), 1), {}, "'tables' is an array of resources, which takes a list"),
         ("shade", (1, 2, 3), {}, "takes 2 arguments"),
         ("next", (0.5,), {}, "'x' takes uint8, not float64"),
         ("next", (256,), {}, "'x' has values that uint8 cannot hold"),
@@ -234,7 +238,14 @@ def test_derivatives_that_do_not_exist_are_refused(module: ombre.Module) -> None
 def test_a_compile_error_shows_the_diagnostic(module: ombre.Module, device: ombre.Device) -> None:
     with pytest.raises(ombre.CompileError, match=r"<string>:1:27: error(.|\n)*\^"):
         ombre.loads("float f(float x) { return y; }", device=device)
+
+
+def test_a_misspelt_name_is_no_fault_of_the_source(module: ombre.Module) -> None:
     assert not hasattr(module, "absent")
+    with pytest.raises(ombre.UsageError, match="^cannot use `shdae` .*did you mean `shade`"):
+        module.shdae(1, 1)
+    with pytest.raises(ombre.UsageError, match="did you mean `accumulate`"):
+        module.dispatch("acumulate", 1)
 
 
 def test_a_module_keeps_the_text_that_it_loaded(device: ombre.Device, tmp_path: Path) -> None:

@@ -2,7 +2,6 @@ import copy
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import ombre
 import pytest
 
@@ -76,19 +75,31 @@ def test_a_loss_on_a_slope_trains_a_diff_buffer(module: ombre.Module) -> None:
         of_table.sum().backward()
 
 
-def test_changes_after_the_call_never_reach_its_gradient(module: ombre.Module) -> None:
-    albedo, roughness = np.ones(3, np.float32), torch.tensor(2.0, requires_grad=True)
-    color = module.shade(albedo, roughness).sum()
-    albedo[:] = 0
-    assert torch.autograd.grad(color, roughness, retain_graph=True)[0] == 12
-    roughness.detach().zero_()
-    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
-        color.backward()
+def test_a_second_pass_follows_a_backward_rule(device: ombre.Device) -> None:
+    text = """[BackwardDerivative(straight)] float quantise(float x) { return round(x); }
+        void straight(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, d); }
+        [Differentiable] float f(float x, float w) { return quantise(x) * w * w; }"""
+    f, (x, w) = ombre.loads(text, device=device).f, torch.tensor([1.3, 3.0], requires_grad=True)
+    of_x, of_w = torch.autograd.grad(f(x, w), (x, w), create_graph=True)
+    assert (of_x, of_w) == (9, 6)
+    assert torch.autograd.grad(of_x + 10 * of_w, (x, w)) == (60, 26)
 
 
-def test_a_uniform_that_wants_a_gradient_gets_a_warning(module: ombre.Module) -> None:
-    with pytest.warns(UserWarning, match="'gain' is a constant"):
-        module.series([1, 2], terms={"weight": [1], "direction": [[1, 1]]}, gain=leaf())
+def test_a_tangent_has_a_gradient(module: ombre.Module) -> None:
+    roughness, forward_ad = torch.tensor(2.0, requires_grad=True), torch.autograd.forward_ad
+    with forward_ad.dual_level():
+        color = module.shade([1, 2, 3], forward_ad.make_dual(roughness, torch.tensor(1.0)))
+        tangent = forward_ad.unpack_dual(color).tangent
+    assert tangent.tolist() == [4, 8, 12]
+    assert torch.autograd.grad(tangent.sum(), roughness) == (12,)
+
+
+def test_random_sequences_match_pytorch(device: ombre.Device) -> None:
+    import sequences
+
+    counts = sequences.run(device, range(60))
+    assert counts["backward passes compared"] >= 60
+    assert counts["no refusal"] > 0
 
 
 def test_a_model_can_be_copied() -> None:

@@ -92,3 +92,24 @@ TEST_CASE("a device is chosen by index or name, and keeps its things apart") {
   CHECK_THROWS_WITH(Batch(other).clear(Buffer(device(), 4)), Contains("its own device"));
   CHECK_THROWS_WITH(Device({.device = "no such thing"}), Contains(device().info().name.c_str()));
 }
+
+TEST_CASE("a wait that is given up leaves the device to finish, and fit for use") {
+  bool impatient = true;
+  const Device own({.whileWaiting = [&] {
+    if (impatient) throw std::runtime_error("enough");
+  }});
+  const char* text = R"(RWStructuredBuffer<float> result;
+    [shader("compute")] [numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID)
+    { float x = i; for (int n = 0; n < 30000; n++) x = sin(x) / 2; result[i] = x + 1; })";
+  const Kernel kernel(own, compile({{"slow.slang", text}}));
+  const Buffer result(own, 64 * sizeof(float));
+  try {
+    for (uint32_t groups = 1; groups < 1U << 16; groups *= 2)
+      Batch(own).clear(result).dispatch(Arguments(kernel).set("result", result), {groups}).submit();
+  } catch (const std::runtime_error& error) {
+    CHECK(error.what() == std::string("enough"));
+    impatient = false;
+  }
+  if (own.info().kind == DeviceInfo::Kind::Cpu) CHECK_FALSE(impatient);
+  CHECK(result.read<float>() == Floats(64, 1));
+}

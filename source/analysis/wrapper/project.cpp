@@ -44,6 +44,13 @@ Project::Project(const std::vector<Source>& sources, const CompileOptions& optio
                  const std::vector<std::string>& functions)
     : Project(options, readFunctions(sources, options, functions, functions.empty())) {}
 
+Project Project::named(const std::vector<Source>& sources, const CompileOptions& options, const lower::Request& which) {
+  driver::LoweredSources read = driver::read(sources, options, which);
+  const auto error = std::ranges::find(read.diagnostics, Severity::Error, &Diagnostic::severity);
+  if (error != read.diagnostics.end() && error->file.empty()) throw Error(Error::Kind::Usage, error->message);
+  return {options, std::move(read)};
+}
+
 Project Project::matching(const std::vector<Source>& sources, const CompileOptions& options,
                           const std::vector<std::string>& names) {
   driver::LoweredSources exact = readFunctions(sources, options, names, names.empty());
@@ -88,9 +95,10 @@ std::string Project::nameOf(ir::FunctionId id) const {
   return isOverloaded ? function.name + lineIn(where(function.loc)) : function.name;
 }
 
-Compilation Project::build(ir::Module module, ir::EntryPoint entry) const {
+Compilation Project::build(ir::Module module, ir::EntryPoint entry,
+                           const driver::Instrumentation& instrumentation) const {
   module.entryPoints = {std::move(entry)};
-  return driver::generate(std::move(module), read_.sources, options_);
+  return driver::generate(std::move(module), read_.sources, options_, instrumentation);
 }
 
 std::string Project::where(SourceLoc loc) const {

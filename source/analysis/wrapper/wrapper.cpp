@@ -51,7 +51,7 @@ Wrapper::Wrapper(ir::Module& module, ir::FunctionId function, const WrapperOptio
     return std::ranges::any_of(module.globals, [&](const ir::Global& it) { return it.placement.binding == binding; });
   };
   uint32_t binding = kFirstBinding;
-  for (const auto& [record, name] : {std::pair(&arguments, "__arguments"),
+  for (const auto& [record, name] : {std::pair(&arguments, kArgumentsName),
                                      {&resultDerivatives, "__resultDerivatives"},
                                      {&argumentDerivatives, "__argumentDerivatives"},
                                      {&results, "__results"}}) {
@@ -257,11 +257,11 @@ void Wrapper::call(ir::SourceBuilder& builder, Mode mode, const Addresses& recor
   WrapperKernel(*this, mode, builder).call(records);
 }
 
-ir::EntryPoint Wrapper::addKernel(Mode mode) const {
+ir::EntryPoint Wrapper::addKernelTo(ir::Module& module, Mode mode) const {
   ir::Function kernel{"probe", module_[function_].loc};
-  ir::SourceBuilder builder(module_, kernel.body);
+  ir::SourceBuilder builder(module, kernel.body);
   WrapperKernel(*this, mode, builder).write();
-  return {module_[function_].name, module_.add(std::move(kernel)), options_.groupSize};
+  return {module_[function_].name, module.add(std::move(kernel)), options_.groupSize};
 }
 
 }  // namespace ombre::wrapper

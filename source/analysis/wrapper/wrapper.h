@@ -10,6 +10,9 @@ namespace ombre::wrapper {
 
 enum class Mode : uint8_t { Primal, Forward, Backward, ValueAndBackward };
 
+/// Of the buffer that holds the records of arguments.
+constexpr const char* kArgumentsName = "__arguments";
+
 struct WrapperOptions {
   ir::FunctionId initialiser;  // Of the module's Static globals.
   std::array<uint32_t, 3> groupSize{1, 1, 1};
@@ -51,7 +54,9 @@ class Wrapper {
     ir::Value resultDerivatives;
   };
 
-  ir::EntryPoint addKernel(Mode mode) const;
+  ir::EntryPoint addKernel(Mode mode) const { return addKernelTo(module_, mode); }
+  /// Likewise, to a copy of the module.
+  ir::EntryPoint addKernelTo(ir::Module& module, Mode mode) const;
   /// Appends the call alone, for a kernel that keeps its records some other way.
   void call(ir::SourceBuilder& builder, Mode mode, const Addresses& records) const;
 

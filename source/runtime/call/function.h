@@ -4,62 +4,74 @@
 #include <mutex>
 
 #include "analysis/wrapper/project.h"
-#include "runtime/call/kernel.h"
-#include "runtime/call/work.h"
+#include "runtime/call/aggregates.h"
+#include "runtime/call/footprint.h"
+#include "runtime/call/launch.h"
 
-/// Calls any function of a shader, or a derivative of it, over whole arrays.
+/// Calls any function or entry point of a shader, or a derivative of it, over whole arrays.
 namespace ombre::call {
 
 /// It makes each kernel when that is first needed, and keeps it. Any thread may use it.
 class Function {
  public:
-  struct Request {
-    wrapper::Mode mode = wrapper::Mode::Primal;
-    std::vector<Array> inputs;  // One for each leaf. Their batches broadcast.
-    /// The tangent of each input, or the seed of each output. Nothing stands for zero.
-    std::vector<std::optional<Array>> derivatives;
-    std::vector<bool> wanted;  // Which inputs get a gradient.
-  };
-  struct Call {
-    Kernel kernel;
-    /// They lack only the globals, and the resources among the arguments, which go by their paths.
-    Arguments arguments;
-    Grid groups;
-    /// What the dispatch will fill: the outputs and then the tangents of those that have one, or the gradients.
-    std::vector<Array> results;
+  enum class Role : uint8_t {
+    Mapped,      // Each thread makes one call, on its own element of the arguments.
+    EntryPoint,  // Its signature is empty, as it takes everything by name.
   };
 
   /// `name` is an expression such as `Layer<16, 24>.apply`, or an overload and its line: `shade:12`.
-  Function(Device device, const std::vector<Source>& sources, const CompileOptions& options, const std::string& name);
-  /// The function from its inputs, and their tangents, to the tangents of its outputs. The gradients of that are second
-  /// derivatives.
-  std::unique_ptr<Function> pushforward() const;
-  /// In a pushforward, what stands before an input's path to make that of its tangent.
-  const std::string& tangentPrefix() const { return tangentPrefix_; }
+  Function(Device device, const std::vector<Source>& sources, const CompileOptions& options, const std::string& name,
+           Role role);
+  /// Its pushforward or pullback: see addDerived.
+  std::unique_ptr<Function> derived(wrapper::Mode mode) const;
+  /// In such a function, what stands before a path to make that of its tangent or seed.
+  const std::string& prefix() const { return prefix_; }
 
   /// Of the parameters that take a value.
   std::vector<std::string> parameterNames() const;
+  const std::map<std::string, Aggregate>& aggregates() const { return aggregates_; }
   /// Among the outputs the result comes last, with the path `return`.
   const Signature& signature() const { return signature_; }
+  bool hasDerivative() const { return definition().hasDerivative(); }
+  /// Whether a derivative may run code that the function does not, and whether that may be a backward rule.
+  bool hasRules() const { return hasRules_; }
+  bool hasBackwardRules() const { return hasBackwardRules_; }
   /// A kernel that does nothing, but has the parameters that all the others have.
-  Kernel prototype();
+  const Kernel& prototype() { return surveyed(wrapper::Mode::Primal).prototype; }
+  const Footprint& footprint(wrapper::Mode mode) { return surveyed(mode).footprint; }
 
-  Call prepare(Work& work, const Request& request);
+  /// `threads` is for an entry point.
+  Launch prepare(Work& work, const Request& request, Grid threads);
 
  private:
-  Function(const Function& original, ir::Module module);
-  const ir::Function& definition() const { return module_[project_->lowered().functions[0]]; }
+  struct Survey {
+    Kernel prototype;
+    Footprint footprint;
+  };
+  using Rewrite = std::function<ir::Body(ir::Module&, const ir::Body&)>;
+
+  Function(const Function& original, wrapper::Mode mode);
+  const ir::Function& definition() const { return module_[id_]; }
   void requireDifferentiable() const;
-  const Kernel& kernelFor(const Plan& plan);
+  void requireGroup(const Plan& plan);
+  ir::EntryPoint entryPointIn(ir::Module& module, wrapper::Mode mode) const;
+  Kernel build(ir::Module module, ir::EntryPoint entry, Rewrite rewrite) const;
+  const Survey& surveyed(wrapper::Mode mode);
+  const Compiled& compiledFor(const Plan& plan);
 
   Device device_;
   std::shared_ptr<const wrapper::Project> project_;
+  ir::FunctionId id_;  // The user's, even in a derived function.
   ir::Module module_;
-  wrapper::Wrapper wrapper_;
-  std::string tangentPrefix_;
+  std::map<std::string, Aggregate> aggregates_;
+  std::optional<wrapper::Wrapper> wrapper_;  // None for an entry point.
+  std::string prefix_;
   Signature signature_;
-  std::mutex mutex_;
-  std::map<Plan, Kernel> kernels_;
+  bool hasRules_ = false;
+  bool hasBackwardRules_ = false;
+  std::recursive_mutex mutex_;
+  std::map<wrapper::Mode, Survey> surveys_;
+  std::map<Plan, Compiled> kernels_;
 };
 
 }  // namespace ombre::call

@@ -16,29 +16,55 @@ using wrapper::Mode;
 /// Every device has room for this many in its push constants.
 constexpr uint32_t kMostPushedWords = 16;
 
-ir::GlobalId addTable(ir::Module& module, const Plan& plan) {
-  uint32_t words = 1 + plan.rank;
-  for (const Spread spread : plan.operands)
-    words += (spread != Spread::Absent ? 1 : 0) + (spread == Spread::Strided ? plan.rank : 0);
+bool isSum(const Signature& signature, const Plan& plan, size_t operand) {
+  const size_t first = signature.inputs.size() + signature.outputs.size();
+  return plan.mode == Mode::Backward && operand >= first && operand < first + signature.inputs.size() &&
+         (plan.operands[operand] == Spread::Shared || plan.operands[operand] == Spread::Strided);
+}
+
+/// The last axis of the calls is a group's x.
+std::array<uint32_t, 3> groupSizeOf(const Plan& plan) {
+  std::array<uint32_t, 3> size{plan.group.empty() ? kGroupSize : 1, 1, 1};
+  std::ranges::reverse_copy(plan.group, size.begin());
+  return size;
+}
+
+ir::GlobalId addTable(ir::Module& module, const Signature& signature, const Plan& plan) {
+  std::vector<ir::TypeId> words(1 + plan.rank, ir::kU64);
+  for (size_t i = 0; i < plan.operands.size(); ++i) {
+    const bool summed = isSum(signature, plan, i);
+    // Lanes add up their terms first only behind a pointer that is a parameter.
+    if (summed) {
+      const Leaf& leaf = signature.inputs[i - signature.inputs.size() - signature.outputs.size()];
+      words.push_back(module.types.ref(ir::Space::Device, ir::typeOf(leaf.summed())));
+    }
+    const Spread spread = plan.operands[i];
+    words.insert(words.end(), (spread != Spread::Absent ? 1 : 0) + (spread == Spread::Strided ? plan.rank : 0),
+                 ir::kU64);
+  }
+  ir::Struct table{"Table"};
+  for (const ir::TypeId word : words) table.fields.push_back({"word" + std::to_string(table.fields.size()), word});
   // Pushing it saves a descriptor set, but a module has only one such block.
   const auto isPushed = [](const ir::Global& global) { return global.kind == ir::GlobalKind::PushConstant; };
-  const bool pushed = words <= kMostPushedWords && std::ranges::none_of(module.globals, isPushed);
-  return module.globals.add({kTableName, module.types.array(ir::kU64, words),
+  const bool pushed = words.size() <= kMostPushedWords && std::ranges::none_of(module.globals, isPushed);
+  return module.globals.add({kTableName, module.types.addStruct(std::move(table)),
                              pushed ? ir::GlobalKind::PushConstant : ir::GlobalKind::Parameter});
 }
 
 class MappingKernel {
  public:
   MappingKernel(ir::Module& module, const Signature& signature, const Plan& plan, ir::Body& body)
-      : signature_(signature), plan_(plan), table_(addTable(module, plan)), b_(module, body) {}
+      : signature_(signature), plan_(plan), table_(addTable(module, signature, plan)), b_(module, body) {}
 
   void write(const wrapper::Wrapper& wrapper, ir::FunctionId initialiser) {
     if (initialiser) b_.call(initialiser);
     // Groups come in rows, as one axis may not have room for them all.
     const Value group = mulAdd(b_.along(Op::GroupId, 1), b_.along(Op::GroupCount, 0), b_.along(Op::GroupId, 0));
-    const Value index = mulAdd(group, b_.u32(kGroupSize), b_.along(Op::GroupThreadId, 0));
+    const bool grouped = !plan_.group.empty();
+    const Value first = b_.binary(Op::Mul, group, b_.u32(grouped ? elementsIn(plan_.group) : kGroupSize));
+    const Value index = grouped ? first : b_.binary(Op::Add, first, b_.along(Op::GroupThreadId, 0));
     b_.when(b_.append(Op::Lt, ir::kBool, {index, nextSize()}), [&] {
-      locateOperands(index);
+      locateOperands(group, locateCall(group, index));
       call(wrapper);
     });
     b_.close();
@@ -55,7 +81,9 @@ class MappingKernel {
 
   Value mulAdd(Value a, Value b, Value c) { return b_.binary(Op::Add, b_.binary(Op::Mul, a, b), c); }
   Value nextWord() { return b_.load(b_.access(b_.global(table_), wordsRead_++)); }
-  Value nextSize() { return b_.append(Op::Convert, ir::kU32, {nextWord()}); }
+  Value as(ir::TypeId type, Value word) { return b_.type(word) == type ? word : b_.append(Op::Bitcast, type, {word}); }
+  Value narrowed(Value word) { return b_.append(Op::Convert, ir::kU32, {word}); }
+  Value nextSize() { return narrowed(nextWord()); }
 
   /// What is at one address, as the type of another.
   Value loadFor(Value to, Value from) {
@@ -65,20 +93,57 @@ class MappingKernel {
                      {b_.load(from)});
   }
 
-  void locateOperands(Value index) {
-    std::vector<Value> coordinates(plan_.rank);
-    for (Value& size : coordinates) size = nextSize();
-    Value rest = index;
-    for (size_t axis = plan_.rank; axis-- > 0;) {
-      const Value size = std::exchange(coordinates[axis], b_.binary(Op::Rem, rest, coordinates[axis]));
-      rest = b_.binary(Op::Div, rest, size);
+  /// Finds the call's place on each axis, and gives its number among all the calls.
+  Value locateCall(Value group, Value index) {
+    const bool grouped = !plan_.group.empty();
+    for (uint32_t axis = 0; axis < plan_.rank; ++axis) sizes_.push_back(nextSize());
+    coordinates_.resize(plan_.rank);
+    Value rest = grouped ? group : index;
+    for (uint32_t fromEnd = 0; fromEnd < plan_.rank; ++fromEnd) {
+      const uint32_t axis = plan_.rank - 1 - fromEnd;
+      const bool tiled = fromEnd < plan_.group.size();
+      const Value tile = b_.u32(tiled ? groupSizeOf(plan_)[fromEnd] : 1);
+      const Value count = b_.binary(Op::Div, sizes_[axis], tile);
+      const Value within = tiled ? b_.along(Op::GroupThreadId, fromEnd) : b_.u32(0);
+      coordinates_[axis] = mulAdd(b_.binary(Op::Rem, rest, count), tile, within);
+      rest = b_.binary(Op::Div, rest, count);
     }
+    if (!grouped) return index;
+    index = b_.u32(0);
+    for (uint32_t axis = 0; axis < plan_.rank; ++axis) index = mulAdd(index, sizes_[axis], coordinates_[axis]);
+    return index;
+  }
+
+  void locateOperands(Value group, Value index) {
     for (const Spread spread : plan_.operands) {
       Located& operand = operands_.emplace_back(Located{spread, {}, spread == Spread::Own ? index : b_.u32(0)});
       if (spread != Spread::Absent) operand.address = nextWord();
-      if (spread != Spread::Strided) continue;
-      for (const Value coordinate : coordinates) operand.element = mulAdd(coordinate, nextSize(), operand.element);
+      Value term = b_.u32(0);  // The call's number among those that share its element.
+      for (uint32_t axis = 0; spread == Spread::Strided && axis < plan_.rank; ++axis) {
+        const Value stride = nextSize();
+        operand.element = mulAdd(coordinates_[axis], stride, operand.element);
+        const Value isBroadcast = b_.append(Op::Eq, ir::kBool, {stride, b_.u32(0)});
+        term = b_.append(Op::Select, ir::kU32, {isBroadcast, mulAdd(term, sizes_[axis], coordinates_[axis]), term});
+      }
+      if (!isSum(signature_, plan_, operands_.size() - 1)) continue;
+      const Value word = nextWord();
+      const Value run = spread == Spread::Shared ? group : b_.binary(Op::Div, term, b_.u32(kGroupSize));
+      const Value copy = b_.binary(Op::Rem, run, narrowed(word));
+      operand.element = mulAdd(copy, narrowed(b_.binary(Op::Shr, word, b_.u32(32))), operand.element);
     }
+  }
+
+  /// A vector has the last axis first, as a thread's id does.
+  Value gridValue(const Leaf& leaf, Value startsAndSteps, Indices indices) {
+    const size_t axes = elementsIn(leaf.shape);
+    const size_t part = indices.empty() ? 0 : b_.body()[indices[0]].imm;
+    const size_t axis = leaf.vector ? axes - 1 - part : part;
+    const ir::TypeId pointer = b_.types().ref(ir::Space::Device, ir::kI32);
+    const Value first = as(pointer, startsAndSteps);
+    const auto read = [&](size_t index) { return b_.load(b_.append(Op::Offset, pointer, {first, b_.u32(index)})); };
+    const Value place = b_.append(Op::Convert, ir::kI32, {coordinates_[plan_.rank - axes + axis]});
+    const Value start = read(2 * axis);
+    return b_.append(Op::Convert, ir::typeOf(leaf.scalar), {mulAdd(place, read(2 * axis + 1), start)});
   }
 
   /// One record, and the operands that go with it.
@@ -93,13 +158,19 @@ class MappingKernel {
     for (size_t i = 0; i < side.leaves.size(); ++i) {
       const Leaf& leaf = side.leaves[i];
       const Located& operand = operands_[side.firstOperand + i];
-      if (operand.spread == Spread::Absent) continue;
+      if (operand.spread == Spread::Grid) {
+        forEachScalar(b_, leaf, [&](Indices indices) {
+          const Value value = gridValue(leaf, operand.address, indices);
+          b_.store(addressIn(b_, side.record, false, leaf, indices), value);
+        });
+      }
+      if (operand.spread == Spread::Absent || operand.spread == Spread::Grid) continue;
       const ir::TypeId pointer = b_.types().ref(ir::Space::Device, ir::typeOf((leaf.*held)()));
       const auto advanced = [&](Value address, Value count) {
         return b_.append(Op::Offset, pointer, {address, count});
       };
       const Value skipped = b_.binary(Op::Mul, operand.element, b_.u32(elementsIn(leaf.shape)));
-      const Value first = advanced(b_.append(Op::Bitcast, pointer, {operand.address}), skipped);
+      const Value first = advanced(as(pointer, operand.address), skipped);
       forEachScalar(b_, leaf, [&](Indices indices) {
         Value offset = b_.u32(0);
         for (size_t axis = 0; axis < indices.size(); ++axis)
@@ -144,6 +215,8 @@ class MappingKernel {
   ir::GlobalId table_;
   ir::SourceBuilder b_;
   uint32_t wordsRead_ = 0;
+  std::vector<Value> sizes_;
+  std::vector<Value> coordinates_;
   std::vector<Located> operands_;
 };
 
@@ -153,7 +226,7 @@ ir::EntryPoint addKernel(ir::Module& module, const wrapper::Wrapper& wrapper, co
                          const Plan& plan, ir::FunctionId initialiser) {
   ir::Function kernel{"call"};
   MappingKernel(module, signature, plan, kernel.body).write(wrapper, initialiser);
-  return {"call", module.add(std::move(kernel)), {kGroupSize, 1, 1}};
+  return {"call", module.add(std::move(kernel)), groupSizeOf(plan)};
 }
 
 }  // namespace ombre::call

@@ -10,7 +10,7 @@ namespace {
 /// Drivers take long over long code.
 constexpr size_t kMostUnrolledScalars = 32;
 
-void addLeaves(const ir::Types& types, ir::TypeId type, Leaf leaf, std::vector<Leaf>& leaves) {
+void addLeaves(ir::Types& types, ir::TypeId type, Leaf leaf, std::vector<Leaf>& leaves) {
   if (types[type].kind == ir::Kind::Struct) {
     const std::vector<ir::Field>& fields = types.structOf(type).fields;
     for (uint32_t i = 0; i < fields.size(); ++i) {
@@ -18,10 +18,13 @@ void addLeaves(const ir::Types& types, ir::TypeId type, Leaf leaf, std::vector<L
       inner.path += (leaf.path.empty() ? "" : ".") + fields[i].name;
       inner.steps.push_back({i, fields[i].derivative});
       inner.differentiable = leaf.differentiable && fields[i].derivative;
+      if (leaf.differentiable && !inner.differentiable)
+        inner.detached = types.structOf(type).differential && types.differential(fields[i].type);
       addLeaves(types, fields[i].type, std::move(inner), leaves);
     }
   } else if (types.isAggregate(type)) {
     leaf.shape.push_back(types.partCount(type));
+    leaf.vector = types[type].kind == ir::Kind::Vector;
     leaf.steps.emplace_back();
     addLeaves(types, types.part(type, 0), std::move(leaf), leaves);
   } else {
@@ -58,13 +61,13 @@ size_t elementsIn(std::span<const size_t> shape) {
   return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies());
 }
 
-std::vector<Leaf> leavesOf(const ir::Types& types, ir::TypeId record) {
+std::vector<Leaf> leavesOf(ir::Types& types, ir::TypeId record) {
   std::vector<Leaf> leaves;
   addLeaves(types, record, {}, leaves);
   return leaves;
 }
 
-Signature signatureOf(const ir::Types& types, const wrapper::Wrapper& wrapper) {
+Signature signatureOf(ir::Types& types, const wrapper::Wrapper& wrapper) {
   return {leavesOf(types, wrapper.arguments.type), leavesOf(types, wrapper.results.type)};
 }
 

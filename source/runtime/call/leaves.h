@@ -23,7 +23,9 @@ struct Leaf {
   std::vector<size_t> shape;  // Of one call's value.
   ScalarType scalar = ScalarType::Float32;
   bool pointer = false;  // Then it is an address, a UInt64.
+  bool vector = false;   // Whether its last dimension is a vector's.
   bool differentiable = true;
+  bool detached = false;  // It could have a derivative, but the source says `no_diff`.
   std::vector<Step> steps;
 
   /// What a buffer of values, tangents or seeds holds,
@@ -38,8 +40,8 @@ struct Signature {
 };
 
 size_t elementsIn(std::span<const size_t> shape);
-std::vector<Leaf> leavesOf(const ir::Types& types, ir::TypeId record);
-Signature signatureOf(const ir::Types& types, const wrapper::Wrapper& wrapper);
+std::vector<Leaf> leavesOf(ir::Types& types, ir::TypeId record);
+Signature signatureOf(ir::Types& types, const wrapper::Wrapper& wrapper);
 
 /// Which of a leaf's scalars is meant: an index for each dimension of its shape.
 using Indices = std::span<const ir::Value>;

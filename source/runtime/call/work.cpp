@@ -1,6 +1,10 @@
 #include "runtime/call/work.h"
 
+#include <algorithm>
+#include <chrono>
 #include <utility>
+
+#include "runtime/call/partial_sums.h"
 
 namespace ombre::call {
 namespace {
@@ -13,17 +17,32 @@ constexpr size_t kMostWaitingCalls = 32;
 
 }  // namespace
 
+Grid inRows(const Device& device, size_t groups) {
+  const size_t rows = groups / device.info().maxGroups[0] + 1;
+  return {static_cast<uint32_t>(piecesIn(groups, rows)), static_cast<uint32_t>(rows)};
+}
+
+// Work that waited behind an interrupted submission would be lost to the next interruption.
+Work::Work(Stream& stream) : stream_(&stream), batch_(stream.device()) { stream.device().settle(); }
+
+// Nothing else uses a new buffer, so the host fills it at once where it can.
+
 Buffer Work::upload(std::span<const std::byte> from) {
   Buffer buffer = allocate(from.size(), false);
+  if (std::byte* const mapped = buffer.mapped()) {
+    std::ranges::copy(from, mapped);
+    return buffer;
+  }
   if (from.size() > kMostCopiedBytes) hurry();
   batch_.write(buffer, urgent_ ? from : uploads_.emplace_back(from.begin(), from.end()));
   return buffer;
 }
 
 Buffer Work::allocate(size_t size, bool cleared) {
-  Buffer buffer = Buffer::uninitialized(device_, size);
+  Buffer buffer = Buffer::uninitialized(stream_->device(), size);
   bytes_ += size;
-  if (cleared) batch_.clear(buffer);
+  if (cleared && buffer.mapped() != nullptr) std::fill_n(buffer.mapped(), size, std::byte());
+  if (cleared && buffer.mapped() == nullptr) batch_.clear(buffer);
   return buffer;
 }
 
@@ -33,7 +52,10 @@ Buffer Work::copy(const Buffer& from) {
   return buffer;
 }
 
-uint64_t Work::addressOf(const Buffer& buffer) { return addressed_.emplace_back(buffer).address(); }
+uint64_t Work::addressOf(const Buffer& buffer) {
+  batch_.keep(buffer);
+  return buffer.address();
+}
 
 void Work::dispatch(const Kernel& kernel, const Arguments& arguments, Grid groups) {
   batch_.dispatch(arguments, groups);
@@ -45,9 +67,16 @@ void Work::download(const Buffer& from, std::span<std::byte> into) {
   hurry();
 }
 
+const Kernel& Stream::adder() {
+  std::call_once(adderMade_, [&] { adder_ = compileAdder(device_); });
+  return *adder_;
+}
+
 Printed Stream::run(Work work) {
   for (const auto& [from, into] : work.downloads_) work.batch_.read(from, into);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_, std::defer_lock);
+  while (!lock.try_lock_for(std::chrono::milliseconds(100)))
+    if (whileWaiting_) whileWaiting_();
   // Large work may find no room, and must not take the rest down with it.
   if (work.bytes_ > kMostWaitingBytes) submitWaiting();
   waitingBytes_ += work.bytes_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "ombre/runtime.h"
@@ -13,16 +14,27 @@ using Shape = std::vector<size_t>;
 struct Array {
   Buffer buffer;
   Shape shape;
+  /// Then its values are made from each call's place among the calls. The buffer holds two 32-bit integers for each
+  /// of the last axes: the value at the start, and the step.
+  bool isGrid = false;
 };
+
+constexpr size_t piecesIn(size_t whole, size_t piece) { return (whole + piece - 1) / piece; }
+/// At least that many groups. They come in rows, as one axis may not have room for them all.
+Grid inRows(const Device& device, size_t groups);
+
+class Stream;
 
 /// All that one call does on the device. The host memory that it is given must last until Stream::run returns.
 class Work {
  public:
-  explicit Work(const Device& device) : device_(device), batch_(device) {}
+  explicit Work(Stream& stream);
 
+  Stream& stream() const { return *stream_; }
   Buffer upload(std::span<const std::byte> from);
   Buffer allocate(size_t size, bool cleared);
   Buffer copy(const Buffer& from);
+  void copy(const Buffer& from, const Buffer& to) { batch_.copy(from, to); }
   /// For a buffer that a kernel reaches by its address alone.
   uint64_t addressOf(const Buffer& buffer);
   void dispatch(const Kernel& kernel, const Arguments& arguments, Grid groups);
@@ -34,9 +46,8 @@ class Work {
  private:
   friend class Stream;
 
-  Device device_;
+  Stream* stream_;
   Batch batch_;
-  std::vector<Buffer> addressed_;
   std::vector<std::vector<std::byte>> uploads_;
   std::vector<std::pair<Buffer, std::span<std::byte>>> downloads_;
   size_t bytes_ = 0;  // Of the buffers that it made.
@@ -47,16 +58,21 @@ class Work {
 /// waits to share the next trip. Any thread may use it.
 class Stream {
  public:
-  explicit Stream(Device device) : device_(std::move(device)) {}
+  explicit Stream(const DeviceOptions& options) : device_(options), whileWaiting_(options.whileWaiting) {}
 
   const Device& device() const { return device_; }
+  /// See addCopies.
+  const Kernel& adder();
   Printed run(Work work);
 
  private:
   Printed submitWaiting();
 
   Device device_;
-  std::mutex mutex_;
+  std::function<void()> whileWaiting_;
+  std::once_flag adderMade_;
+  std::optional<Kernel> adder_;
+  std::timed_mutex mutex_;
   std::vector<Work> waiting_;
   size_t waitingBytes_ = 0;
 };

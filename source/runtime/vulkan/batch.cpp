@@ -29,14 +29,15 @@ void runOnHost(const Commands::Step& step) {
 
 /// Runs some of the first steps, and says how many. Where the host shares the device's memory, it does the transfers
 /// at either end of a submission itself.
-size_t runSome(Context& context, std::span<const Commands::Step> steps, Printed& printed) {
+size_t runSome(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps, Printed& printed) {
   if (hostView(steps[0]) != nullptr) {
+    batch->context->queue.settle();
     runOnHost(steps[0]);
     return 1;
   }
   size_t count = countFitting(steps);
   while (hostView(steps[count - 1]) != nullptr) --count;
-  const Printed more = runOnDevice(context, steps.first(count));
+  const Printed more = runOnDevice(batch, steps.first(count));
   printed.text += more.text;
   printed.dropped += more.dropped;
   return count;
@@ -112,17 +113,23 @@ Batch& Batch::read(const Buffer& buffer, std::span<std::byte> into, size_t offse
   return *this;
 }
 
+Batch& Batch::keep(const Buffer& buffer) {
+  commands_->kept.push_back(buffer.allocation_);
+  return *this;
+}
+
 Batch& Batch::append(Batch& other) {
   vulkan::requireSameDevice(*commands_, other.commands_->context);
   std::ranges::move(std::exchange(other.commands_->steps, {}), std::back_inserter(commands_->steps));
+  std::ranges::move(std::exchange(other.commands_->kept, {}), std::back_inserter(commands_->kept));
   return *this;
 }
 
 Printed Batch::submit() {
-  const std::vector<vulkan::Commands::Step> steps = std::exchange(commands_->steps, {});
+  const auto batch = std::make_shared<const vulkan::Commands>(std::exchange(*commands_, {commands_->context}));
   Printed printed;
-  for (std::span rest(steps); !rest.empty();) {
-    rest = rest.subspan(vulkan::translatingErrors([&] { return vulkan::runSome(*commands_->context, rest, printed); }));
+  for (std::span rest(batch->steps); !rest.empty();) {
+    rest = rest.subspan(vulkan::translatingErrors([&] { return vulkan::runSome(batch, rest, printed); }));
   }
   return printed;
 }

@@ -24,6 +24,8 @@ uint64_t Buffer::address() const {
   return allocation_->block.address;
 }
 
+std::byte* Buffer::mapped() const { return allocation_->block.mapped; }
+
 void Buffer::writeBytes(std::span<const std::byte> from, size_t offset) const {
   Batch(allocation_->context).write(*this, from, offset).submit();
 }

@@ -46,11 +46,12 @@ struct Commands {
 
   std::shared_ptr<Context> context;
   std::vector<Step> steps;
+  std::vector<std::shared_ptr<Allocation>> kept;
 };
 
 /// How many of the first steps have room in one submission: one at least.
 size_t countFitting(std::span<const Commands::Step> steps);
-/// Runs the steps in one submission, and waits for it.
-Printed runOnDevice(Context& context, std::span<const Commands::Step> steps);
+/// Runs some steps of `batch` in one submission, and waits for it.
+Printed runOnDevice(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps);
 
 }  // namespace ombre::vulkan

@@ -11,7 +11,7 @@ vulkan::Context::Context(const DeviceOptions& options)
       device(adapter.open(options.guards)),
       pipelineCache(device->createPipelineCacheUnique({})),
       memory(adapter, *device, guardsHost),
-      queue(adapter, *device, memory, printWords) {}
+      queue(adapter, *device, memory, printWords, options.whileWaiting) {}
 
 std::vector<DeviceInfo> listDevices() {
   return vulkan::translatingErrors([] {
@@ -26,5 +26,9 @@ Device::Device(const DeviceOptions& options)
     : context_(vulkan::translatingErrors([&] { return std::make_shared<vulkan::Context>(options); })) {}
 
 const DeviceInfo& Device::info() const { return context_->adapter.info; }
+
+void Device::settle() const {
+  vulkan::translatingErrors([&] { context_->queue.settle(); });
+}
 
 }  // namespace ombre

@@ -2,13 +2,21 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 
 namespace ombre::vulkan {
+namespace {
 
-Queue::Queue(const Adapter& adapter, vk::Device device, Memory& memory, uint32_t printWords)
+constexpr std::chrono::nanoseconds kPatience = std::chrono::milliseconds(100);
+
+}  // namespace
+
+Queue::Queue(const Adapter& adapter, vk::Device device, Memory& memory, uint32_t printWords,
+             std::function<void()> whileWaiting)
     : device_(device),
       memory_(memory),
       handle_(device.getQueue(adapter.queueFamily, 0)),
+      whileWaiting_(whileWaiting ? std::move(whileWaiting) : [] {}),
       pool_(device.createCommandPoolUnique(
           {.flags = vk::CommandPoolCreateFlagBits::eTransient, .queueFamilyIndex = adapter.queueFamily})),
       commands_(device.allocateCommandBuffers({.commandPool = *pool_, .commandBufferCount = 1})[0]),
@@ -16,8 +24,29 @@ Queue::Queue(const Adapter& adapter, vk::Device device, Memory& memory, uint32_t
       report_(memory.hostBlock(sizeof(guards::ReportHeader) +
                                (size_t{printWords} + guards::kLongestRecord) * sizeof(uint32_t))) {}
 
-std::unique_lock<std::mutex> Queue::begin(const Demand& demand) {
-  std::unique_lock lock(mutex_);
+Queue::Turn Queue::takeTurn() {
+  Turn turn(mutex_, std::defer_lock);
+  while (!turn.try_lock_for(kPatience)) whileWaiting_();
+  if (overdue_) wait();
+  return turn;
+}
+
+void Queue::settle() {
+  if (overdue_) takeTurn();
+}
+
+void Queue::wait() {
+  while (device_.waitForFences(*done_, VK_TRUE, kPatience.count()) == vk::Result::eTimeout) {
+    if (!inUse_) continue;
+    overdue_ = true;
+    whileWaiting_();
+  }
+  overdue_ = false;
+  inUse_.reset();
+}
+
+Queue::Turn Queue::begin(const Demand& demand) {
+  Turn lock = takeTurn();
   device_.resetCommandPool(*pool_);
   provide(demand);
   new (report_.mapped) guards::ReportHeader;
@@ -56,11 +85,12 @@ void Queue::barrier() const {
   commands_.pipelineBarrier(eComputeShader | eTransfer, eComputeShader | eTransfer | eHost, {}, everything, {}, {});
 }
 
-void Queue::finish() {
+void Queue::finish(std::shared_ptr<const void> inUse) {
   commands_.end();
   device_.resetFences(*done_);
   handle_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &commands_}, *done_);
-  while (device_.waitForFences(*done_, VK_TRUE, UINT64_MAX) == vk::Result::eTimeout) continue;
+  inUse_ = std::move(inUse);
+  wait();
 }
 
 }  // namespace ombre::vulkan

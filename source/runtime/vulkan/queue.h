@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <functional>
 #include <mutex>
 
 #include "runtime/vulkan/memory.h"
@@ -19,12 +21,18 @@ class Queue {
     uint32_t descriptors = 0;
   };
 
-  Queue(const Adapter& adapter, vk::Device device, Memory& memory, uint32_t printWords);
+  using Turn = std::unique_lock<std::timed_mutex>;
+
+  Queue(const Adapter& adapter, vk::Device device, Memory& memory, uint32_t printWords,
+        std::function<void()> whileWaiting);
 
   /// Starts to record. The queue is the caller's while the lock is.
-  std::unique_lock<std::mutex> begin(const Demand& demand);
-  /// Submits, and waits until the host can see the results.
-  void finish();
+  Turn begin(const Demand& demand);
+  /// Submits, and waits until the host can see the results. The wait can be given up only if `inUse` holds all that
+  /// the commands need, which then lives until they are done.
+  void finish(std::shared_ptr<const void> inUse = {});
+  /// Waits for a submission that was given up.
+  void settle();
   /// Makes all that was recorded so far happen before what follows.
   void barrier() const;
 
@@ -36,12 +44,17 @@ class Queue {
   const Block& report() const { return report_; }
 
  private:
+  Turn takeTurn();
+  void wait();
   void provide(const Demand& demand);
 
   vk::Device device_;
   Memory& memory_;
   vk::Queue handle_;
-  std::mutex mutex_;
+  std::function<void()> whileWaiting_;
+  std::timed_mutex mutex_;
+  std::atomic<bool> overdue_ = false;  // The last submission took long, and may have been given up.
+  std::shared_ptr<const void> inUse_;  // It holds the context too, so a device is never closed under running work.
   vk::UniqueCommandPool pool_;
   vk::CommandBuffer commands_;
   vk::UniqueFence done_;

@@ -65,9 +65,9 @@ class Submission {
     if (!program.instrumented.printSites.empty()) printers_[program.firstPrintSite] = &program;
   }
 
-  Printed finish() {
+  Printed finish(std::shared_ptr<const Commands> batch) {
     awaitAll();
-    queue_.finish();
+    queue_.finish(std::move(batch));
     const auto& report = *reinterpret_cast<const guards::ReportHeader*>(queue_.report().mapped);
     if (report.loopsCutShort != 0) {
       throw Error(
@@ -186,7 +186,7 @@ class Submission {
 
   const Context& context_;
   Queue& queue_;
-  std::unique_lock<std::mutex> turn_;
+  Queue::Turn turn_;
   vk::CommandBuffer commands_;
   // What was recorded since the last barrier.
   bool dispatching_ = false;
@@ -207,12 +207,12 @@ size_t countFitting(std::span<const Commands::Step> steps) {
   return steps.size();
 }
 
-Printed runOnDevice(Context& context, std::span<const Commands::Step> steps) {
+Printed runOnDevice(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps) {
   Queue::Demand demand;
   for (const Commands::Step& step : steps) addDemand(step, demand);
-  Submission submission(context, demand);
+  Submission submission(*batch->context, demand);
   for (const Commands::Step& step : steps) std::visit(submission, step);
-  return submission.finish();
+  return submission.finish(batch);
 }
 
 }  // namespace ombre::vulkan

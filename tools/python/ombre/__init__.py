@@ -7,6 +7,7 @@
 from ._device import Array, Device, array, default_device, devices
 from ._errors import CompileError, DeviceError, Error, UsageError
 from ._function import Function
+from ._grid import Grid, call_id, grid
 from ._module import Module, load, loads
 
 __all__ = [
@@ -16,11 +17,14 @@ __all__ = [
     "DeviceError",
     "Error",
     "Function",
+    "Grid",
     "Module",
     "UsageError",
     "array",
+    "call_id",
     "default_device",
     "devices",
+    "grid",
     "load",
     "loads",
 ]

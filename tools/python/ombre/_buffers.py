@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ._device import Array, Submission
 from ._errors import UsageError
-from ._host import Flat, Shape, as_numpy, converted, overwrite
+from ._host import Flat, Shape, as_numpy, converted
 from ._native import Kind, Layout
 
 _BYTE = np.dtype(np.uint8)
@@ -63,16 +63,25 @@ class Contents:
 
     def __init__(self, path: str, layout: Layout) -> None:
         self.path = path
-        self.writable = layout.writable or layout.kind == Kind.POINTER
+        self.pointer = layout.kind == Kind.POINTER
+        self.writable = layout.writable or self.pointer
         element = None if layout.kind == Kind.BYTE_BUFFER else layout.element
         self._typed = element is not None
         self._size = max(layout.stride, element.size) if element else 1
         self._fields = {each.path: each for each in (_fields(element, _Field(path)) if element else [_Field(path)])}
-        self._plain = path in self._fields and self._fields[path].fills(self._size)
+        self.plain = path in self._fields and self._fields[path].fills(self._size)
         """Whether the buffer is one array as it is. Any other is sent as rows of bytes."""
 
+    def holds_floats(self, path: str) -> bool:
+        return not self._typed or (path in self._fields and self._fields[path].dtype.kind == "f")
+
+    def shapes_in(self, packed: Shape) -> dict[str, Shape]:
+        return (
+            {self.path: packed} if self.plain else {path: packed[:-1] + it.shape for path, it in self._fields.items()}
+        )
+
     def views(self, packed: NDArray[Any]) -> Flat:
-        if self._plain:
+        if self.plain:
             return {self.path: packed}
         batch, steps = packed.shape[:-1], packed.strides[:-1]
         return {
@@ -82,22 +91,15 @@ class Contents:
 
     def stays(self, values: Flat) -> bool:
         """Whether they are on the device already, and can be used as they are."""
-        return self._plain and isinstance(values.get(self.path), Array)
+        return self.plain and isinstance(values.get(self.path), Array)
 
-    def send(self, submission: Submission, values: Flat, *, in_place: bool = True) -> Array:
-        """What the shader writes changes the given arrays, or else a copy of them."""
-        if self.stays(values):
-            whole: Array = values[self.path]
-            field = self._fields[self.path]
-            field.batch_of(whole.shape)
-            submission.accept(self.path, whole, field.dtype if self._typed else None)
-            return whole if in_place else submission.copy(whole)
-        packed = self._pack(values)
-        sent = submission.upload(packed)
-        if self.writable and in_place:
-            received = submission.fetch(sent._native, sent.dtype)
-            submission.then(lambda: self._copy_changes(packed, received, values))
-        return sent
+    def send(self, submission: Submission, values: Flat) -> Array:
+        """The array itself if it stays, and otherwise a new one."""
+        if not self.stays(values):
+            return submission.upload(self._pack(values))
+        field = self._fields[self.path]
+        field.batch_of(values[self.path].shape)
+        return submission.accept(self.path, values[self.path], field.dtype if self._typed else None)
 
     def _pack(self, values: Flat) -> NDArray[Any]:
         if values.keys() != self._fields.keys():
@@ -106,7 +108,7 @@ class Contents:
         batches = {self._fields[path].batch_of(array.shape) for path, array in arrays.items()}
         if len(batches) > 1:
             raise UsageError(f"the fields of '{self.path}' have different lengths: {sorted(batches)}")
-        if self._plain:
+        if self.plain:
             whole = arrays[self.path]
             dtype = self._fields[self.path].dtype if self._typed else whole.dtype.newbyteorder("=")
             return converted(self.path, whole, dtype)
@@ -114,9 +116,3 @@ class Contents:
         for path, view in self.views(packed).items():
             view[...] = converted(path, arrays[path], view.dtype)
         return packed
-
-    def _copy_changes(self, sent: NDArray[Any], received: NDArray[Any], values: Flat) -> None:
-        before = self.views(sent)
-        for path, after in self.views(received).items():
-            if after.tobytes() != before[path].tobytes():
-                overwrite(path, values[path], after)

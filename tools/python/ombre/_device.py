@@ -3,8 +3,9 @@
 import functools
 import os
 import sys
+import threading
 import warnings
-from collections.abc import Callable
+import weakref
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,18 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _native
 from ._errors import DeviceError, UsageError
-from ._host import Shape, as_numpy, converted
+from ._host import Shape, as_numpy, converted, needs_gradient
 
 
 class Device:
     """A Vulkan device, by its index in `devices()` or part of its name. By default, OMBRE_DEVICE or the best."""
 
     def __init__(self, which: int | str = "", *, validate: bool = False) -> None:
-        self._native = _native.Device(str(which), validate)
+        self._native = _native.Device(str(which), validate, threading.main_thread().ident or 0)
         self._process = os.getpid()
+        self._addressed: weakref.WeakSet[Array] = weakref.WeakSet()
+        """The arrays that have been behind a pointer. A shader may have stored it, and so reach them unasked."""
+        self._changes_to_addressed = 0
 
     @property
     def name(self) -> str:
@@ -49,12 +53,32 @@ def default_device() -> Device:
 class Array:
     """An array in a device's memory. A function that is given one gives its results as such too."""
 
-    __slots__ = ("__weakref__", "_device", "_dtype", "_native")
+    __slots__ = ("__weakref__", "_device", "_dtype", "_held", "_native")
 
     def __init__(self, native: _native.Array, dtype: np.dtype[Any], device: Device) -> None:
         self._native = native
         self._dtype = dtype
         self._device = device
+        self._held: weakref.ref[Array] | None = None
+
+    def _hold(self) -> "Array":
+        """Its contents as they are now. They share its memory until it is about to change."""
+        held = self._held() if self._held else None
+        if held is None:
+            held = Array(self._native, self._dtype, self._device)
+            self._held = weakref.ref(held)
+        return held
+
+    def _prepare_to_change(self) -> None:
+        if self in self._device._addressed:
+            self._device._changes_to_addressed += 1
+        held = self._held() if self._held else None
+        if held is not None:
+            submission = Submission(self._device)
+            copy = submission.work.copy(self._native)
+            submission.finish()
+            held._native = copy
+        self._held = None
 
     @property
     def shape(self) -> Shape:
@@ -87,6 +111,8 @@ _NARROWED = {"float64": "float32", "int64": "int32", "uint64": "uint32", "bool":
 
 def array(values: Any, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
     """Copies values to a device. Unless a type is given, 64-bit numbers become 32-bit ones, and booleans uint32."""
+    if needs_gradient(values):
+        raise UsageError("an ombre.array is no part of PyTorch's graph; pass the tensor itself to a call, or detach it")
     host = as_numpy("values", values)
     stored = np.dtype(_NARROWED.get(host.dtype.name, host.dtype.name) if dtype is None else dtype).newbyteorder("=")
     submission = Submission(device or default_device())
@@ -96,26 +122,28 @@ def array(values: Any, dtype: DTypeLike | None = None, device: Device | None = N
 
 
 class Submission:
-    """What one call does on the device, and then on the host."""
+    """What one call does on the device."""
 
-    __slots__ = ("_afterwards", "device", "work")
+    __slots__ = ("device", "work")
 
     def __init__(self, device: Device) -> None:
         if device._process != os.getpid():  # The driver's threads are gone, so a call would never end.
             raise DeviceError("a device does not survive a fork; start processes by 'spawn'")
         self.device = device
         self.work = _native.Work(device._native)
-        self._afterwards: list[Callable[[], None]] = []
 
-    def accept(self, path: str, array: Array, dtype: np.dtype[Any] | None = None) -> _native.Array:
+    def accept(self, path: str, array: Array, dtype: np.dtype[Any] | None = None) -> Array:
         if array._device is not self.device:
             raise UsageError(f"'{path}' is on another device")
         if dtype is not None and array._dtype != dtype:
             raise UsageError(f"'{path}' takes {dtype}, not {array.dtype}; give ombre.array that dtype")
-        return array._native
+        return array
 
     def upload(self, host: NDArray[Any]) -> Array:
         return Array(self.work.upload(host), host.dtype, self.device)
+
+    def allocate(self, shape: Shape, dtype: np.dtype[Any], *, cleared: bool) -> Array:
+        return Array(self.work.allocate(shape, dtype.itemsize, cleared), dtype, self.device)
 
     def copy(self, array: Array) -> Array:
         return Array(self.work.copy(array._native), array.dtype, self.device)
@@ -126,15 +154,9 @@ class Submission:
         self.work.download(array, result)
         return result
 
-    def then(self, step: Callable[[], None]) -> None:
-        self.work.hurry()
-        self._afterwards.append(step)
-
     def finish(self) -> None:
         if printed := self.work.run():
             text, dropped = printed
             sys.stdout.write(text.decode(errors="replace"))
             if dropped:
                 warnings.warn(f"{dropped} calls of printf were dropped for want of room", stacklevel=2)
-        while self._afterwards:
-            self._afterwards.pop(0)()

@@ -1,7 +1,8 @@
-"""Values on the host: Python's numbers, NumPy's arrays and PyTorch's tensors, alone or in dicts."""
+"""Values on the host: Python's numbers, NumPy's arrays and PyTorch's tensors, alone or in containers."""
 
+import array
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Set
 from typing import Any
 
 import numpy as np
@@ -13,76 +14,76 @@ Shape = tuple[int, ...]
 Flat = dict[str, Any]
 """Values by paths such as `light.color`."""
 
-
-def flatten(items: Iterable[tuple[str, Any]], is_list: Callable[[str], bool]) -> Flat:
-    """Most lists are arrays of numbers, and stay whole. `is_list` tells the paths of those that hold resources."""
-    flat: Flat = {}
-    for path, value in items:
-        if isinstance(value, list | tuple) and is_list(path):
-            flat |= flatten(((f"{path}[{index}]", part) for index, part in enumerate(value)), is_list)
-        elif hasattr(value, "keys") and not hasattr(value, "__array__"):  # PyTorch's ParameterDict is no Mapping.
-            flat |= flatten(((f"{path}.{key}", part) for key, part in value.items()), is_list)
-        elif value is not None:
-            flat[path] = value
-    return flat
-
-
-def nest(flat: Flat) -> dict[str, Any]:
-    """Undoes `flatten`."""
-    if not any("." in path or "[" in path for path in flat):
-        return flat
-    parts: dict[str, Flat] = {}
-    for path, value in flat.items():
-        name, _, rest = path.partition(".")
-        parts.setdefault(name, {})[rest] = value
-    tree: dict[str, Any] = {}
-    for name, inner in parts.items():
-        value = inner[""] if "" in inner else nest(inner)
-        if name.endswith("]"):
-            tree.setdefault(name.rpartition("[")[0], []).append(value)
-        else:
-            tree[name] = value
-    return tree
+_NUMBERS = frozenset((float, int, bool))
+_NO_SEQUENCES = (str, bytes, bytearray, memoryview, array.array, range, Set)
 
 
 def is_tensor(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
+def is_sequence(value: Any) -> bool:
+    """Whether it is a list or the like, whose elements could be anything."""
+    if hasattr(value, "__array__") or hasattr(value, "keys"):
+        return False
+    return isinstance(value, Iterable) and not isinstance(value, _NO_SEQUENCES)
+
+
+def holds_tensor(value: Any) -> bool:
+    if is_tensor(value):
+        return True
+    if "torch" not in sys.modules or not is_sequence(value):
+        return False
+    return not _NUMBERS.issuperset(map(type, value)) and any(map(holds_tensor, value))
+
+
+def needs_gradient(value: Any) -> bool:
+    """Whether PyTorch is following it, or a tensor within it, in either mode."""
+    if not is_tensor(value):
+        return holds_tensor(value) and any(map(needs_gradient, value))
+    torch = sys.modules["torch"]
+    return (value.requires_grad and torch.is_grad_enabled()) or (
+        torch.autograd.forward_ad.unpack_dual(value).tangent is not None
+    )
+
+
 def as_numpy(path: str, value: Any) -> NDArray[Any]:
     """A view where there can be one."""
     try:
-        if is_tensor(value):
-            value = (value.float() if value.dtype == sys.modules["torch"].bfloat16 else value).numpy(force=True)
-        array = np.asarray(value)
-    except (RuntimeError, TypeError, ValueError) as error:
+        result = value if type(value) is np.ndarray else _as_any_array(value)
+    except (OverflowError, RuntimeError, TypeError, ValueError) as error:
         raise UsageError(f"'{path}' is no array: {error}") from None
-    if array.dtype.kind not in "biuf":
-        raise UsageError(f"'{path}' takes numbers, not {type(value).__name__} of {array.dtype}")
-    return array
+    if result.dtype.kind not in "biuf":
+        raise UsageError(f"'{path}' takes numbers, not {type(value).__name__} of {result.dtype}")
+    return result
 
 
-def converted(path: str, array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+def _as_any_array(value: Any) -> NDArray[Any]:
+    if is_tensor(value):
+        value = (value.float() if value.dtype is sys.modules["torch"].bfloat16 else value).numpy(force=True)
+    elif type(value) not in _NUMBERS and holds_tensor(value):
+        value = [_as_any_array(part) for part in value]
+    return np.asarray(value)
+
+
+def converted(path: str, values: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
     """Contiguous, and of the type. Floats may be rounded, but nothing else may change."""
-    if array.dtype == dtype:
-        return np.asarray(array, order="C")
-    if array.dtype.kind == "f" and dtype.kind != "f" and array.size > 0:
-        raise UsageError(f"'{path}' takes {dtype}, not {array.dtype}")
-    result = array.astype(dtype, order="C", copy=False)
-    if dtype.kind != "f" and not np.array_equal(result, array):
+    if values.dtype == dtype:
+        return np.asarray(values, order="C")
+    if values.dtype.kind == "f" and dtype.kind != "f" and values.size > 0:
+        raise UsageError(f"'{path}' takes {dtype}, not {values.dtype}")
+    result = values.astype(dtype, order="C", copy=False)
+    if dtype.kind != "f" and not holds_exactly(result, values):
         raise UsageError(f"'{path}' has values that {dtype} cannot hold")
     return result
 
 
-def widened(array: NDArray[Any]) -> NDArray[Any]:
-    """In 64 bits, which the runtime narrows with its own checks."""
-    return array.astype({"f": np.float64, "u": np.uint64}.get(array.dtype.kind, np.int64), order="C")
+def holds_exactly(cast: NDArray[Any], original: NDArray[Any]) -> bool:
+    """Comparing them as they are would round both to a common type."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        return np.array_equal(cast.astype(original.dtype), original) and np.array_equal(cast, original)
 
 
-def overwrite(path: str, value: Any, contents: NDArray[Any]) -> None:
-    if is_tensor(value):
-        value.detach().copy_(sys.modules["torch"].tensor(contents))
-    elif isinstance(value, np.ndarray) and value.flags.writeable:
-        np.copyto(value, contents, casting="unsafe")
-    else:
-        raise UsageError(f"the shader wrote to '{path}', which is no writable array")
+def widened(values: NDArray[Any]) -> NDArray[Any]:
+    """A copy in 64 bits, which the runtime narrows with its own checks."""
+    return values.astype({"f": np.float64, "u": np.uint64}.get(values.dtype.kind, np.int64), order="C")

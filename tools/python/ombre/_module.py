@@ -6,17 +6,48 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._device import Device, Submission, default_device
-from ._errors import CompileError, UsageError
-from ._function import Function
-from ._host import flatten
-from ._parameters import Binder, Parameters
+from ._device import Device, default_device
+from ._errors import UsageError
+from ._function import Function, Pullback
+from ._routine import Routine
 
 Path = str | os.PathLike[str]
 
 
-class _NoSuchFunction(CompileError, AttributeError):
+class _NoSuchFunction(UsageError, AttributeError):
     pass
+
+
+class Dispatcher:
+    """Runs a module's entry points, on at least as many threads as it is told: one count, or up to three."""
+
+    def __init__(self, native: _native.Module, device: Device) -> None:
+        self._native = native
+        self._device = device
+        self._routines: dict[str, Routine] = {}
+
+    def __call__(self, entry_point: str, threads: int | Sequence[int], /, **values: Any) -> None:
+        """What it writes to the arrays changes them in place, and autograd follows that."""
+        self._function(entry_point, threads)(**values)
+
+    def vjp(self, entry_point: str, threads: int | Sequence[int], /, **values: Any) -> Pullback:
+        """Runs it, and gives a function from the seeds of its RWDiffBuffers, by name, to gradients by name."""
+        return self._function(entry_point, threads).vjp(**values)[1]
+
+    def jvp(
+        self, entry_point: str, threads: int | Sequence[int], /, *, tangents: Mapping[str, Any], **values: Any
+    ) -> None:
+        """Runs it, and changes the tangents of its RWDiffBuffers in place too."""
+        self._function(entry_point, threads).jvp(tangents=tangents, **values)
+
+    def _function(self, name: str, threads: int | Sequence[int]) -> Function:
+        sizes = list(threads) if isinstance(threads, Iterable) else [threads]
+        if len(sizes) > 3 or not all(isinstance(size, int | np.integer) and 0 <= size < 2**32 for size in sizes):
+            raise UsageError(f"threads must be up to three counts, not {threads}")
+        if name not in self._routines:
+            self._routines[name] = Routine(name, self._native.function(name, True), self._device)
+        x, y, z = map(int, (*sizes, 1, 1, 1)[:3])
+        return Function(self._routines[name].launched(threads=(x, y, z)), [])
 
 
 class Module:
@@ -33,10 +64,10 @@ class Module:
         self._path = path
         self._device = device or default_device()
         self._functions: dict[str, Function] = {}
-        self._kernels: dict[str, Parameters] = {}
         folders = [include_paths] if isinstance(include_paths, str | os.PathLike) else include_paths
         texts = {name: str(int(value) if isinstance(value, bool) else value) for name, value in (macros or {}).items()}
         self._native = _native.Module(self._device._native, path, text, [os.fspath(it) for it in folders], texts)
+        self.dispatch = Dispatcher(self._native, self._device)
         if self._native.warnings:
             warnings.warn(self._native.warnings, stacklevel=3)
 
@@ -48,7 +79,8 @@ class Module:
 
     def __getitem__(self, name: str) -> Function:
         if name not in self._functions:
-            self._functions[name] = Function(name, self._native.function(name), self._device)
+            native = self._native.function(name, False)
+            self._functions[name] = Function(Routine(name, native, self._device), native.parameter_names)
         return self._functions[name]
 
     def __getattr__(self, name: str) -> Function:
@@ -56,22 +88,8 @@ class Module:
             raise AttributeError(name)
         try:
             return self[name]
-        except CompileError as error:
+        except UsageError as error:
             raise _NoSuchFunction(error) from None
-
-    def dispatch(self, entry_point: str, threads: int | Sequence[int], /, **values: Any) -> None:
-        """Runs an entry point on at least that many threads. What it writes to the arrays changes them in place."""
-        sizes = np.ravel(threads).tolist()
-        if len(sizes) > 3 or not all(isinstance(size, int) and 0 <= size < 2**32 for size in sizes):
-            raise UsageError(f"threads must be up to three counts, not {threads}")
-        if entry_point not in self._kernels:
-            self._kernels[entry_point] = Parameters(self._native.kernel(entry_point))
-        parameters = self._kernels[entry_point]
-        call, submission = _native.Call(parameters.kernel), Submission(self._device)
-        Binder(call, submission).bind(parameters, flatten(values.items(), parameters.is_list))
-        call.cover(*(*sizes, 1, 1, 1)[:3])
-        submission.work.dispatch(call)
-        submission.finish()
 
 
 def load(

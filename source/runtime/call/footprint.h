@@ -1,0 +1,52 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "ir/dependence.h"
+
+namespace ombre::call {
+
+/// Parameters by their paths without indices, so that `layers[2].weights` is `layers.weights`.
+using Paths = std::set<std::string>;
+/// Stands for a pointer that is no parameter: one that was stored in a buffer, or made from a number.
+constexpr const char* kStrayPointer = "*";
+
+std::string withoutIndices(std::string_view path);
+
+/// The buffers, textures and pointers that some code may touch.
+struct Footprint {
+  Paths read;  // An atomic operation reads only if its result is used.
+  Paths written;
+  Paths writtenByRules;     // Within custom backward rules.
+  bool needsGroup = false;  // It waits at a barrier, has groupshared memory, or asks for the size of its group.
+};
+
+/// Answers questions about the memory that a flat body touches.
+class Tracer {
+ public:
+  Tracer(const ir::Module& module, const ir::Body& body);
+
+  const ir::Dependence& dependence() const { return dependence_; }
+  /// The parameters that an address or a handle may lead into. A variable's address leads into none.
+  Paths pathsOf(ir::Value value) const;
+  /// Likewise, for all the memory that an instruction reads or writes.
+  Paths touchedBy(ir::Value inst) const;
+  bool isUsed(ir::Value value) const { return used_[value]; }
+  bool isInBackwardRule(ir::Value inst) const;
+
+ private:
+  bool leadsToMemory(ir::Value value) const;
+  void follow(ir::Value value, std::set<ir::Value>& seen, Paths& paths) const;
+  std::optional<std::string> parameterAt(ir::Value address) const;
+
+  const ir::Module& module_;
+  const ir::Body& body_;
+  ir::Dependence dependence_;
+  Table<ir::Value, bool> used_;
+  std::set<ir::FunctionId> backwardRules_;
+};
+
+Footprint footprintOf(const ir::Module& module, const ir::Body& body);
+
+}  // namespace ombre::call

@@ -1,0 +1,98 @@
+#include "base/files.h"
+#include "base/limits.h"
+#include "bindings.h"
+#include "runtime/call/function.h"
+
+namespace ombre::python {
+namespace {
+
+/// A source file and what it imports, as they were when it was loaded.
+class Module {
+ public:
+  Module(const call::Stream& stream, std::string path, std::optional<std::string> text,
+         std::vector<std::string> includePaths, const std::map<std::string, std::string>& macros)
+      : device_(stream.device()), sources_{{std::move(path), std::move(text)}} {
+    options_.includePaths = std::move(includePaths);
+    for (const auto& [name, value] : macros) options_.macros.push_back({name, value});
+    // Buffers then hold what NumPy does.
+    options_.layout = {.rowMajor = true, .buffers = BufferLayout::Scalar};
+    options_.features = device_.info().features;
+
+    using Files = std::map<std::string, std::optional<std::string>>;
+    const auto files = std::make_shared<Files>();
+    options_.readFile = [files](const std::string& name) {
+      return (*files)[name] = readFile(name, limits::kSourceBytes);
+    };
+    warnings_ = render(wrapper::Project(sources_, options_, {}).warnings());
+    options_.readFile = [files](const std::string& name) {
+      return files->contains(name) ? files->at(name) : std::nullopt;
+    };
+  }
+
+  const std::string& warnings() const { return warnings_; }
+  std::unique_ptr<call::Function> function(const std::string& name, bool isEntryPoint) const {
+    using Role = call::Function::Role;
+    return std::make_unique<call::Function>(device_, sources_, options_, name,
+                                            isEntryPoint ? Role::EntryPoint : Role::Mapped);
+  }
+
+ private:
+  Device device_;
+  std::vector<Source> sources_;
+  CompileOptions options_;
+  std::string warnings_;
+};
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const char* name = error.kind() == Error::Kind::Usage ? "UsageError" : "DeviceError";
+    if (error.kind() == Error::Kind::Compilation) name = "CompileError";
+    const std::string_view text = error.what();
+    const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+    PyErr_SetObject(nb::module_::import_("ombre._errors").attr(name).ptr(), message.ptr());
+  }
+}
+
+call::Launch prepare(call::Function& function, HostWork& work, wrapper::Mode mode, bool replays, call::Shape group,
+                     std::array<uint32_t, 3> threads, std::vector<call::Array> inputs,
+                     std::vector<std::optional<call::Array>> derivatives, std::vector<bool> wanted) {
+  return function.prepare(
+      work.work, {mode, replays, std::move(group), std::move(inputs), std::move(derivatives), std::move(wanted)},
+      {threads[0], threads[1], threads[2]});
+}
+
+void bindFunctions(nb::module_& m) {
+  using call::Function;
+  nb::class_<Function>(m, "Function")
+      .def_prop_ro("parameter_names", &Function::parameterNames)
+      .def_prop_ro("aggregates", &Function::aggregates, nb::rv_policy::copy)
+      .def_prop_ro("inputs", [](const Function& function) { return function.signature().inputs; })
+      .def_prop_ro("outputs", [](const Function& function) { return function.signature().outputs; })
+      .def_prop_ro("prefix", &Function::prefix)
+      .def_prop_ro("has_derivative", &Function::hasDerivative)
+      .def_prop_ro("has_rules", &Function::hasRules)
+      .def_prop_ro("has_backward_rules", &Function::hasBackwardRules)
+      .def("derived", &Function::derived)
+      .def("prototype", &Function::prototype, nb::rv_policy::copy, WithoutGil())
+      .def("footprint", &Function::footprint, nb::rv_policy::copy, WithoutGil())
+      .def("prepare", prepare, WithoutGil());
+  nb::class_<Module>(m, "Module")
+      .def(nb::init<const call::Stream&, std::string, std::optional<std::string>, std::vector<std::string>,
+                    const std::map<std::string, std::string>&>(),
+           nb::arg("device"), nb::arg("path"), nb::arg("text").none(), nb::arg("include_paths"), nb::arg("macros"))
+      .def_prop_ro("warnings", &Module::warnings)
+      .def("function", &Module::function, WithoutGil());
+}
+
+}  // namespace
+}  // namespace ombre::python
+
+NB_MODULE(_native, m) {
+  nanobind::set_leak_warnings(false);
+  nanobind::register_exception_translator(ombre::python::translate);
+  ombre::python::bindReflection(m);
+  ombre::python::bindWork(m);
+  ombre::python::bindFunctions(m);
+}

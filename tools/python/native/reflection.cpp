@@ -1,0 +1,88 @@
+#include "bindings.h"
+#include "runtime/arrays/packing.h"
+#include "runtime/call/aggregates.h"
+#include "runtime/call/footprint.h"
+#include "runtime/call/leaves.h"
+
+namespace ombre::python {
+namespace {
+
+/// In the order of ScalarType, as NumPy names them.
+std::string_view dtypeName(ScalarType type) {
+  static constexpr std::string_view kNames[] = {"bool",   "int8",   "int16",  "int32",   "int64",   "uint8",
+                                                "uint16", "uint32", "uint64", "float16", "float32", "float64"};
+  return kNames[static_cast<size_t>(type)];
+}
+
+ScalarType storedAs(const TypeLayout& type) {
+  if (type.kind == TypeKind::Pointer) return ScalarType::UInt64;
+  return type.scalar == ScalarType::Bool && type.alignment > 1 ? ScalarType::UInt32 : type.scalar;
+}
+
+void bindLayouts(nb::module_& m) {
+  nb::enum_<TypeKind>(m, "Kind")
+      .value("SCALAR", TypeKind::Scalar)
+      .value("VECTOR", TypeKind::Vector)
+      .value("MATRIX", TypeKind::Matrix)
+      .value("ARRAY", TypeKind::Array)
+      .value("STRUCT", TypeKind::Struct)
+      .value("POINTER", TypeKind::Pointer)
+      .value("STRUCTURED_BUFFER", TypeKind::StructuredBuffer)
+      .value("BYTE_BUFFER", TypeKind::ByteAddressBuffer)
+      .value("CONSTANT_BUFFER", TypeKind::ConstantBuffer)
+      .value("PARAMETER_BLOCK", TypeKind::ParameterBlock)
+      .value("TEXTURE", TypeKind::Texture)
+      .value("SAMPLER", TypeKind::Sampler);
+  auto layout = nb::class_<TypeLayout>(m, "Layout");
+  nb::class_<FieldLayout>(m, "Field")
+      .def_ro("name", &FieldLayout::name)
+      .def_prop_ro("type", [](const FieldLayout& field) { return *field.type; })
+      .def_prop_ro("offset", [](const FieldLayout& field) { return field.offset.bytes; });
+  layout.def_ro("kind", &TypeLayout::kind)
+      .def_ro("count", &TypeLayout::count)
+      .def_ro("columns", &TypeLayout::columns)
+      .def_ro("stride", &TypeLayout::stride)
+      .def_ro("column_major", &TypeLayout::columnMajor)
+      .def_ro("writable", &TypeLayout::writable)
+      .def_ro("fields", &TypeLayout::fields)
+      .def_prop_ro("name", [](const TypeLayout& type) { return arrays::nameOf(type); })
+      .def_prop_ro("size", [](const TypeLayout& type) { return type.size.bytes; })
+      .def_prop_ro("dtype", [](const TypeLayout& type) { return dtypeName(storedAs(type)); })
+      .def_prop_ro("holds_texels", [](const TypeLayout& type) { return type.dimension == TextureDimension::Buffer; })
+      .def_prop_ro("element",
+                   [](const TypeLayout& type) { return type.element ? std::optional(*type.element) : std::nullopt; });
+  nb::class_<Kernel>(m, "Kernel").def("type_of", &Kernel::typeOf, nb::rv_policy::copy);
+}
+
+}  // namespace
+
+void bindReflection(nb::module_& m) {
+  using call::Aggregate;
+  using call::Footprint;
+  using call::Leaf;
+  bindLayouts(m);
+  nb::enum_<wrapper::Mode>(m, "Mode")
+      .value("PRIMAL", wrapper::Mode::Primal)
+      .value("FORWARD", wrapper::Mode::Forward)
+      .value("BACKWARD", wrapper::Mode::Backward);
+  nb::class_<Leaf>(m, "Leaf")
+      .def_ro("path", &Leaf::path)
+      .def_ro("shape", &Leaf::shape)
+      .def_ro("pointer", &Leaf::pointer)
+      .def_ro("detached", &Leaf::detached)
+      .def_ro("differentiable", &Leaf::differentiable)
+      .def_prop_ro("dtype", [](const Leaf& leaf) { return dtypeName(leaf.scalar); })
+      .def_prop_ro("stored", [](const Leaf& leaf) { return dtypeName(leaf.stored()); })
+      .def_prop_ro("summed", [](const Leaf& leaf) { return dtypeName(leaf.summed()); });
+  nb::class_<Aggregate>(m, "Aggregate")
+      .def_ro("name", &Aggregate::name)
+      .def_ro("fields", &Aggregate::fields)
+      .def_ro("is_list", &Aggregate::isList);
+  nb::class_<Footprint>(m, "Footprint")
+      .def_ro("read", &Footprint::read)
+      .def_ro("written", &Footprint::written)
+      .def_ro("written_by_rules", &Footprint::writtenByRules);
+  m.attr("STRAY_POINTER") = call::kStrayPointer;
+}
+
+}  // namespace ombre::python

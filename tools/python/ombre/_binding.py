@@ -1,0 +1,162 @@
+"""Says where each value of a call goes, and what the shader may do to it."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from . import _native
+from ._buffers import Contents
+from ._errors import UsageError
+from ._leaves import Leaf
+from ._native import STRAY_POINTER, Kind, Layout, Mode
+from ._paths import SAMPLER_OF, without_indices
+from ._targets import Buffer, Memory, Numbers, Pointer, Sampler, Target, Texture
+
+
+def _is_buffer(layout: Layout | None) -> bool:
+    buffers = (Kind.STRUCTURED_BUFFER, Kind.BYTE_BUFFER, Kind.POINTER)
+    return layout is not None and (layout.kind in buffers or layout.holds_texels)
+
+
+class Parameters:
+    """What a kernel takes by name: globals, an entry point's uniforms, and resources among the arguments."""
+
+    def __init__(self, name: str, native: _native.Function) -> None:
+        self.name = name
+        self.native = native
+        self.aggregates = native.aggregates
+        self._footprints: dict[Mode, _native.Footprint] = {}
+
+    @cached_property
+    def _kernel(self) -> _native.Kernel:
+        return self.native.prototype()
+
+    def footprint(self, mode: Mode) -> _native.Footprint:
+        if mode not in self._footprints:
+            self._footprints[mode] = self.native.footprint(mode)
+        return self._footprints[mode]
+
+    def _find(self, name: str) -> Layout | None:
+        try:
+            return self._kernel.type_of(name)
+        except UsageError:
+            return None
+
+    def resolve(self, path: str) -> Target:
+        """A path may go on past a buffer, to a field of its elements."""
+        name = path
+        while name:
+            layout, values = self._find(name), self._find(f"{name}.values")
+            if values and _is_buffer(values) and _is_buffer(self._find(f"{name}.gradients")):
+                return Buffer(f"{name}.values", Contents(name, values), f"{name}.gradients")
+            if layout and _is_buffer(layout):
+                return Buffer(name, Contents(name, layout))
+            name = name.rpartition(".")[0]
+        if path.endswith(SAMPLER_OF):
+            return Sampler(path.removesuffix(SAMPLER_OF), path)
+        if self._find(path) is None:
+            self._explain(path)
+        layout = self._kernel.type_of(path)
+        if layout.kind == Kind.TEXTURE:
+            return Texture(path, layout)
+        return Sampler(path, path) if layout.kind == Kind.SAMPLER else Numbers(path)
+
+    def _explain(self, path: str) -> None:
+        """Raises if the path is a struct, or a wrong field of one."""
+        if whole := self.aggregates.get(without_indices(path)):
+            if whole.is_list and not path.endswith("]"):
+                raise UsageError(f"'{path}' is an array of resources, which takes a list")
+            if whole.fields:
+                raise UsageError(
+                    f"'{path}' is a struct {whole.name}, which takes a dict with {', '.join(whole.fields)}"
+                )
+        parent, _, field = path.rpartition(".")
+        if (whole := self.aggregates.get(without_indices(parent))) and without_indices(field) not in whole.fields:
+            raise UsageError(f"'{parent}' is a {whole.name}, which has no '{field}'; it has {', '.join(whole.fields)}")
+
+
+class Binding:
+    """All that depends only on which paths a call gives."""
+
+    def __init__(
+        self, parameters: Parameters, inputs: Mapping[str, Leaf], outputs: Mapping[str, Leaf], paths: Sequence[str]
+    ) -> None:
+        self._parameters, self._inputs, self._outputs = parameters, inputs, outputs
+        self.target_of = self._resolve(paths)
+        self.targets = list(dict.fromkeys(self.target_of.values()))
+        self.writable = [it for it in self.targets if isinstance(it, Memory) and it.writable]
+
+        footprint = parameters.footprint(Mode.PRIMAL)
+        self.written = self.among_writable(footprint.written)
+        self.reads_strays, self.writes_strays = STRAY_POINTER in footprint.read, STRAY_POINTER in footprint.written
+        read = self.writable if parameters.native.has_rules else self.among_writable(footprint.read)
+        self.replayed = [it for it in self.written if it in read or it.pointer]
+        """Those that a derivative needs as they were before the call."""
+        self.written_paths = [path for target in self.written for path in target.paths]
+        self.unwritten_paths = [path for it in self.writable if it not in self.written for path in it.paths]
+        self.blank_paths = {path for target in self.written if target not in self.replayed for path in target.paths}
+
+        self.pairs = [it for it in self.targets if isinstance(it, Buffer) and it.derivatives]
+        in_pairs = {path: it for it in self.pairs for path in it.paths if it.contents.holds_floats(path)}
+        self.differentiable = {path for path, leaf in inputs.items() if leaf.differentiable} | in_pairs.keys()
+        self.seeded = [path for path, target in in_pairs.items() if target.writable]
+        self.carriers = [path for path in self.written_paths if path in in_pairs]
+        """The written paths that have derivatives."""
+
+    def _resolve(self, paths: Sequence[str]) -> dict[str, Target]:
+        by_name: dict[tuple[str, type], Target] = {}
+        found: dict[str, Target] = {}
+        for path in paths:
+            if path not in self._inputs:
+                if any(path.startswith(f"{leaf}.") for leaf in self._inputs):
+                    raise UsageError(f"'{path.rpartition('.')[0]}' is no struct; it takes an array of numbers")
+                target = self._parameters.resolve(path)
+                found[path] = by_name.setdefault((target.name, type(target)), target)
+            elif self._inputs[path].pointer:
+                found[path] = Pointer(path)
+        if missing := [repr(path) for path in self._inputs if path not in paths]:
+            raise UsageError(f"a value is missing for {', '.join(missing)}")
+        for path, target in found.items():
+            target.paths.append(path)
+        return found
+
+    def among_writable(self, names: set[str]) -> list[Memory]:
+        """Those that a part of a footprint may mean. A stray pointer may lead into any that has an address."""
+        strays = STRAY_POINTER in names
+        return [it for it in self.writable if without_indices(it.name) in names or (strays and it.pointer)]
+
+    @cached_property
+    def _gives_floats(self) -> bool:
+        return any(leaf.dtype.kind == "f" for leaf in self._outputs.values()) or any(
+            target.holds_floats(path) for target in self.written for path in target.paths
+        )
+
+    def require_gradient(self, path: str) -> None:
+        """Raises if a gradient that this value needs would be dropped."""
+        name, leaf = self._parameters.name, self._inputs.get(path)
+        if path in self.written_paths and path not in self.carriers:
+            why = "the shader writes to it with no derivative; make it an RWDiffBuffer"
+        elif not self._gives_floats:
+            return
+        elif not self._parameters.native.has_derivative:
+            why = f"'{name}' has no derivative; mark it [Differentiable]"
+        elif leaf and leaf.detached:
+            return
+        elif path in self.differentiable:
+            why = self._loss_on_the_way_out
+        elif leaf:
+            why = "its type has no derivative; mark its struct IDifferentiable"
+        else:
+            why = f"it is {self.target_of[path].kind}, which is a constant; make it an argument or a DiffBuffer"
+        if why:
+            raise UsageError(f"'{path}' needs a gradient, but {why}, or detach it")
+
+    @cached_property
+    def _loss_on_the_way_out(self) -> str:
+        for path, leaf in self._outputs.items():
+            if leaf.dtype.kind == "f" and not leaf.differentiable and not leaf.detached:
+                return f"the result '{path}' has no derivative; mark its struct IDifferentiable"
+        if not self.carriers and not any(leaf.differentiable for leaf in self._outputs.values()):
+            for target in self.written:
+                if any(map(target.holds_floats, target.paths)):
+                    return f"what the shader writes to '{target.name}' has no derivative; make that an RWDiffBuffer"
+        return ""

@@ -1,0 +1,69 @@
+"""Between nested values, such as dicts for structs, and flat ones that go by paths such as `lights[2].color`."""
+
+import dataclasses
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ._device import Array
+from ._grid import Grid
+from ._host import Flat, is_sequence, is_tensor
+from ._native import Aggregate
+
+WHOLE = frozenset((np.ndarray, Array, Grid, float, int))
+"""The commonest types that are neither containers nor tensors."""
+SAMPLER_OF = ":sampler"
+"""After the path of a texture that has its own."""
+
+
+def without_indices(path: str) -> str:
+    return re.sub(r"\[\d+\]", "", path) if "[" in path else path
+
+
+def _fields_of(value: Any, is_struct: bool) -> Iterable[tuple[str, Any]] | None:
+    if hasattr(value, "keys") and not hasattr(value, "__array__"):  # PyTorch's ParameterDict is no Mapping.
+        return list(value.items())
+    if dataclasses.is_dataclass(value):
+        return [(field.name, getattr(value, field.name)) for field in dataclasses.fields(value)]
+    return list(zip(value._fields, value, strict=True)) if is_struct and hasattr(value, "_fields") else None
+
+
+def flatten(items: Iterable[tuple[str, Any]], aggregates: Mapping[str, Aggregate]) -> Flat:
+    """Most lists are arrays of numbers, and stay whole. Those that hold resources are taken apart."""
+    flat: Flat = {}
+    for path, value in items:
+        if type(value) in WHOLE or is_tensor(value):
+            flat[path] = value
+            continue
+        aggregate = aggregates.get(without_indices(path))
+        if (fields := _fields_of(value, aggregate is not None)) is not None:
+            flat |= flatten([(f"{path}.{name}", part) for name, part in fields], aggregates)
+        elif not is_sequence(value):
+            flat |= {} if value is None else {path: value}
+        elif aggregate is not None and aggregate.is_list and not path.endswith("]"):
+            flat |= flatten([(f"{path}[{index}]", part) for index, part in enumerate(value)], aggregates)
+        elif isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], str):
+            flat |= {path: value[0], path + SAMPLER_OF: value[1]}
+        else:
+            flat[path] = list(value)
+    return flat
+
+
+def nest(flat: Flat) -> dict[str, Any]:
+    """Undoes `flatten`."""
+    if not any("." in path or "[" in path for path in flat):
+        return flat
+    parts: dict[str, Flat] = {}
+    for path, value in flat.items():
+        name, _, rest = path.partition(".")
+        parts.setdefault(name, {})[rest] = value
+    tree: dict[str, Any] = {}
+    for name, inner in parts.items():
+        value = inner[""] if "" in inner else nest(inner)
+        if name.endswith("]"):
+            tree.setdefault(name.rpartition("[")[0], []).append(value)
+        else:
+            tree[name] = value
+    return tree

@@ -1,0 +1,55 @@
+"""What is known of a function or an entry point before it is called."""
+
+import copy
+from collections.abc import Iterable
+from typing import Any
+
+from . import _native
+from ._binding import Binding, Parameters
+from ._device import Device
+from ._host import Flat, Shape
+from ._leaves import Leaf
+from ._native import Mode
+from ._paths import flatten
+
+
+class Routine:
+    """An entry point has no leaves: it takes everything by name."""
+
+    def __init__(self, name: str, native: _native.Function, device: Device, original: "Routine | None" = None) -> None:
+        self.name = name
+        self.native = native
+        self.device = device
+        self.is_derived = original is not None
+        self.parameters: Parameters = original.parameters if original else Parameters(name, native)
+        self.prefix = "d" + (native.prefix or "/")
+        """What stands before a path to make that of its tangent or seed, in a derived routine."""
+        self.inputs = {leaf.path: leaf for leaf in map(Leaf, native.inputs)}
+        self.outputs = {leaf.path: leaf for leaf in map(Leaf, native.outputs)}
+        self.followed = {path: leaf for path, leaf in self.outputs.items() if leaf.differentiable}
+        """The outputs that have a derivative."""
+        self.group: Shape = ()
+        self.threads = (1, 1, 1)
+        self._bindings: dict[tuple[str, ...], Binding] = {}
+        self._derived: dict[Mode, Routine] = {}
+
+    def launched(self, group: Shape = (), threads: tuple[int, int, int] = (1, 1, 1)) -> "Routine":
+        """The same, with a function's groups or an entry point's threads."""
+        routine = copy.copy(self)
+        routine.group, routine.threads = group, threads
+        return routine
+
+    def derived(self, mode: Mode) -> "Routine":
+        """Its pushforward or pullback, as a function that has derivatives in turn."""
+        if mode not in self._derived:
+            self._derived[mode] = Routine(self.name, self.native.derived(mode), self.device, self)
+        return self._derived[mode].launched(self.group)
+
+    def flatten(self, items: Iterable[tuple[str, Any]]) -> Flat:
+        return flatten(items, self.parameters.aggregates)
+
+    def binding(self, values: Iterable[str]) -> Binding:
+        paths = tuple(values)
+        if paths not in self._bindings:
+            self._bindings[paths] = Binding(self.parameters, self.inputs, self.outputs, paths)
+        return self._bindings[paths]

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,6 +51,7 @@ struct LayoutOptions {
   BufferLayout buffers = BufferLayout::Default;
   std::vector<BindingShift> shifts;
   std::optional<BindingPoint> globals;  // Where the buffer of the global uniforms goes.
+  uint32_t bindlessSet = 0;             // The descriptors behind handles take the first free set from this one on.
 };
 
 /// What the generated code may use of its own accord. Whatever the source itself asks for is always allowed.
@@ -60,6 +62,9 @@ struct DeviceFeatures {
   bool reportsFailures = false;     // Only for our own runtime, which then throws Error::Kind::KernelFailed.
   uint32_t gpuLanes = 32;           // Subgroups of at least this many lanes take the paths that suit a GPU's memory.
   uint32_t localBytes = 12U << 10;  // Loops are replayed more to keep a thread's arrays, with its tapes, within this.
+
+  /// Makes every addition of floats to a buffer compare and exchange.
+  void turnOffFloatAtomics() { floatAtomics = doubleAtomics = false; }
 };
 
 enum class FloatMode : uint8_t { Default, Precise, Fast };
@@ -81,7 +86,7 @@ struct WarningOptions {
 };
 
 struct CompileOptions {
-  /// With none named, every function that is marked [shader("compute")].
+  /// With none named, every function that is marked with a stage, such as [shader("compute")].
   std::vector<std::string> entryPoints;
   /// The one of them to put in the module, with the bindings that it has beside the others.
   std::optional<std::string> onlyEntryPoint;
@@ -113,6 +118,14 @@ struct CompileOptions {
   LanguageOptions language;
   /// The module is SPIR-V 1.N, from 0 to 6. If its code needs a later version it has that, with a warning.
   uint32_t spirvMinorVersion = 5;
+  /// The stages of those `entryPoints` that are not marked with one. Any other is a compute shader.
+  std::map<std::string, Stage> stages;
+  /// `discard` leaves a helper lane behind, as it always does from SPIR-V 1.6 on.
+  bool demotesToHelper = false;
+  /// These give Direct3D's conventions: y is negated in the positions that a stage writes, and w is inverted in the
+  /// position that a fragment shader reads.
+  bool invertsY = false;
+  bool invertsPositionW = false;
 };
 
 enum class Severity : uint8_t { Error, Warning, Note };

@@ -5,9 +5,27 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace ombre {
+
+enum class Stage : uint8_t {
+  Compute,
+  Vertex,
+  Hull,    // Tessellation control.
+  Domain,  // Tessellation evaluation.
+  Geometry,
+  Fragment,
+  Task,  // Slang calls it amplification.
+  Mesh,
+  RayGeneration,
+  Intersection,
+  AnyHit,
+  ClosestHit,
+  Miss,
+  Callable,
+};
 
 enum class ScalarType : uint8_t {
   Bool,  // Four bytes in a buffer, or one under the C layout.
@@ -37,9 +55,10 @@ enum class TypeKind : uint8_t {
   ParameterBlock,
   Texture,
   Sampler,
+  AccelerationStructure,
 };
 
-enum class TextureDimension : uint8_t { Dim1, Dim2, Dim3, Cube, Buffer };
+enum class TextureDimension : uint8_t { Dim1, Dim2, Dim3, Cube, Buffer, Subpass };
 
 /// An amount of each thing that a shader parameter can take up, or a position in each.
 struct Extent {
@@ -47,6 +66,15 @@ struct Extent {
   uint32_t bindings = 0;
   uint32_t sets = 0;
   uint32_t pushConstants = 0;  // Blocks of them.
+  uint32_t shaderRecords = 0;
+  uint32_t attachments = 0;  // Input attachments of a subpass.
+  uint32_t locations = 0;    // Of what passes between stages.
+};
+
+/// An attribute that the source itself defines, such as `[Range(0, 1)]`.
+struct UserAttribute {
+  std::string name;
+  std::vector<std::variant<int64_t, double, std::string>> arguments;
 };
 
 struct TypeLayout;
@@ -56,6 +84,9 @@ struct FieldLayout {
   std::string name;
   TypeLayoutPtr type;
   Extent offset;  // From the start of its struct.
+  std::string semantic;
+  uint32_t blendIndex = 0;  // Of a colour target: 1 for the second source of blending.
+  std::vector<UserAttribute> attributes;
 };
 
 /// A type, as it is laid out in one kind of buffer.
@@ -83,10 +114,21 @@ struct TypeLayout {
   bool coherent = false;
   std::string format;  // Of a texture's texels, such as `rgba8`. Empty when the host decides.
 
+  std::vector<UserAttribute> attributes;  // Of a struct.
+
   /// Whether it is a ConstantBuffer or a ParameterBlock.
   bool isBlock() const { return kind == TypeKind::ConstantBuffer || kind == TypeKind::ParameterBlock; }
   /// What such a block holds; any other type as it is.
   const TypeLayout& contents() const { return isBlock() ? *element : *this; }
+};
+
+enum class VaryingKind : uint8_t { Input, Output, RayPayload, HitAttributes, CallableData, TaskPayload };
+
+/// How a parameter or the result of an entry point passes between stages.
+struct VaryingLayout {
+  VaryingKind kind = VaryingKind::Input;
+  uint32_t location = 0;   // Its first.
+  bool isArrayed = false;  // It has an element for each vertex or primitive, and those share their locations.
 };
 
 /// A shader parameter as the source declares it.
@@ -95,8 +137,10 @@ struct ShaderParameter {
   TypeLayoutPtr type;
   Extent offset;         // Its first byte among the uniforms, its first binding, and the first set of its own.
   uint32_t set = 0;      // The set of that binding.
-  std::string semantic;  // Of an entry point's system value, which takes up nothing.
-  std::optional<uint32_t> constantId;  // Of a specialisation constant.
+  std::string semantic;  // Of an entry point's parameter. A system value takes up nothing.
+  std::optional<uint32_t> constantId;   // Of a specialisation constant.
+  std::vector<VaryingLayout> varyings;  // None for a uniform, and two for an `inout` that has locations.
+  std::vector<UserAttribute> attributes;
 };
 
 enum class DescriptorKind : uint8_t {
@@ -108,6 +152,8 @@ enum class DescriptorKind : uint8_t {
   CombinedImageSampler,
   UniformTexelBuffer,
   StorageTexelBuffer,
+  InputAttachment,
+  AccelerationStructure,
 };
 
 /// One binding of a descriptor set.
@@ -137,12 +183,17 @@ struct EntryPointLayout {
   std::vector<Descriptor> descriptors;
   std::optional<PushConstants> pushConstants;
   uint32_t waveSize = 0;  // The subgroup size that its pipeline must require, from [WaveSize], or 0 for any.
+  Stage stage = Stage::Compute;
+  std::optional<ShaderParameter> result;
+  bool runsPerSample = false;  // An input of a fragment shader makes it run for each sample.
+  std::vector<UserAttribute> attributes;
 };
 
 /// What a host program has to know of a compiled module. Sets, bindings and offsets are those that slangc gives.
 struct Reflection {
   std::vector<ShaderParameter> parameters;
   std::vector<EntryPointLayout> entryPoints;
+  uint32_t bindlessSet = 0;  // Holds the arrays of descriptors that a DescriptorHandle indexes.
 };
 
 /// In the shape of slangc's -reflection-json.

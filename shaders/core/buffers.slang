@@ -12,13 +12,16 @@ interface IBufferDataLayout {}
 
 #define LAYOUT L : IBufferDataLayout = DefaultDataLayout
 
-[__resource(CONSTANT_BUFFER)] struct ConstantBuffer<T, LAYOUT> { HANDLE }
+[__resource(CONSTANT_BUFFER)] struct ConstantBuffer<T, LAYOUT> : IOpaqueDescriptor
+{
+    DESCRIPTOR(DescriptorKind.ConstantBuffer, DescriptorAccess.Read)
+}
 [__resource(PARAMETER_BLOCK)] struct ParameterBlock<T> {}
 
 // Arrays of one type.
 
-#define STRUCTURED_MEMBERS                                        \
-    HANDLE                                                        \
+#define STRUCTURED_MEMBERS(access)                                \
+    DESCRIPTOR(DescriptorKind.Buffer, access)                     \
     __subscript(uint index) -> T { __intrinsic_op(element) ref; } \
     T Load(uint index) { return this[index]; }                    \
     __intrinsic_op(length) uint __length();                       \
@@ -30,8 +33,10 @@ interface IBufferDataLayout {}
         stride = __stride();                                      \
     }
 
-[__resource(STRUCTURED_BUFFER)] struct StructuredBuffer<T, LAYOUT> { STRUCTURED_MEMBERS }
-[__resource(STRUCTURED_BUFFER, WRITABLE)] struct RWStructuredBuffer<T, LAYOUT> { STRUCTURED_MEMBERS }
+[__resource(STRUCTURED_BUFFER)]
+struct StructuredBuffer<T, LAYOUT> : IOpaqueDescriptor { STRUCTURED_MEMBERS(DescriptorAccess.Read) }
+[__resource(STRUCTURED_BUFFER, WRITABLE)]
+struct RWStructuredBuffer<T, LAYOUT> : IOpaqueDescriptor { STRUCTURED_MEMBERS(DescriptorAccess.ReadWrite) }
 extension<T, L : IBufferDataLayout> StructuredBuffer<T, L> : IArray<T> {}
 extension<T, L : IBufferDataLayout> RWStructuredBuffer<T, L> : IArray<T>, IRWArray<T> {}
 
@@ -74,8 +79,8 @@ struct ConsumeStructuredBuffer<T, LAYOUT>
     void Store##N(uint offset, uint##N value, uint alignment = 0) { Store<uint##N>(offset, value); } \
     void Store##N##Aligned(uint offset, uint##N value, uint alignment = 0) { Store<uint##N>(offset, value); }
 
-#define BYTE_MEMBERS                                                              \
-    HANDLE                                                                        \
+#define BYTE_MEMBERS(access)                                                      \
+    DESCRIPTOR(DescriptorKind.Buffer, access)                                     \
     __intrinsic_op(load_bytes) T Load<T>(uint offset);                            \
     uint Load(uint offset) { return Load<uint>(offset); }                         \
     T LoadAligned<T>(uint offset, uint alignment = 0) { return Load<T>(offset); } \
@@ -83,11 +88,11 @@ struct ConsumeStructuredBuffer<T, LAYOUT>
     __intrinsic_op(length) uint __length();                                       \
     void GetDimensions(out uint bytes) { bytes = 4 * __length(); }
 
-[__resource(BYTE_BUFFER)] struct ByteAddressBuffer { BYTE_MEMBERS }
+[__resource(BYTE_BUFFER)] struct ByteAddressBuffer : IOpaqueDescriptor { BYTE_MEMBERS(DescriptorAccess.Read) }
 
-[__resource(BYTE_BUFFER, WRITABLE)] struct RWByteAddressBuffer
+[__resource(BYTE_BUFFER, WRITABLE)] struct RWByteAddressBuffer : IOpaqueDescriptor
 {
-    BYTE_MEMBERS
+    BYTE_MEMBERS(DescriptorAccess.ReadWrite)
     __intrinsic_op(store_bytes) void Store<T>(uint offset, T value);
     void Store<T>(uint offset, T value, uint alignment) { Store<T>(offset, value); }
     void StoreAligned<T>(uint offset, T value, uint alignment = 0) { Store<T>(offset, value); }

@@ -1,4 +1,4 @@
-// Pointers with promises attached, and handles that are plain data.
+// Pointers with promises attached.
 
 enum MemoryScope { CrossDevice, Device, Workgroup, Subgroup, Invocation, QueueFamily }
 
@@ -16,21 +16,4 @@ struct ConstBufferPointer<T, int alignment = 16>
     bool isValid() { return address != nullptr; }
     T get() { return *address; }
     __subscript(int index) -> T { get { return address[index]; } }
-}
-
-// It can be stored and compared. Reaching the resource through it needs descriptor heaps, which are not supported.
-struct DescriptorHandle<T> : IComparable
-{
-    uint2 bits;
-
-    __init(uint2 value) { bits = value; }
-    bool equals(This other) { return all(bits == other.bits); }
-    bool lessThan(This other) { return bits.x != other.bits.x ? bits.x < other.bits.x : bits.y < other.bits.y; }
-    bool lessThanOrEquals(This other) { return !other.lessThan(this); }
-}
-extension uint2 { __init<T>(DescriptorHandle<T> handle) { this = handle.bits; } }
-
-[__readNone] T NonUniformResourceIndex<T>(T index)
-{
-    return spirv_asm { OpCapability ShaderNonUniform; result : $$T = OpCopyObject $index };
 }

@@ -1,304 +1,322 @@
-// Textures, typed buffers and samplers. Each type is put together from the groups of members below.
+// Textures, typed buffers and samplers. Every texture is a `_Texture`, whose arguments decide which members it has.
+//
+// The parameters of an intrinsic are named for the operands in source/ir/texture.h that they become.
 
 #include "resources.slangh"
 
-[__resource(SAMPLER)] struct SamplerState { HANDLE }
-[__resource(SAMPLER)] struct SamplerComparisonState { HANDLE }
+#define SAMPLER_TYPE(Name) \
+    [__resource(SAMPLER)] struct Name : IOpaqueDescriptor { DESCRIPTOR(DescriptorKind.Sampler, DescriptorAccess.Read) }
+SAMPLER_TYPE(SamplerState)
+SAMPLER_TYPE(SamplerComparisonState)
 
 interface ITexelElement
 {
     associatedtype Element : __BuiltinArithmeticType;
     static const int elementCount;
-    vector<Element, 4> __padded();
 }
 extension<T : __BuiltinArithmeticType> T : ITexelElement
 {
     typealias Element = T;
     static const int elementCount = 1;
-    vector<T, 4> __padded() { return vector<T, 4>(this); }
 }
 extension<T : __BuiltinArithmeticType, int N> vector<T, N> : ITexelElement
 {
     typealias Element = T;
     static const int elementCount = N;
-    vector<T, 4> __padded()
+}
+
+public interface __ITextureShape
+{
+    static const int flavor;
+    static const int dimensions;      // Of its coordinates,
+    static const int planeDimensions; // and of one face.
+}
+public interface __ITextureShape1D2D3D : __ITextureShape {}
+
+#define SHAPE(Name, Interface, number, sides, faceSides) \
+    public struct __Shape##Name : Interface              \
+    {                                                    \
+        static const int flavor = number;                \
+        static const int dimensions = sides;             \
+        static const int planeDimensions = faceSides;    \
+    }
+SHAPE(1D, __ITextureShape1D2D3D, SHAPE_1D, 1, 1)
+SHAPE(2D, __ITextureShape1D2D3D, SHAPE_2D, 2, 2)
+SHAPE(3D, __ITextureShape1D2D3D, SHAPE_3D, 3, 3)
+SHAPE(Cube, __ITextureShape, SHAPE_CUBE, 3, 2)
+SHAPE(Buffer, __ITextureShape, SHAPE_BUFFER, 1, 1)
+
+[__resource(TEXTURE, access, Shape.flavor, isArray, isMS, isCombined, format)]
+struct _Texture<T : ITexelElement, Shape : __ITextureShape, int isArray, int isMS, int sampleCount, int access,
+                int isShadow, int isCombined, int format> : IOpaqueDescriptor
+{
+    DESCRIPTOR(isCombined != 0 ? DescriptorKind.CombinedTextureSampler
+               : Shape.flavor == SHAPE_BUFFER ? DescriptorKind.TexelBuffer : DescriptorKind.Texture,
+               access == READ_ONLY ? DescriptorAccess.Read
+               : access == WRITABLE ? DescriptorAccess.ReadWrite : DescriptorAccess.Write)
+}
+
+// An extension of the textures that have these arguments. Those that are not numbers are among its parameters.
+#define TEXTURES(Shape, isArray, isMS, access, isCombined, ...)                          \
+    extension<T : ITexelElement, int sampleCount, int isShadow, int format, __VA_ARGS__> \
+    _Texture<T, Shape, isArray, isMS, sampleCount, access, isShadow, isCombined, format>
+#define ANY_SHAPE Shape : __ITextureShape, int isArray
+
+#define PLACE(Scalar) vector<Scalar, Shape.dimensions + isArray>
+#define OFFSET vector<int, Shape.planeDimensions> offset
+#define FOUR vector<T.Element, 4>
+#define LOAD __intrinsic_op(texture_load) T
+#define STORE __intrinsic_op(texture_store) void
+
+// Reading and writing single texels.
+
+struct __Level<T : ITexelElement, Whole : __IHasLevels<T, sides>, int sides>
+{
+    Whole whole;
+    int level;
+    __subscript(vector<uint, sides> at) -> T { get { return whole.__load(at, level); } }
+}
+struct __Levels<T : ITexelElement, Whole : __IHasLevels<T, sides>, int sides>
+{
+    Whole whole;
+    __subscript(int level) -> __Level<T, Whole, sides> { get { return {whole, level}; } }
+}
+interface __IHasLevels<T, int sides> { T __load(vector<uint, sides> at, int level); }
+
+TEXTURES(Shape, isArray, 0, READ_ONLY, isCombined, Shape : __ITextureShape1D2D3D, int isArray, int isCombined)
+    : __IHasLevels<T, Shape.dimensions + isArray>
+{
+    LOAD Load(vector<int, Shape.dimensions + isArray + 1> location);
+    LOAD Load(vector<int, Shape.dimensions + isArray + 1> location, OFFSET);
+    LOAD __load(PLACE(uint) at, int level);
+    __subscript(PLACE(uint) at) -> T { get { return __load(at, 0); } }
+    property __Levels<T, This, Shape.dimensions + isArray> mips { get { return {this}; } }
+}
+
+TEXTURES(Shape, isArray, 1, READ_ONLY, isCombined, ANY_SHAPE, int isCombined)
+{
+    LOAD Load(PLACE(int) at, int sample);
+    LOAD Load(PLACE(int) at, int sample, OFFSET);
+    __subscript(PLACE(uint) at) -> T { get { return Load(PLACE(int)(at), 0); } }
+    __subscript(PLACE(uint) at, int sample) -> T { get { return Load(PLACE(int)(at), sample); } }
+}
+
+extension<T : ITexelElement, int format> _Texture<T, __ShapeBuffer, 0, 0, 0, READ_ONLY, 0, 0, format>
+{
+    LOAD Load(int at);
+    __subscript(uint at) -> T { get { return Load(int(at)); } }
+}
+
+#define READS_AND_WRITES(access)                                         \
+    TEXTURES(Shape, isArray, 0, access, 0, ANY_SHAPE)                    \
+    {                                                                    \
+        LOAD Load(PLACE(int) at);                                        \
+        STORE Store(PLACE(uint) at, T texel);                            \
+        __subscript(PLACE(uint) at) -> T                                 \
+        {                                                                \
+            get { return Load(PLACE(int)(at)); }                         \
+            [nonmutating] set { Store(at, newValue); }                   \
+        }                                                                \
+    }
+READS_AND_WRITES(WRITABLE)
+READS_AND_WRITES(WRITE_ONLY)
+
+TEXTURES(Shape, isArray, 1, WRITABLE, 0, ANY_SHAPE)
+{
+    LOAD Load(PLACE(int) at, int sample);
+    STORE __store(PLACE(uint) at, int sample, T texel);
+    __subscript(PLACE(uint) at, int sample) -> T
     {
-        vector<T, 4> texel = T(0);
-        $for (i in Range(N)) texel[i] = this[i];
-        return texel;
+        get { return Load(PLACE(int)(at), sample); }
+        [nonmutating] set { __store(at, sample, newValue); }
     }
 }
-typealias __Four<T : ITexelElement> = vector<T.Element, 4>;
 
-// Reading and writing single texels. The device always deals in four components of 32 or 64 bits.
+// `InterlockedAdd(image[at], x)` means `image.InterlockedAdd(at, x)`.
 
-#define TEXEL_OF(R, ...) __VA_ARGS__; __truncate $$R result __sampledType(T) %texel
-#define PLAIN_IMAGE %image : __imageType(this) = OpCopyObject $this
-#define COMBINED_IMAGE %image : __imageType(this) = OpImage $this
-#define READ(IMAGE, opcode, ...) \
-    return spirv_asm { IMAGE; TEXEL_OF(T, %texel : __sampledType(T) = opcode %image __VA_ARGS__) };
-#define WRITE(value, ...)          \
-    let padded = value.__padded(); \
-    spirv_asm { __truncate __sampledType(T) %texel $$__Four<T> $padded; OpImageWrite $this $at %texel __VA_ARGS__ };
+#define SCALAR_TEXTURES(Bound) \
+    extension<T : Bound, ANY_SHAPE, int format> _Texture<T, Shape, isArray, 0, 0, WRITABLE, 0, 0, format>
+#define TEXEL_ATOMIC(name, Op)                                                                    \
+    void name(PLACE(uint) at, T value, out T found) { found = __atomic##Op(__texel(at), value); } \
+    void name(PLACE(uint) at, T value) { __atomic##Op(__texel(at), value); }
 
-// `Place` is a texel's coordinates, and `mip` and `place` are the swizzles that take them from a `Location`.
-#define FETCHES(IMAGE, Place, Location, Offset, place, mip)                                   \
-    [__readNone] T __fetch(Place at, int level) { READ(IMAGE, OpImageFetch, $at Lod $level) } \
-    T Load(Location at) { return __fetch(at.place, at.mip); }                                 \
-    [__readNone] T Load(Location at, Offset offset)                                           \
-    {                                                                                         \
-        let level = at.mip;                                                                   \
-        READ(IMAGE, OpImageFetch, $(at.place) Lod|ConstOffset $level $offset)                 \
-    }                                                                                         \
-    __subscript(u##Place at) -> T { get { return __fetch(Place(at), 0); } }                   \
-    typealias __Whole = This;                                                                 \
-    struct __Level                                                                            \
-    {                                                                                         \
-        __Whole whole;                                                                        \
-        int level;                                                                            \
-        __subscript(u##Place at) -> T { get { return whole.__fetch(Place(at), level); } }     \
-    }                                                                                         \
-    struct __Levels                                                                           \
-    {                                                                                         \
-        __Whole whole;                                                                        \
-        __subscript(int level) -> __Level { get { return {whole, level}; } }                  \
-    }                                                                                         \
-    property __Levels mips { get { return {this}; } }
-
-#define MULTISAMPLE_FETCHES(Place)                                                                    \
-    [__readNone] T Load(Place at, int sample) { READ(PLAIN_IMAGE, OpImageFetch, $at Sample $sample) } \
-    [__readNone] T Load(Place at, int sample, int2 offset)                                            \
-    {                                                                                                 \
-        READ(PLAIN_IMAGE, OpImageFetch, $at ConstOffset|Sample $offset $sample)                       \
-    }                                                                                                 \
-    __subscript(u##Place at) -> T { get { return Load(Place(at), 0); } }                              \
-    __subscript(u##Place at, int sample) -> T { get { return Load(Place(at), sample); } }
-
-#define READS_AND_WRITES(Place)                                                              \
-    [__NoSideEffect] T Load(Place at)                                                        \
-    {                                                                                        \
-        return spirv_asm { TEXEL_OF(T, %texel : __sampledType(T) = OpImageRead $this $at) }; \
-    }                                                                                        \
-    void Store(u##Place at, T value) { WRITE(value) }                                        \
-    __subscript(u##Place at) -> T                                                            \
-    {                                                                                        \
-        get { return Load(Place(at)); }                                                      \
-        [nonmutating] set { Store(at, newValue); }                                           \
+SCALAR_TEXTURES(__BuiltinArithmeticType)
+{
+    __intrinsic_op(texel) T __texel(PLACE(uint) at);
+    TEXEL_ATOMIC(InterlockedExchange, Exchange)
+    TEXEL_ATOMIC(InterlockedAdd, Add)
+    TEXEL_ATOMIC(InterlockedMin, Min)
+    TEXEL_ATOMIC(InterlockedMax, Max)
+}
+SCALAR_TEXTURES(__BuiltinIntegerType)
+{
+    TEXEL_ATOMIC(InterlockedAnd, And)
+    TEXEL_ATOMIC(InterlockedOr, Or)
+    TEXEL_ATOMIC(InterlockedXor, Xor)
+    void InterlockedCompareExchange(PLACE(uint) at, T expected, T value, out T found)
+    {
+        found = __atomicCompareExchange(__texel(at), expected, value);
     }
-
-#define MULTISAMPLE_READS_AND_WRITES(Place)                                                                 \
-    [__NoSideEffect] T Load(Place at, int sample)                                                           \
-    {                                                                                                       \
-        return spirv_asm { TEXEL_OF(T, %texel : __sampledType(T) = OpImageRead $this $at Sample $sample) }; \
-    }                                                                                                       \
-    __subscript(u##Place at, int sample) -> T                                                               \
-    {                                                                                                       \
-        get { return Load(Place(at), sample); }                                                             \
-        [nonmutating] set { WRITE(newValue, Sample $sample) }                                               \
+    void InterlockedCompareStore(PLACE(uint) at, T expected, T value)
+    {
+        __atomicCompareExchange(__texel(at), expected, value);
     }
-
-// A texel has no address that the IR could use, so `InterlockedAdd(image[at], x)` means `image.InterlockedAdd(at, x)`.
-
-#define ON_TEXEL(opcode, ...)                                   \
-    spirv_asm                                                   \
-    {                                                           \
-        %pointer = OpTypePointer Image $$T;                     \
-        %texel : %pointer = OpImageTexelPointer $this $at $(0); \
-        result : $$T = opcode %texel Device None __VA_ARGS__    \
-    }
-#define TEXEL_ATOMIC(Name, Place, ...)                                              \
-    void Interlocked##Name(Place at, T value, out T found) { found = __VA_ARGS__; } \
-    void Interlocked##Name(Place at, T value) { __VA_ARGS__; }
-#define BY_SIGN(Name) T(0) > ~T(0) ? ON_TEXEL(OpAtomicS##Name, $value) : ON_TEXEL(OpAtomicU##Name, $value)
-#define TEXEL_ATOMICS(Place)                                                    \
-    TEXEL_ATOMIC(Exchange, Place, ON_TEXEL(OpAtomicExchange, $value))           \
-    TEXEL_ATOMIC(Add, Place, ON_TEXEL(OpAtomicIAdd, $value))                    \
-    TEXEL_ATOMIC(Min, Place, BY_SIGN(Min))                                      \
-    TEXEL_ATOMIC(Max, Place, BY_SIGN(Max))                                      \
-    TEXEL_ATOMIC(And, Place, ON_TEXEL(OpAtomicAnd, $value))                     \
-    TEXEL_ATOMIC(Or, Place, ON_TEXEL(OpAtomicOr, $value))                       \
-    TEXEL_ATOMIC(Xor, Place, ON_TEXEL(OpAtomicXor, $value))                     \
-    void InterlockedCompareExchange(Place at, T expected, T value, out T found) \
-    {                                                                           \
-        found = ON_TEXEL(OpAtomicCompareExchange, None $value $expected);       \
-    }                                                                           \
-    void InterlockedCompareStore(Place at, T expected, T value)                 \
-    {                                                                           \
-        ON_TEXEL(OpAtomicCompareExchange, None $value $expected);               \
-    }
+}
+SCALAR_TEXTURES(__BuiltinFloatingPointType)
+{
+    void InterlockedAddF32(PLACE(uint) at, T value, out T found) { found = __atomicAdd(__texel(at), value); }
+    T InterlockedAddF32(PLACE(uint) at, T value) { return __atomicAdd(__texel(at), value); }
+}
 
 // Filtering. A separate sampler comes first among the parameters, and a combined texture has none.
 
 #define SEPARATE_PARAMETER(Sampler) Sampler sampler,
 #define SEPARATE_ARGUMENT sampler,
-#define SEPARATE_BOTH %both : __sampledImageType(this) = OpSampledImage $this $sampler
+#define SEPARATE_IS_COMBINED 0
 #define COMBINED_PARAMETER(Sampler)
 #define COMBINED_ARGUMENT
-#define COMBINED_BOTH %both : __sampledImageType(this) = OpCopyObject $this
+#define COMBINED_IS_COMBINED 1
 
-#define FILTER(HOW, R, opcode, ...) \
-    return spirv_asm { HOW##_BOTH; TEXEL_OF(R, %texel : __sampledType(T) = opcode %both $at __VA_ARGS__) };
+#define FILTERED(HOW) TEXTURES(Shape, isArray, 0, READ_ONLY, HOW##_IS_COMBINED, ANY_SHAPE)
+#define PLAIN(HOW) HOW##_PARAMETER(SamplerState) PLACE(float) at
+#define COMPARED(HOW) HOW##_PARAMETER(SamplerComparisonState) PLACE(float) at, float reference
+#define SLOPES vector<float, Shape.dimensions> alongX, vector<float, Shape.dimensions> alongY
 
-// `flag` and `operand` add a constant offset to the instruction, and the last argument is its parameter.
-#define SAMPLES(HOW, At, Slope, flag, operand, ...)                                                        \
-    [__readNone] T SampleLevel(HOW##_PARAMETER(SamplerState) At at, float level __VA_ARGS__)               \
-    {                                                                                                      \
-        FILTER(HOW, T, OpImageSampleExplicitLod, Lod flag $level operand)                                  \
-    }                                                                                                      \
-    [__readNone] T SampleGrad(HOW##_PARAMETER(SamplerState) At at, Slope alongX, Slope alongY __VA_ARGS__) \
-    {                                                                                                      \
-        FILTER(HOW, T, OpImageSampleExplicitLod, Grad flag $alongX $alongY operand)                        \
-    }                                                                                                      \
-    [__readNone] float SampleCmpLevel(HOW##_PARAMETER(SamplerComparisonState) At at, float reference,      \
-                                      float level __VA_ARGS__)                                             \
-    {                                                                                                      \
-        return spirv_asm                                                                                   \
-        {                                                                                                  \
-            HOW##_BOTH;                                                                                    \
-            result : $$float = OpImageSampleDrefExplicitLod %both $at $reference Lod flag $level operand   \
-        };                                                                                                 \
-    }
+#define SAMPLE(Result, name, ...)                              \
+    __intrinsic_op(texture_sample) Result name(__VA_ARGS__); \
+    __intrinsic_op(texture_sample) Result name(__VA_ARGS__, OFFSET);
+#define SAMPLE_AT_LEAST(Result, name, ...) \
+    SAMPLE(Result, name, __VA_ARGS__)      \
+    __intrinsic_op(texture_sample) Result name(__VA_ARGS__, OFFSET, float minLevel);
 
-#define FILTERS(HOW, At, Slope)                                                              \
-    SAMPLES(HOW, At, Slope, , , )                                                            \
-    float SampleCmpLevelZero(HOW##_PARAMETER(SamplerComparisonState) At at, float reference) \
-    {                                                                                        \
-        return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0);                              \
-    }                                                                                        \
-    [__unsupported("fragment shaders (SampleLevel and SampleGrad work anywhere)")]           \
-    T Sample(HOW##_PARAMETER(SamplerState) At at);
-
-#define OFFSET_FILTERS(HOW, At, Slope, Offset)                                                              \
-    FILTERS(HOW, At, Slope)                                                                                 \
-    SAMPLES(HOW, At, Slope, |ConstOffset, $offset, , Offset offset)                                         \
-    float SampleCmpLevelZero(HOW##_PARAMETER(SamplerComparisonState) At at, float reference, Offset offset) \
-    {                                                                                                       \
-        return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0, offset);                                     \
-    }
-
-#define GATHER(name, channel, HOW, At, operands, ...)                            \
-    [__readNone] __Four<T> name(HOW##_PARAMETER(SamplerState) At at __VA_ARGS__) \
-    {                                                                            \
-        FILTER(HOW, __Four<T>, OpImageGather, $(channel) operands)               \
-    }
-#define GATHERS(HOW, At, operands, ...)                                                                          \
-    GATHER(Gather, 0, HOW, At, operands, __VA_ARGS__)                                                            \
-    GATHER(GatherRed, 0, HOW, At, operands, __VA_ARGS__)                                                         \
-    GATHER(GatherGreen, 1, HOW, At, operands, __VA_ARGS__)                                                       \
-    GATHER(GatherBlue, 2, HOW, At, operands, __VA_ARGS__)                                                        \
-    GATHER(GatherAlpha, 3, HOW, At, operands, __VA_ARGS__)                                                       \
-    [__readNone] __Four<T> GatherCmp(HOW##_PARAMETER(SamplerComparisonState) At at, float reference __VA_ARGS__) \
+#define LEVEL_OF_DETAIL(HOW, Sampler)                                                                            \
+    __intrinsic_op(texture_lod) float2 __levels(HOW##_PARAMETER(Sampler) vector<float, Shape.dimensions> at);    \
+    float CalculateLevelOfDetail(HOW##_PARAMETER(Sampler) vector<float, Shape.dimensions> at)                    \
     {                                                                                                            \
-        FILTER(HOW, __Four<T>, OpImageDrefGather, $reference operands)                                           \
+        return __levels(HOW##_ARGUMENT at).x;                                                                    \
+    }                                                                                                            \
+    float CalculateLevelOfDetailUnclamped(HOW##_PARAMETER(Sampler) vector<float, Shape.dimensions> at)           \
+    {                                                                                                            \
+        return __levels(HOW##_ARGUMENT at).y;                                                                    \
     }
-#define OFFSET_GATHERS(HOW, At) GATHERS(HOW, At, , ) GATHERS(HOW, At, ConstOffset $offset, , int2 offset)
+
+#define FILTERS(HOW)                                                                                          \
+    FILTERED(HOW)                                                                                             \
+    {                                                                                                         \
+        SAMPLE_AT_LEAST(T, Sample, PLAIN(HOW))                                                                \
+        SAMPLE_AT_LEAST(T, SampleBias, PLAIN(HOW), float bias)                                                \
+        SAMPLE_AT_LEAST(T, SampleGrad, PLAIN(HOW), SLOPES)                                                    \
+        SAMPLE(T, SampleLevel, PLAIN(HOW), float level)                                                       \
+    }                                                                                                         \
+    FILTERED(HOW)                                                                                             \
+    {                                                                                                         \
+        SAMPLE_AT_LEAST(float, SampleCmp, COMPARED(HOW))                                                      \
+        SAMPLE_AT_LEAST(float, SampleCmpBias, COMPARED(HOW), float bias)                                      \
+        SAMPLE_AT_LEAST(float, SampleCmpGrad, COMPARED(HOW), SLOPES)                                          \
+        SAMPLE(float, SampleCmpLevel, COMPARED(HOW), float level)                                             \
+        float SampleCmpLevelZero(COMPARED(HOW)) { return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0); }   \
+        float SampleCmpLevelZero(COMPARED(HOW), OFFSET)                                                       \
+        {                                                                                                     \
+            return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0, offset);                                   \
+        }                                                                                                     \
+    }                                                                                                         \
+    FILTERED(HOW) { LEVEL_OF_DETAIL(HOW, SamplerState) }
+FILTERS(SEPARATE)
+FILTERS(COMBINED)
+FILTERED(SEPARATE) { LEVEL_OF_DETAIL(SEPARATE, SamplerComparisonState) }
+
+// With four offsets, each gives the texel at the corner that its own gather starts from.
+#define GATHER(name, parameters, ...)                                                                       \
+    FOUR name(parameters) { return __gather(__VA_ARGS__); }                                                 \
+    FOUR name(parameters, OFFSET) { return __gather(__VA_ARGS__, offset); }                                 \
+    FOUR name(parameters, OFFSET, OFFSET1, OFFSET2, OFFSET3)                                          \
+    {                                                                                                       \
+        return FOUR(__gather(__VA_ARGS__, offset).w, __gather(__VA_ARGS__, offset1).w,                      \
+                    __gather(__VA_ARGS__, offset2).w, __gather(__VA_ARGS__, offset3).w);                    \
+    }
+#define OFFSET1 vector<int, Shape.planeDimensions> offset1
+#define OFFSET2 vector<int, Shape.planeDimensions> offset2
+#define OFFSET3 vector<int, Shape.planeDimensions> offset3
+#define GATHER_INTRINSICS(...)                                 \
+    __intrinsic_op(texture_gather) FOUR __gather(__VA_ARGS__); \
+    __intrinsic_op(texture_gather) FOUR __gather(__VA_ARGS__, OFFSET);
+#define GATHERS(HOW)                                                    \
+    FILTERED(HOW)                                                       \
+    {                                                                   \
+        GATHER_INTRINSICS(PLAIN(HOW), int channel)                      \
+        GATHER_INTRINSICS(COMPARED(HOW))                                \
+        GATHER(Gather, PLAIN(HOW), HOW##_ARGUMENT at, 0)                \
+        GATHER(GatherRed, PLAIN(HOW), HOW##_ARGUMENT at, 0)             \
+        GATHER(GatherGreen, PLAIN(HOW), HOW##_ARGUMENT at, 1)           \
+        GATHER(GatherBlue, PLAIN(HOW), HOW##_ARGUMENT at, 2)            \
+        GATHER(GatherAlpha, PLAIN(HOW), HOW##_ARGUMENT at, 3)           \
+        GATHER(GatherCmp, COMPARED(HOW), HOW##_ARGUMENT at, reference)  \
+        GATHER(GatherCmpRed, COMPARED(HOW), HOW##_ARGUMENT at, reference) \
+    }
+GATHERS(SEPARATE)
+GATHERS(COMBINED)
 
 // Sizes, in any type of number. `D` is how many there are, counting the layers of an array.
 
-#define QUERY(IMAGE, R, ...) spirv_asm { OpCapability ImageQuery; IMAGE; result : $$R = __VA_ARGS__ }
-#define SIZE_1 uint
-#define SIZE_2 uint2
-#define SIZE_3 uint3
+TEXTURES(Shape, isArray, isMS, access, isCombined, ANY_SHAPE, int isMS, int access, int isCombined)
+{
+    __intrinsic_op(texture_size) vector<uint, Shape.planeDimensions + isArray> __size(uint level);
+    __intrinsic_op(texture_levels) uint __levelCount();
+    __intrinsic_op(texture_samples) uint __sampleCount();
+}
+
 #define OUT_1 out U width
 #define OUT_2 OUT_1, out U height
 #define OUT_3 OUT_2, out U depth
-#define SET_1 width = U(size.x);
-#define SET_2 SET_1 height = U(size.y);
-#define SET_3 SET_2 depth = U(size.z);
-#define GET_DIMENSIONS [__readNone] void GetDimensions<U : __BuiltinArithmeticType>
+#define SET_1(level) let size = __size(level); width = U(size[0]);
+#define SET_2(level) SET_1(level) height = U(size[1]);
+#define SET_3(level) SET_2(level) depth = U(size[2]);
+#define GET_DIMENSIONS void GetDimensions<U : __BuiltinArithmeticType>
 
-#define SIZES(D)                                                          \
-    GET_DIMENSIONS(OUT_##D)                                               \
-    {                                                                     \
-        let size = QUERY(PLAIN_IMAGE, SIZE_##D, OpImageQuerySize %image); \
-        SET_##D                                                           \
+#define SIZES(Shape, isArray, D)                                                    \
+    TEXTURES(Shape, isArray, 0, access, isCombined, int access, int isCombined)     \
+    {                                                                               \
+        GET_DIMENSIONS(OUT_##D) { SET_##D(0) }                                      \
+        GET_DIMENSIONS(uint level, OUT_##D, out U levels)                           \
+        {                                                                           \
+            SET_##D(level)                                                          \
+            if (access == READ_ONLY) levels = U(__levelCount());                    \
+            else levels = U(1);                                                     \
+        }                                                                           \
     }
-#define MULTISAMPLE_SIZES(D)                                               \
-    GET_DIMENSIONS(OUT_##D, out U samples)                                 \
-    {                                                                      \
-        let size = QUERY(PLAIN_IMAGE, SIZE_##D, OpImageQuerySize %image);  \
-        SET_##D                                                            \
-        samples = U(QUERY(PLAIN_IMAGE, uint, OpImageQuerySamples %image)); \
+SIZES(__Shape1D, 0, 1) SIZES(__Shape1D, 1, 2) SIZES(__Shape2D, 0, 2) SIZES(__Shape2D, 1, 3) SIZES(__Shape3D, 0, 3)
+SIZES(__ShapeCube, 0, 2) SIZES(__ShapeCube, 1, 3)
+TEXTURES(__ShapeBuffer, 0, 0, access, 0, int access) { GET_DIMENSIONS(OUT_1) { SET_1(0) } }
+
+#define MULTISAMPLE_SIZES(isArray, D)                                                   \
+    TEXTURES(__Shape2D, isArray, 1, access, isCombined, int access, int isCombined)     \
+    {                                                                                   \
+        GET_DIMENSIONS(OUT_##D, out U samples) { SET_##D(0) samples = U(__sampleCount()); } \
     }
-#define MIP_SIZES(IMAGE, D)                                                   \
-    GET_DIMENSIONS(OUT_##D)                                                   \
-    {                                                                         \
-        let size = QUERY(IMAGE, SIZE_##D, OpImageQuerySizeLod %image $(0));   \
-        SET_##D                                                               \
-    }                                                                         \
-    GET_DIMENSIONS(uint level, OUT_##D, out U levels)                         \
-    {                                                                         \
-        let size = QUERY(IMAGE, SIZE_##D, OpImageQuerySizeLod %image $level); \
-        SET_##D                                                               \
-        levels = U(QUERY(IMAGE, uint, OpImageQueryLevels %image));            \
-    }
+MULTISAMPLE_SIZES(0, 2) MULTISAMPLE_SIZES(1, 3)
 
-// The types.
+// The names that shaders use.
 
-#define TEXTURE_TYPE(name, ...) \
-    [__resource(TEXTURE, __VA_ARGS__)] struct name<T : ITexelElement = float4, int sampleCount = 0>
+#define ALIAS(Name, Shape, isArray, isMS, access, isCombined)                       \
+    typealias Name<T : ITexelElement = float4, int sampleCount = 0, int format = 0> = \
+        _Texture<T, Shape, isArray, isMS, sampleCount, access, 0, isCombined, format>;
+#define SAMPLED(Name, Shape, isArray, isMS)                    \
+    ALIAS(Texture##Name, Shape, isArray, isMS, READ_ONLY, 0) \
+    ALIAS(Sampler##Name, Shape, isArray, isMS, READ_ONLY, 1)
+#define STORED(Name, Shape, isArray, isMS)                       \
+    ALIAS(RWTexture##Name, Shape, isArray, isMS, WRITABLE, 0) \
+    ALIAS(WTexture##Name, Shape, isArray, isMS, WRITE_ONLY, 0)
+#define DEPTHS(Name, Shape, isArray, isMS)                                                          \
+    typealias DepthTexture##Name = _Texture<float, Shape, isArray, isMS, 0, READ_ONLY, 1, 0, 0>; \
+    typealias Sampler##Name##Shadow = _Texture<float, Shape, isArray, isMS, 0, READ_ONLY, 1, 1, 0>;
+#define ALL_KINDS(...) SAMPLED(__VA_ARGS__) STORED(__VA_ARGS__) DEPTHS(__VA_ARGS__)
 
-#define SAMPLED_TYPES(Name, HOW, IMAGE, combined)                                                                 \
-    TEXTURE_TYPE(Name##1D, READ_ONLY, SHAPE_1D, 0, 0, combined)                                                   \
-    {                                                                                                             \
-        HANDLE MIP_SIZES(IMAGE, 1) FETCHES(IMAGE, int, int2, int, x, y) OFFSET_FILTERS(HOW, float, float, int)    \
-    }                                                                                                             \
-    TEXTURE_TYPE(Name##1DArray, READ_ONLY, SHAPE_1D, 1, 0, combined)                                              \
-    {                                                                                                             \
-        HANDLE MIP_SIZES(IMAGE, 2) FETCHES(IMAGE, int2, int3, int, xy, z) OFFSET_FILTERS(HOW, float2, float, int) \
-    }                                                                                                             \
-    TEXTURE_TYPE(Name##2D, READ_ONLY, SHAPE_2D, 0, 0, combined)                                                   \
-    {                                                                                                             \
-        HANDLE MIP_SIZES(IMAGE, 2) FETCHES(IMAGE, int2, int3, int2, xy, z)                                        \
-        OFFSET_FILTERS(HOW, float2, float2, int2) OFFSET_GATHERS(HOW, float2)                                     \
-    }                                                                                                             \
-    TEXTURE_TYPE(Name##2DArray, READ_ONLY, SHAPE_2D, 1, 0, combined)                                              \
-    {                                                                                                             \
-        HANDLE MIP_SIZES(IMAGE, 3) FETCHES(IMAGE, int3, int4, int2, xyz, w)                                       \
-        OFFSET_FILTERS(HOW, float3, float2, int2) OFFSET_GATHERS(HOW, float3)                                     \
-    }                                                                                                             \
-    TEXTURE_TYPE(Name##3D, READ_ONLY, SHAPE_3D, 0, 0, combined)                                                   \
-    {                                                                                                             \
-        HANDLE MIP_SIZES(IMAGE, 3) FETCHES(IMAGE, int3, int4, int3, xyz, w)                                       \
-        OFFSET_FILTERS(HOW, float3, float3, int3)                                                                 \
-    }                                                                                                             \
-    TEXTURE_TYPE(Name##Cube, READ_ONLY, SHAPE_CUBE, 0, 0, combined)                                               \
-    {                                                                                                             \
-        HANDLE MIP_SIZES(IMAGE, 2) FILTERS(HOW, float3, float3) GATHERS(HOW, float3, , )                          \
-    }                                                                                                             \
-    TEXTURE_TYPE(Name##CubeArray, READ_ONLY, SHAPE_CUBE, 1, 0, combined)                                          \
-    {                                                                                                             \
-        HANDLE MIP_SIZES(IMAGE, 3) FILTERS(HOW, float4, float3) GATHERS(HOW, float4, , )                          \
-    }
-SAMPLED_TYPES(Texture, SEPARATE, PLAIN_IMAGE, 0)
-SAMPLED_TYPES(Sampler, COMBINED, COMBINED_IMAGE, 1)
+ALL_KINDS(1D, __Shape1D, 0, 0) ALL_KINDS(1DArray, __Shape1D, 1, 0)
+ALL_KINDS(2D, __Shape2D, 0, 0) ALL_KINDS(2DArray, __Shape2D, 1, 0)
+ALL_KINDS(2DMS, __Shape2D, 0, 1) ALL_KINDS(2DMSArray, __Shape2D, 1, 1)
+SAMPLED(3D, __Shape3D, 0, 0) STORED(3D, __Shape3D, 0, 0)
+SAMPLED(Cube, __ShapeCube, 0, 0) DEPTHS(Cube, __ShapeCube, 0, 0)
+SAMPLED(CubeArray, __ShapeCube, 1, 0) DEPTHS(CubeArray, __ShapeCube, 1, 0)
 
-// Vulkan goes by the instruction, not by the type, in comparing depths.
-#define DEPTH_TYPES(Shape)                                 \
-    typealias DepthTexture##Shape = Texture##Shape<float>; \
-    typealias Sampler##Shape##Shadow = Sampler##Shape<float>;
-DEPTH_TYPES(1D) DEPTH_TYPES(1DArray) DEPTH_TYPES(2D) DEPTH_TYPES(2DArray) DEPTH_TYPES(Cube) DEPTH_TYPES(CubeArray)
-
-TEXTURE_TYPE(Texture2DMS, READ_ONLY, SHAPE_2D, 0, 1) { HANDLE MULTISAMPLE_SIZES(2) MULTISAMPLE_FETCHES(int2) }
-TEXTURE_TYPE(Texture2DMSArray, READ_ONLY, SHAPE_2D, 1, 1) { HANDLE MULTISAMPLE_SIZES(3) MULTISAMPLE_FETCHES(int3) }
-
-#define WRITABLE_TYPE(Name, shape, arrayed, D, Place)                                            \
-    TEXTURE_TYPE(RW##Name, WRITABLE, shape, arrayed) { HANDLE SIZES(D) READS_AND_WRITES(Place) } \
-    extension<T : __BuiltinIntegerType> RW##Name<T> { TEXEL_ATOMICS(u##Place) }                  \
-    typealias W##Name<T : ITexelElement = float4> = RW##Name<T>;
-WRITABLE_TYPE(Texture1D, SHAPE_1D, 0, 1, int)
-WRITABLE_TYPE(Texture1DArray, SHAPE_1D, 1, 2, int2)
-WRITABLE_TYPE(Texture2D, SHAPE_2D, 0, 2, int2)
-WRITABLE_TYPE(Texture2DArray, SHAPE_2D, 1, 3, int3)
-WRITABLE_TYPE(Texture3D, SHAPE_3D, 0, 3, int3)
-WRITABLE_TYPE(Buffer, SHAPE_BUFFER, 0, 1, int)
-
-TEXTURE_TYPE(RWTexture2DMS, WRITABLE, SHAPE_2D, 0, 1) { MULTISAMPLE_SIZES(2) MULTISAMPLE_READS_AND_WRITES(int2) }
-TEXTURE_TYPE(RWTexture2DMSArray, WRITABLE, SHAPE_2D, 1, 1) { MULTISAMPLE_SIZES(3) MULTISAMPLE_READS_AND_WRITES(int3) }
-
-TEXTURE_TYPE(Buffer, READ_ONLY, SHAPE_BUFFER)
-{
-    HANDLE SIZES(1)
-    [__readNone] T Load(int at) { READ(PLAIN_IMAGE, OpImageFetch, $at) }
-    __subscript(uint at) -> T { get { return Load(int(at)); } }
-}
+typealias Buffer<T : ITexelElement = float4, int format = 0> = _Texture<T, __ShapeBuffer, 0, 0, 0, READ_ONLY, 0, 0, format>;
+typealias RWBuffer<T : ITexelElement = float4, int format = 0> = _Texture<T, __ShapeBuffer, 0, 0, 0, WRITABLE, 0, 0, format>;

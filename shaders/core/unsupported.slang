@@ -1,17 +1,14 @@
 // Slang's names for what Ombre does not do, so that using one says so.
 
-#define REFUSE(name) [__unsupported("ray tracing")] struct name;
-REFUSE(RayDesc) REFUSE(RayQuery) REFUSE(RaytracingAccelerationStructure) REFUSE(HitObject)
-REFUSE(BuiltInTriangleIntersectionAttributes) REFUSE(TraceRay) REFUSE(CallShader) REFUSE(ReportHit) REFUSE(IgnoreHit)
-REFUSE(AcceptHitAndEndSearch) REFUSE(DispatchRaysIndex) REFUSE(DispatchRaysDimensions)
+#define REFUSE(name) [__unsupported("the reordering and motion of rays")] struct name;
+REFUSE(HitObject) REFUSE(ReorderThread) REFUSE(MaybeReorderThread) REFUSE(TraceMotionRay) REFUSE(RayCurrentTime)
 #undef REFUSE
 
-#define REFUSE(name) [__unsupported("graphics stages")] struct name;
-REFUSE(ddx) REFUSE(ddy) REFUSE(ddx_fine) REFUSE(ddy_fine) REFUSE(ddx_coarse) REFUSE(ddy_coarse) REFUSE(fwidth)
-REFUSE(clip) REFUSE(IsHelperLane) REFUSE(InputPatch) REFUSE(OutputPatch) REFUSE(PointStream) REFUSE(LineStream)
-REFUSE(TriangleStream) REFUSE(SubpassInput) REFUSE(SetMeshOutputCounts) REFUSE(DispatchMesh)
-REFUSE(RasterizerOrderedStructuredBuffer) REFUSE(RasterizerOrderedByteAddressBuffer)
-REFUSE(RasterizerOrderedBuffer) REFUSE(RasterizerOrderedTexture2D)
+#define REFUSE(name) [__unsupported("ordered fragments")] struct name;
+REFUSE(RasterizerOrderedStructuredBuffer) REFUSE(RasterizerOrderedByteAddressBuffer) REFUSE(RasterizerOrderedBuffer)
+REFUSE(RasterizerOrderedTexture1D) REFUSE(RasterizerOrderedTexture1DArray) REFUSE(RasterizerOrderedTexture2D)
+REFUSE(RasterizerOrderedTexture2DArray) REFUSE(RasterizerOrderedTexture3D)
+REFUSE(beginInvocationInterlock) REFUSE(endInvocationInterlock)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("cooperative vectors and matrices")] struct name;
@@ -26,10 +23,6 @@ REFUSE(cudaBlockDim)
 
 #define REFUSE(name) [__unsupported("8-bit and brain floats")] struct name;
 REFUSE(BFloat16) REFUSE(FloatE4M3) REFUSE(FloatE5M2)
-#undef REFUSE
-
-#define REFUSE(name) [__unsupported("descriptor heaps")] struct name;
-REFUSE(ResourceDescriptorHeap) REFUSE(SamplerDescriptorHeap) REFUSE(getDescriptorFromHandle)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("the Vulkan memory model")] struct name;

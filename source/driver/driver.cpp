@@ -8,8 +8,8 @@
 #include <system_error>
 
 #include "analysis/watch/print_adjoints.h"
+#include "back/layout/layouts.h"
 #include "back/spirv/emit.h"
-#include "back/spirv/layout.h"
 #include "back/spirv/version.h"
 #include "base/files.h"
 #include "base/limits.h"
@@ -72,7 +72,7 @@ void makePrecise(ir::Module& module) {
 
 middle::Options middleOptions(const ir::Module& module, const SourceMap& sources, const CompileOptions& options,
                               std::string& dump, Diagnostics& tapes) {
-  const auto layoutOf = [layouts = std::make_shared<spirv::Layouts>(module.types, options.layout)](
+  const auto layoutOf = [layouts = std::make_shared<layout::Layouts>(module.types, options.layout)](
                             const ir::Global& it) { return layouts->parameter(it.type, it.placement, it.loc); };
   const uint32_t gpuLanes = std::bit_floor(std::clamp(options.features.gpuLanes, 8U, 128U));
   const bool usesSubgroups = options.features.subgroupOperations && options.spirvMinorVersion >= 3;
@@ -184,9 +184,11 @@ Macro Macro::parse(const std::string& definition) {
 }
 
 Compilation compile(const std::vector<Source>& sources, const CompileOptions& options) {
-  driver::LoweredSources program =
-      driver::read(sources, options,
-                   {.entryPoints = options.entryPoints, .conformances = options.conformances, .needsEntryPoint = true});
+  driver::LoweredSources program = driver::read(sources, options,
+                                                {.entryPoints = options.entryPoints,
+                                                 .conformances = options.conformances,
+                                                 .needsEntryPoint = true,
+                                                 .stages = options.stages});
   Compilation result;
   if (program.lowered) result = driver::generate(std::move(program.lowered->module), program.sources, options);
   result.diagnostics.insert(result.diagnostics.begin(), program.diagnostics.begin(), program.diagnostics.end());

@@ -1,9 +1,12 @@
 #include "ir/effects.h"
+#include "ir/texture.h"
 
 namespace ombre::ir {
 
 uint8_t effectsOf(const Module& module, const Body& body, Op op, Values operands, uint64_t imm) {
   if (op == Op::Asm) return module.assemblies[imm].effects;
+  if (isTexture(op) && op != Op::TextureStore && !hasImplicitLevel(op, imm))
+    return op == Op::TextureLoad && module.types[body.type(operands[0])].resource.writable ? kReads : kPure;
   if (op == Op::Load) {
     const Space space = spaceOf(module.types, body, operands[0]);
     if (space == Space::Uniform || body.op(rootOf(body, operands[0])) == Op::Table) return kPure;
@@ -42,6 +45,7 @@ bool isSpeculatable(const Module& module, const Body& body, Op op, TypeId type, 
   const Types& types = module.types;
   if ((op == Op::Div || op == Op::Rem) && !isFloat(type))
     return body.op(operands[1]) == Op::Const && static_cast<int64_t>(body[operands[1]].imm) > 0;
+  if (op == Op::FromHandle || op == Op::Texel) return false;
   if (op == Op::Access) return body.op(operands[1]) == Op::Const && isParameter(types, body, operands[0]);
   if (op != Op::Load) return info(op).effects == kPure && op != Op::Length;
   const Value address = operands[0];
@@ -71,7 +75,7 @@ uint32_t costOf(Op op) {
     case Op::Store: return 8;
     default: break;
   }
-  return has(op, kTranscendental) || isAtomic(op) || isWave(op) || op == Op::Asm ? 16 : 1;
+  return has(op, kTranscendental) || isAtomic(op) || isWave(op) || isOpaque(op) ? 16 : 1;
 }
 
 Value rootOf(const Body& body, Value address) {

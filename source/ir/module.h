@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/function.h"
+#include "ir/stage.h"
 
 namespace ombre::ir {
 
@@ -125,14 +126,17 @@ struct AsmInstruction {
 struct Assembly {
   std::vector<AsmInstruction> instructions;
   uint8_t effects = kReads | kWrites | kMeets;
+  Stages stages = kAllStages;  // Those that can run it,
+  std::string name;            // and what to call it in any other.
 };
 
 /// A parameter of an entry point, as its source declares it.
 struct EntryParameter {
   std::string name;
   TypeId type;
-  std::string semantic;  // Empty for a uniform one,
-  GlobalId global;       // which has this instead.
+  std::string semantic;
+  GlobalId global;                  // Of a uniform one.
+  std::vector<VaryingId> varyings;  // Of any other: its input, its output, or both.
 };
 
 struct EntryPoint {
@@ -143,6 +147,11 @@ struct EntryPoint {
   std::vector<EntryParameter> parameters;
   uint32_t waveSize = 0;  // From [WaveSize], or 0 for any.
   bool maximallyReconverges = false;
+  Stage stage = Stage::Compute;
+  std::vector<ExecutionMode> modes;
+  std::vector<VaryingId> varyings;  // All that it has, in the order that decides their locations.
+  VaryingId result;
+  std::vector<UserAttribute> attributes;
 };
 
 struct Module {
@@ -155,6 +164,7 @@ struct Module {
   Table<SiteId, Site> sites;
   std::vector<std::string> strings;
   std::vector<Assembly> assemblies;
+  Table<VaryingId, Varying> varyings;
 
   Function& operator[](FunctionId id) { return functions[id.index]; }
   const Function& operator[](FunctionId id) const { return functions[id.index]; }

@@ -43,6 +43,7 @@ enum Trait : uint16_t {
   kHasBlock = 1 << 10,
   kSourceOnly = 1 << 11,
   kFlatOnly = 1 << 12,
+  kOpaque = 1 << 13,  // Its effects are not on one address, it may give an aggregate, and it has no derivative.
 };
 
 // clang-format off
@@ -229,10 +230,49 @@ enum Trait : uint16_t {
   /* printf with the format `Module::strings[imm]`. */                                                                 \
   X(Print, "print", -1, kWrites, kPlain)                                                                               \
   /* `Module::assemblies[imm]`, which may claim fewer effects. */                                                      \
-  X(Asm, "asm", -1, kReads | kWrites | kMeets, kPlain)                                                                 \
+  X(Asm, "asm", -1, kReads | kWrites | kMeets, kOpaque)                                                                \
   /* (scalar, numbers...): shows the scalar to a debugger, and gives it. `imm` is a Watched. In source form it is */   \
   /* (value), of any type, and asks for that value's adjoint to be printed after `strings[imm]`. */                    \
   X(Watch, "watch", -1, kWrites, kPlain)
+
+/// (texture, operands...): `imm` says which operands follow, as ir/texture.h lists them. Reading a texture that is not
+/// writable has no effect.
+#define OMBRE_IR_TEXTURE(X)                                                                                            \
+  /* These two are on one texel. */                                                                                    \
+  X(TextureLoad, "texture_load", -1, kReads, kOpaque)                                                                  \
+  X(TextureStore, "texture_store", -1, kWrites, kOpaque)                                                               \
+  /* The address, in Storage, of one texel, for atomic operations alone. */                                            \
+  X(Texel, "texel", -1, kPure, kPlain)                                                                                 \
+  /* A filtered texel. With a reference, the share of the texels that pass the sampler's comparison. */                \
+  X(TextureSample, "texture_sample", -1, kMeets, kOpaque)                                                              \
+  /* One channel, or one comparison, of each of the four texels that filtering would blend. */                         \
+  X(TextureGather, "texture_gather", -1, kReads, kOpaque)                                                              \
+  /* The level of detail that filtering would use, and that level before it is clamped. */                             \
+  X(TextureLod, "texture_lod", -1, kMeets, kOpaque)                                                                    \
+  /* U32s: the texels along each side, with the layers last; how many levels; how many samples in a texel. */          \
+  X(TextureSize, "texture_size", -1, kReads, kOpaque)                                                                  \
+  X(TextureLevels, "texture_levels", -1, kReads, kOpaque)                                                              \
+  X(TextureSamples, "texture_samples", -1, kReads, kOpaque)
+
+/// What the graphics and ray-tracing stages need, and resources that no parameter names.
+#define OMBRE_IR_STAGE(X)                                                                                              \
+  /* The address of `Module::varyings[imm]`, or if its type is a buffer's, a handle whose Contents are that array. */  \
+  X(Varying, "varying", 0, kPure, kPlain)                                                                              \
+  /* (scalar of an input, constant InputPoint, the point's numbers...): that input, somewhere else in the primitive. */\
+  X(InputAt, "input_at", -1, kMeets, kOpaque)                                                                          \
+  /* (F32, constant QuadSlopeKind): how it changes from one pixel to the next. */                                      \
+  X(QuadSlope, "quad_slope", 2, kMeets, kOpaque)                                                                       \
+  /* The fragment has no further effect. */                                                                            \
+  X(Discard, "discard", 0, kWrites | kMeets, kOpaque)                                                                  \
+  /* Whether the lane runs only to give its quad slopes. Outside of fragment shaders, none does. */                    \
+  X(IsHelper, "is_helper", 0, kReads, kOpaque)                                                                         \
+  /* (x, y, z, address of a Shared global that is a task payload): ends a task shader. */                              \
+  X(DispatchMesh, "dispatch_mesh", 4, kReads | kWrites | kMeets, kOpaque)                                              \
+  /* A handle to a fresh ray query. */                                                                                 \
+  X(RayQuery, "ray_query", 0, kFixed, kPlain)                                                                          \
+  /* (index, constant binding in the bindless set), or the two halves of an acceleration structure's address, or */    \
+  /* (descriptor of no particular type): that resource. */                                                             \
+  X(FromHandle, "from_handle", -1, kPure, kPlain)
 
 /// These ask for derivatives, or stop them.
 #define OMBRE_IR_DERIVATIVE(X)                                                                                         \
@@ -272,6 +312,8 @@ enum Trait : uint16_t {
   F(Control, OMBRE_IR_CONTROL)                                                                                         \
   F(ThreadId, OMBRE_IR_THREAD_ID)                                                                                      \
   F(World, OMBRE_IR_WORLD)                                                                                             \
+  F(Texture, OMBRE_IR_TEXTURE)                                                                                         \
+  F(Stage, OMBRE_IR_STAGE)                                                                                             \
   F(Derivative, OMBRE_IR_DERIVATIVE)                                                                                   \
   F(Marker, OMBRE_IR_MARKER)
 
@@ -288,7 +330,8 @@ enum Trait : uint16_t {
 /// The labels that a switch over arithmetic has no use for.
 #define OMBRE_IR_ALL_BUT_ARITHMETIC                                                                                    \
   OMBRE_IR_CASES(WAVE) OMBRE_IR_CASES(ATOMIC) OMBRE_IR_CASES(UNLISTED) OMBRE_IR_CASES(DATA) OMBRE_IR_CASES(CONTROL)    \
-  OMBRE_IR_CASES(THREAD_ID) OMBRE_IR_CASES(WORLD) OMBRE_IR_CASES(DERIVATIVE) OMBRE_IR_CASES(MARKER)
+  OMBRE_IR_CASES(THREAD_ID) OMBRE_IR_CASES(WORLD) OMBRE_IR_CASES(TEXTURE) OMBRE_IR_CASES(STAGE)                        \
+  OMBRE_IR_CASES(DERIVATIVE) OMBRE_IR_CASES(MARKER)
 // clang-format on
 
 enum class Op : uint8_t { OMBRE_IR_FAMILIES(OMBRE_IR_NAMES) };
@@ -315,6 +358,8 @@ constexpr Family familyOf(Op op) {
 constexpr bool isArithmetic(Op op) { return familyOf(op) == Family::Arithmetic; }
 constexpr bool isWave(Op op) { return familyOf(op) == Family::Wave; }
 constexpr bool isAtomic(Op op) { return familyOf(op) == Family::Atomic; }
+constexpr bool isTexture(Op op) { return familyOf(op) == Family::Texture; }
+constexpr bool isOpaque(Op op) { return has(op, kOpaque); }
 constexpr bool isThreadId(Op op) { return familyOf(op) == Family::ThreadId; }
 constexpr bool isMarker(Op op) { return familyOf(op) == Family::Marker; }
 constexpr bool isBitwise(Op op) { return has(op, kBitwise); }
@@ -329,6 +374,9 @@ constexpr std::optional<Op> opNamed(std::string_view text) {
 
 /// Beside the function in a CallBackward's `imm`: this is value_and_bwd_diff.
 constexpr uint64_t kGivesValue = uint64_t{1} << 32;
+
+enum class InputPoint : uint8_t { Vertex, Centroid, Sample, Offset };
+enum class QuadSlopeKind : uint8_t { X, Y, Width, FineX, FineY, FineWidth, CoarseX, CoarseY, CoarseWidth };
 
 enum BarrierBits : uint8_t {
   kSharedMemory = 1,

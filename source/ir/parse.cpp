@@ -216,6 +216,7 @@ class Parser {
       how.arrayed |= in_.accept("arrayed");
       how.multisampled |= in_.accept("multisampled");
       how.combined |= in_.accept("combined");
+      if (in_.accept("format")) how.format = in_.toNumber<uint8_t>(in_.word());
       in_.accept(spelling::kPackings, how.packing);
       in_.accept(spelling::kShapes, how.shape);
     }

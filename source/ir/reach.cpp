@@ -27,7 +27,7 @@ Reach reach(const Module& module, FunctionId from, Follow follow) {
       const FunctionId callee = calleeOf(inst);
       add(callee);
       found.nests |= callee && inst.op != Op::Call;
-      found.cooperates |= inst.op != Op::Asm && (info(inst.op).effects & kMeets) != 0;
+      found.cooperates |= !isOpaque(inst.op) && (info(inst.op).effects & kMeets) != 0;
       if (inst.op != Op::Global) continue;
       found.globals[GlobalId(inst.imm)] = true;
       found.cooperates |= module.globals[GlobalId(inst.imm)].kind == GlobalKind::Shared;

@@ -104,6 +104,7 @@ class Printer {
     add(how.arrayed, "arrayed");
     add(how.multisampled, "multisampled");
     add(how.combined, "combined");
+    add(how.format != 0, fmt::format("format {}", how.format));
     return text + ">";
   }
 

@@ -9,6 +9,7 @@
 
 #include "base/id.h"
 #include "base/source.h"
+#include "ombre/reflection.h"
 
 namespace ombre::ir {
 
@@ -53,11 +54,13 @@ enum class ResourceKind : uint8_t {
   ByteAddressBuffer,  // Op::Contents gives an array of `element`, which is U32.
   ConstantBuffer,     // Op::Contents gives one `element`.
   ParameterBlock,     // Likewise.
-  Texture,            // Used through Op::Asm; `element` is its texel.
+  Texture,            // `element` is its texel.
   Sampler,
+  AccelerationStructure,
+  RayQuery,  // Made by Op::RayQuery, and never bound.
 };
 
-enum class TextureShape : uint8_t { Dim1, Dim2, Dim3, Cube, Buffer };
+enum class TextureShape : uint8_t { Dim1, Dim2, Dim3, Cube, Buffer, Subpass };
 
 struct Resource {
   ResourceKind kind = ResourceKind::StructuredBuffer;
@@ -67,6 +70,7 @@ struct Resource {
   bool arrayed = false;
   bool multisampled = false;
   bool combined = false;  // A texture with its own sampler.
+  uint8_t format = 0;     // Of texels, as Slang numbers them in a texture's type.
 
   /// Whether it holds one element, and not an array of them.
   bool isBlock() const { return kind == ResourceKind::ConstantBuffer || kind == ResourceKind::ParameterBlock; }
@@ -83,6 +87,8 @@ struct Type {
   auto operator<=>(const Type&) const = default;
 };
 
+enum class Interpolation : uint8_t { Flat = 1, NoPerspective = 2, Centroid = 4, Sample = 8, PerVertex = 16 };
+
 /// What the source says about where a field or a shader parameter lives.
 struct Placement {
   std::optional<uint32_t> binding;  // [[vk::binding]]
@@ -91,8 +97,16 @@ struct Placement {
   char registerClass = 0;
   std::optional<uint32_t> offset;  // [[vk::offset]], packoffset
   MatrixOrder order = MatrixOrder::Default;
-  std::string imageFormat;  // [format], [[vk::image_format]]
-  bool coherent = false;    // globallycoherent
+  std::string imageFormat;             // [format], [[vk::image_format]]
+  bool coherent = false;               // globallycoherent
+  bool inShaderRecord = false;         // [[vk::shader_record]]
+  bool isTaskPayload = false;          // DispatchMesh hands it on.
+  std::optional<uint32_t> attachment;  // [[vk::input_attachment_index]]
+  std::optional<uint32_t> location;    // [[vk::location]]
+  std::optional<uint32_t> blendIndex;  // [[vk::index]]
+  uint8_t interpolation = 0;           // Interpolation bits.
+  std::string semantic;
+  std::vector<UserAttribute> attributes;
 };
 
 struct Field {
@@ -108,6 +122,7 @@ struct Struct {
   TypeId differential;       // None unless the struct is differentiable.
   bool pointerLike = false;  // IDifferentiablePtrType: in both modes its differential travels forward with it.
   SourceLoc loc;
+  std::vector<UserAttribute> attributes;
 };
 
 constexpr TypeId scalarType(Kind kind) { return TypeId(static_cast<uint32_t>(kind)); }

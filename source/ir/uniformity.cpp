@@ -66,7 +66,8 @@ class VariationGuesser {
     if (op == Op::GroupIndex || op == Op::LaneIndex) return Variation::Distinct;
     if (op == Op::WaveAny || op == Op::WaveAll || op == Op::WaveFirst || op == Op::WaveOr || op == Op::WaveMax)
       return Variation::Uniform;
-    if (op == Op::Var || isAtomic(op)) return Variation::Unknown;
+    const bool isOwn = op == Op::Varying || op == Op::RayQuery || (isOpaque(op) && body_[value].operandCount == 0);
+    if (op == Op::Var || isAtomic(op) || isOwn) return Variation::Unknown;
     int distinct = 0;
     for (const Value operand : body_.operands(value)) {
       if (variations_[operand] == Variation::Unknown) return Variation::Unknown;

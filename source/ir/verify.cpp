@@ -6,6 +6,7 @@
 
 #include "base/diagnostics.h"
 #include "ir/text.h"
+#include "ir/texture.h"
 
 namespace ombre::ir {
 namespace {
@@ -134,8 +135,8 @@ class Verifier {
       block(inst.blocks[i]);
     }
     define(value);
-    require(form_ == Form::Source || !types_.isAggregate(inst.type) ||
-                isAmong(inst.op, {Op::Asm, Op::Construct, Op::Extract, Op::Load, Op::WaveBallot}),
+    require(form_ == Form::Source || !types_.isAggregate(inst.type) || isOpaque(inst.op) ||
+                isAmong(inst.op, {Op::Construct, Op::Extract, Op::Load, Op::WaveBallot}),
             "an aggregate is computed in flat form");
     if (blockCount(inst.op) > 0) return region(inst);
     operation(inst);
@@ -221,6 +222,7 @@ class Verifier {
       OMBRE_IR_CASES(WAVE) return componentwise(inst);
       OMBRE_IR_CASES(ATOMIC) return atomic(inst);
       OMBRE_IR_CASES(THREAD_ID) return threadId(inst);
+      OMBRE_IR_CASES(TEXTURE) return texture(inst);
       OMBRE_IR_CASES(UNLISTED) return;
       // clang-format on
       case Op::Construct:
@@ -275,6 +277,16 @@ class Verifier {
       case Op::DiffIn: same(inst.type, operand(0)); [[fallthrough]];
       case Op::DiffOut: return require(static_cast<bool>(pointee(operand(1))), "an address is needed");
       case Op::DiffStore: return same(operand(1), pointee(operand(0)));
+      case Op::Varying: return require(inst.imm < module_.varyings.size(), "there is no such varying");
+      case Op::InputAt:
+      case Op::QuadSlope:
+        require(inst.operandCount >= 2 && isConstant(1), "the second operand must be a constant");
+        return same(inst.type, operand(0));
+      case Op::Discard: return same(inst.type, kVoid);
+      case Op::IsHelper: return same(inst.type, kBool);
+      case Op::DispatchMesh: return require(types_[operand(3)].space == Space::Shared, "the payload is not shared");
+      case Op::RayQuery:
+      case Op::FromHandle: return require(types_[inst.type].kind == Kind::Resource, "it gives no resource");
       case Op::Asm: return require(inst.imm < module_.assemblies.size(), "there is no such assembly");
       case Op::Watch:
       case Op::If:
@@ -284,6 +296,12 @@ class Verifier {
       case Op::Reverse:
       case Op::BackwardRule: return;
     }
+  }
+
+  void texture(const Inst& inst) const {
+    require(inst.operandCount == 1U + std::popcount(inst.imm), "the count of operands is wrong");
+    require(types_[operand(0)].resource.kind == ResourceKind::Texture, "a texture is needed");
+    if (inst.op == Op::TextureStore) require(types_[operand(0)].resource.writable, "the texture is not writable");
   }
 
   void threadId(const Inst& inst) const {

@@ -27,7 +27,8 @@ class Pipeline {
     const bool isFixed = std::ranges::count(entry.groupSizeConstants, ir::GlobalId()) == 3;
     const uint32_t threads = isFixed ? entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] : 0;
     opt::Target target = options_.target;
-    target.subgroups = target.subgroups && (!isFixed || threads >= kFewestLanes);
+    // Only compute shaders are sure to have subgroup operations, and no helper lanes, whose writes would be lost.
+    target.subgroups = target.subgroups && entry.stage == Stage::Compute && (!isFixed || threads >= kFewestLanes);
     const autodiff::Options derivatives{target.subgroups, threads, options_.localBytes / 4, options_.reportsFailures,
                                         options_.reportTape};
 

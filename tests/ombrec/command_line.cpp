@@ -129,8 +129,8 @@ TEST_CASE_FIXTURE(Shell, "what is wrong with a command is named") {
   checkRefused("ombrec one.slang -targ spirv", "no flag `-targ`");
   checkRefused("ombrec one.slang -target spriv", "did you mean `spirv`?");
   checkRefused("ombrec one.slang -target cuda", "`cuda` is not supported");
-  checkRefused("ombrec one.slang -stage fragment", "`fragment` is not supported");
-  checkRefused("ombrec one.slang -profile vs_6_0", "`vs_6_0` is not supported");
+  checkRefused("ombrec one.slang -stage node", "miss or callable, not `node`");
+  checkRefused("ombrec one.slang -entry slopes -profile vs_6_0", "vertex shader");
   checkRefused("ombrec one.slang -obfuscate", "-obfuscate is not supported");
   checkRefused("ombrec one.slang -O7", "not `7`");
   checkRefused("ombrec one.slang -o", "-o must be followed by FILE");

@@ -58,7 +58,7 @@ Ruling rulingOf(const gradcheck::Report& report) {
 
 Ruling judge(const Device& device, const std::string& text, const Settings& settings) {
   CompileOptions compiling{.features = device.info().features, .verify = true};
-  if (!settings.floatAtomics) compiling.features.floatAtomics = compiling.features.doubleAtomics = false;
+  if (!settings.floatAtomics) compiling.features.turnOffFloatAtomics();
   if (settings.asOnGpu) {
     compiling.features.gpuLanes = kGpuLanes;
     compiling.features.localBytes = kLocalBytes;

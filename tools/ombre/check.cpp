@@ -65,7 +65,7 @@ int checkFile(const CLI::App& app, CheckArguments given) {
 
   const Device device(given.device);
   given.compile.features = device.info().features;
-  if (given.noFloatAtomics) given.compile.features.floatAtomics = given.compile.features.doubleAtomics = false;
+  if (given.noFloatAtomics) given.compile.features.turnOffFloatAtomics();
   if (given.gpuLanes) given.compile.features.gpuLanes = *given.gpuLanes;
   if (given.localBytes) given.compile.features.localBytes = *given.localBytes;
   given.compile.verify = given.device.onValidationMessage != nullptr;

@@ -1,6 +1,6 @@
 # The tests read their flags with this too.
 add_library(ombrec_command STATIC command.cpp embed.cpp flags.cpp)
-target_link_libraries(ombrec_command PUBLIC ombre_syntax)
+target_link_libraries(ombrec_command PUBLIC ombre_ir ombre_syntax)
 target_include_directories(ombrec_command INTERFACE ..)
 
 ombre_tool(ombrec ombrec_command ombre_driver ombre_text)

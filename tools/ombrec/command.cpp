@@ -104,7 +104,11 @@ Command parseCommand(std::vector<std::string> arguments) {
   if (draft.task == Task::Help || draft.task == Task::Version) return draft;
   if (draft.sources.empty()) throw std::invalid_argument("there is no input file; -h shows how to give one");
   draft.options.spirvMinorVersion = std::max(draft.options.spirvMinorVersion, draft.leastSpirvMinor);
-  if (draft.namesStage && draft.options.entryPoints.empty()) draft.options.entryPoints = {"main"};
+  if (draft.stage) {
+    if (draft.options.entryPoints.empty()) draft.options.entryPoints = {"main"};
+    for (const std::string& each : draft.options.entryPoints)
+      draft.options.stages.emplace(each.substr(0, each.find('<')), *draft.stage);
+  }
   if (draft.task == Task::Preprocess) {
     draft.outputs = {{draft.paths.empty() ? std::string(kStandardStream) : draft.paths.back().path}};
   } else if (draft.writesCode) {
@@ -114,7 +118,7 @@ Command parseCommand(std::vector<std::string> arguments) {
 }
 
 std::string helpText() {
-  std::string text = "Compiles differentiable Slang compute shaders.\n\nusage: ombrec FILE... [FLAG...]\n\n";
+  std::string text = "Compiles differentiable Slang shaders.\n\nusage: ombrec FILE... [FLAG...]\n\n";
   for (const Flag& flag : flags()) {
     const std::string usage = fmt::format("-{}{}{}", flag.name, isJoined(flag) ? "" : " ", flag.placeholder);
     text += fmt::format("  {:36}{}", usage, flag.help);

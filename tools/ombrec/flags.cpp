@@ -9,6 +9,7 @@
 
 #include "base/suggest.h"
 #include "front/syntax/vocabulary.h"
+#include "ir/stage.h"
 
 namespace ombre::ombrec {
 namespace {
@@ -52,17 +53,21 @@ void addTarget(Draft& draft, const Given& given) {
                               : static_cast<Target>(choice(given, "spirv spirv-asm glsl hlsl metal")));
 }
 
-[[noreturn]] void refuseStage(std::string_view stage) {
-  throw std::invalid_argument(fmt::format("the stage of `{}` is not supported; Ombre compiles compute shaders", stage));
+/// It is that of the -entry before it, or else of all that come without one.
+void giveStage(Draft& draft, Stage stage) {
+  const std::vector<std::string>& entries = draft.options.entryPoints;
+  if (entries.empty()) {
+    draft.stage = stage;
+  } else {
+    draft.options.stages[entries.back().substr(0, entries.back().find('<'))] = stage;
+  }
 }
 
 void setStage(Draft& draft, const Given& given) {
-  constexpr std::string_view kOthers =
-      "vertex hull tesscontrol domain tesseval geometry fragment pixel raygeneration intersection anyhit closesthit "
-      "miss callable mesh amplification task dispatch node";
-  if (isOneOf(given.value, kOthers)) refuseStage(given.value);
-  choice(given, "compute");
-  draft.namesStage = true;
+  const std::optional<Stage> stage = ir::stageNamed(given.value);
+  if (!stage)
+    throw std::invalid_argument(fmt::format("-stage takes {}, not `{}`", ir::namesOf(ir::kAllStages), given.value));
+  giveStage(draft, *stage);
 }
 
 /// The N of the SPIR-V 1.N that a profile or capability implies, if it names one.
@@ -72,21 +77,30 @@ std::optional<uint32_t> spirvMinorOf(std::string_view name) {
   return namesVersion ? std::optional<uint32_t>(name[8] - '0') : std::nullopt;
 }
 
-/// A module declares only the capabilities that its code uses, so only a version of SPIR-V matters.
+/// A module declares only the capabilities that its code uses, so few of these matter.
 void addCapabilities(Draft& draft, const Given& given) {
-  for (const std::string_view each : split(given.value, '+'))
+  for (const std::string_view each : split(given.value, '+')) {
     draft.leastSpirvMinor = std::max(draft.leastSpirvMinor, spirvMinorOf(each).value_or(0));
+    if (isOneOf(each, "SPV_EXT_demote_to_helper_invocation spvDemoteToHelperInvocation spvDemoteToHelperInvocationEXT"))
+      draft.options.demotesToHelper = true;
+    if (isOneOf(each, "spvDescriptorHeapEXT SPV_EXT_descriptor_heap spvBindlessTextureNV"))
+      throw std::invalid_argument(
+          fmt::format("the capability `{}` is not supported; without it, handles index arrays of descriptors", each));
+  }
 }
 
 void setProfile(Draft& draft, const Given& given) {
   const std::string profile = given.value.substr(0, given.value.find('+'));
   const std::string family = profile.substr(0, profile.find('_'));
-  if (isOneOf(family, "vs hs ds gs ps ms as")) refuseStage(profile);
-  if (!isOneOf(family, "cs sm lib glsl spirv metallib metal") || (family == "spirv" && !spirvMinorOf(profile))) {
+  // In the order of Stage.
+  const std::vector<std::string_view> ofStages = split("cs vs hs ds gs ps as ms", ' ');
+  const auto stage = std::ranges::find(ofStages, family);
+  if (stage != ofStages.end()) {
+    giveStage(draft, static_cast<Stage>(stage - ofStages.begin()));
+  } else if (!isOneOf(family, "sm lib glsl spirv metallib metal") || (family == "spirv" && !spirvMinorOf(profile))) {
     throw std::invalid_argument(
         fmt::format("`{}` is not a profile; use one such as spirv_1_5, glsl_460 or cs_6_6", profile));
   }
-  draft.namesStage = draft.namesStage || family == "cs";
   // Shader Model 6.3 brought ray tracing, which needs SPIR-V 1.4.
   const bool tracesRays = family != "glsl" && profile.substr(family.size()) >= "_6_3";
   draft.options.spirvMinorVersion = spirvMinorOf(profile).value_or(tracesRays ? 4 : 3);
@@ -170,12 +184,12 @@ using enum Takes;
 constexpr Flag kFlags[] = {
   {"o", One, "FILE", "Write the code there; its extension implies the target", addOutput},
   {"target", One, "TARGET", "spirv, spirv-asm, glsl, hlsl or metal", addTarget},
-  {"entry", One, "NAME", "An entry point; by default, each function marked [shader(\"compute\")]",
+  {"entry", One, "NAME", "An entry point; by default, each function marked [shader(\"...\")]",
    [](Draft& d, const Given& g) { d.options.entryPoints.push_back(g.value); }},
   {"specialize", One, "TYPE", "The next generic argument of the entry point before it", specialise},
   {"derivative", One, "forward|backward", "Compile that derivative of a [Differentiable] entry point",
    [](Draft& d, const Given& g) { d.options.derivative = static_cast<KernelDerivative>(choice(g, "none forward backward")); }},
-  {"stage", One, "compute", "With no -entry, the entry point is then `main`", setStage},
+  {"stage", One, "STAGE", "Such as vertex, fragment or compute, for the -entry before it; with none, `main`", setStage},
   {"profile", One, "PROFILE", "Such as spirv_1_3 or cs_6_6; it picks the version of SPIR-V", setProfile},
   {"capability", One, "NAME[+NAME...]", "One such as spirv_1_6 raises the version of SPIR-V", addCapabilities},
   {"I", Joined, "FOLDER", "Look there for what is imported and included",
@@ -218,6 +232,12 @@ constexpr Flag kFlags[] = {
   {"fvk-u-shift", Two, "N SPACE|all", "", addShift},
   {"fvk-bind-globals", Two, "BINDING SET", "Where the buffer of global uniforms goes",
    [](Draft& d, const Given& g) { d.options.layout.globals = {number(g, g.second), number(g, g.value)}; }},
+  {"bindless-space-index", One, "SET", "The descriptors behind handles take the first free set from this one on",
+   [](Draft& d, const Given& g) { d.options.layout.bindlessSet = number(g, g.value); }},
+  {"fvk-invert-y", Nothing, "", "Negate y in the positions that a stage writes",
+   [](Draft& d, const Given&) { d.options.invertsY = true; }},
+  {"fvk-use-dx-position-w", Nothing, "", "Give a fragment shader w in its position, and not 1 / w",
+   [](Draft& d, const Given&) { d.options.invertsPositionW = true; }},
   {"fvk-use-entrypoint-name", Nothing, "", "Keep a lone entry point's name, in place of `main`",
    [](Draft& d, const Given&) { d.options.keepEntryPointName = true; }},
 
@@ -233,7 +253,7 @@ constexpr Flag kFlags[] = {
   {"local-bytes", One, "N", "Replay loops to keep each thread's arrays within N bytes; 12288 by default",
    [](Draft& d, const Given& g) { d.options.features.localBytes = number(g, g.value); }},
   {"no-float-atomics", Nothing, "", "Add floats in buffers by compare and exchange",
-   [](Draft& d, const Given&) { d.options.features.floatAtomics = d.options.features.doubleAtomics = false; }},
+   [](Draft& d, const Given&) { d.options.features.turnOffFloatAtomics(); }},
 
   {"W", Joined, "no-NAME|NAME|error", "Turn a warning off or on, or make all of them errors", controlWarning},
   {"warnings-disable", One, "NAME,...|all", "Turn warnings off",

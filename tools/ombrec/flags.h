@@ -19,7 +19,7 @@ struct Draft : Command {
   std::vector<Path> paths;
   std::vector<Target> targets;
   uint32_t leastSpirvMinor = 0;  // What the capabilities ask for.
-  bool namesStage = false;
+  std::optional<Stage> stage;    // One that came before any -entry.
   bool writesCode = true;
 };
 

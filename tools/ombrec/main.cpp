@@ -41,7 +41,8 @@ std::optional<Results> preprocess(const Command& command) {
 std::optional<Results> check(const Command& command) {
   const CompileOptions& options = command.options;
   driver::LoweredSources program = driver::read(
-      command.sources, options, {.entryPoints = options.entryPoints, .conformances = options.conformances});
+      command.sources, options,
+      {.entryPoints = options.entryPoints, .conformances = options.conformances, .stages = options.stages});
   say(render(program.diagnostics));
   if (!program.lowered) return std::nullopt;
   if (!program.lowered->module.entryPoints.empty()) {
@@ -81,7 +82,7 @@ std::optional<Results> compileAll(const Command& command) {
       CompileOptions options = command.options;
       options.onlyEntryPoint = output.entryPoint;
       // HLSL has no atomic addition of floats.
-      if (isHlsl) options.features.floatAtomics = options.features.doubleAtomics = false;
+      if (isHlsl) options.features.turnOffFloatAtomics();
       part = compile(command.sources, options);
       if (!part.ok()) throw std::runtime_error(render(part.diagnostics));
     }

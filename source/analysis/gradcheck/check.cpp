@@ -21,14 +21,6 @@ constexpr uint32_t kEndlessSamples = 2;
 constexpr std::string_view kPairAdvice =
     "if rules keep one buffer's gradients in another, name the two with --gradient VALUES=GRADIENTS";
 
-std::optional<ir::Op> idOfSemantic(std::string semantic) {
-  std::ranges::transform(semantic, semantic.begin(), [](unsigned char c) { return std::tolower(c); });
-  if (semantic == "sv_dispatchthreadid") return ir::Op::DispatchThreadId;
-  if (semantic == "sv_groupthreadid") return ir::Op::GroupThreadId;
-  if (semantic == "sv_groupid") return ir::Op::GroupId;
-  return semantic == "sv_groupindex" ? std::optional(ir::Op::GroupIndex) : std::nullopt;
-}
-
 std::string_view labelOf(Trouble::Kind kind) {
   switch (kind) {
     case Trouble::Kind::Kink: return "on a kink";
@@ -151,8 +143,10 @@ class FunctionCheck {
     wrapper_.groupSize = entry.groupSize;
     for (const ir::EntryParameter& parameter : entry.parameters) {
       if (parameter.global) sampler_.uniformParameters.insert(parameter.name);
-      if (const std::optional<ir::Op> id = idOfSemantic(parameter.semantic))
-        sampler_.rules.insert(sampler_.rules.begin(), {.name = parameter.name, .threadId = id});
+      const ir::SystemValue* id =
+          ir::findSystemValue(ir::Semantic::parse(parameter.semantic).name, entry.stage, ir::Direction::In);
+      if (id != nullptr && id->op)
+        sampler_.rules.insert(sampler_.rules.begin(), {.name = parameter.name, .threadId = id->op});
     }
   }
 

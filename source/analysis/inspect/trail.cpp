@@ -35,7 +35,7 @@ std::string formulaOf(const watch::Step& step) {
   const std::string result = toText(step.value);
   if (step.op == Op::Const) return "the constant " + result;
   if (step.op == Op::Var) return "reading an element that was never assigned";
-  if (step.op == Op::Asm) return "a texture or spirv_asm gives " + result;
+  if (ir::isOpaque(step.op)) return "a texture or spirv_asm gives " + result;
   if (step.op == Op::Load || ir::isAtomic(step.op)) {
     const std::string index = operands.empty() ? "" : fmt::format("[{}]", operands[0]);
     return fmt::format("reading {} from {}{}", result, memoryNamed(step.name), index);
@@ -81,7 +81,7 @@ std::vector<Trail::Frame> stackAt(ir::Origin origin, const ir::Module& module, c
 
 std::string destinationOf(const watch::Step& sink) {
   if (sink.op == Op::Watch) return sink.name;
-  if (sink.op == Op::Asm) return "a texture or spirv_asm";
+  if (ir::isOpaque(sink.op)) return "a texture or spirv_asm";
   return ir::isWave(sink.op) ? "other lanes" : memoryNamed(sink.name);
 }
 

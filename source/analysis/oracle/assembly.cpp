@@ -7,9 +7,9 @@
 namespace ombre::oracle {
 namespace {
 
-/// Whether it does more than pass a value along or narrow a texel.
+/// Whether it does more than pass a value along.
 bool computes(const ir::AsmInstruction& it) {
-  constexpr std::array kPassing{"OpCapability", "OpCopyObject", "OpImage", "OpSampledImage", "__truncate"};
+  constexpr std::array kPassing{"OpCapability", "OpCopyObject"};
   return std::ranges::count(kPassing, it.opcode) == 0;
 }
 
@@ -21,8 +21,6 @@ void Machine::assembly(Activation& frame, ir::Value value, uint32_t thread) {
   const std::span<Cell> out = frame.out(value, thread);
   const ir::Values operands = frame.body.operands(value);
   const bool isSole = std::ranges::count_if(all, computes) == 1;
-  if (isSole && operation->opcode.starts_with("OpImage")) return texture(frame, value, *operation, thread);
-
   const ir::TypeId given = operands.size() == 1 ? frame.body.type(operands[0]) : ir::TypeId();
   if (operation == all.end() && given == frame.body.type(value)) {
     std::ranges::copy(frame.in(operands[0], thread), out.begin());
@@ -34,6 +32,12 @@ void Machine::assembly(Activation& frame, ir::Value value, uint32_t thread) {
   } else {
     throw Halt(Trouble::Kind::Unsupported, "it uses `spirv_asm`, or a built-in that is written in it");
   }
+}
+
+void Machine::stageOperation(Activation& frame, ir::Value value, uint32_t thread) {
+  if (frame.body.op(value) != ir::Op::IsHelper)
+    throw Halt(Trouble::Kind::Unsupported, "it uses a descriptor's handle, a ray query or a graphics stage's built-in");
+  frame.out(value, thread)[0] = {{ir::kBool, 0}};
 }
 
 }  // namespace ombre::oracle

@@ -193,7 +193,7 @@ void Machine::step(Activation& frame, ir::Value value, Threads& threads) {
     case Op::Barrier: return barrier(frame.body[frame.body.operand(value, 0)].imm, threads);
     case Op::Print: return;
     default:
-      if (inst.op != Op::Asm && (ir::info(inst.op).effects & ir::kMeets) != 0) return waves(frame, value, threads);
+      if (!ir::isOpaque(inst.op) && (ir::info(inst.op).effects & ir::kMeets) != 0) return waves(frame, value, threads);
       for (const uint32_t thread : threads) compute(frame, value, thread);
   }
 }

@@ -32,7 +32,12 @@ void Machine::compute(Activation& frame, ir::Value value, uint32_t thread) {
       std::copy_n(frame.operand(value, 0, thread).begin(), out.size(), out.begin());
       if (inst.op == Op::Detach && frame.regard != Regard::Ruled) holdStill(out);
       return;
-    case Op::Asm: return assembly(frame, value, thread);
+    case Op::Asm:
+      return assembly(frame, value, thread);
+      // clang-format off
+    OMBRE_IR_CASES(TEXTURE) return texture(frame, value, thread);
+    OMBRE_IR_CASES(STAGE) return stageOperation(frame, value, thread);
+    // clang-format on
     case Op::Load:
     case Op::Store:
     case Op::DiffStore: return transfer(frame, value, thread);

@@ -114,9 +114,10 @@ class Machine {
 
   // assembly.cpp
   void assembly(Activation& frame, ir::Value value, uint32_t thread);
+  static void stageOperation(Activation& frame, ir::Value value, uint32_t thread);
 
   // texture.cpp
-  void texture(Activation& frame, ir::Value value, const ir::AsmInstruction& operation, uint32_t thread);
+  void texture(Activation& frame, ir::Value value, uint32_t thread);
 
   // nested.cpp
   void derivativeCall(Activation& frame, ir::Value value, const Threads& threads);

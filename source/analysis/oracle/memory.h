@@ -43,7 +43,8 @@ struct Memory {
 
 /// How many `sides` a texture has. 0 for any other resource, and for the textures that the interpreter cannot read.
 constexpr uint32_t sideCount(const ir::Resource& texture) {
-  if (texture.kind != ir::ResourceKind::Texture || texture.shape == ir::TextureShape::Cube || texture.multisampled)
+  if (texture.kind != ir::ResourceKind::Texture || texture.shape == ir::TextureShape::Cube ||
+      texture.shape == ir::TextureShape::Subpass || texture.multisampled)
     return 0;
   if (texture.shape == ir::TextureShape::Buffer) return 1;
   return static_cast<uint32_t>(texture.shape) + (texture.arrayed ? 2 : 1);

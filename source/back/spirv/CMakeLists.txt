@@ -1,4 +1,4 @@
-ombre_phase(spirv ombre_ir SPIRV-Headers::SPIRV-Headers nlohmann_json::nlohmann_json)
+ombre_phase(spirv ombre_layout SPIRV-Headers::SPIRV-Headers)
 
 get_target_property(headers SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
 add_custom_command(OUTPUT grammar.inc COMMAND spirv-grammar ${headers}/spirv/unified1 grammar.inc DEPENDS spirv-grammar)

@@ -127,6 +127,17 @@ Word convert(Code& code, Typed from, ir::TypeId to, uint32_t count) {
   return convertInteger(code, from, to, count);
 }
 
+Word resized(Code& code, Typed from, uint32_t count, uint32_t wanted) {
+  if (count == wanted) return from.id;
+  if (wanted == 1) return code.op(spv::OpCompositeExtract, from.type, {from.id, 0});
+  const Word type = code.types().vector(from.type, wanted);
+  const std::array<Word, 6> shuffle{from.id, from.id, 0, 1, 2, 3};
+  if (wanted < count) return code.op(spv::OpVectorShuffle, type, Words(shuffle.data(), 2 + wanted));
+  std::vector<Word> parts(1 + wanted - count, code.types().constant({from.type, 0}));
+  parts[0] = from.id;
+  return code.op(spv::OpCompositeConstruct, type, parts);
+}
+
 Word arithmetic(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed> operands, bool precise) {
   const auto [first, type] = operands[0];
   std::array<Word, 3> ids{};

@@ -19,6 +19,9 @@ Word arithmetic(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed>
 /// Converts by value: a scalar, or each component of a vector of `count`.
 Word convert(Code& code, Typed from, ir::TypeId to, uint32_t count = 1);
 
+/// Drops components of a vector, or adds zeros to it or to a scalar. `from.type` is the scalar.
+Word resized(Code& code, Typed from, uint32_t count, uint32_t wanted);
+
 /// Round, and the functions from Pow to Atanh, which GLSL.std.450 has only for halves and floats.
 Word doubleFunction(Code& code, ir::Op op, Word x, Word y);
 

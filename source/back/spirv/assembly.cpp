@@ -31,10 +31,14 @@ class Expectation {
 constexpr std::string_view kAnyOperands = "Any* ";
 constexpr std::string_view kConstantOperand = "IdConstant ";  // The grammar calls it an id like any other.
 
-bool isOpaque(const TypeLayout& type) { return type.kind == TypeKind::Texture || type.kind == TypeKind::Sampler; }
+/// Whether it declares what a ray-tracing stage hands to another. Every block shares one such variable of each type.
+bool isRayData(const ir::AsmInstruction& it) {
+  constexpr std::array kClasses{"RayPayloadKHR", "CallableDataKHR", "HitAttributeKHR"};
+  return it.opcode == "OpVariable" && it.operands.size() == 3 && std::ranges::count(kClasses, it.operands[2].text) > 0;
+}
 
 bool isChosenAtRunTime(const AsmArgument& it) {
-  return it.place && it.place->resources.dynamic && isOpaque(*it.place->layout);
+  return it.place && it.place->resources.dynamic && layout::isOpaque(*it.place->layout);
 }
 
 class Assembler {
@@ -50,6 +54,7 @@ class Assembler {
         arguments_(arguments) {}
 
   Word run(const ir::Assembly& assembly) {
+    code_.requireStage(assembly.stages, fmt::format("`{}`", assembly.name));
     for (const ir::AsmInstruction& each : assembly.instructions) {
       loc_ = each.loc;
       each.opcode == "__truncate" ? truncate(each.operands) : instruction(each);
@@ -95,7 +100,7 @@ class Assembler {
     const Place& place = *it.place;
     if (place.form != Place::Form::Bound || place.layout->size.bytes > 0) return memory_.address(place).id;
     const bool isHandle = types_.ir()[it.value.value.type].kind == ir::Kind::Resource;
-    const bool wantsObject = isHandle && isOpaque(*place.layout) && op != spv::OpImageTexelPointer;
+    const bool wantsObject = isHandle && layout::isOpaque(*place.layout) && op != spv::OpImageTexelPointer;
     return wantsObject ? memory_.object(place) : memory_.descriptor(place);
   }
 
@@ -114,7 +119,7 @@ class Assembler {
       return writer_.type(spv::OpTypeSampledImage, {types_.image(texture(operand))});
     if (types_.ir()[operand.type].kind != ir::Kind::Resource) return types_.value(operand.type);
     for (const AsmArgument& each : arguments_)
-      if (each.value.value.type == operand.type && isOpaque(*each.place->layout))
+      if (each.value.value.type == operand.type && layout::isOpaque(*each.place->layout))
         return types_.handle(*each.place->layout);
     refuse("the type of a resource is known here only if it is that of a texture or sampler among the operands");
   }
@@ -182,7 +187,7 @@ class Assembler {
     if (!it.opcode.starts_with("Op")) refuse(fmt::format("`{}` is not a SPIR-V instruction", it.opcode));
     const Term& definition = term("", it.opcode);
     const auto op = static_cast<spv::Op>(definition.value);
-    const bool isShared = it.opcode.starts_with("OpType") || it.opcode.starts_with("OpConstant") ||
+    const bool isShared = it.opcode.starts_with("OpType") || it.opcode.starts_with("OpConstant") || isRayData(it) ||
                           op == spv::OpString || op == spv::OpExtInstImport;
     Expectation expected(definition.operands);
     const ir::AsmOperand* result = nullptr;
@@ -210,6 +215,7 @@ class Assembler {
   }
 
   Word declare(spv::Op op, const ir::AsmInstruction& it, std::vector<Word>& words) {
+    if (op == spv::OpVariable) return variables_.rayData(static_cast<spv::StorageClass>(words[1]), words[0]);
     if (op == spv::OpString) return writer_.string(it.operands[1].text);
     if (op == spv::OpExtInstImport) return writer_.import(it.operands[1].text);
     if (it.opcode.starts_with("OpType")) return writer_.type(op, words);
@@ -240,7 +246,7 @@ class Assembler {
     if (op == spv::OpName || op == spv::OpMemberName) return writer_[Section::Names].add(op, {}, words);
     if (it.opcode.find("Decorate") != std::string::npos) return writer_[Section::Annotations].add(op, {}, words);
     if (op == spv::OpVariable && words[2] == spv::StorageClassFunction) return code_.variables().add(op, {}, words);
-    if (op == spv::OpVariable) variables_.use(words[1]);
+    if (op == spv::OpVariable) variables_.use(words[1], static_cast<spv::StorageClass>(words[2]));
     if (op == spv::OpVariable || it.opcode.starts_with("OpSpecConstant"))
       return writer_[Section::Declarations].add(op, {}, words);
     if (op == spv::OpEntryPoint || it.opcode.starts_with("OpExecutionMode") || op == spv::OpFunction)
@@ -259,13 +265,7 @@ class Assembler {
     const auto [from, count] = shape(operands[2]);
     if (kept > count) refuse("`__truncate` cannot make a vector longer");
     Expectation nothing("");
-    Word value = operand(operands[3], "IdRef", spv::OpNop, nothing);
-    if (kept == 1 && count > 1) {
-      value = code_.op(spv::OpCompositeExtract, from, {value, 0});
-    } else if (kept < count) {
-      const std::array<Word, 6> shuffle{value, value, 0, 1, 2, 3};
-      value = code_.op(spv::OpVectorShuffle, types_.vector(from, kept), Words(shuffle.data(), 2 + kept));
-    }
+    const Word value = resized(code_, {operand(operands[3], "IdRef", spv::OpNop, nothing), from}, count, kept);
     alias(operands[1], convert(code_, {value, from}, to, kept));
   }
 

@@ -8,6 +8,9 @@
 #include "back/spirv/arithmetic.h"
 #include "back/spirv/assembly.h"
 #include "back/spirv/lanes.h"
+#include "back/spirv/stages.h"
+#include "back/spirv/textures.h"
+#include "back/spirv/varyings.h"
 #include "ir/loops.h"
 #include "ir/nesting.h"
 #include "ir/trace.h"
@@ -39,6 +42,8 @@ class BodyWriter {
         code_(code),
         types_(code.types()),
         memory_(code, context.variables, context.layouts, context.module, context.interface),
+        varyings_(code, context.variables, context.module, context.interface, context.options, body,
+                  [this](Value value) { return index(value); }),
         ids_(body.insts.size()),
         places_(body.insts.size()) {}
 
@@ -84,6 +89,7 @@ class BodyWriter {
   const Place& place(Value value) {
     if (places_[value] != nullptr) return *places_[value];
     if (body_.op(value) == Op::Global) return set(value, memory_.global(ir::GlobalId(body_[value].imm)));
+    if (varyings_.holds(value)) throw Refusal({}, "an input or output can only be read and assigned; use a variable");
     if (typeOf(value).space != ir::Space::Device)
       throw Refusal({}, "this buffer or texture is never given a value; assign a shader parameter to it first");
     return set(value, memory_.pointee(id(value), typeOf(value).element));
@@ -95,6 +101,7 @@ class BodyWriter {
     for (const Value each : it.insts) {
       if (body_[each].origin.loc) origin_ = body_[each].origin;
       if (context_.debugInfo != nullptr) context_.debugInfo->moveTo(origin_);
+      if (isPlace(each) && varyings_.holds(each)) continue;
       if (const std::optional<Place> found = placeOf(each)) {
         set(each, *found);
       } else {
@@ -109,6 +116,13 @@ class BodyWriter {
     switch (body_.op(value)) {
       case Op::Var: return memory_.local(typeOf(value).element);
       case Op::Table: return memory_.table(typeOf(value).element, ids(operands));
+      case Op::Varying: return memory_.payload(context_.module.varyings[ir::VaryingId(body_[value].imm)]);
+      case Op::RayQuery: return memory_.rayQuery();
+      case Op::FromHandle: return fromHandle(body_.type(value), operands);
+      case Op::Texel: {
+        const Word at = id(operands[1]);
+        return memory_.texel(place(operands[0]), at);
+      }
       case Op::Contents: return memory_.contents(place(operands[0]));
       case Op::View: return memory_.view(place(operands[0]), types_.ir()[typeOf(value).element].element);
       case Op::Access:
@@ -126,6 +140,16 @@ class BodyWriter {
     }
   }
 
+  Place fromHandle(ir::TypeId type, ir::Values operands) {
+    if (operands.size() == 1) return memory_.retyped(place(operands[0]), type);
+    if (types_.ir()[type].resource.kind == ir::ResourceKind::AccelerationStructure) {
+      const std::vector<Word> halves = ids(operands);
+      return memory_.accelerationStructureAt(type, halves[0], halves[1]);
+    }
+    if (!isConstant(operands[1])) throw Refusal({}, "the options for bindless descriptors must be constants");
+    return memory_.bindless(type, index(operands[0]), static_cast<uint32_t>(body_[operands[1]].imm));
+  }
+
   std::span<const Typed> scalars(ir::Values values) {
     for (size_t i = 0; i < values.size(); ++i) scalars_.at(i) = typed(values[i]);
     return {scalars_.data(), values.size()};
@@ -139,6 +163,7 @@ class BodyWriter {
       // clang-format off
       OMBRE_IR_CASES(ARITHMETIC) return arithmetic(code_, inst.op, inst.type, scalars(operands), precise);
       OMBRE_IR_CASES(ATOMIC) return atomicOperation(value);
+      OMBRE_IR_CASES(TEXTURE) return texture(value);
       OMBRE_IR_CASES(WAVE)
       // clang-format on
       case Op::WaveElect:
@@ -147,7 +172,19 @@ class BodyWriter {
       case Op::Extract: return extract(value);
       case Op::Length: return memory_.length(place(operands[0]));
       case Op::Stride: return types_.u32(place(operands[0]).layout->stride);
-      case Op::Load: return memory_.load(place(operands[0]), inst.type);
+      case Op::Load:
+        return varyings_.holds(operands[0]) ? varyings_.load(operands[0]) : memory_.load(place(operands[0]), inst.type);
+      case Op::InputAt: return varyings_.inputAt(value);
+      case Op::QuadSlope:
+        return quadSlope(code_, id(operands[0]), static_cast<ir::QuadSlopeKind>(body_[operands[1]].imm));
+      case Op::IsHelper: return isHelper(code_);
+      case Op::Discard: discard(code_); return 0;
+      case Op::DispatchMesh: {
+        std::vector<Word> words = ids(operands.first(3));
+        words.push_back(place(operands[3]).base);
+        dispatchMesh(code_, words);
+        return 0;
+      }
       case Op::DispatchThreadId: return input(spv::BuiltInGlobalInvocationId, body_[operands[0]].imm);
       case Op::GroupThreadId: return input(spv::BuiltInLocalInvocationId, body_[operands[0]].imm);
       case Op::GroupId: return input(spv::BuiltInWorkgroupId, body_[operands[0]].imm);
@@ -169,6 +206,7 @@ class BodyWriter {
       case Op::Print: print(value); return 0;
       // clang-format off
       case Op::Var: case Op::Table: case Op::Access: case Op::Offset: case Op::Contents: case Op::View:  // Places.
+      case Op::Varying: case Op::RayQuery: case Op::FromHandle:
       case Op::AsBuffer: case Op::Copy: case Op::Scope: case Op::Exit: case Op::Return: case Op::Call:
       OMBRE_IR_CASES(UNLISTED) OMBRE_IR_CASES(DERIVATIVE) OMBRE_IR_CASES(MARKER) break;
         // clang-format on
@@ -186,7 +224,21 @@ class BodyWriter {
   void store(Value value) {
     const ir::Values operands = body_.operands(value);
     const Word stored = id(operands[1]);
+    if (varyings_.holds(operands[0])) return varyings_.store(operands[0], stored);
     memory_.store(place(operands[0]), stored, body_.type(operands[1]));
+  }
+
+  Word texture(Value value) {
+    const ir::Inst& inst = body_[value];
+    TextureCall call{inst.op, inst.type, ir::hasImplicitLevel(inst.op, inst.imm), &place(body_.operand(value, 0))};
+    for (size_t i = 0; i < call.operands.size(); ++i) {
+      const Value given = ir::textureOperand(body_, value, static_cast<ir::TextureOperand>(i));
+      if (given && isPlace(given)) call.sampler = &place(given);
+      if (!given || isPlace(given)) continue;
+      call.operands[i] = {
+          {id(given), types_.ir().scalarOf(body_.type(given))}, std::max(typeOf(given).count, 1U), isConstant(given)};
+    }
+    return textureOperation(code_, memory_, call);
   }
 
   bool isLoneScalar(Value value) const { return typeOf(value).kind == ir::Kind::Vector && typeOf(value).count == 1; }
@@ -214,6 +266,7 @@ class BodyWriter {
 
   /// A built-in U32, or one of three. Each is loaded once, at the start.
   Word input(spv::BuiltIn which, std::optional<uint64_t> axis = {}) {
+    if (axis) code_.requireStage(ir::kGroupStages, "the work group");
     Word& loaded = inputs_[which];
     if (loaded == 0) {
       const Word type = types_.vector(ir::kU32, axis ? 3 : 1);
@@ -224,6 +277,7 @@ class BodyWriter {
   }
 
   Word groupSize(uint64_t axis) {
+    code_.requireStage(ir::kGroupStages, "the work group");
     const ir::GlobalId constant = entry_.groupSizeConstants.at(axis);
     if (!constant) return types_.u32(entry_.groupSize.at(axis));
     return convert(code_, {context_.variables.specConstant(constant), context_.module.globals[constant].type},
@@ -317,6 +371,7 @@ class BodyWriter {
   Code& code_;
   TypeTable& types_;
   Memory memory_;
+  Varyings varyings_;
   Table<Value, Word> ids_;
   Table<Value, const Place*> places_;
   std::deque<Place> placePool_;

@@ -1,9 +1,50 @@
 #include "back/spirv/code.h"
 
+#include <fmt/format.h>
+
+#include "back/spirv/grammar.h"
+#include "base/diagnostics.h"
+
 namespace ombre::spirv {
 
-Code::Code(Writer& writer, TypeTable& types)
-    : writer_(writer), types_(types), id_(writer.newId()), firstLabel_(writer.newId()), label_(firstLabel_) {}
+Code::Code(Writer& writer, TypeTable& types, const ir::EntryPoint& entry, bool demotes)
+    : writer_(writer),
+      types_(types),
+      entry_(entry),
+      demotes_(demotes),
+      id_(writer.newId()),
+      firstLabel_(writer.newId()),
+      label_(firstLabel_) {
+  for (const ir::ExecutionMode& each : entry.modes) addMode(each);
+}
+
+void Code::requireStage(ir::Stages stages, std::string_view what) const {
+  if (ir::isIn(stage(), stages)) return;
+  throw Refusal({}, fmt::format("{} is for {} shaders, and `{}` is a {} shader", what, ir::namesOf(stages), entry_.name,
+                                ir::info(stage()).name));
+}
+
+void Code::requireQuads(std::string_view what) {
+  requireStage(ir::setOf(Stage::Fragment, Stage::Compute), what);
+  if (stage() == Stage::Fragment) return;
+  const auto [x, y, z] = entry_.groupSize;
+  const bool isLinear = modes_.contains("DerivativeGroupLinearNV");
+  if (isLinear ? x * y * z % 4 != 0 : x % 2 != 0 || y % 2 != 0) {
+    throw Refusal({}, fmt::format("{} needs a fragment shader, or a work group of whole quads: an even size along x "
+                                  "and y, or a multiple of 4 threads with [DerivativeGroupLinear]",
+                                  what));
+  }
+  if (!isLinear) addMode({"DerivativeGroupQuadsNV"});
+}
+
+void Code::addMode(const ir::ExecutionMode& mode) {
+  if (!modes_.insert(mode.name).second) return;
+  if (mode.name == "DerivativeGroupQuadsNV") writer_.require(spv::CapabilityComputeDerivativeGroupQuadsNV);
+  if (mode.name == "DerivativeGroupLinearNV") writer_.require(spv::CapabilityComputeDerivativeGroupLinearNV);
+  const Word operand = mode.operand.value_or(0);
+  writer_[Section::ExecutionModes].add(spv::OpExecutionMode, {id_, enumerantValue("ExecutionMode", mode.name)},
+                                       Words(&operand, mode.operand ? 1 : 0));
+}
 
 Word Code::op(spv::Op op, Word type, Words operands) {
   const Word id = writer_.newId();

@@ -3,6 +3,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "back/spirv/types.h"
+#include "ir/module.h"
 
 namespace ombre::spirv {
 
@@ -21,14 +22,24 @@ struct OpenLoop {
   size_t firstPhi = 0;
 };
 
-/// The instructions of one function, which takes and returns nothing.
+/// The instructions of one entry point's function, which takes and returns nothing.
 class Code {
  public:
-  Code(Writer& writer, TypeTable& types);
+  /// If it `demotes`, a discarded fragment goes on as a helper lane.
+  Code(Writer& writer, TypeTable& types, const ir::EntryPoint& entry, bool demotes);
 
   Writer& writer() const { return writer_; }
   TypeTable& types() const { return types_; }
   Word id() const { return id_; }
+
+  Stage stage() const { return entry_.stage; }
+  bool demotes() const { return demotes_; }
+  /// Throws Refusal in any other stage.
+  void requireStage(ir::Stages stages, std::string_view what) const;
+  /// For what reads the neighbouring lanes of a quad, which a compute shader has to ask for.
+  void requireQuads(std::string_view what);
+  /// Each is declared once.
+  void addMode(const ir::ExecutionMode& mode);
 
   /// An instruction that gives a value.
   Word op(spv::Op op, Word type, Words operands);
@@ -57,6 +68,9 @@ class Code {
  private:
   Writer& writer_;
   TypeTable& types_;
+  const ir::EntryPoint& entry_;
+  bool demotes_;
+  std::set<std::string_view> modes_;
   Word id_;
   Word firstLabel_;
   Word label_;

@@ -1,9 +1,15 @@
 #include "back/spirv/emit.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "back/spirv/body.h"
+#include "back/spirv/grammar.h"
 #include "back/spirv/reconvergence.h"
+#include "ir/effects.h"
+#include "ir/nesting.h"
+#include "ir/reach.h"
 
 namespace ombre::spirv {
 namespace {
@@ -27,9 +33,27 @@ void declareReconvergence(Code& code) {
 
 void declareEntryPoint(const EntryPointLayout& entry, Code& code, const Variables& variables) {
   std::vector<Word> operands = literal(entry.spirvName);
-  std::ranges::copy(variables.used(), std::back_inserter(operands));
-  code.writer()[Section::EntryPoints].add(spv::OpEntryPoint, {spv::ExecutionModelGLCompute, code.id()}, operands);
+  for (const auto& [variable, storage] : variables.used()) operands.push_back(variable);
+  const Word model = enumerantValue("ExecutionModel", ir::info(entry.stage).model);
+  code.writer()[Section::EntryPoints].add(spv::OpEntryPoint, {model, code.id()}, operands);
   code.writer().name(code.id(), entry.name);
+}
+
+/// OpKill would take a lane from its quad, and a reverse sweep computes the quad's slopes again after the `discard`.
+bool demotes(const ir::Module& module, const ir::EntryPoint& entry, const ir::Body& body,
+             const CompileOptions& options) {
+  if (entry.stage != Stage::Fragment) return false;
+  if (options.demotesToHelper || options.spirvMinorVersion >= 6) return true;
+  const auto meets = [&](ir::Value value) {
+    return body.op(value) != ir::Op::Discard && (ir::effectsOf(module, body, value) & ir::kMeets) != 0;
+  };
+  return ir::reach(module, entry.function, ir::Follow::Rules).nests && ir::anyInst(body, body.entry, meets);
+}
+
+void allowStage(Stage stage, Writer& writer) {
+  const bool isRayStage = ir::isIn(stage, ir::kRayStages);
+  const std::string model = fmt::format("ExecutionModel{}", ir::info(stage).model);
+  writer.require(isRayStage ? spv::CapabilityRayTracingKHR : findTerm(model)->capability);
 }
 
 }  // namespace
@@ -45,14 +69,16 @@ Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const So
   const Context context{module, options, interface, layouts, variables, debugInfo.get()};
   for (size_t i = 0; i < bodies.size(); ++i) {
     if (!bodies[i].entry) continue;
-    Code code(writer, types);
+    const ir::EntryPoint& entry = module.entryPoints[i];
+    allowStage(entry.stage, writer);
+    Code code(writer, types, entry, demotes(module, entry, bodies[i], options));
     variables.beginEntryPoint(interface.reflection.entryPoints[i]);
-    if (debugInfo) debugInfo->beginEntryPoint(module.entryPoints[i], code);
-    writeBody(context, module.entryPoints[i], bodies[i], code);
+    if (debugInfo) debugInfo->beginEntryPoint(entry, code);
+    writeBody(context, entry, bodies[i], code);
     code.finish();
-    declareGroupSize(module.entryPoints[i], code, variables);
-    if (module.entryPoints[i].maximallyReconverges) declareReconvergence(code);
-    interface.reflection.entryPoints[i].waveSize = module.entryPoints[i].waveSize;
+    if (ir::isIn(entry.stage, ir::kGroupStages)) declareGroupSize(entry, code, variables);
+    if (entry.maximallyReconverges) declareReconvergence(code);
+    interface.reflection.entryPoints[i].waveSize = entry.waveSize;
     declareEntryPoint(interface.reflection.entryPoints[i], code, variables);
   }
   return {std::move(writer).finish(), std::move(interface.reflection)};

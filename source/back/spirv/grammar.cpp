@@ -1,13 +1,15 @@
 #include "back/spirv/grammar.h"
 
 #include <algorithm>
+#include <string>
+
+#include "base/diagnostics.h"
 
 namespace ombre::spirv {
 namespace {
 
-constexpr Term kTerms[] = {
+// Defines kTerms and kProvisions.
 #include "grammar.inc"
-};
 
 }  // namespace
 
@@ -20,6 +22,18 @@ std::span<const Term> termsStartingWith(std::string_view prefix) {
 const Term* findTerm(std::string_view name) {
   const std::span<const Term> terms = termsStartingWith(name);
   return !terms.empty() && terms[0].name == name ? terms.data() : nullptr;
+}
+
+uint32_t enumerantValue(std::string_view kind, std::string_view name) {
+  const std::string whole = std::string(kind).append(name);
+  const Term* found = findTerm(whole);
+  if (found == nullptr) throw InternalError("SPIR-V has no " + whole);
+  return found->value;
+}
+
+const Provision* provisionOf(spv::Capability capability) {
+  const auto* found = std::ranges::find(kProvisions, static_cast<uint32_t>(capability), &Provision::capability);
+  return found != std::end(kProvisions) ? found : nullptr;
 }
 
 }  // namespace ombre::spirv

@@ -1,6 +1,7 @@
 #include "back/spirv/lanes.h"
 
 #include "back/spirv/arithmetic.h"
+#include "back/spirv/stages.h"
 
 namespace ombre::spirv {
 namespace {
@@ -79,11 +80,14 @@ void allowAtomic(Writer& writer, ir::Op op, ir::TypeId type) {
   if (adds && type == ir::kF16) writer.require("SPV_EXT_shader_atomic_float16_add");
 }
 
+bool isOfGroup(spv::StorageClass storage) {
+  return storage == spv::StorageClassWorkgroup || storage == spv::StorageClassTaskPayloadWorkgroupEXT;
+}
+
 /// Like HLSL's, these order nothing else: barriers do that.
 Word nativeAtomic(Code& code, ir::Op op, Address at, ir::TypeId type, Words values) {
   allowAtomic(code.writer(), op, type);
-  const Word scope =
-      code.types().u32(at.storage == spv::StorageClassWorkgroup ? spv::ScopeWorkgroup : spv::ScopeDevice);
+  const Word scope = code.types().u32(isOfGroup(at.storage) ? spv::ScopeWorkgroup : spv::ScopeDevice);
   const Word relaxed = code.types().u32(spv::MemorySemanticsMaskNone);
   const spv::Op instruction = atomicInstruction(op, type);
   switch (op) {
@@ -103,7 +107,11 @@ Word retriedAtomic(Code& code, ir::Op update, Address at, Typed value) {
   const Typed old{code.op(spv::OpBitcast, value.type, {expected}), value.type};
   const Word wanted = code.op(spv::OpBitcast, bits, {arithmetic(code, update, value.type, std::array{old, value})});
   const Word found = nativeAtomic(code, ir::Op::AtomicCompareExchange, at, bits, std::array{expected, wanted});
-  code.leaveUnless(loop, code.op(spv::OpINotEqual, ir::kBool, {found, expected}));
+  Word again = code.op(spv::OpINotEqual, ir::kBool, {found, expected});
+  // A helper lane's atomics do nothing and give anything.
+  if (code.stage() == Stage::Fragment)
+    again = code.op(spv::OpSelect, ir::kBool, {isHelper(code), code.types().constant({ir::kBool, 0}), again});
+  code.leaveUnless(loop, again);
   code.endLoop(loop, {&found, 1});
   return old.id;
 }
@@ -131,16 +139,19 @@ Word wave(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed> opera
 
 Word atomic(Code& code, Memory& memory, ir::Op op, const Place& place, ir::TypeId type, std::span<const Typed> operands,
             const DeviceFeatures& features) {
-  const bool isShared = place.storage == spv::StorageClassWorkgroup;
+  const bool isShared = isOfGroup(place.storage);
+  const bool isTexel = place.storage == spv::StorageClassImage;
   if (place.form == Place::Form::Variable && !isShared)
     throw Refusal({}, "an atomic operation needs a writable buffer, a pointer or groupshared memory, not a local");
   const std::optional<ir::Op> update = floatArithmetic(op);
   const bool compares = op == ir::Op::AtomicCompareExchange;
   if (ir::isFloat(type) && isShared && compares)
     throw Refusal({}, "SPIR-V cannot compare and exchange a groupshared float; keep its bits in a groupshared uint");
+  if (ir::isFloat(type) && isTexel && compares)
+    throw Refusal({}, "SPIR-V cannot compare and exchange a float texel; keep its bits in a texture of uint");
   // Few devices do more with floats than add them, so the rest is done to their bits.
   const bool canAdd = type == ir::kF64 ? features.doubleAtomics : features.floatAtomics;
-  const bool isNative = isShared || (type == ir::kF16 && !compares) || (op == ir::Op::AtomicAdd && canAdd);
+  const bool isNative = isShared || isTexel || (type == ir::kF16 && !compares) || (op == ir::Op::AtomicAdd && canAdd);
   const bool onBits = ir::isFloat(type) && !isNative;
   const Address at = memory.address(place, onBits ? Floats::Bits : Floats::Numbers);
   if (onBits && update) return retriedAtomic(code, *update, at, operands[0]);
@@ -161,7 +172,10 @@ void barrier(Code& code, uint64_t bits) {
   if (onlyWave) code.writer().require(spv::CapabilityGroupNonUniform);
   TypeTable& types = code.types();
   const Word lanes = types.u32(onlyWave ? spv::ScopeSubgroup : spv::ScopeWorkgroup);
-  const Word scope = has(ir::kDeviceMemory) ? types.u32(spv::ScopeDevice) : lanes;
+  if (!onlyWave && bits != ir::kDeviceMemory)
+    code.requireStage(ir::kGroupStages | (memory == 0 ? ir::setOf(Stage::Hull) : 0), "a barrier for the work group");
+  Word scope = memory == 0 ? types.u32(spv::ScopeInvocation) : lanes;
+  if (has(ir::kDeviceMemory)) scope = types.u32(spv::ScopeDevice);
   if (has(ir::kWaitForGroup | ir::kWaitForWave)) {
     code.add(spv::OpControlBarrier, {lanes, scope, types.u32(memory)});
   } else if (memory != 0) {

@@ -12,11 +12,14 @@ using Form = Place::Form;
 /// What indexing an array of descriptors takes: with an index that all lanes share, and with any.
 std::pair<spv::Capability, spv::Capability> indexingCapabilities(const TypeLayout& resource) {
   using enum spv::Capability;
-  switch (descriptorKind(resource)) {
+  switch (layout::descriptorKind(resource)) {
     case DescriptorKind::UniformBuffer:
       return {CapabilityUniformBufferArrayDynamicIndexing, CapabilityUniformBufferArrayNonUniformIndexing};
     case DescriptorKind::StorageBuffer:
       return {CapabilityStorageBufferArrayDynamicIndexing, CapabilityStorageBufferArrayNonUniformIndexing};
+    case DescriptorKind::InputAttachment:
+      return {CapabilityInputAttachmentArrayDynamicIndexing, CapabilityInputAttachmentArrayNonUniformIndexing};
+    case DescriptorKind::AccelerationStructure: return {CapabilityShader, CapabilityShader};
     case DescriptorKind::StorageImage:
       return {CapabilityStorageImageArrayDynamicIndexing, CapabilityStorageImageArrayNonUniformIndexing};
     case DescriptorKind::UniformTexelBuffer:
@@ -53,12 +56,12 @@ Place Memory::table(ir::TypeId type, Words constants) {
 
 Place Memory::global(ir::GlobalId id) {
   const ir::Global& global = module_.globals[id];
-  const Location& location = interface_.locations[id];
+  const layout::Location& location = interface_.locations[id];
   switch (global.kind) {
     case ir::GlobalKind::Static: throw InternalError("a static variable reached the SPIR-V writer");
     case ir::GlobalKind::SpecConstant: return {.form = Form::Constant, .base = variables_.specConstant(id)};
     case ir::GlobalKind::Shared:
-      return {.storage = spv::StorageClassWorkgroup, .type = global.type, .base = variables_.shared(id)};
+      return {.storage = variables_.storageOfShared(id), .type = global.type, .base = variables_.shared(id)};
     default: break;
   }
   Place place{.form = Form::Bound, .layout = location.type.get()};
@@ -78,6 +81,51 @@ Place Memory::pointee(Word pointer, ir::TypeId type) {
           .storage = spv::StorageClassPhysicalStorageBuffer,
           .layout = &layouts_.pointee(type, {}),
           .base = pointer};
+}
+
+Place Memory::payload(const ir::Varying& varying) {
+  spv::StorageClass storage = spv::StorageClassIncomingRayPayloadKHR;
+  if (varying.kind == VaryingKind::HitAttributes) storage = spv::StorageClassHitAttributeKHR;
+  if (varying.kind == VaryingKind::CallableData) storage = spv::StorageClassIncomingCallableDataKHR;
+  if (varying.kind == VaryingKind::TaskPayload) storage = spv::StorageClassTaskPayloadWorkgroupEXT;
+  const Word variable = variables_.rayData(storage, types_.pointer(storage, types_.value(varying.type)));
+  return {.storage = storage, .type = varying.type, .base = variable};
+}
+
+Place Memory::rayQuery() {
+  code_.writer().require(spv::CapabilityRayQueryKHR);
+  const Word pointer = types_.pointer(spv::StorageClassFunction, code_.writer().type(spv::OpTypeRayQueryKHR));
+  const Word id = code_.writer().newId();
+  code_.variables().add(spv::OpVariable, {pointer, id, spv::StorageClassFunction});
+  return {.form = Form::Opaque, .base = id};
+}
+
+Place Memory::texel(Place texture, Word at) {
+  texture.layout = &layouts_.forAtomics(*texture.layout);
+  const Word type = types_.pointer(spv::StorageClassImage, types_.value(ir::typeOf(texture.layout->element->scalar)));
+  const Word id = code_.op(spv::OpImageTexelPointer, type, {descriptor(texture), at, types_.u32(0)});
+  markDynamic(id, texture);
+  return {.form = Form::Opaque, .storage = spv::StorageClassImage, .base = id};
+}
+
+Place Memory::bindless(ir::TypeId type, const Index& index, uint32_t binding) {
+  Place handle{.form = Form::Bound, .resources = {{.slot = {interface_.reflection.bindlessSet, binding}}}};
+  select(handle.resources, index, 0);
+  return retyped(handle, type);
+}
+
+Place Memory::retyped(Place handle, ir::TypeId type) {
+  handle.layout = layouts_.parameter(type, {}, {}).get();
+  if (handle.layout->size.bindings != 1)
+    throw Refusal({}, "a handle stands for one descriptor, and this type has more");
+  return handle;
+}
+
+Place Memory::accelerationStructureAt(ir::TypeId type, Word low, Word high) {
+  const TypeLayout* layout = layouts_.parameter(type, {}, {}).get();
+  const Word address = code_.op(spv::OpCompositeConstruct, types_.vector(ir::kU32, 2), {low, high});
+  return {.form = Form::Opaque,
+          .base = code_.op(spv::OpConvertUToAccelerationStructureKHR, types_.handle(*layout), {address})};
 }
 
 void Memory::step(Place& place, Word index) { place.path = steps_.add({place.path, index}); }
@@ -159,7 +207,7 @@ Place Memory::offset(Place place, const Index& count) {
   if (count.constant == 0) return place;
   if (place.form != Form::Pointer || place.isRow)
     throw Refusal({}, "arithmetic works only on pointers into device memory; index the array or buffer instead");
-  advance(place, count, strideOf(*place.layout));
+  advance(place, count, layout::strideOf(*place.layout));
   return place;
 }
 
@@ -230,6 +278,7 @@ Address Memory::address(const Place& place, Floats floats) {
   const spv::StorageClass storage = place.storage;
   if (place.form == Form::Variable)
     return {chain(place.base, {}, place.path, storage, types_.value(place.type)), storage};
+  if (place.form == Form::Opaque) return {place.base, storage};
   if (place.form == Form::Constant || place.isRow)
     throw Refusal({}, "this has no address; copy it to a variable first");
   if (place.form == Form::Pointer) {

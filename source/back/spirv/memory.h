@@ -22,10 +22,11 @@ struct Selection {
 /// What a Ref or a resource handle means. It is worked out while compiling, and becomes code where it is used.
 struct Place {
   enum class Form : uint8_t {
-    Variable,  // Local or groupshared: `base` is the variable.
+    Variable,  // Local, groupshared or a payload: `base` is the variable.
     Bound,     // In a shader parameter: its plain data is in `buffer`, and its resources begin at `resources`.
     Pointer,   // `offset` bytes past the address `base`.
     Constant,  // The specialisation constant `base`.
+    Opaque,    // Instructions take `base` as it is: a texel's address, a ray query or an acceleration structure.
   };
   using StepId = Id<struct StepTag>;
 
@@ -62,6 +63,15 @@ class Memory {
   Place table(ir::TypeId type, Words constants);
   Place global(ir::GlobalId id);
   Place pointee(Word pointer, ir::TypeId type);
+  /// A varying that is one variable.
+  Place payload(const ir::Varying& varying);
+  Place rayQuery();
+  Place texel(Place texture, Word at);
+  /// An element of an array of descriptors in the bindless set.
+  Place bindless(ir::TypeId type, const Index& index, uint32_t binding);
+  /// A descriptor that was declared with no particular type, as one of this type.
+  Place retyped(Place handle, ir::TypeId type);
+  Place accelerationStructureAt(ir::TypeId type, Word low, Word high);
 
   // The operations of the IR that have these names.
   Place access(Place place, const Index& index);

@@ -36,6 +36,7 @@ spv::Capability imageCapability(const TypeLayout& texture) {
   switch (texture.dimension) {
     case TextureDimension::Dim1: return storage ? spv::CapabilityImage1D : spv::CapabilitySampled1D;
     case TextureDimension::Buffer: return storage ? spv::CapabilityImageBuffer : spv::CapabilitySampledBuffer;
+    case TextureDimension::Subpass: return spv::CapabilityInputAttachment;
     case TextureDimension::Cube:
       if (texture.arrayed) return storage ? spv::CapabilityImageCubeArray : spv::CapabilitySampledCubeArray;
       return spv::CapabilityShader;
@@ -85,6 +86,8 @@ Word TypeTable::makeValue(ir::TypeId id) {
       if (type.space == ir::Space::Device) return value(ir::kU64);
       [[fallthrough]];
     case ir::Kind::Resource:
+      if (type.resource.kind == ir::ResourceKind::RayQuery)
+        throw Refusal({}, "a ray query cannot be chosen at run time; declare one for each use");
       throw Refusal({},
                     "choosing among buffers, textures or variables at run time is not supported; "
                     "index an array of shader parameters, use pointers, or branch around each use");
@@ -188,22 +191,22 @@ spv::ImageFormat TypeTable::imageFormat(const TypeLayout& texture) {
 }
 
 Word TypeTable::image(const TypeLayout& texture) {
-  constexpr std::array kDimensions = {spv::Dim1D, spv::Dim2D, spv::Dim3D, spv::DimCube, spv::DimBuffer};
+  constexpr std::array kDimensions = {spv::Dim1D,   spv::Dim2D,     spv::Dim3D,
+                                      spv::DimCube, spv::DimBuffer, spv::DimSubpassData};
   constexpr Word kMayHoldDepth = 2;
   const ir::TypeId scalar = widened(ir::typeOf(texture.element->scalar));
+  const bool isFiltered = !texture.writable && texture.dimension != TextureDimension::Subpass;
   writer_.require(imageCapability(texture));
   if (texture.writable && texture.multisampled && texture.arrayed) writer_.require(spv::CapabilityImageMSArray);
   if (scalar == ir::kF64) throw Refusal({}, "Vulkan has no textures of doubles; use float, or a structured buffer");
-  if (ir::bitWidth(scalar) == 64) {
-    writer_.require(spv::CapabilityInt64ImageEXT);
-    writer_.require("SPV_EXT_shader_image_int64");
-  }
+  if (ir::bitWidth(scalar) == 64) writer_.require(spv::CapabilityInt64ImageEXT);
   return writer_.type(spv::OpTypeImage,
                       {value(scalar), kDimensions.at(static_cast<size_t>(texture.dimension)), kMayHoldDepth,
-                       texture.arrayed, texture.multisampled, texture.writable ? 2U : 1U, imageFormat(texture)});
+                       texture.arrayed, texture.multisampled, isFiltered ? 1U : 2U, imageFormat(texture)});
 }
 
 Word TypeTable::handle(const TypeLayout& resource) {
+  if (resource.kind == TypeKind::AccelerationStructure) return writer_.type(spv::OpTypeAccelerationStructureKHR);
   if (resource.kind == TypeKind::Sampler) return writer_.type(spv::OpTypeSampler);
   return resource.combined ? writer_.type(spv::OpTypeSampledImage, {image(resource)}) : image(resource);
 }

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "back/spirv/layout.h"
+#include "back/layout/layouts.h"
 #include "back/spirv/writer.h"
 #include "ir/scalar.h"
 
@@ -50,7 +50,7 @@ class TypeTable {
   static uint32_t memberIndex(const TypeLayout& structure, uint32_t field);
   void allowInBuffers(uint32_t scalarBytes, spv::StorageClass storage);
 
-  /// The type of a texture or sampler.
+  /// The type of a texture, a sampler or an acceleration structure.
   Word handle(const TypeLayout& resource);
   Word image(const TypeLayout& texture);
 

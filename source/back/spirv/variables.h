@@ -3,15 +3,19 @@
 #include <map>
 #include <set>
 
-#include "back/spirv/interface.h"
+#include "back/layout/bindings.h"
 #include "back/spirv/types.h"
 
 namespace ombre::spirv {
 
+using layout::Interface;
+using layout::Layouts;
+using layout::Slot;
+
 /// A descriptor, or a block of push constants, as some shader parameter reaches it.
 struct Binding {
   const TypeLayout* type = nullptr;
-  ir::GlobalId owner;  // None for a block of loose uniforms.
+  ir::GlobalId owner;  // None for a block of loose uniforms, and for a bindless array.
   Slot slot;
   uint32_t count = 1;  // Of the arrays around it, multiplied.
 
@@ -27,16 +31,23 @@ class Variables {
   /// From now on, the descriptors and push constants that are used are recorded in `entry`.
   void beginEntryPoint(EntryPointLayout& entry);
   /// What OpEntryPoint lists.
-  std::vector<Word> used() const { return {used_.begin(), used_.end()}; }
+  const std::map<Word, spv::StorageClass>& used() const { return used_; }
 
   Word bound(const Binding& binding, Floats floats = Floats::Numbers);
   Word shared(ir::GlobalId id);
   Word specConstant(ir::GlobalId id);
-  Word builtIn(spv::BuiltIn which, Word type);
+  /// Each entry point has its own, since stages decorate them differently.
+  Word builtIn(spv::BuiltIn which, Word type, spv::StorageClass storage = spv::StorageClassInput,
+               bool* isNew = nullptr);
+  /// One that only this entry point uses.
+  Word fresh(spv::StorageClass storage, Word type) { return use(declare(storage, type), storage); }
+  /// The entry point's one payload, or set of attributes, behind that type of pointer.
+  Word rayData(spv::StorageClass storage, Word pointer);
+  spv::StorageClass storageOfShared(ir::GlobalId id) const;
   /// A variable that holds a constant, so that it can be indexed.
   Word table(Word type, Word constant);
   /// Lists a variable among those that the entry point uses.
-  Word use(Word variable);
+  Word use(Word variable, spv::StorageClass storage);
 
  private:
   Word declare(spv::StorageClass storage, Word type, Words initialiser = {});
@@ -50,11 +61,14 @@ class Variables {
   const Interface& interface_;
   EntryPointLayout* entry_ = nullptr;
   const TypeLayout* pushed_ = nullptr;
-  std::set<Word> used_;
+  bool hasShaderRecord_ = false;
+  std::map<Word, spv::StorageClass> used_;
   Table<ir::GlobalId, Word> globals_;
   std::map<std::tuple<ir::GlobalId, Slot, const TypeLayout*, Floats>, Word> bound_;
   std::map<std::pair<uint32_t, uint32_t>, std::vector<Word>> buffersAt_;  // By set and binding.
-  std::map<std::pair<spv::BuiltIn, Word>, Word> builtIns_;
+  std::map<std::tuple<spv::BuiltIn, Word, spv::StorageClass>, Word> builtIns_;
+  std::map<Word, Word> rayData_;
+  std::map<std::pair<ir::GlobalId, spv::StorageClass>, Word> shared_;
   std::map<Word, Word> tables_;
 };
 

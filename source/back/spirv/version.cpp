@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "back/spirv/grammar.h"
 #include "back/spirv/writer.h"
 
 namespace ombre::spirv {
@@ -16,30 +17,10 @@ constexpr uint32_t kEmittedMinor = 5;
 constexpr uint32_t kLatestMinor = 6;
 constexpr size_t kHeaderSize = 5;
 
-/// Capabilities that became core in version 1.`since`, and the extension that offered them before, if one did.
+/// What became core in version 1.`since`, and the extension that offered it before, if one did.
 struct Promotion {
-  spv::Capability first;
-  spv::Capability last;
   uint32_t since;
   std::string_view extension;
-};
-
-constexpr Promotion kPromotions[] = {
-    {spv::CapabilityShader, spv::CapabilityShader, 3, "SPV_KHR_storage_buffer_storage_class"},
-    {spv::CapabilityGroupNonUniform, spv::CapabilityGroupNonUniformQuad, 3, ""},
-    {spv::CapabilityStorageBuffer16BitAccess, spv::CapabilityStorageInputOutput16, 3, "SPV_KHR_16bit_storage"},
-    {spv::CapabilityDrawParameters, spv::CapabilityDrawParameters, 3, "SPV_KHR_shader_draw_parameters"},
-    {spv::CapabilityMultiView, spv::CapabilityMultiView, 3, "SPV_KHR_multiview"},
-    {spv::CapabilityVariablePointersStorageBuffer, spv::CapabilityVariablePointers, 3, "SPV_KHR_variable_pointers"},
-    {spv::CapabilityRayTracingKHR, spv::CapabilityRayTracingKHR, 4, ""},
-    {spv::CapabilityMeshShadingEXT, spv::CapabilityMeshShadingEXT, 4, ""},
-    {spv::CapabilityStorageBuffer8BitAccess, spv::CapabilityStoragePushConstant8, 5, "SPV_KHR_8bit_storage"},
-    {spv::CapabilityShaderNonUniform, spv::CapabilityStorageTexelBufferArrayNonUniformIndexing, 5,
-     "SPV_EXT_descriptor_indexing"},
-    {spv::CapabilityVulkanMemoryModel, spv::CapabilityVulkanMemoryModelDeviceScope, 5, "SPV_KHR_vulkan_memory_model"},
-    {spv::CapabilityPhysicalStorageBufferAddresses, spv::CapabilityPhysicalStorageBufferAddresses, 5,
-     "SPV_KHR_physical_storage_buffer"},
-    {spv::CapabilityShaderLayer, spv::CapabilityShaderViewportIndex, 5, ""},
 };
 
 struct Encoded {
@@ -57,12 +38,14 @@ std::vector<Encoded> decode(std::span<const Word> words) {
 }
 
 std::vector<Promotion> promotionsIn(std::span<const Encoded> instructions) {
-  std::vector<Promotion> found;
+  std::vector<Promotion> found{{3, "SPV_KHR_storage_buffer_storage_class"}};
   for (const Encoded& each : instructions) {
     if (each.op != spv::OpCapability) break;
-    std::ranges::copy_if(kPromotions, std::back_inserter(found), [&](const Promotion& promotion) {
-      return each.operands[0] >= Word{promotion.first} && each.operands[0] <= Word{promotion.last};
-    });
+    const auto capability = static_cast<spv::Capability>(each.operands[0]);
+    if (capability == spv::CapabilityRayTracingKHR || capability == spv::CapabilityMeshShadingEXT) found.push_back({4});
+    const Provision* provision = provisionOf(capability);
+    const uint32_t since = provision != nullptr ? provision->version >> 8 & 0xFF : 0;
+    if (since > 0 && since <= kEmittedMinor) found.push_back({since, provision->extension});
   }
   return found;
 }
@@ -104,17 +87,26 @@ std::vector<Word> withVaryingsOnly(std::span<const Word> entry, std::span<const 
   return kept;
 }
 
+/// Before 1.4, a private variable cannot be marked as never written.
+std::set<Word> privateVariables(std::span<const Encoded> instructions) {
+  std::set<Word> found;
+  for (const auto& [op, operands] : instructions)
+    if (op == spv::OpVariable && operands[2] == spv::StorageClassPrivate) found.insert(operands[1]);
+  return found;
+}
+
 std::vector<Word> downgraded(std::span<const Word> module, std::span<const Encoded> instructions, uint32_t minor) {
   std::set<std::string_view> extensions;
   for (const Promotion& each : promotionsIn(instructions))
     if (each.since > minor) extensions.insert(each.extension);
+  const std::set<Word> undecorated = minor < 4 ? privateVariables(instructions) : std::set<Word>();
   Stream out({module[0], module[1], module[2], module[3], module[4]});
   for (const auto& [op, operands] : instructions) {
     if (op != spv::OpCapability)
       for (const std::string_view each : std::exchange(extensions, {})) out.add(spv::OpExtension, {}, literal(each));
     if (op == spv::OpEntryPoint && minor < 4) {
       out.add(op, {}, withVaryingsOnly(operands, instructions));
-    } else {
+    } else if (op != spv::OpDecorate || !undecorated.contains(operands[0])) {
       out.add(op, {}, operands);
     }
   }

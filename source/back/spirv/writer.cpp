@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "back/spirv/grammar.h"
 #include "base/diagnostics.h"
 
 namespace ombre::spirv {
@@ -100,6 +101,10 @@ std::vector<Word> Writer::finish() && {
   const bool isVulkan = has(spv::CapabilityVulkanMemoryModel);
   (*this)[Section::MemoryModel].add(spv::OpMemoryModel,
                                     {addressing, isVulkan ? spv::MemoryModelVulkan : spv::MemoryModelGLSL450});
+  for (const spv::Capability each : capabilities_) {
+    const Provision* provision = provisionOf(each);
+    if (provision != nullptr && provision->version > kVersion) require(provision->extension);
+  }
   Stream module({spv::MagicNumber, kVersion, 0, bound_, 0});
   for (const spv::Capability each : capabilities_) module.add(spv::OpCapability, {each});
   for (const std::string& each : extensions_) module.add(spv::OpExtension, {}, literal(each));

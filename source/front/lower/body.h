@@ -50,8 +50,9 @@ class BodyLowering {
   SourceLoc location() const { return b_.origin.loc; }
   // statements.cpp
   void lower(const Instance& instance);
-  // entry_points.cpp
-  void lowerEntry(const DeclRef& function, const ir::EntryPoint& entry, ir::FunctionId initialiser);
+  // entry_calls.cpp
+  void lowerEntry(const DeclRef& function, const ir::EntryPoint& entry, const PatchFunction& patch,
+                  ir::FunctionId initialiser);
 
  private:
   /// Where `break` or `continue` goes, and how many deferred statements stay pending there.
@@ -196,11 +197,17 @@ class BodyLowering {
   // intrinsics.cpp
   Place intrinsic(const Instance& callee, const Places& arguments);
   Place operation(ir::Op op, const sema::Signature& signature, const Places& arguments);
+  Place textureOperation(ir::Op op, const sema::Signature& signature, const Places& arguments);
+  ir::Value taskPayload(const Place& payload);
+  /// Gives each ray query in a new variable its own state.
+  void startRayQueries(ir::Value address);
   void print(const Place& format, const Place& values);
   std::string text(const Place& argument);
 
-  // entry_points.cpp
-  ir::Value systemValue(const Decl& variable, Type type);
+  // entry_calls.cpp
+  Place varying(ir::VaryingId id, Type type);
+  ir::Value groupInput(ir::Value address, const std::string& semantic, Stage stage);
+  Place callStage(const DeclRef& function, std::span<const ir::EntryParameter> parameters, Stage stage);
 
   ModuleLowering& owner_;
   sema::SemanticModel& model_;

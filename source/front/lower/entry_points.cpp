@@ -2,6 +2,7 @@
 
 #include "front/lower/body.h"
 #include "front/lower/module.h"
+#include "front/lower/stages.h"
 #include "front/sema/constants.h"
 #include "front/sema/names.h"
 
@@ -10,52 +11,12 @@ namespace {
 
 using sema::Modifier;
 
-struct SystemValue {
-  std::string_view semantic;
-  ir::Op op;
-};
-
-constexpr SystemValue kSystemValues[] = {
-    {"sv_dispatchthreadid", ir::Op::DispatchThreadId},
-    {"sv_groupthreadid", ir::Op::GroupThreadId},
-    {"sv_groupid", ir::Op::GroupId},
-    {"sv_groupindex", ir::Op::GroupIndex},
-    {"sv_wavelaneindex", ir::Op::LaneIndex},
-    {"sv_wavelanecount", ir::Op::LaneCount},
-};
-
-std::string_view semanticOf(const Decl& variable) {
-  return variable.syntax != nullptr ? variable.syntax->to<syntax::VariableDecl>().semantic : "";
-}
-
-/// Whether the device gives a parameter's value, or its fields', rather than the host.
-bool isSystemValue(sema::SemanticModel& model, const Decl& variable) {
-  const sema::Deeper deeper(model, variable.loc);
-  if (variable.has(Modifier::Uniform)) return false;
-  if (!semanticOf(variable).empty()) return true;
-  return variable.type->is(sema::TypeKind::Struct) &&
-         std::ranges::any_of(model.define(variable.type->decl)->fields,
-                             [&](const Decl* each) { return isSystemValue(model, *each); });
-}
-
-void requireCompute(const Decl& function) {
-  const syntax::Attribute* attribute = function.attribute("shader");
-  const auto* stage = attribute != nullptr && !attribute->arguments.empty()
-                          ? attribute->arguments[0]->as<syntax::StringExpr>()
-                          : nullptr;
-  if (stage != nullptr && stage->value != "compute")
-    sema::fail(attribute->loc, "`{}` shaders are not supported; only compute shaders are", stage->value);
-  if (function.signature.hasThis) sema::fail(function.loc, "an entry point cannot be a method; make it static");
-  if (!function.signature.result->is(ir::kVoid))
-    sema::fail(function.loc, "a compute shader returns nothing; make it `void`");
-}
-
 ir::GlobalKind kindOf(const Decl& global) {
   if (global.has(Modifier::GroupShared)) return ir::GlobalKind::Shared;
   if (global.has(Modifier::Static) || global.isConst) return ir::GlobalKind::Static;
   if (global.isSpecializationConstant()) return ir::GlobalKind::SpecConstant;
-  const bool isPushed =
-      global.marked("vk::push_constant") || global.marked("push_constant") || global.marked("layout::push_constant");
+  const bool isPushed = global.marked("vk::push_constant") || global.marked("push_constant") ||
+                        global.marked("layout::push_constant") || isShaderRecord(global);
   return isPushed ? ir::GlobalKind::PushConstant : ir::GlobalKind::Parameter;
 }
 
@@ -108,8 +69,7 @@ DeclRef ModuleLowering::namedFunction(const std::string& name, std::string_view 
 }
 
 void ModuleLowering::readGroupSize(const DeclRef& function, ir::EntryPoint& entry) {
-  const syntax::Attribute* attribute = function.decl->attribute("numthreads");
-  if (attribute == nullptr) attribute = function.decl->attribute("NumThreads");
+  const syntax::Attribute* attribute = stageAttribute(*function.decl, "NumThreads");
   if (attribute == nullptr) return;
   if (attribute->arguments.size() > entry.groupSize.size())
     sema::fail(attribute->loc, "[numthreads] takes up to three sizes");
@@ -129,9 +89,10 @@ void ModuleLowering::readGroupSize(const DeclRef& function, ir::EntryPoint& entr
   }
 }
 
-void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& name) {
-  requireCompute(*function.decl);
-  ir::EntryPoint entry{.name = name.substr(0, name.find('<'))};
+void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& name, std::optional<Stage> stage) {
+  if (function.decl->signature.hasThis)
+    sema::fail(function.decl->loc, "an entry point cannot be a method; make it static");
+  ir::EntryPoint entry{.name = name.substr(0, name.find('<')), .stage = stageOf(*function.decl, stage)};
   const ir::FunctionId id = this->function({function}, function.decl->loc);
   for (size_t i = 0; i < module().entryPoints.size(); ++i) {
     if (module().entryPoints[i].name != entry.name) continue;
@@ -139,67 +100,62 @@ void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& n
     sema::fail(function.decl->loc, "two entry points are called `{}`; rename one, or compile them one at a time",
                entry.name);
   }
-  readGroupSize(function, entry);
   readWaveAttributes(model, function, entry);
-  for (Decl* each : function.decl->parameters) {
-    const Type type = solver.typeOf({each, function.args});
-    if (isSystemValue(model, *each)) {
-      entry.parameters.push_back({std::string(each->name), types(type), std::string(semanticOf(*each))});
-      continue;
-    }
-    ir::Global uniform{std::string(each->name),
-                       types.stored(type),
-                       ir::GlobalKind::EntryParameter,
-                       types.placementOf(each, function.args),
-                       0,
-                       each->loc};
-    entry.parameters.push_back({uniform.name, uniform.type, "", module().globals.add(uniform)});
-  }
+  if (ir::isIn(entry.stage, ir::kGroupStages)) readGroupSize(function, entry);
+  readModes(model, function, entry);
+  entry.attributes = types.userAttributesOf(function.decl, function.args);
+  for (Decl* each : function.decl->parameters) entry.parameters.push_back(describeParameter(each, function, entry));
+  const bool isHull = entry.stage == Stage::Hull;
+  entry.result = addResult(*this, function, entry, isHull ? ir::Varying::Rate::Vertex : ir::Varying::Rate::Invocation);
+  const PatchFunction patch = isHull ? describePatchFunction(function, entry) : PatchFunction();
   lowered_.entryFunctions.push_back(id);
   entry.function = module().add({.name = entry.name, .loc = function.decl->loc});
-  BodyLowering(*this, module()[entry.function]).lowerEntry(function, entry, lowered_.initialiser);
+  BodyLowering(*this, module()[entry.function]).lowerEntry(function, entry, patch, lowered_.initialiser);
   module().entryPoints.push_back(std::move(entry));
 }
 
-ir::Value BodyLowering::systemValue(const Decl& variable, Type type) {
-  std::vector<ir::Value> parts;
-  if (type->is(sema::TypeKind::Struct) && !type->decl->isBuiltIn()) {
-    for (Decl* each : model_.define(type->decl)->fields)
-      parts.push_back(systemValue(*each, solver_.typeOf({each, type->args})));
-    return b_.append(ir::Op::Construct, types_(type), parts);
-  }
-  std::string semantic(semanticOf(variable));
-  std::ranges::transform(semantic, semantic.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  const auto* found = std::ranges::find(kSystemValues, semantic, &SystemValue::semantic);
-  if (found == std::end(kSystemValues)) {
-    sema::fail(variable.loc,
-               "`{}` needs a semantic that compute shaders have: SV_DispatchThreadID, SV_GroupThreadID, "
-               "SV_GroupID or SV_GroupIndex",
-               variable.name);
-  }
-  const bool hasAxes = ir::info(found->op).operands > 0;
-  const uint64_t count = type->is(sema::TypeKind::Vector) ? type->args[1]->bits : 1;
-  if (!solver_.isNumeric(type) || type->is(sema::TypeKind::Matrix) || count > (hasAxes ? 3 : 1))
-    sema::fail(variable.loc, "{} cannot be read as `{}`", semanticOf(variable), spell(type));
-  if (!hasAxes) return convert(b_.append(found->op, ir::kU32, {}), types_(type));
-  for (uint32_t axis = 0; axis < 3; ++axis) parts.push_back(b_.append(found->op, ir::kU32, {b_.u32(axis)}));
-  return convert(b_.append(ir::Op::Construct, b_.types().vector(ir::kU32, 3), parts), types_(type));
+ir::EntryParameter ModuleLowering::describeParameter(Decl* parameter, const DeclRef& function, ir::EntryPoint& entry) {
+  const Type type = solver.typeOf({parameter, function.args});
+  const std::string name(parameter->name);
+  ir::Placement placement = types.placementOf(parameter, function.args);
+  if (!isUniformParameter(*this, parameter, type, entry.stage))
+    return {name, types(type), placement.semantic, {}, addVaryings(*this, parameter, function.args, entry)};
+  if (parameter->has(Modifier::Out) || parameter->has(Modifier::InOut))
+    sema::fail(parameter->loc, "a uniform parameter cannot be an output; write to a buffer");
+  const ir::Global uniform{name, types.stored(type), ir::GlobalKind::EntryParameter, std::move(placement),
+                           0,    parameter->loc};
+  return {name, uniform.type, "", module().globals.add(uniform)};
 }
 
-void BodyLowering::lowerEntry(const DeclRef& function, const ir::EntryPoint& entry, ir::FunctionId initialiser) {
-  b_.origin.loc = function.decl->loc;
-  b_.append(ir::Op::Call, ir::kVoid, {}, initialiser.index);
-  Places arguments;
-  for (const ir::EntryParameter& each : entry.parameters) {
-    Decl* parameter = function.decl->parameters[arguments.size()];
-    const Type type = solver_.typeOf({parameter, function.args});
-    if (parameter->has(Modifier::Out) || parameter->has(Modifier::InOut))
-      sema::fail(parameter->loc, "a compute shader has no output parameters; write to a buffer");
-    arguments.push_back(each.global ? inMemory(type, b_.global(each.global))
-                                    : Place{type, systemValue(*parameter, type)});
+/// Its patches and its uniforms are the hull shader's own.
+PatchFunction ModuleLowering::describePatchFunction(const DeclRef& hull, ir::EntryPoint& entry) {
+  const syntax::Attribute& attribute = *stageAttribute(*hull.decl, "patchconstantfunc");
+  sema::Context context(model, hull.decl);
+  PatchFunction patch{sema::namedFunction(context, lookUp(context, textIn(attribute), attribute.loc))};
+  patch.controlPoint =
+      addVarying(module(), entry,
+                 {.name = "controlPoint", .type = ir::kU32, .placement = {.semantic = "SV_OutputControlPointID"}});
+  for (Decl* each : patch.function.decl->parameters) {
+    const Type type = solver.typeOf({each, patch.function.args});
+    const auto same = std::ranges::find(entry.parameters, types(type), &ir::EntryParameter::type);
+    if (model.isCore(type, "OutputPatch")) {
+      const ir::TypeId points = module().types.array(types(type->args[0]), static_cast<uint32_t>(type->args[1]->bits));
+      if (!entry.result || module().varyings[entry.result].type != points)
+        sema::fail(each->loc, "`{}` must hold the control points that `{}` makes", each->name, entry.name);
+      patch.parameters.push_back({.varyings = {entry.result}});
+    } else if (model.isCore(type, "InputPatch") && same != entry.parameters.end()) {
+      patch.parameters.push_back(*same);
+    } else if (isUniformParameter(*this, each, type, entry.stage)) {
+      const auto named = std::ranges::find(entry.parameters, each->name, &ir::EntryParameter::name);
+      if (named == entry.parameters.end() || !named->global || named->type != types.stored(type))
+        sema::fail(each->loc, "`{}` needs a uniform parameter `{}` of this type too", entry.name, each->name);
+      patch.parameters.push_back(*named);
+    } else {
+      patch.parameters.push_back(describeParameter(each, patch.function, entry));
+    }
   }
-  invoke({function}, arguments);
-  b_.close();
+  patch.result = addResult(*this, patch.function, entry, ir::Varying::Rate::Patch);
+  return patch;
 }
 
 }  // namespace ombre::lower

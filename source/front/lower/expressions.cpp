@@ -241,6 +241,12 @@ ir::Value BodyLowering::assembly(const Expr& expr, Type type) {
         pass(evaluate(*each), {closed(each->type), byAddress ? ir::Passing::Ref : ir::Passing::In}, copies));
   }
   ir::Assembly code = source.code;
+  if (const syntax::Attribute* stages = decl_->isBuiltIn() ? decl_->attribute("__stages") : nullptr) {
+    code.name = decl_->name;
+    code.stages = 0;
+    for (const syntax::Expr* each : stages->arguments)
+      code.stages |= ir::setOf(ir::stageNamed(each->to<syntax::NameExpr>().name).value_or(Stage::Compute));
+  }
   for (ir::AsmInstruction& instruction : code.instructions) {
     for (ir::AsmOperand& each : instruction.operands) {
       if (!each.type) continue;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "front/lower/body.h"
+#include "ir/texture.h"
 
 namespace ombre::lower {
 
@@ -56,7 +57,59 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
 
   const std::optional<ir::Op> op = ir::opNamed(name);
   if (!op) throw InternalError(fmt::format("there is no intrinsic `{}`", name), b_.origin.loc);
-  return operation(*op, signature, arguments);
+  return ir::isTexture(*op) ? textureOperation(*op, signature, arguments) : operation(*op, signature, arguments);
+}
+
+/// The parameters' names say which operands they are. A `location` is the coordinates, and then the level.
+Place BodyLowering::textureOperation(ir::Op op, const sema::Signature& signature, const Places& arguments) {
+  std::map<ir::TextureOperand, ir::Value> given;
+  std::vector<ir::Value> operands{load(arguments[0])};
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    const ir::Value value = loadAs(arguments[i], signature.parameters[i].type);
+    const std::string_view name = signature.parameters[i].decl->name;
+    if (name == "location") {
+      const uint32_t sides = b_.types()[b_.type(value)].count - 1;
+      given[ir::TextureOperand::At] =
+          build(b_.types().vector(ir::kI32, sides), [&](uint32_t axis) { return extract(value, axis); });
+      given[ir::TextureOperand::Level] = extract(value, sides);
+      continue;
+    }
+    const auto* found = std::ranges::find(ir::kTextureOperandNames, name);
+    if (found == ir::kTextureOperandNames.end())
+      throw InternalError(fmt::format("textures take no operand `{}`", name), b_.origin.loc);
+    given[static_cast<ir::TextureOperand>(found - ir::kTextureOperandNames.begin())] = value;
+  }
+  uint64_t present = 0;
+  for (const auto& [which, value] : given) {
+    present |= ir::bitOf(which);
+    operands.push_back(value);
+  }
+  const Type result = signature.result;
+  if (op == ir::Op::Texel)
+    return inMemory(result, b_.append(op, b_.types().ref(ir::Space::Storage, types_(result)), operands, present));
+  const ir::Value value = b_.append(op, types_(result), operands, present);
+  return {result, result->is(ir::kVoid) ? ir::Value() : value};
+}
+
+/// A groupshared variable becomes the payload itself. Anything else is copied into one that does.
+ir::Value BodyLowering::taskPayload(const Place& payload) {
+  Table<ir::GlobalId, ir::Global>& globals = b_.module().globals;
+  const bool isGlobal = payload.kind == Place::Kind::Address && b_.body().op(payload.value) == ir::Op::Global;
+  ir::GlobalId id = isGlobal ? ir::GlobalId(b_.body()[payload.value].imm) : ir::GlobalId();
+  if (!id || globals[id].kind != ir::GlobalKind::Shared) {
+    id = globals.add({.name = "payload", .type = types_(payload.type), .kind = ir::GlobalKind::Shared});
+    const ir::Value contents = load(payload);
+    b_.store(b_.global(id), contents);
+  }
+  globals[id].placement.isTaskPayload = true;
+  return b_.global(id);
+}
+
+void BodyLowering::startRayQueries(ir::Value address) {
+  const ir::TypeId type = b_.pointee(address);
+  if (!types_.holdsRayQuery(type)) return;
+  if (b_.types()[type].kind == ir::Kind::Resource) return b_.store(address, b_.append(ir::Op::RayQuery, type, {}));
+  for (uint32_t i = 0; i < b_.types().partCount(type); ++i) startRayQueries(b_.access(address, i));
 }
 
 void BodyLowering::print(const Place& format, const Place& values) {
@@ -86,7 +139,10 @@ Place BodyLowering::operation(ir::Op op, const sema::Signature& signature, const
   }
   std::vector<ir::Value> operands;
   Copies copies;
-  for (const Place& each : arguments) operands.push_back(pass(each, signature.parameters[operands.size()], copies));
+  for (const Place& each : arguments) {
+    const bool isPayload = op == ir::Op::DispatchMesh && &each == &arguments.back();
+    operands.push_back(isPayload ? taskPayload(each) : pass(each, signature.parameters[operands.size()], copies));
+  }
   if (op == ir::Op::Length || op == ir::Op::Stride) operands[0] = b_.contents(operands[0]);
   const ir::Value value = emit(op, types_(result), operands);
   copyBack(copies);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +14,7 @@ namespace ombre::lower {
 
 /// What to make of a program. Only what these reach is lowered, but every function of the user's is checked.
 struct Request {
-  /// With none named, every function of the given files that is marked [shader("compute")], if there is one.
+  /// With none named, every function of the given files that is marked [shader("...")], if there is one.
   std::vector<std::string> entryPoints;
   /// Expressions that each name one function, such as `loss` or `Layer<16, 24>.apply`.
   std::vector<std::string> functions;
@@ -23,6 +24,8 @@ struct Request {
   std::vector<std::string> conformances;
   /// If no entry point is named or marked, takes every function with [numthreads].
   bool needsEntryPoint = false;
+  /// Of the `entryPoints` that are not marked with one.
+  std::map<std::string, Stage> stages;
 };
 
 struct Lowered {

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "front/lower/body.h"
+#include "front/lower/stages.h"
 #include "front/sema/attributes.h"
 #include "front/sema/requirements.h"
 
@@ -223,11 +224,16 @@ Lowered ModuleLowering::run(const Request& request) {
       if (isParameter && model.definitionOf(decl) == decl) global({decl});
     }
   }
-  for (const std::string& name : request.entryPoints) addEntryPoint(namedFunction(name, "entry point"), name);
+  for (const std::string& name : request.entryPoints) {
+    const auto asked = request.stages.find(name.substr(0, name.find('<')));
+    addEntryPoint(namedFunction(name, "entry point"), name,
+                  asked != request.stages.end() ? std::optional(asked->second) : std::nullopt);
+  }
   const sema::Decls& decls = model.mainModule().decls;
   const auto addMarked = [&](std::string_view mark) {
     for (Decl* decl : sema::Decls(decls))
-      if (canBeEntryPoint(*decl) && decl->marked(mark)) addEntryPoint({decl}, std::string(decl->name));
+      if (canBeEntryPoint(*decl) && stageAttribute(*decl, mark) != nullptr)
+        addEntryPoint({decl}, std::string(decl->name));
   };
   if (request.entryPoints.empty()) addMarked("shader");
   if (request.needsEntryPoint && module().entryPoints.empty()) addMarked("numthreads");

@@ -25,6 +25,14 @@ struct Instance {
   bool isDispatched() const { return ref.decl->is(sema::DeclKind::Function) && ref.decl->isRequirement() && !direct; }
 };
 
+/// What a hull shader's [patchconstantfunc] takes and gives.
+struct PatchFunction {
+  DeclRef function;
+  std::vector<ir::EntryParameter> parameters;
+  ir::VaryingId result;
+  ir::VaryingId controlPoint;  // Which one this thread makes.
+};
+
 /// Makes one ir::Module, with the functions and globals that the request reaches.
 class ModuleLowering {
  public:
@@ -80,7 +88,9 @@ class ModuleLowering {
 
   // entry_points.cpp
   DeclRef namedFunction(const std::string& name, std::string_view role);
-  void addEntryPoint(const DeclRef& function, const std::string& name);
+  void addEntryPoint(const DeclRef& function, const std::string& name, std::optional<Stage> stage = {});
+  ir::EntryParameter describeParameter(Decl* parameter, const DeclRef& function, ir::EntryPoint& entry);
+  PatchFunction describePatchFunction(const DeclRef& hull, ir::EntryPoint& entry);
   void readGroupSize(const DeclRef& function, ir::EntryPoint& entry);
   ir::Global describeGlobal(const DeclRef& ref);
 

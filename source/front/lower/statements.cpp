@@ -124,6 +124,7 @@ void BodyLowering::declare(const Stmt& stmt) {
     bind(variable, evaluate(*stmt.expr));
   } else {
     locals_[variable] = allocate(variable, closed(variable->type));
+    startRayQueries(locals_[variable].value);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "front/lower/types.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/limits.h"
 #include "front/sema/constants.h"
@@ -21,37 +20,6 @@ uint32_t sizeIn(Type type, size_t position) {
       size->integer() > (isShape ? 4 : sema::kUnsized))
     sema::fail({}, "there is no type `{}`: its size is out of range", spell(type));
   return static_cast<uint32_t>(size->bits);
-}
-
-/// The number in a name such as `t3` or `space1`.
-uint32_t numberIn(const syntax::Expr& source) {
-  const auto* name = source.as<syntax::NameExpr>();
-  const size_t digits = name != nullptr ? name->name.find_first_of("0123456789") : std::string_view::npos;
-  uint32_t number = 0;
-  if (digits == std::string_view::npos ||
-      std::from_chars(&name->name[digits], name->name.data() + name->name.size(), number).ec != std::errc())
-    sema::fail(source.loc, "a register such as `t0` or `space1` is needed here");
-  return number;
-}
-
-void readRegister(const syntax::Attribute& attribute, ir::Placement& placement) {
-  for (const syntax::Expr* each : attribute.arguments) {
-    const uint32_t number = numberIn(*each);
-    const std::string_view name = each->to<syntax::NameExpr>().name;
-    if (!name.starts_with("space")) {
-      placement.slot = number;
-      placement.registerClass = name[0];
-    } else if (!placement.binding) {
-      placement.set = number;
-    }
-  }
-}
-
-/// `c1.y` is 20 bytes in.
-uint32_t packedOffset(const syntax::Expr& source) {
-  const auto* member = source.as<syntax::MemberExpr>();
-  if (member == nullptr) return 16 * numberIn(source);
-  return 16 * numberIn(*member->base) + 4 * (std::string_view("xyzw").find(member->name) % 4);
 }
 
 }  // namespace
@@ -110,6 +78,7 @@ ir::TypeId TypeLowering::make(Type type, bool isStored) {
     case TypeKind::Enum: return lower(model_.resolve(type->decl)->type);
     case TypeKind::Struct:
       if (const std::optional<ir::Resource> resource = resourceOf(model_, type)) {
+        hasRayQueries_ = hasRayQueries_ || resource->kind == ir::ResourceKind::RayQuery;
         const bool hasElement = !type->args.empty() && !type->args[0]->is(TypeKind::Constant);
         return types_.resource(*resource, hasElement ? behindHandle(type->args[0]) : ir::kU32);
       }
@@ -155,6 +124,7 @@ std::vector<ir::Field> TypeLowering::fieldsOf(Type type, bool isStored) {
 ir::TypeId TypeLowering::makeStruct(Type type, bool isStored) {
   const std::string name = type->is(TypeKind::Pack) ? fmt::format("Tuple<{}>", spell(type)) : spell(type);
   const ir::TypeId id = types_.addStruct({.name = name, .loc = locationOf(type)});
+  if (type->is(TypeKind::Struct)) types_.structOf(id).attributes = userAttributesOf(type->decl, type->args);
   (isStored ? stored_ : plain_)[type] = id;
   {
     sema::Types enclosing = enclosing_;
@@ -239,40 +209,11 @@ bool TypeLowering::mayHaveDerivative(ir::TypeId type) {
   return mayHaveDerivative_[type] = may;
 }
 
-ir::Placement TypeLowering::placementOf(sema::Decl* decl, sema::TypeSpan args) {
-  ir::Placement placement;
-  if (decl->syntax == nullptr) return placement;
-  if (decl->has(sema::Modifier::RowMajor)) placement.order = ir::MatrixOrder::RowMajor;
-  if (decl->has(sema::Modifier::ColumnMajor)) placement.order = ir::MatrixOrder::ColumnMajor;
-  placement.coherent = decl->has(sema::Modifier::Coherent);
-  for (const syntax::Attribute& each : decl->syntax->attributes) {
-    if (each.arguments.empty()) continue;
-    const std::string_view name = each.name;
-    const auto number = [&](size_t position) {
-      const int64_t value = integerWithin(model_, decl, *each.arguments[position], args);
-      if (value < 0 || value > INT32_MAX) sema::fail(each.loc, "[{}] takes numbers from 0 to {}", name, INT32_MAX);
-      return static_cast<uint32_t>(value);
-    };
-    if (name == "vk::binding" || name == "gl::binding") {
-      placement.binding = number(0);
-      placement.set = each.arguments.size() > 1 ? number(1) : 0;
-    } else if (name == "layout::binding" || name == "vk::constant_id" || name == "layout::constant_id") {
-      placement.binding = number(0);
-    } else if (name == "layout::set") {
-      placement.set = number(0);
-    } else if (name == "vk::offset" || name == "layout::offset") {
-      placement.offset = number(0);
-    } else if (name == "packoffset") {
-      placement.offset = packedOffset(*each.arguments[0]);
-    } else if (name == "register") {
-      readRegister(each, placement);
-    } else if (name == "format" || name == "vk::image_format") {
-      const auto* format = each.arguments[0]->as<syntax::StringExpr>();
-      if (format == nullptr) sema::fail(each.loc, "[{}] takes the name of a format, in quotes", name);
-      placement.imageFormat = format->value;
-    }
-  }
-  return placement;
+bool TypeLowering::holdsRayQuery(ir::TypeId type) const {
+  if (!hasRayQueries_) return false;
+  if (types_[type].kind == ir::Kind::Array) return holdsRayQuery(types_[type].element);
+  if (types_[type].kind != ir::Kind::Struct) return types_[type].resource.kind == ir::ResourceKind::RayQuery;
+  return std::ranges::any_of(types_.structOf(type).fields, [&](const ir::Field& it) { return holdsRayQuery(it.type); });
 }
 
 }  // namespace ombre::lower

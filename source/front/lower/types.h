@@ -18,6 +18,8 @@ struct Case {
 /// Of a stored interface value, before its bytes.
 constexpr uint32_t kHeaderWords = 4;
 
+bool isShaderRecord(const sema::Decl& global);
+
 /// Gives the IR's type for each of the language's, which has no generic parameters left.
 ///
 /// A value of an interface, or of one of its associated types, is a struct of a tag and a field for each Case. Where
@@ -44,7 +46,11 @@ class TypeLowering {
   static bool isTransparent(Type type) {
     return type->is(sema::TypeKind::Struct) && type->decl->marked("__transparent");
   }
+  bool holdsRayQuery(ir::TypeId type) const;
+
+  // placement.cpp
   ir::Placement placementOf(sema::Decl* decl, sema::TypeSpan args);
+  std::vector<UserAttribute> userAttributesOf(sema::Decl* decl, sema::TypeSpan args);
 
  private:
   static constexpr uint8_t kInterfaceTag = 1;
@@ -68,6 +74,7 @@ class TypeLowering {
   std::unordered_map<Type, ir::TypeId> stored_;
   std::unordered_map<Type, uint8_t> tags_;
   std::unordered_map<ir::TypeId, bool> mayHaveDerivative_;
+  bool hasRayQueries_ = false;
   sema::Types measuring_;  // The interfaces whose sizes are being found.
   sema::Types enclosing_;  // The structs whose fields are being lowered.
 };

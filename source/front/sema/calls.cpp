@@ -96,6 +96,10 @@ Expr* checkCall(Context& context, const syntax::CallExpr& source) {
   return makeCall(context, callee, arguments);
 }
 
+Expr* callLibrary(Context& context, std::string_view name, const Exprs& arguments, SourceLoc loc) {
+  return makeCall(context, {.loc = loc, .name = name, .candidates = {{{context.model().coreDecl(name)}}}}, arguments);
+}
+
 Expr* makeCall(Context& context, const Meaning& callee, const Exprs& arguments) {
   if (callee.type != nullptr) return construct(context, callee.type, arguments, callee.loc, Construction::Call);
   if (callee.value != nullptr) {
@@ -155,8 +159,8 @@ Expr* applyMatch(Context& context, const Match& match, const Meaning& callee) {
   call->shape = match.shape;
   if (!match.signature.hasThis && match.candidate->owner != nullptr && isAbstract(match.candidate->owner))
     call->subject = callee.receiver;
-  call->assignable =
-      decl->returnsPlace || (decl->intrinsic == "element_at_byte" && isWritable(context, call->operand()->type));
+  const bool givesPlace = decl->intrinsic == "element_at_byte" || decl->intrinsic == "texel";
+  call->assignable = decl->returnsPlace || (givesPlace && isWritable(context, call->operand()->type));
   return decl->error != nullptr ? propagateError(context, call, match.signature.parameters.back().type) : call;
 }
 

@@ -92,7 +92,6 @@ Expr* coerce(Context& context, Expr* value, Type to) {
     return gather(context, elements, loc);
   }
   if (context.conversionCost(from, to) >= cost::kImpossible) {
-    refuseBindless(context, from, loc);
     if (isInterface(to)) fail(loc, "`{}` does not conform to `{}`", spell(from), spell(to));
     fail(loc, "this is `{}`, where `{}` is needed{}", spell(from), spell(to),
          builtInCast(context, value, to) != nullptr ? "; cast it if that is meant" : "");

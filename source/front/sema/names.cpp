@@ -230,7 +230,8 @@ Meaning memberOf(Context& context, Expr* base, std::string_view name, SourceLoc 
   if (contents == nullptr || context.members(contents, name).empty())
     result.candidates = visibleMembers(context, base->type, name, loc);
   if (result.candidates.empty()) {
-    if (contents == nullptr && !base->type->is(TypeKind::Pointer)) failToFindMember(context, base->type, name, loc);
+    const bool points = base->type->is(TypeKind::Pointer) || context.model().isCore(base->type, "DescriptorHandle");
+    if (contents == nullptr && !points) failToFindMember(context, base->type, name, loc);
     return memberOf(context, dereference(context, base, loc), name, loc);
   }
   result.receiver = base;

@@ -193,7 +193,10 @@ Expr* subscript(Context& context, Expr* base, Exprs indices, SourceLoc loc) {
       .loc = loc, .name = "[]", .candidates = visibleMembers(context, type, "__subscript", loc), .receiver = base};
   if (isBuiltIn) std::erase_if(callee.candidates, [](const Candidate& each) { return each.ref.decl->isRequirement(); });
   if (isBuiltIn && callee.candidates.empty()) fail(loc, "`{}` takes one integer as its index", spell(type));
-  refuseBindless(context, type, loc);
+  if (callee.candidates.empty() && context.model().isCore(type, "DescriptorHandle")) {
+    callee.receiver = dereference(context, base, loc);
+    callee.candidates = visibleMembers(context, callee.receiver->type, "__subscript", loc);
+  }
   if (callee.candidates.empty()) fail(loc, "`{}` cannot be indexed", spell(type));
   return makeCall(context, callee, indices);
 }
@@ -218,7 +221,7 @@ bool isWritable(Context& context, Type handle) {
 
 Expr* dereference(Context& context, Expr* base, SourceLoc loc) {
   const Type type = base->type;
-  refuseBindless(context, type, loc);
+  if (context.model().isCore(type, "DescriptorHandle")) return callLibrary(context, "__follow", {base}, loc);
   if (!type->is(TypeKind::Pointer) && context.bufferContents(type) == nullptr)
     fail(loc, "`{}` is not a pointer", spell(type));
   if (type->element()->is(ir::kVoid)) fail(loc, "`void*` points to nothing; cast it to another pointer");

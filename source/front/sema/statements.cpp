@@ -231,7 +231,7 @@ Stmt* checkStatement(Context& context, const syntax::Stmt& source) {
     }
     case Kind::Throw: return makeThrow(context, checkValue(context, *source.to<syntax::ThrowStmt>().value), loc);
     case Kind::Catch: return checkCatch(context, source.to<syntax::CatchStmt>());
-    default: failAsUnsupported(context, loc, "`discard` is for fragment shaders, which are not supported");
+    default: return context.make(StmtKind::Expr, loc, callLibrary(context, "__discard", {}, loc));
   }
 }
 

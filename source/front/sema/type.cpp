@@ -46,7 +46,21 @@ void spellInto(std::string& text, TypeSpan types, std::string_view open, std::st
   text += close;
 }
 
+/// By the alias that users know, such as `RWTexture2DArray<float4>`. False if that is not known yet.
+bool spellTextureInto(std::string& text, TypeSpan args) {
+  if (std::ranges::any_of(args.subspan(1), &TypeNode::generic)) return false;
+  const std::string_view shape = args[1]->decl->name.substr(std::string_view("__Shape").size());
+  const auto has = [&](size_t trait) { return args[trait]->bits != 0; };
+  if (has(5)) text += args[5]->bits == 2 ? "W" : "RW";
+  if (has(6) && !has(7)) text += "Depth";
+  if (shape != "Buffer") text += has(7) ? "Sampler" : "Texture";
+  text += fmt::format("{}{}{}{}", shape, has(3) ? "MS" : "", has(2) ? "Array" : "", has(6) && has(7) ? "Shadow" : "");
+  if (!has(6)) spellInto(text, args.first(1), "<", "", ">");
+  return true;
+}
+
 void spellDeclInto(std::string& text, const Decl& decl, TypeSpan args) {
+  if (decl.isBuiltIn() && decl.name == "_Texture" && spellTextureInto(text, args)) return;
   if (!decl.parent->name.empty() && !decl.parent->is(DeclKind::Function)) {
     spellDeclInto(text, *decl.parent, args);
     text += '.';

@@ -149,7 +149,7 @@ std::optional<ir::Resource> resourceOf(SemanticModel& model, Type type) {
   const syntax::Attribute* attribute = type->is(TypeKind::Struct) ? type->decl->attribute("__resource") : nullptr;
   if (attribute == nullptr || !type->decl->isBuiltIn()) return {};
   Context inside(model, type->decl);
-  std::array<int64_t, 6> traits{};
+  std::array<int64_t, 7> traits{};
   for (size_t i = 0; i < attribute->arguments.size(); ++i) {
     const Type term = inside.substitute(checkConstant(inside, *attribute->arguments[i]), type->args);
     traits.at(i) = term->is(TypeKind::Constant) ? term->integer() : 1;
@@ -160,7 +160,8 @@ std::optional<ir::Resource> resourceOf(SemanticModel& model, Type type) {
                         static_cast<ir::TextureShape>(traits[2]),
                         traits[3] != 0,
                         traits[4] != 0,
-                        traits[5] != 0};
+                        traits[5] != 0,
+                        static_cast<uint8_t>(traits[6])};
   for (const Type each : type->args) {
     const syntax::Attribute* packing = each->is(TypeKind::Struct) ? each->decl->attribute("__packing") : nullptr;
     if (packing != nullptr)

@@ -48,14 +48,7 @@ void failToFind(Context& context, std::string_view name, SourceLoc loc) {
   fail(loc, "nothing is called `{}`{}", name, suggestion(name, std::move(names)));
 }
 
-void refuseBindless(const Context& context, Type type, SourceLoc loc) {
-  if (context.model().isCore(type, "DescriptorHandle"))
-    failAsUnsupported(context, loc,
-                      "using a `DescriptorHandle` needs bindless resources, which Ombre does not support");
-}
-
 void failToFindMember(Context& context, Type type, std::string_view name, SourceLoc loc) {
-  refuseBindless(context, type, loc);
   std::vector<std::string_view> names;
   Types owners = context.supertypes(type);
   owners.push_back(type);

@@ -6,7 +6,6 @@
 namespace ombre::sema {
 
 [[noreturn]] void failToFind(Context& context, std::string_view name, SourceLoc loc);
-void refuseBindless(const Context& context, Type type, SourceLoc loc);
 [[noreturn]] void failToFindMember(Context& context, Type type, std::string_view name, SourceLoc loc);
 [[noreturn]] void failToFindIn(const Decl& space, std::string_view name, SourceLoc loc);
 

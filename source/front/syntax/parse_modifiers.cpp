@@ -6,19 +6,20 @@
 namespace ombre::syntax {
 namespace {
 
-constexpr std::pair<std::string_view, Modifier> kModifiers[] = {
+using Spelling = std::pair<std::string_view, Modifier>;
+
 #define OMBRE_SYNTAX_ENTRY(name, spelling) {spelling, Modifier::name},
-    OMBRE_SYNTAX_MODIFIERS(OMBRE_SYNTAX_ENTRY)
+constexpr Spelling kModifiers[] = {OMBRE_SYNTAX_MODIFIERS(OMBRE_SYNTAX_ENTRY){"coherent", Modifier::Coherent}};
+constexpr Spelling kStageModifiers[] = {OMBRE_SYNTAX_STAGE_MODIFIERS(OMBRE_SYNTAX_ENTRY)};
 #undef OMBRE_SYNTAX_ENTRY
-        {"coherent", Modifier::Coherent}};
 
 constexpr std::string_view kKeywordAttributes[] = {"__intrinsic_op",   "__target_intrinsic", "__specialized_for_target",
                                                    "__glsl_extension", "__glsl_version",     "__spirv_version",
                                                    "__wgsl_extension", "__cuda_sm_version",  "__implicit_conversion",
                                                    "__intrinsic_type", "__magic_type"};
 
-std::optional<Modifier> modifierSpelled(std::string_view word) {
-  for (const auto& [spelling, modifier] : kModifiers)
+std::optional<Modifier> modifierSpelled(std::string_view word, std::span<const Spelling> among = kModifiers) {
+  for (const auto& [spelling, modifier] : among)
     if (spelling == word) return modifier;
   return std::nullopt;
 }
@@ -49,6 +50,8 @@ void Parser::keywordModifier(Modifiers& modifiers) {
     modifiers.add(Modifier::InOut);
   else if (const std::optional<Modifier> modifier = modifierSpelled(word))
     modifiers.add(*modifier);
+  else if (const std::optional<Modifier> ofStage = modifierSpelled(word, kStageModifiers))
+    modifiers.add(*ofStage);
 }
 
 Attribute Parser::attributeNamed(SourceLoc loc, std::string_view name) {
@@ -94,7 +97,8 @@ Decl Parser::prefix(std::span<const Attribute> earlier) {
     if (at("[")) {
       attributeList(attributes);
     } else if (atModifier() || (at("[", 1) && modifierSpelled(peek().text))) {
-      if (!modifierSpelled(peek().text)) attributes.push_back({here(), peek().text});
+      if (!modifierSpelled(peek().text) && !modifierSpelled(peek().text, kStageModifiers))
+        attributes.push_back({here(), peek().text});
       keywordModifier(head.modifiers);
     } else if (at("layout") && at("(", 1)) {
       layoutItems(attributes);

@@ -55,20 +55,28 @@ struct NodeOf : Family {
   X(Precise, "precise")   X(Volatile, "volatile")   X(Coherent, "globallycoherent")                                   \
   X(Unorm, "unorm")       X(Snorm, "snorm")         X(Dyn, "dyn")                                                     \
   X(Prefix, "__prefix")   X(Postfix, "__postfix")
+
+/// These say how a value passes between stages. They are common words, so they are modifiers only in front of a type.
+#define OMBRE_SYNTAX_STAGE_MODIFIERS(X)                                                                               \
+  X(NoInterpolation, "nointerpolation")             X(NoPerspective, "noperspective")   X(Linear, "linear")           \
+  X(Sample, "sample")     X(Centroid, "centroid")   X(PerVertex, "pervertex")                                         \
+  X(Point, "point")       X(Line, "line")           X(Triangle, "triangle")                                           \
+  X(LineAdjacency, "lineadj")                       X(TriangleAdjacency, "triangleadj")                               \
+  X(Vertices, "vertices") X(Indices, "indices")     X(Primitives, "primitives")         X(Payload, "payload")
 // clang-format on
 
 enum class Modifier : uint8_t {
 #define OMBRE_SYNTAX_ENUMERATOR(name, spelling) name,
-  OMBRE_SYNTAX_MODIFIERS(OMBRE_SYNTAX_ENUMERATOR)
+  OMBRE_SYNTAX_MODIFIERS(OMBRE_SYNTAX_ENUMERATOR) OMBRE_SYNTAX_STAGE_MODIFIERS(OMBRE_SYNTAX_ENUMERATOR)
 #undef OMBRE_SYNTAX_ENUMERATOR
 };
 
 /// A set of keywords. `in out` is InOut alone.
 struct Modifiers {
-  uint32_t bits = 0;
+  uint64_t bits = 0;
 
   bool has(Modifier which) const { return (bits >> static_cast<uint32_t>(which) & 1U) != 0; }
-  void add(Modifier which) { bits |= 1U << static_cast<uint32_t>(which); }
+  void add(Modifier which) { bits |= uint64_t{1} << static_cast<uint32_t>(which); }
 };
 
 /// `[name(arguments)]` or `[[vk::name(arguments)]]`, whose name is "vk::name", as is that of `[vk_name]`.

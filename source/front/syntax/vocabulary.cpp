@@ -36,11 +36,13 @@ std::vector<Word> listedWords() {
      "Shader64BitIndexing"},
     {Attribute, Refused, kFunction, "use [TreatAsDifferentiable]",
      "HasTrivialForwardDerivative"},
-    {Attribute, Refused, kFunction, "it is for `ddx` and `ddy`",
-     "DerivativeGroupQuad DerivativeGroupLinear QuadDerivatives RequireFullQuads"},
-    {Attribute, Refused, kFunction, "it belongs to a graphics stage",
+    {Attribute, Implemented, kFunction, "",
      "earlydepthstencil maxvertexcount instance outputtopology outputcontrolpoints domain partitioning "
-     "patchconstantfunc maxtessfactor"},
+     "patchconstantfunc DerivativeGroupQuad DerivativeGroupLinear"},
+    {Attribute, Hint, kFunction, "",
+     "maxtessfactor"},
+    {Attribute, Refused, kFunction, "quads are not controlled; keep `ddx` and `Sample` out of branches that split one",
+     "QuadDerivatives RequireFullQuads"},
 
     // Attributes of variables.
     {Attribute, Implemented, kVariable, "",
@@ -48,13 +50,12 @@ std::vector<Word> listedWords() {
      "vk::constant_id vk::specialization_constant SpecializationConstant DerivativeMember"},
     {Attribute, Hint, kVariable, "",
      "vk::restrict_pointer vk::aliased_pointer disable_array_flattening"},
-    {Attribute, Hint, kVariable | kFunction, "",
+    {Attribute, Implemented, kVariable | kFunction, "",
      "vk::location vk::index"},
-    {Attribute, Refused, kVariable, "it belongs to a graphics stage",
-     "vk::input_attachment_index"},
-    {Attribute, Refused, kVariable, "it belongs to a ray-tracing stage",
-     "vk::shader_record shader_record __vulkanRayPayload __vulkanCallablePayload __vulkanHitAttributes "
-     "__vulkanHitObjectAttributes"},
+    {Attribute, Implemented, kVariable, "",
+     "vk::input_attachment_index vk::shader_record shader_record"},
+    {Attribute, Refused, kVariable, "give TraceRay, CallShader or ReportHit a local variable",
+     "__vulkanRayPayload __vulkanCallablePayload __vulkanHitAttributes __vulkanHitObjectAttributes"},
 
     // Attributes of types.
     {Attribute, Implemented, kType, "",
@@ -82,9 +83,8 @@ std::vector<Word> listedWords() {
     // The items of `layout(...)`.
     {Attribute, Implemented, kVariable, "",
      "layout::binding layout::set layout::offset layout::push_constant layout::constant_id layout::std140 "
-     "layout::std430 layout::scalar"},
-    {Attribute, Hint, kVariable, "",
-     "layout::location layout::index"},
+     "layout::std430 layout::scalar layout::location layout::index layout::input_attachment_index "
+     "layout::shaderRecordEXT layout::shaderRecordNV"},
 
     // Modifiers. The parser keeps those that are not in OMBRE_SYNTAX_MODIFIERS as attributes.
     {Modifier, Implemented, kAnywhere, "",
@@ -93,10 +93,9 @@ std::vector<Word> listedWords() {
     {Modifier, Hint, kAnywhere, "",
      "inline override dyn unorm snorm highp mediump lowp restrict readonly writeonly shared dynamic_uniform "
      "__extern_cpp __builtin"},
-    {Modifier, Hint, kAnywhere, "",
-     "nointerpolation noperspective linear sample centroid pervertex"},
-    {Modifier, Refused, kAnywhere, "it belongs to a graphics stage",
-     "point line triangle lineadj triangleadj vertices indices primitives payload"},
+    {Modifier, Implemented, kAnywhere, "",
+     "nointerpolation noperspective linear sample centroid pervertex point line triangle lineadj triangleadj vertices "
+     "indices primitives payload"},
     {Modifier, Refused, kAnywhere, "threads share only buffers and `groupshared` variables",
      "__global"},
 
@@ -122,8 +121,8 @@ std::vector<Word> listedWords() {
      "disable-non-essential-validations fspv-reflect verbose-paths no-mangle experimental-feature "
      "enable-experimental-passes enable-experimental-dynamic-dispatch enable-experimental-rich-diagnostics "
      "disable-source-map disable-specialization disable-dynamic-dispatch file-system= default-image-format-unknown"},
-    {Flag, Hint, kAnywhere, "",
-     "fvk-invert-y fvk-use-dx-position-w"},
+    {Flag, Implemented, kAnywhere, "",
+     "fvk-invert-y fvk-use-dx-position-w bindless-space-index="},
     {Flag, Refused, kAnywhere, "only Slang is read",
      "allow-glsl pass-through= enable-effect-annotations"},
     {Flag, Refused, kAnywhere, "there are no precompiled modules",
@@ -132,9 +131,8 @@ std::vector<Word> listedWords() {
      "emit-cpu-via-cpp emit-cpu-via-llvm llvm-target-triple= llvm-cpu= llvm-features= heterogeneous "
      "default-downstream-compiler== X= no-hlsl-binding no-hlsl-pack-constant-buffer-elements "
      "parameter-blocks-use-register-spaces"},
-    {Flag, Refused, kAnywhere, "there are no descriptor heaps",
-     "bindless-space-index= spirv-resource-heap-stride= spirv-sampler-heap-stride= "
-     "spirv-unified-descriptor-heap-stride"},
+    {Flag, Refused, kAnywhere, "handles index arrays of descriptors, and not SPV_EXT_descriptor_heap's heaps",
+     "spirv-resource-heap-stride= spirv-sampler-heap-stride= spirv-unified-descriptor-heap-stride"},
     {Flag, Refused, kAnywhere, "leave it out",
      "preserve-params obfuscate msvc-style-bitfield-packing denorm-mode-fp16= denorm-mode-fp32= denorm-mode-fp64= "
      "separate-debug-info separate-debug-info-output= debug-info-include-source spirv-core-grammar= "

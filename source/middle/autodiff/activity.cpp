@@ -90,7 +90,7 @@ void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
       visit(root);
     return;
   }
-  const bool isOpaque = op == Op::Asm || op == Op::Construct || op == Op::Extract;
+  const bool isOpaque = ir::isOpaque(op) || op == Op::Construct || op == Op::Extract;
   for (size_t i = 0; i < operands.size(); ++i)
     if (isOpaque || hasPartial(op, i)) visit(operands[i]);
 }
@@ -176,7 +176,7 @@ bool Activity::dependsOnInput(Value value) const {
 
 void Activity::refuseOpaqueFlows(ir::Values useful) const {
   for (const Value value : useful) {
-    if (isActive(value) && body_.op(value) == Op::Asm)
+    if (isActive(value) && ir::isOpaque(body_.op(value)))
       throw ir::refusalAt(
           module_, body_[value].origin,
           "a derivative cannot pass through spirv_asm; give the function a custom rule, or use no_diff");

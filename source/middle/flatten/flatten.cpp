@@ -249,8 +249,7 @@ Item Flattener::opaque(Value value) {
       operands.push_back(b_.variable(argument.type));
       b_.store(operands.back(), items_.pack(items_.load(argument)));
     } else {
-      throw Refusal(b_.origin.loc,
-                    "this needs a place in a buffer or in groupshared memory, not a local variable or a float texel");
+      throw Refusal(b_.origin.loc, "this needs a place in a buffer or in groupshared memory, not a local variable");
     }
   }
   if ((inst.op == Op::Length || inst.op == Op::Stride) && types_[b_.type(operands[0])].space == ir::Space::Device)
@@ -316,7 +315,7 @@ Item Flattener::evaluate(Value value) {
     OMBRE_IR_CASES(ARITHMETIC) OMBRE_IR_CASES(WAVE) return componentwise(value);
     case Op::Offset: case Op::View: case Op::Length: case Op::Stride: case Op::WaveElect: case Op::WaveBallot:
     case Op::Barrier: case Op::Print: case Op::Asm:
-    OMBRE_IR_CASES(ATOMIC) OMBRE_IR_CASES(THREAD_ID) return opaque(value);
+    OMBRE_IR_CASES(ATOMIC) OMBRE_IR_CASES(THREAD_ID) OMBRE_IR_CASES(TEXTURE) OMBRE_IR_CASES(STAGE) return opaque(value);
     case Op::If: case Op::Loop: case Op::Scope: case Op::Exit: case Op::Return: case Op::Table: case Op::Copy:
     case Op::Forward: case Op::Reverse: case Op::BackwardRule: case Op::TangentOf: case Op::WithTangent:
     OMBRE_IR_CASES(UNLISTED) break;

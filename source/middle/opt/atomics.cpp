@@ -79,7 +79,7 @@ class AtomicMerger : public ir::Rewriter {
       if ((ir::effectsOf(b.module(), old, each) & (ir::kReads | ir::kWrites)) == 0 || op == Op::Print ||
           op == Op::Watch || canWait(each))
         return false;
-      if (op == Op::Barrier || op == Op::Asm) return true;
+      if (op == Op::Barrier || ir::isOpaque(op)) return true;
       const ir::Space other = ir::spaceOf(types, old, old.operand(each, 0));
       if (other == ir::Space::Local || (other == ir::Space::Shared) != (space == ir::Space::Shared)) return false;
       return other == ir::Space::Device || space == ir::Space::Device ||

@@ -33,7 +33,7 @@ class StoreCoalescer : public ir::Rewriter {
       const Op op = old.op(value);
       const bool isAccess = op == Op::Load || op == Op::Store || ir::isAtomic(op);
       const ir::Space space = isAccess ? ir::spaceOf(types, old, old.operand(value, 0)) : ir::Space::Local;
-      if (op == Op::Barrier || op == Op::Asm || space == ir::Space::Device) lastFence = nesting_.position(value);
+      if (op == Op::Barrier || ir::isOpaque(op) || space == ir::Space::Device) lastFence = nesting_.position(value);
       if (space == ir::Space::Storage) note(writes_[memoryOf(value)], value);
     });
     std::erase_if(writes_, [&](const auto& entry) {

@@ -39,6 +39,7 @@ std::string nameOf(const TypeLayout& type) {
     case TypeKind::ParameterBlock: return generic("ParameterBlock");
     case TypeKind::Texture: return generic(type.dimension == TextureDimension::Buffer ? "Buffer" : "Texture");
     case TypeKind::Sampler: return "SamplerState";
+    case TypeKind::AccelerationStructure: return "RaytracingAccelerationStructure";
   }
   return {};
 }

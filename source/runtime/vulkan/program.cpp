@@ -69,9 +69,9 @@ void requireDescriptorLimits(const Adapter& adapter, std::map<vk::DescriptorType
 
 vk::DescriptorType descriptorType(DescriptorKind kind) {
   using enum vk::DescriptorType;
-  return std::array{
-      eUniformBuffer, eStorageBuffer,        eSampledImage,       eStorageImage,
-      eSampler,       eCombinedImageSampler, eUniformTexelBuffer, eStorageTexelBuffer}[static_cast<size_t>(kind)];
+  return std::array{eUniformBuffer,   eStorageBuffer,           eSampledImage,       eStorageImage,
+                    eSampler,         eCombinedImageSampler,    eUniformTexelBuffer, eStorageTexelBuffer,
+                    eInputAttachment, eAccelerationStructureKHR}[static_cast<size_t>(kind)];
 }
 
 Program::Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint)

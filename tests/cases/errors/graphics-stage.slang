@@ -1,3 +1,3 @@
-// Other stages are refused by name.
-[shader("fragment")] //! error `fragment` shaders are not supported
-float4 computeMain() : SV_Target { return 1; }
+// A stage that Vulkan lacks is refused by name.
+[shader("node")] //! error `node` shaders are not supported
+void computeMain() {}

@@ -1,1 +1,1 @@
-void computeMain(ByteAddressBuffer id : SV_DispatchThreadID) {} //! error cannot be read as `ByteAddressBuffer`
+void computeMain(ByteAddressBuffer id : SV_DispatchThreadID) {} //! error cannot pass between stages

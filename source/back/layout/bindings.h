@@ -1,10 +1,11 @@
 #pragma once
 
-#include "back/spirv/layout.h"
+#include "back/layout/layouts.h"
+#include "back/layout/locations.h"
 #include "base/diagnostics.h"
 #include "ir/module.h"
 
-namespace ombre::spirv {
+namespace ombre::layout {
 
 /// Where one shader parameter lives.
 struct Location {
@@ -20,6 +21,7 @@ struct Location {
 struct Interface {
   Reflection reflection;
   Table<ir::GlobalId, Location> locations;
+  Table<ir::VaryingId, VaryingPart> varyings;
   Slot uniforms;  // Of the buffer of global uniforms.
 };
 
@@ -27,4 +29,4 @@ struct Interface {
 Interface assignBindings(const ir::Module& module, Layouts& layouts, const CompileOptions& options,
                          Diagnostics& diagnostics);
 
-}  // namespace ombre::spirv
+}  // namespace ombre::layout

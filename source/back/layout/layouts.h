@@ -7,7 +7,7 @@
 #include "ir/host_scalar.h"
 #include "ombre/compiler.h"
 
-namespace ombre::spirv {
+namespace ombre::layout {
 
 enum class Rules : uint8_t {
   Std140,
@@ -25,6 +25,9 @@ struct RuleSet {
   Rules pointers = Rules::Scalar;
 };
 
+/// Where the plain data of a block lives.
+enum class Home : uint8_t { Buffer, PushConstants, ShaderRecord };
+
 /// Lays types out as slangc does for Vulkan. Throws Refusal for a type that has no layout.
 class Layouts {
  public:
@@ -32,14 +35,16 @@ class Layouts {
 
   /// A shader parameter that is declared at `loc`, whose plain data is in a constant buffer.
   TypeLayoutPtr parameter(ir::TypeId type, const ir::Placement& placement, SourceLoc loc);
-  /// A block of push constants that holds a `type`.
+  /// A block of push constants, or a shader record, that holds a `type`.
   TypeLayoutPtr pushConstant(ir::TypeId type, const ir::Placement& placement, SourceLoc loc);
-  /// The unnamed constant buffer, or block of push constants, that gathers loose uniforms.
-  TypeLayoutPtr gather(std::span<const ir::Field> uniforms, bool pushed);
+  /// The unnamed block that gathers loose uniforms.
+  TypeLayoutPtr gather(std::span<const ir::Field> uniforms, Home home);
   /// What a pointer to `type` points to.
   const TypeLayout& pointee(ir::TypeId type, SourceLoc loc);
   /// The bytes of a buffer as an array of other scalars.
   const TypeLayout& view(const TypeLayout& buffer, ir::TypeId scalar);
+  /// A texture with the format that atomic operations on it need.
+  const TypeLayout& forAtomics(const TypeLayout& texture);
 
  private:
   /// All that a layout depends on.
@@ -74,6 +79,7 @@ class Layouts {
   SourceLoc loc_;
   std::map<Use, TypeLayoutPtr> layouts_;  // Null while it is being made.
   std::map<std::tuple<ir::TypeId, bool, bool>, TypeLayout> views_;
+  std::map<const TypeLayout*, TypeLayout> atomicViews_;
 };
 
 /// Bytes from one element to the next where a pointer or buffer holds many.
@@ -81,14 +87,21 @@ uint32_t strideOf(const TypeLayout& element);
 
 DescriptorKind descriptorKind(const TypeLayout& type);
 
+/// Whether it is a resource whose memory a shader cannot address.
+inline bool isOpaque(const TypeLayout& type) {
+  return type.kind == TypeKind::Texture || type.kind == TypeKind::Sampler ||
+         type.kind == TypeKind::AccelerationStructure;
+}
+
 /// Where the descriptors of a shader parameter, or of a part of one, begin.
 struct Slot {
   uint32_t set = 0;
   uint32_t binding = 0;
   uint32_t ownSet = 0;  // The first set of the parameter blocks in it.
+  uint32_t attachment = 0;
 
   Slot field(const FieldLayout& field) const {
-    return {set, binding + field.offset.bindings, ownSet + field.offset.sets};
+    return {set, binding + field.offset.bindings, ownSet + field.offset.sets, attachment + field.offset.attachments};
   }
   /// The descriptor of the resource that is here.
   Slot descriptor(const TypeLayout& resource) const;
@@ -98,4 +111,4 @@ struct Slot {
   auto operator<=>(const Slot&) const = default;
 };
 
-}  // namespace ombre::spirv
+}  // namespace ombre::layout

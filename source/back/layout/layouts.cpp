@@ -1,4 +1,4 @@
-#include "back/spirv/layout.h"
+#include "back/layout/layouts.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "base/diagnostics.h"
 #include "base/limits.h"
 
-namespace ombre::spirv {
+namespace ombre::layout {
 namespace {
 
 constexpr uint32_t kRegisterBytes = 16;
@@ -77,14 +77,32 @@ std::string impliedFormat(const TypeLayout& texel) {
                      ir::isFloat(scalar) ? "f" : integer);
 }
 
-bool hasOwnBuffer(const TypeLayout& block) { return block.element->size.bytes > 0 && block.size.pushConstants == 0; }
+/// As Slang numbers them in the last argument of a texture's type.
+std::string formatNumbered(uint32_t number, SourceLoc loc) {
+  // clang-format off
+  constexpr std::array kFormats{
+      "unknown", "rgba32f", "rgba16f", "rg32f", "rg16f", "r11f_g11f_b10f", "r32f", "r16f", "rgba16", "rgb10_a2",
+      "rgba8", "rg16", "rg8", "r16", "r8", "rgba16_snorm", "rgba8_snorm", "rg16_snorm", "rg8_snorm", "r16_snorm",
+      "r8_snorm", "rgba32i", "rgba16i", "rgba8i", "rg32i", "rg16i", "rg8i", "r32i", "r16i", "r8i", "rgba32ui",
+      "rgba16ui", "rgb10_a2ui", "rgba8ui", "rg32ui", "rg16ui", "rg8ui", "r32ui", "r16ui", "r8ui", "r64ui", "r64i"};
+  // clang-format on
+  if (number >= kFormats.size()) throw Refusal(loc, fmt::format("SPIR-V has no image format number {}", number));
+  return kFormats.at(number);
+}
+
+bool hasOwnBuffer(const TypeLayout& block) {
+  return block.element->size.bytes > 0 && block.size.pushConstants + block.size.shaderRecords == 0;
+}
 
 bool hasOwnSet(const TypeLayout& block) {
   return block.kind == TypeKind::ParameterBlock && (hasOwnBuffer(block) || block.element->size.bindings > 0);
 }
 
-TypeLayout blockLayout(TypeKind kind, TypeLayoutPtr contents, bool pushed) {
-  TypeLayout block{.kind = kind, .size = {.pushConstants = pushed ? 1U : 0U}, .element = std::move(contents)};
+TypeLayout blockLayout(TypeKind kind, TypeLayoutPtr contents, Home home) {
+  TypeLayout block{.kind = kind, .element = std::move(contents)};
+  block.size.pushConstants = home == Home::PushConstants ? 1 : 0;
+  block.size.shaderRecords = home == Home::ShaderRecord ? 1 : 0;
+  block.size.attachments = block.element->size.attachments;
   if (kind == TypeKind::ConstantBuffer) block.size.bindings = block.element->size.bindings + hasOwnBuffer(block);
   block.size.sets = block.element->size.sets + hasOwnSet(block);
   return block;
@@ -100,14 +118,16 @@ DescriptorKind descriptorKind(const TypeLayout& type) {
   using enum DescriptorKind;
   if (type.isBlock()) return UniformBuffer;
   if (type.kind == TypeKind::Sampler) return Sampler;
+  if (type.kind == TypeKind::AccelerationStructure) return AccelerationStructure;
   if (type.kind != TypeKind::Texture) return StorageBuffer;
+  if (type.dimension == TextureDimension::Subpass) return InputAttachment;
   if (type.dimension == TextureDimension::Buffer) return type.writable ? StorageTexelBuffer : UniformTexelBuffer;
   if (type.combined) return CombinedImageSampler;
   return type.writable ? StorageImage : SampledImage;
 }
 
 Slot Slot::descriptor(const TypeLayout& resource) const {
-  return hasOwnSet(resource) ? Slot{ownSet, 0, ownSet + 1} : *this;
+  return hasOwnSet(resource) ? Slot{ownSet, 0, ownSet + 1, attachment} : *this;
 }
 
 Slot Slot::contents(const TypeLayout& block) const {
@@ -128,14 +148,15 @@ TypeLayoutPtr Layouts::pushConstant(ir::TypeId type, const ir::Placement& placem
   loc_ = loc;
   const bool wrapped =
       types_[type].kind == ir::Kind::Resource && types_[type].resource.kind == ir::ResourceKind::ConstantBuffer;
-  const Use use{.rules = rulesOf(types_[type].resource.packing, rules_.pushConstants)};
-  return share(
-      blockLayout(TypeKind::ConstantBuffer, layout(use.of(wrapped ? types_[type].element : type, placement)), true));
+  const Use use{.rules = rulesOf(types_[type].resource.packing,
+                                 placement.inShaderRecord ? rules_.constants : rules_.pushConstants)};
+  return share(blockLayout(TypeKind::ConstantBuffer, layout(use.of(wrapped ? types_[type].element : type, placement)),
+                           placement.inShaderRecord ? Home::ShaderRecord : Home::PushConstants));
 }
 
-TypeLayoutPtr Layouts::gather(std::span<const ir::Field> uniforms, bool pushed) {
-  const Use use{.rules = pushed ? rules_.pushConstants : rules_.constants};
-  return share(blockLayout(TypeKind::ConstantBuffer, share(structure({}, uniforms, use)), pushed));
+TypeLayoutPtr Layouts::gather(std::span<const ir::Field> uniforms, Home home) {
+  const Use use{.rules = home == Home::Buffer ? rules_.constants : rules_.pushConstants};
+  return share(blockLayout(TypeKind::ConstantBuffer, share(structure({}, uniforms, use)), home));
 }
 
 const TypeLayout& Layouts::pointee(ir::TypeId type, SourceLoc loc) {
@@ -147,6 +168,17 @@ const TypeLayout& Layouts::view(const TypeLayout& buffer, ir::TypeId scalar) {
   TypeLayout& view = views_[{scalar, buffer.writable, buffer.coherent}] = buffer;
   view.element = layout({scalar, Rules::Scalar});
   view.stride = view.element->size.bytes;
+  return view;
+}
+
+const TypeLayout& Layouts::forAtomics(const TypeLayout& texture) {
+  const ir::TypeId scalar = ir::typeOf(texture.element->scalar);
+  const std::string format = scalar == ir::kF32 ? "r32f" : impliedFormat(*texture.element);
+  if (ir::bitWidth(scalar) < 32 || (!texture.format.empty() && texture.format != format))
+    throw Refusal({}, "atomic operations need a texture of one channel of 32 or 64 bits, such as the format `r32ui`");
+  if (!texture.format.empty()) return texture;
+  TypeLayout& view = atomicViews_[&texture] = texture;
+  view.format = format;
   return view;
 }
 
@@ -164,7 +196,12 @@ TypeLayout Layouts::make(const Use& use) {
     case ir::Kind::Vector: return vectorLayout(type.element, type.count, use.rules);
     case ir::Kind::Matrix: return matrix(use);
     case ir::Kind::Array: return sequence(TypeKind::Array, layout(use.of(type.element)), type.count, use.rules);
-    case ir::Kind::Struct: return structure(types_.structOf(use.type).name, types_.structOf(use.type).fields, use);
+    case ir::Kind::Struct: {
+      const ir::Struct& definition = types_.structOf(use.type);
+      TypeLayout whole = structure(definition.name, definition.fields, use);
+      whole.attributes = definition.attributes;
+      return whole;
+    }
     case ir::Kind::Ref: return pointer(use);
     case ir::Kind::Resource: return resource(use);
     default: return scalarLayout(use.type, use.rules);
@@ -182,7 +219,9 @@ uint32_t Layouts::checkedBytes(uint64_t bytes) const {
 TypeLayout Layouts::sequence(TypeKind kind, TypeLayoutPtr element, uint32_t count, Rules rules) const {
   if (element->size.sets > 0)
     throw Refusal(loc_, "an array of parameter blocks is not supported; put the array inside one block");
-  TypeLayout layout{.kind = kind, .count = count, .size = {.bindings = element->size.bindings}};
+  TypeLayout layout{.kind = kind,
+                    .count = count,
+                    .size = {.bindings = element->size.bindings, .attachments = element->size.attachments * count}};
   if (const uint32_t bytes = element->size.bytes; bytes > 0) {
     layout.alignment = aggregateAlignment(element->alignment, rules);
     layout.stride = checkedBytes(roundUp(bytes, layout.alignment));
@@ -211,7 +250,8 @@ TypeLayout Layouts::structure(std::string name, std::span<const ir::Field> field
   uint32_t end = 0;
   for (const ir::Field& field : fields) {
     const TypeLayoutPtr type = layout(use.of(field.type, field.placement));
-    Extent offset{end, whole.size.bindings, whole.size.sets};
+    Extent offset{
+        .bytes = end, .bindings = whole.size.bindings, .sets = whole.size.sets, .attachments = whole.size.attachments};
     if (type->size.bytes > 0 || (type->kind == TypeKind::Array && type->stride > 0)) {
       offset.bytes = field.placement.offset.value_or(checkedBytes(placeAfter(end, *type, use.rules)));
       end = checkedBytes(uint64_t{offset.bytes} + type->size.bytes);
@@ -220,9 +260,10 @@ TypeLayout Layouts::structure(std::string name, std::span<const ir::Field> field
     }
     whole.size.bindings += type->size.bindings;
     whole.size.sets += type->size.sets;
+    whole.size.attachments += type->size.attachments;
     if (whole.size.bindings + whole.size.sets > limits::kBindings)
       throw Refusal(loc_, fmt::format("this passes the limit of {} bindings; use arrays", limits::kBindings));
-    whole.fields.push_back({field.name, type, offset});
+    whole.fields.push_back({field.name, type, offset, field.placement.semantic, 0, field.placement.attributes});
   }
   if (std::ranges::any_of(fields, [](const ir::Field& each) { return each.placement.offset.has_value(); }))
     checkOffsets(whole, fields, use);
@@ -263,19 +304,22 @@ TypeLayout Layouts::pointer(const Use& use) {
 TypeLayout Layouts::resource(const Use& use) {
   const ir::Type& type = types_[use.type];
   const ir::Resource& how = type.resource;
+  if (how.kind == ir::ResourceKind::RayQuery) throw Refusal(loc_, "a ray query can only be a local variable");
   const auto kind = static_cast<TypeKind>(static_cast<int>(TypeKind::StructuredBuffer) + static_cast<int>(how.kind));
   TypeLayout result{.kind = kind, .size = {.bindings = 1}, .writable = how.writable, .coherent = use.coherent};
-  if (kind == TypeKind::Sampler) return result;
+  if (kind == TypeKind::Sampler || kind == TypeKind::AccelerationStructure) return result;
   result.element = layout({.type = type.element,
                            .rules = rulesOf(how.packing, result.isBlock() ? rules_.constants : rules_.buffers),
                            .order = use.order});
-  if (result.isBlock()) return blockLayout(kind, result.element, false);
+  if (result.isBlock()) return blockLayout(kind, result.element, Home::Buffer);
   if (kind == TypeKind::Texture) {
     result.dimension = static_cast<TextureDimension>(how.shape);
     result.arrayed = how.arrayed;
     result.multisampled = how.multisampled;
     result.combined = how.combined;
-    result.format = use.format.empty() ? impliedFormat(*result.element) : use.format;
+    result.size.attachments = how.shape == ir::TextureShape::Subpass ? 1 : 0;
+    result.format = use.format.empty() && how.format != 0 ? formatNumbered(how.format, loc_) : use.format;
+    if (result.format.empty()) result.format = impliedFormat(*result.element);
     return result;
   }
   if (result.element->size.bindings + result.element->size.sets > 0)
@@ -284,4 +328,4 @@ TypeLayout Layouts::resource(const Use& use) {
   return result;
 }
 
-}  // namespace ombre::spirv
+}  // namespace ombre::layout

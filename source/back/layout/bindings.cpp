@@ -1,39 +1,13 @@
-#include "back/spirv/interface.h"
+#include "back/layout/bindings.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
-namespace ombre::spirv {
+#include "back/layout/numbering.h"
+
+namespace ombre::layout {
 namespace {
-
-/// Numbers that are handed out in runs, lowest first.
-class Numbering {
- public:
-  /// Whether they were all free.
-  bool claim(uint32_t first, uint32_t count) {
-    const bool wasFree = firstFree(first, count) == first;
-    for (uint32_t i = 0; i < count; ++i) taken_.insert(first + i);
-    return wasFree;
-  }
-  uint32_t take(uint32_t count, uint32_t atLeast = 0) {
-    if (count == 0) return 0;
-    lowest_ = firstFree(lowest_, 1);
-    const uint32_t first = firstFree(std::max(lowest_, atLeast), count);
-    claim(first, count);
-    return first;
-  }
-
- private:
-  uint32_t firstFree(uint32_t from, uint32_t count) const {
-    for (auto at = taken_.lower_bound(from); at != taken_.end() && *at - from < count; ++at) from = *at + 1;
-    return from;
-  }
-
-  std::set<uint32_t> taken_;
-  uint32_t lowest_ = 0;
-};
 
 /// The letter that a register() for this type would have, or 0 if it is not a resource.
 char registerClass(const TypeLayout& type) {
@@ -66,6 +40,7 @@ class Binder {
   Binder(const ir::Module& module, Layouts& layouts, const CompileOptions& options, Diagnostics& diagnostics)
       : module_(module), layouts_(layouts), options_(options), diagnostics_(diagnostics) {
     result_.locations.resize(module.globals.size());
+    result_.varyings.resize(module.varyings.size());
     for (size_t i = 0; i < module.globals.size(); ++i) {
       const ir::GlobalKind kind = module.globals[ir::GlobalId(i)].kind;
       if (kind <= ir::GlobalKind::SpecConstant && kind != ir::GlobalKind::EntryParameter) globals_.emplace_back(i);
@@ -78,14 +53,18 @@ class Binder {
   }
 
   Interface run() && {
-    uniforms_ = layOut(globals_, false);
-    for (const auto& ids : entryUniforms_) entryBlocks_.push_back(layOut(ids, true));
+    uniforms_ = layOut(globals_, Home::Buffer);
+    for (const auto& ids : entryUniforms_) {
+      const bool tracesRays = ir::isIn(module_.entryPoints[entryBlocks_.size()].stage, ir::kRayStages);
+      entryBlocks_.push_back(layOut(ids, tracesRays ? Home::ShaderRecord : Home::PushConstants));
+    }
     claimExplicit(globals_);
     for (const auto& ids : entryUniforms_) claimExplicit(ids);
     placeUniforms();
     for (const ir::GlobalId id : globals_) place(id);
     for (const ir::GlobalId id : globals_) result_.reflection.parameters.push_back(describe(id));
     for (size_t i = 0; i < module_.entryPoints.size(); ++i) result_.reflection.entryPoints.push_back(entryPoint(i));
+    result_.reflection.bindlessSet = freeSet();
     return std::move(result_);
   }
 
@@ -96,7 +75,7 @@ class Binder {
   bool isExplicit(ir::GlobalId id) const { return global(id).placement.binding || global(id).placement.slot; }
 
   /// Gives the block that gathers their plain data, if they have any.
-  TypeLayoutPtr layOut(const std::vector<ir::GlobalId>& ids, bool pushed) {
+  TypeLayoutPtr layOut(const std::vector<ir::GlobalId>& ids, Home home) {
     std::vector<ir::Field> fields;
     std::vector<ir::GlobalId> loose;
     for (const ir::GlobalId id : ids) {
@@ -108,7 +87,7 @@ class Binder {
       loose.push_back(id);
     }
     if (loose.empty()) return nullptr;
-    TypeLayoutPtr block = layouts_.gather(fields, pushed);
+    TypeLayoutPtr block = layouts_.gather(fields, home);
     for (uint32_t i = 0; i < loose.size(); ++i)
       at(loose[i]) = {.type = block->element->fields[i].type, .block = block, .field = i};
     return block;
@@ -126,6 +105,8 @@ class Binder {
 
   void claimExplicit(const std::vector<ir::GlobalId>& ids) {
     for (const ir::GlobalId id : ids) {
+      if (const auto attachment = global(id).placement.attachment)
+        attachments_.claim(*attachment, sizeOf(id).attachments);
       if (!isExplicit(id)) continue;
       const ir::Placement& wanted = global(id).placement;
       const uint32_t set = wanted.set.value_or(0);
@@ -203,14 +184,38 @@ class Binder {
     return first;
   }
 
+  uint32_t freeSet() const {
+    Numbering used;
+    for (const EntryPointLayout& entry : result_.reflection.entryPoints)
+      for (const Descriptor& each : entry.descriptors) used.claim(each.set, 1);
+    return used.take(1, options_.layout.bindlessSet);
+  }
+
+  ShaderParameter describe(const std::string& name, std::span<const ir::VaryingId> ids) const {
+    const ir::Varying& first = module_.varyings[ids[0]];
+    ShaderParameter parameter{.name = name,
+                              .type = layout::describe(module_.types, result_.varyings[ids[0]]),
+                              .semantic = first.placement.semantic,
+                              .attributes = first.placement.attributes};
+    for (const ir::VaryingId id : ids)
+      parameter.varyings.push_back(
+          {module_.varyings[id].kind, result_.varyings[id].offset, first.rate >= ir::Varying::Rate::Vertex});
+    return parameter;
+  }
+
   ShaderParameter describe(ir::GlobalId id) {
-    const Location& location = at(id);
+    Location& location = at(id);
+    const std::optional<uint32_t> attachment = global(id).placement.attachment;
+    location.slot.attachment = attachment ? *attachment : attachments_.take(sizeOf(id).attachments);
     const uint32_t bytes = location.block ? location.block->element->fields[location.field].offset.bytes : 0;
-    ShaderParameter parameter{global(id).name,
-                              location.type,
-                              {bytes, location.slot.binding, location.slot.ownSet, pushBlocks_},
-                              location.slot.set};
+    ShaderParameter parameter{
+        global(id).name,
+        location.type,
+        {bytes, location.slot.binding, location.slot.ownSet, pushBlocks_, shaderRecords_, location.slot.attachment},
+        location.slot.set};
+    parameter.attributes = global(id).placement.attributes;
     pushBlocks_ += sizeOf(id).pushConstants;
+    shaderRecords_ += sizeOf(id).shaderRecords;
     if (global(id).kind == ir::GlobalKind::SpecConstant) parameter.constantId = location.constantId;
     return parameter;
   }
@@ -220,17 +225,21 @@ class Binder {
     const bool keepsName = options_.keepEntryPointName || (module_.entryPoints.size() > 1 && !options_.onlyEntryPoint);
     EntryPointLayout layout{entry.name, keepsName ? entry.name : "main", entry.groupSize};
     layout.offset = placeEntryUniforms(entryUniforms_[index]);
-    for (const ir::EntryParameter& each : entry.parameters) {
-      layout.parameters.push_back(each.global ? describe(each.global)
-                                              : ShaderParameter{.name = each.name,
-                                                                .type = layouts_.parameter(each.type, {}, {}),
-                                                                .semantic = each.semantic});
-    }
+    layout.stage = entry.stage;
+    layout.attributes = entry.attributes;
+    assignLocations(module_, entry, options_.layout, diagnostics_, result_.varyings);
+    for (const ir::EntryParameter& each : entry.parameters)
+      layout.parameters.push_back(each.global ? describe(each.global) : describe(each.name, each.varyings));
+    if (entry.result) layout.result = describe("", {&entry.result, 1});
+    layout.runsPerSample = entry.stage == Stage::Fragment && std::ranges::any_of(entry.varyings, [&](ir::VaryingId id) {
+                             return isPerSample(result_.varyings[id]);
+                           });
     if (uniforms_) {
       const Slot slot = result_.uniforms;
       layout.descriptors.push_back({"", DescriptorKind::UniformBuffer, slot.set, slot.binding, 1, uniforms_});
     }
-    if (entryBlocks_[index]) layout.pushConstants = {"", entryBlocks_[index]->element};
+    if (entryBlocks_[index] && entryBlocks_[index]->size.pushConstants > 0)
+      layout.pushConstants = {"", entryBlocks_[index]->element};
     addNeeds(globals_, layout);
     addNeeds(entryUniforms_[index], layout);
     return layout;
@@ -255,7 +264,9 @@ class Binder {
   std::map<uint32_t, Numbering> bindings_;  // Of each set.
   Numbering sets_;
   Numbering constantIds_;
+  Numbering attachments_;
   uint32_t pushBlocks_ = 0;
+  uint32_t shaderRecords_ = 0;
   Interface result_;
 };
 
@@ -266,4 +277,4 @@ Interface assignBindings(const ir::Module& module, Layouts& layouts, const Compi
   return Binder(module, layouts, options, diagnostics).run();
 }
 
-}  // namespace ombre::spirv
+}  // namespace ombre::layout

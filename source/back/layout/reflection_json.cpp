@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <nlohmann/json.hpp>
-#include <set>
 
-#include "back/spirv/layout.h"
+#include "back/layout/layouts.h"
+#include "ir/stage.h"
 
 namespace ombre {
 namespace {
@@ -51,16 +50,22 @@ Json runJson(const char* kind, uint32_t first, uint32_t count, uint32_t set = 0)
 }
 
 /// Adds "binding" for what takes up one kind of thing, and "bindings" for what takes up several.
+void addBindings(Json& json, const Json& all) {
+  if (all.size() == 1) json["binding"] = all[0];
+  if (all.size() > 1) json["bindings"] = all;
+}
+
 void addBindings(Json& json, const Extent& size, const Extent& offset, uint32_t set = 0, uint32_t stride = 0) {
   Json all = Json::array();
   if (size.pushConstants > 0) all.push_back(runJson("pushConstantBuffer", offset.pushConstants, 1));
   if (size.bindings > 0) all.push_back(runJson("descriptorTableSlot", offset.bindings, size.bindings, set));
+  if (size.shaderRecords > 0) all.push_back(runJson("shaderRecord", offset.shaderRecords, 1));
+  if (size.attachments > 0) all.push_back(runJson("inputAttachmentIndex", offset.attachments, size.attachments));
   if (size.sets > 0)
     all.push_back(runJson("subElementRegisterSpace", offset.sets, size.sets, size.bindings > 0 ? 0 : set));
   if (size.bytes > 0)
     all.push_back({{"kind", "uniform"}, {"offset", offset.bytes}, {"size", size.bytes}, {"elementStride", stride}});
-  if (all.size() == 1) json["binding"] = all[0];
-  if (all.size() > 1) json["bindings"] = all;
+  addBindings(json, all);
 }
 
 void addBindings(Json& json, const TypeLayout& type, const Extent& offset, uint32_t set = 0) {
@@ -73,26 +78,58 @@ void addFormat(Json& json, const TypeLayout& type) {
   if (!type.format.empty()) json["format"] = type.format;
 }
 
+void addAttributes(Json& json, const std::vector<UserAttribute>& attributes) {
+  for (const UserAttribute& attribute : attributes) {
+    Json arguments = Json::array();
+    for (const auto& each : attribute.arguments)
+      std::visit([&](const auto& value) { arguments.push_back(value); }, each);
+    json["userAttribs"].push_back({{"name", attribute.name}, {"arguments", std::move(arguments)}});
+  }
+}
+
+void addSemantic(Json& json, const std::string& text) {
+  const ir::Semantic semantic = ir::Semantic::parse(text);
+  if (!semantic.name.empty()) json["semanticName"] = semantic.name;
+  if (semantic.index != 0) json["semanticIndex"] = semantic.index;
+}
+
+/// Without the arguments of a generic, or the scopes around it.
+Json namedStructJson(const TypeLayout& type) {
+  Json json{{"kind", "struct"}};
+  std::string name;
+  int depth = 0;
+  for (const char each : type.name) {
+    depth += each == '<' ? 1 : 0;
+    if (depth == 0) name = each == '.' ? "" : name + each;
+    depth -= each == '>' ? 1 : 0;
+  }
+  if (!name.empty()) json["name"] = name;
+  addAttributes(json, type.attributes);
+  json["fields"] = Json::array();
+  return json;
+}
+
 /// A struct's fields count their bindings and sets from `base`.
 Json typeJson(const TypeLayout& type, const Extent& base = {});
 
 Json structJson(const TypeLayout& type, const Extent& base) {
-  Json json{{"kind", "struct"}};
-  if (!type.name.empty()) json["name"] = type.name;
-  Json fields = Json::array();
+  Json json = namedStructJson(type);
+  Json& fields = json["fields"];
   for (const FieldLayout& field : type.fields) {
     Json& each = fields.emplace_back(Json{{"name", field.name}, {"type", typeJson(*field.type)}});
-    const Extent offset{field.offset.bytes, base.bindings + field.offset.bindings, base.sets + field.offset.sets};
+    Extent offset = field.offset;
+    offset.bindings += base.bindings;
+    offset.sets += base.sets;
     addBindings(each, *field.type, offset, field.type->size.sets > 0 ? field.offset.sets : 0);
     addFormat(each, *field.type);
+    addAttributes(each, field.attributes);
   }
-  json["fields"] = std::move(fields);
   return json;
 }
 
 Json blockJson(const TypeLayout& type) {
-  const spirv::Slot inside = spirv::Slot().contents(type);
-  const Extent own{0, inside.binding, inside.ownSet, type.size.pushConstants};
+  const layout::Slot inside = layout::Slot().contents(type);
+  const Extent own{0, inside.binding, inside.ownSet, type.size.pushConstants, type.size.shaderRecords};
   Json container = Json::object();
   addBindings(container, own, {});
   Json element{{"type", typeJson(*type.element)}};
@@ -104,7 +141,8 @@ Json blockJson(const TypeLayout& type) {
 }
 
 Json resourceJson(const TypeLayout& type) {
-  constexpr std::array kShapes = {"texture1D", "texture2D", "texture3D", "textureCube", "textureBuffer"};
+  constexpr std::array kShapes = {"texture1D",   "texture2D",     "texture3D",
+                                  "textureCube", "textureBuffer", "subpassInput"};
   const bool isTexture = type.kind == TypeKind::Texture;
   const char* buffer = type.kind == TypeKind::StructuredBuffer ? "structuredBuffer" : "byteAddressBuffer";
   Json json{{"kind", "resource"}, {"baseShape", isTexture ? kShapes.at(static_cast<size_t>(type.dimension)) : buffer}};
@@ -133,6 +171,7 @@ Json shapeJson(const TypeLayout& type, const Extent& base) {
     case TypeKind::ConstantBuffer:
     case TypeKind::ParameterBlock: return blockJson(type);
     case TypeKind::Sampler: return {{"kind", "samplerState"}};
+    case TypeKind::AccelerationStructure: return {{"kind", "resource"}, {"baseShape", "accelerationStructure"}};
     default: return resourceJson(type);
   }
 }
@@ -145,34 +184,105 @@ Json typeJson(const TypeLayout& type, const Extent& base) {
   };
   add("pushConstantBuffer", type.size.pushConstants);
   add("descriptorTableSlot", type.size.bindings);
+  add("shaderRecord", type.size.shaderRecords);
+  add("inputAttachmentIndex", type.size.attachments);
   add("subElementRegisterSpace", type.size.sets);
   add("uniform", type.size.bytes);
   if (type.size.bytes > 0) json["sizes"].back()["alignment"] = type.alignment;
   return json;
 }
 
+/// Writes a parameter or a result that passes between stages.
+class VaryingJson {
+ public:
+  VaryingJson(const ShaderParameter& parameter, Stage stage) : parameter_(parameter), stage_(stage) {}
+
+  Json run() const {
+    Json json = Json::object();
+    if (!parameter_.name.empty()) json["name"] = parameter_.name;
+    const TypeLayout& whole = *parameter_.type;
+    const VaryingLayout& first = parameter_.varyings[0];
+    // slangc counts the locations of every vertex of a primitive, and has no words for the other stages' arrays.
+    const bool isPrimitive = first.isArrayed && stage_ == Stage::Geometry && first.kind == VaryingKind::Input;
+    const uint32_t locations = whole.size.locations * (isPrimitive ? whole.count : 1);
+    addPlace(json, locations, std::nullopt, 0);
+    addSemantic(json, parameter_.semantic);
+    addAttributes(json, parameter_.attributes);
+    if (!first.isArrayed || isPrimitive) {
+      json["type"] = type(whole);
+    } else if (stage_ == Stage::Geometry) {
+      json["type"] = {{"kind", "outputStream"}, {"elementType", type(*whole.element)}};
+    } else {
+      json["type"] = {{"kind", "None"}};
+    }
+    json["type"]["sizes"] = sizes(locations);
+    return json;
+  }
+
+ private:
+  static const char* nameOf(VaryingKind kind) {
+    constexpr std::array kNames{"varyingInput",  "varyingOutput",   "rayPayload",
+                                "hitAttributes", "callablePayload", "varyingInput"};
+    return kNames.at(static_cast<size_t>(kind));
+  }
+
+  /// A field's place is counted from its struct's.
+  void addPlace(Json& json, uint32_t locations, std::optional<uint32_t> inStruct, uint32_t blendIndex) const {
+    if (locations == 0) return;
+    if (!ir::isIn(stage_, ir::kRayStages)) json["stage"] = ir::info(stage_).name;
+    Json all = Json::array();
+    for (const VaryingLayout& each : parameter_.varyings)
+      all.push_back(runJson(nameOf(each.kind), inStruct.value_or(each.location), locations, blendIndex));
+    addBindings(json, all);
+  }
+
+  Json sizes(uint32_t locations) const {
+    Json all = Json::array();
+    for (const VaryingLayout& each : parameter_.varyings)
+      if (locations > 0) all.push_back({{"kind", nameOf(each.kind)}, {"value", locations}});
+    return all;
+  }
+
+  Json type(const TypeLayout& layout) const {
+    Json json = layout.kind == TypeKind::Struct ? namedStructJson(layout) : shapeJson(layout, {});
+    if (layout.kind == TypeKind::Array) json["elementType"] = type(*layout.element);
+    for (const FieldLayout& field : layout.fields) {
+      Json& each = json["fields"].emplace_back(Json{{"name", field.name}, {"type", type(*field.type)}});
+      addPlace(each, field.type->size.locations, field.offset.locations, field.blendIndex);
+      addSemantic(each, field.semantic);
+      addAttributes(each, field.attributes);
+    }
+    json["sizes"] = sizes(layout.size.locations);
+    return json;
+  }
+
+  const ShaderParameter& parameter_;
+  Stage stage_;
+};
+
 /// An entry point's parameters count their bindings and sets from `base`.
 Json placementJson(const ShaderParameter& parameter, const Extent& base = {}) {
   Json json{{"name", parameter.name}};
   if (parameter.constantId) {
     json["binding"] = runJson("specializationConstant", *parameter.constantId, 1);
-  } else if (parameter.semantic.empty()) {
+  } else {
     Extent offset = parameter.offset;
     offset.bindings -= base.bindings;
     offset.sets -= base.sets;
     addBindings(json, *parameter.type, offset, parameter.set);
-  } else {
-    std::string upper = parameter.semantic;
-    for (char& each : upper) each = static_cast<char>(std::toupper(static_cast<unsigned char>(each)));
-    json["semanticName"] = upper;
   }
   return json;
 }
 
-Json parametersJson(const std::vector<ShaderParameter>& parameters, const Extent& base) {
+Json parametersJson(const std::vector<ShaderParameter>& parameters, const Extent& base, Stage stage) {
   Json all = Json::array();
   for (const ShaderParameter& parameter : parameters) {
+    if (!parameter.varyings.empty()) {
+      all.push_back(VaryingJson(parameter, stage).run());
+      continue;
+    }
     Json& json = all.emplace_back(placementJson(parameter, base));
+    addAttributes(json, parameter.attributes);
     addFormat(json, *parameter.type);
     json["type"] = typeJson(*parameter.type);
     if (parameter.constantId) json["type"]["sizes"] = {{{"kind", "specializationConstant"}, {"value", 1}}};
@@ -181,9 +291,13 @@ Json parametersJson(const std::vector<ShaderParameter>& parameters, const Extent
 }
 
 Json entryPointJson(const EntryPointLayout& entry, const Reflection& reflection) {
-  Json json{{"name", entry.name}, {"stage", "compute"}};
-  if (!entry.parameters.empty()) json["parameters"] = parametersJson(entry.parameters, entry.offset);
-  json["threadGroupSize"] = entry.groupSize;
+  Json json{{"name", entry.name}};
+  if (!ir::isIn(entry.stage, ir::kRayStages)) json["stage"] = ir::info(entry.stage).name;
+  if (!entry.parameters.empty()) json["parameters"] = parametersJson(entry.parameters, entry.offset, entry.stage);
+  if (entry.runsPerSample) json["usesAnySampleRateInput"] = true;
+  if (entry.result) json["result"] = VaryingJson(*entry.result, entry.stage).run();
+  if (entry.stage == Stage::Compute) json["threadGroupSize"] = entry.groupSize;
+  addAttributes(json, entry.attributes);
   Json& bindings = json["bindings"] = Json::array();
   for (const ShaderParameter& parameter : reflection.parameters) {
     Json& each = bindings.emplace_back(placementJson(parameter));
@@ -200,15 +314,10 @@ Json entryPointJson(const EntryPointLayout& entry, const Reflection& reflection)
 }  // namespace
 
 std::string toJson(const Reflection& reflection) {
-  Json json{{"parameters", parametersJson(reflection.parameters, {})}, {"entryPoints", Json::array()}};
-  std::set<uint32_t> sets;
-  for (const EntryPointLayout& entry : reflection.entryPoints) {
+  Json json{{"parameters", parametersJson(reflection.parameters, {}, {})}, {"entryPoints", Json::array()}};
+  for (const EntryPointLayout& entry : reflection.entryPoints)
     json["entryPoints"].push_back(entryPointJson(entry, reflection));
-    for (const Descriptor& each : entry.descriptors) sets.insert(each.set);
-  }
-  uint32_t firstFree = 0;
-  while (sets.contains(firstFree)) ++firstFree;
-  json["bindlessSpaceIndex"] = firstFree;
+  json["bindlessSpaceIndex"] = reflection.bindlessSet;
   return json.dump(4, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -1,0 +1,1 @@
+ombre_phase(layout ombre_ir nlohmann_json::nlohmann_json)

@@ -64,7 +64,8 @@ class VariationGuesser {
     if (op == Op::DispatchThreadId || op == Op::GroupThreadId)
       return body_[body_.operand(value, 0)].imm == 0 ? Variation::Distinct : Variation::Unknown;
     if (op == Op::GroupIndex || op == Op::LaneIndex) return Variation::Distinct;
-    if (op == Op::WaveAny || op == Op::WaveAll || op == Op::WaveFirst || op == Op::WaveOr || op == Op::WaveMax)
+    if (op == Op::WaveAny || op == Op::WaveAll || op == Op::WaveFirst || op == Op::WaveBallot || op == Op::WaveOr ||
+        op == Op::WaveMax)
       return Variation::Uniform;
     const bool isOwn = op == Op::Varying || op == Op::RayQuery || (isOpaque(op) && body_[value].operandCount == 0);
     if (op == Op::Var || isAtomic(op) || isOwn) return Variation::Unknown;

@@ -40,7 +40,7 @@ class Pipeline {
     take("push constant selection", opt::selectPushedElements(module_, body_));
     take("loop fusion", opt::fuseLoops(module_, body_));
     take("zero-safe multiplication", opt::expandZeroSafeMultiplies(module_, body_));
-    if (target.subgroups) take("lockstep", opt::keepLanesInStep(module_, body_));
+    if (target.subgroups) take("lockstep", opt::keepLanesInStep(module_, body_, target));
     take("atomic merging", opt::mergeAtomics(module_, body_, target));
     if (target.subgroups && (!isFixed || threads >= target.gpuLanes))
       take("store coalescing", opt::coalesceStores(module_, body_, target));

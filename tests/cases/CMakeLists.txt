@@ -5,3 +5,8 @@ list(FILTER topics EXCLUDE REGEX "\\.")
 foreach(topic IN LISTS topics)
   add_test(NAME cases/${topic} COMMAND test_cases ${CMAKE_CURRENT_SOURCE_DIR}/${topic})
 endforeach()
+
+# What lanes do together depends on how many they are, and on whether they are taken for a GPU's.
+add_test(NAME cases/opt/gpu COMMAND test_cases ${CMAKE_CURRENT_SOURCE_DIR}/opt --flag=-gpu-lanes --flag=8)
+add_test(NAME cases/opt/four_lanes COMMAND test_cases ${CMAKE_CURRENT_SOURCE_DIR}/opt)
+set_tests_properties(cases/opt/four_lanes PROPERTIES ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=128)

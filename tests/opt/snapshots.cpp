@@ -5,21 +5,18 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
-#include <set>
 #include <spirv/unified1/spirv.hpp>
 
 #include "base/files.h"
 #include "canonical.h"
 #include "ir/text.h"
-#include "ombre/compiler.h"
+#include "steps.h"
 
 namespace ombre::test {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kDumpMark = "// After ";
 constexpr std::string_view kPassMark = "\n/* Pass: ";
 
 void checkSnapshot(const fs::path& path, const std::string& text) {
@@ -27,36 +24,8 @@ void checkSnapshot(const fs::path& path, const std::string& text) {
   CHECK_MESSAGE(readFile(path).value_or("") == text, "if the change is meant, run `tools/build snapshots`");
 }
 
-std::set<fs::path> shadersUnder(const fs::path& folder) {
-  std::set<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator(folder))
-    if (entry.path().extension() == ".slang") files.insert(entry.path());
-  return files;
-}
-
-Compilation compiled(const fs::path& path, const CompileOptions& options) {
-  Compilation compilation = compile({{path}}, options);
-  REQUIRE_MESSAGE(compilation.ok(), render(compilation.diagnostics));
-  return compilation;
-}
-
-struct Step {
-  std::string pass, ir;
-};
-
-/// Takes apart what -dump-ir prints. The first step is the whole module, and each other is one flat body.
-std::vector<Step> stepsOf(const std::string& dump) {
-  std::vector<Step> steps;
-  for (size_t at = 0; at < dump.size();) {
-    const size_t name = at + kDumpMark.size(), text = dump.find('\n', name);
-    at = dump.find(kDumpMark, text);
-    steps.push_back({dump.substr(name, text - name), dump.substr(text + 1, at - text - 1)});
-  }
-  return steps;
-}
-
 std::string canonical(const Step& lowered, const Step& step) {
-  ir::Module module = ir::parse(lowered.ir + "fn @snapshot() " + step.ir);
+  ir::Module module = moduleAt(lowered, step);
   ir::Body& body = module.functions.back().body;
   canonicalise(module, body);
   return ir::print(module, body);

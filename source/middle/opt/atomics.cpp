@@ -5,19 +5,23 @@
 //   loop (%i) { if %c { atomic_add %p, %x } }   ->   %s = loop (%i, %t) { select %c, %t + %x, %t }
 //                                                    atomic_add %p, %s summed across lanes
 //
-// It needs all derivatives to have been taken. lane_sums.h does the adding.
+// Where a loop has more such sums than a thread has registers, the rest are summed across lanes in each iteration,
+// which leaves each lane only a few. A second round takes those out of the loop.
+//
+// It needs all derivatives to have been taken. stencils.h and lane_sums.h do the adding.
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "ir/effects.h"
-#include "ir/nesting.h"
 #include "ir/rewriter.h"
-#include "ir/uniformity.h"
-#include "middle/opt/atomic_hazards.h"
+#include "middle/opt/add_facts.h"
+#include "middle/opt/cost_model.h"
 #include "middle/opt/lane_sums.h"
 #include "middle/opt/passes.h"
 #include "middle/opt/slots.h"
+#include "middle/opt/stencils.h"
 
 namespace ombre::opt {
 namespace {
@@ -26,38 +30,29 @@ using ir::Op;
 using ir::Value;
 using ir::Variation;
 
-constexpr size_t kMostWaiting = 48;       // Each holds a register.
 constexpr int kLongestMovedAddress = 12;  // In instructions, from a branch to before it.
 
 class AtomicMerger : public ir::Rewriter {
  public:
-  AtomicMerger(Mapping& mapping, const Target& target)
-      : Rewriter(mapping), nesting_(old), target_(target), used_(old.insts.size()) {
-    ir::forEachInst(old, old.entry, [&](Value value) {
-      for (const Value operand : old.operands(value)) used_[operand] = true;
-      for (const ir::BlockId block : old[value].blocks)
-        if (block)
-          for (const Value yield : old[block].yields) used_[yield] = true;
-    });
-  }
+  enum class Round : uint8_t { First, Second };
 
-  bool hasWork() const {
-    return ir::anyInst(old, old.entry, [&](Value value) { return canWait(value); });
-  }
+  AtomicMerger(Mapping& mapping, const Target& target, Round round)
+      : Rewriter(mapping), target_(target), round_(round), nesting_(old), facts_(b.module(), old, nesting_) {}
+
+  bool hasWork() const { return !facts_.all().empty(); }
+  bool wantsSecondRound() const { return wantsSecondRound_; }
 
   ir::Body run() {
-    variations_ = ir::guessVariations(old);
-    hazards_.emplace(b.module(), old, nesting_, [&](Value value) { return canWait(value); });
-    rewriteAndFlush(old.entry);
+    for (const Value add : facts_.all()) anchor(old.operand(add, 0));
+    rewrite(old.entry, {});
     return std::move(mapping_.made);
   }
 
  private:
   struct Waiting {
     Term term;
-    Variation variation;
-    uint64_t memory;
-    ir::Origin origin;
+    Value present;  // As in a Batch.
+    Value add;      // The first of those that it sums.
     bool isRevisited;
   };
   /// An add that leaves the If or Loop being rewritten.
@@ -65,106 +60,59 @@ class AtomicMerger : public ir::Rewriter {
     Waiting waiting;
     ir::Cell sum;
   };
+  struct OpenLoop {
+    Value loop;
+    uint32_t depth;  // The builder's, outside it.
+    std::vector<Relay> relays;
+  };
+  /// What is around the block being rewritten.
+  struct Context {
+    OpenLoop* loop = nullptr;
+    bool areLanesFew = false;
+  };
 
-  bool canWait(Value value) const {
-    if (old.op(value) != Op::AtomicAdd || used_[value] || !ir::isFloat(old.type(value)) || old[value].precise)
-      return false;
-    return ir::isParameter(types, old, ir::rootOf(old, old.operand(value, 0)));
-  }
-
-  /// Whether an instruction, or one within it, could tell that an add to `memory` has not happened yet.
-  bool observes(Value value, uint64_t memory, ir::Space space) const {
-    const auto test = [&](Value each) {
-      const Op op = old.op(each);
-      if ((ir::effectsOf(b.module(), old, each) & (ir::kReads | ir::kWrites)) == 0 || op == Op::Print ||
-          op == Op::Watch || canWait(each))
-        return false;
-      if (op == Op::Barrier || ir::isOpaque(op)) return true;
-      const ir::Space other = ir::spaceOf(types, old, old.operand(each, 0));
-      if (other == ir::Space::Local || (other == ir::Space::Shared) != (space == ir::Space::Shared)) return false;
-      return other == ir::Space::Device || space == ir::Space::Device ||
-             ir::memoryOf(types, old, old.operand(each, 0)) == memory;
-    };
-    return test(value) || ir::anyWithin(old, value, test);
-  }
-  bool observes(Value value, const Waiting& add) const {
-    return observes(value, add.memory, types[b.type(add.term.path.root)].space);
-  }
-
-  Path::Step stepTo(Value address, Value index, bool isField) {
-    const auto [base, offset] = b.body().splitOffset(index);
-    Path::Step step{old.op(address), old.type(address), base, b.constant({b.type(index), offset}), isField};
-    if (b.constantOf(index)) std::swap(step.base, step.offset);
-    return step;
-  }
-
-  Path pathTo(Value address, const Slot& slot) {
-    return {slot.array(*this),
-            {stepTo(address, b.add(slot.base(*this), b.u32(static_cast<uint32_t>(slot.column))), false)}};
-  }
+  const AddFacts::Add& factsOf(const Waiting& waiting) const { return *facts_.of(waiting.add); }
+  bool mayShare(const Waiting& it) const { return target_.subgroups && !it.isRevisited && !factsOf(it).isSummed; }
 
   Path pathTo(Value address) {
-    if (old.op(address) != Op::Access && old.op(address) != Op::Offset) return {map(address)};
+    const Op op = old.op(address);
+    if (op != Op::Access && op != Op::Offset) return {map(address)};
     const Value whole = old.operand(address, 0);
-    const bool isField =
-        old.op(address) == Op::Access && types[types[old.type(whole)].element].kind == ir::Kind::Struct;
+    const bool isField = op == Op::Access && types[types[old.type(whole)].element].kind == ir::Kind::Struct;
     Path path = pathTo(whole);
-    path.steps.push_back(stepTo(address, map(old.operand(address, 1)), isField));
+    path.steps.push_back(Path::Step::of(b, op, old.type(address), map(old.operand(address, 1)), isField));
     return path;
   }
 
   Waiting describe(Value add, Value amount) {
     const Value address = old.operand(add, 0);
+    Waiting waiting{{{}, amount}, b.boolean(true), add, facts_.of(add)->isRevisited};
+    if (const std::optional<Slot> slot = Slot::at(b.module(), old, address, target_)) {
+      const Value array = slot->array(*this), base = slot->base(*this);
+      const Value index = b.add(base, b.u32(static_cast<uint32_t>(slot->column)));
+      waiting.term.path = {array, {Path::Step::of(b, Op::Access, old.type(address), index, false)}};
+    } else {
+      waiting.term.path = pathTo(address);
+    }
+    return waiting;
+  }
+
+  /// Makes the root of an address at the very start, if it may be, so that its terms can go anywhere.
+  void anchor(Value address) {
     const std::optional<Slot> slot = Slot::at(b.module(), old, address, target_);
-    return {{slot ? pathTo(address, *slot) : pathTo(address), amount},
-            variations_[address],
-            ir::memoryOf(types, old, address),
-            old[add].origin,
-            hazards_->follow(add)};
+    Value root = slot ? slot->buffer : address;
+    while (!slot && (old.op(root) == Op::Access || old.op(root) == Op::Offset)) root = old.operand(root, 0);
+    const Value start = old[old.entry].insts[0];
+    if (!canPrecede(root, start)) return;
+    precede(root, start);
+    anchored_.insert(slot ? slot->array(*this) : map(root));
   }
 
-  void wait(const Waiting& add) {
-    const auto same =
-        std::ranges::find_if(waiting_, [&](const Waiting& other) { return other.term.path == add.term.path; });
-    if (same == waiting_.end()) {
-      if (waiting_.size() == kMostWaiting) flush();
-      return waiting_.push_back(add);
-    }
-    same->term.value = b.add(same->term.value, add.term.value);
-    same->isRevisited = same->isRevisited || add.isRevisited;
-    same->term.conditional = same->term.conditional && add.term.conditional;
+  bool canPrecede(Value value, Value region) const {
+    int budget = kLongestMovedAddress;
+    return canPrecede(value, region, budget);
   }
 
-  void flush() {
-    while (!waiting_.empty()) {
-      const Waiting first = waiting_.front();
-      std::vector<Term> group;
-      Target target = target_;
-      std::erase_if(waiting_, [&](const Waiting& other) {
-        const bool joins =
-            other.variation == first.variation && other.term.path.resembles(b.body(), first.term.path) &&
-            (first.variation == Variation::Uniform || std::ranges::equal(other.term.path.steps, first.term.path.steps,
-                                                                         {}, &Path::Step::base, &Path::Step::base));
-        if (joins) group.push_back(other.term);
-        if (joins && other.isRevisited) target.subgroups = false;
-        return joins;
-      });
-      Sharing sharing = first.variation == Variation::Uniform ? Sharing::All : Sharing::Some;
-      if (!target.subgroups || first.variation == Variation::Distinct) sharing = Sharing::None;
-      const ir::Origin resumed = std::exchange(b.origin, first.origin);
-      addTerms(b, group, sharing, target);
-      b.origin = resumed;
-    }
-  }
-
-  void rewriteAndFlush(ir::BlockId block) {
-    std::vector<Waiting> outer = std::exchange(waiting_, {});
-    Rewriter::rewrite(block);
-    flush();
-    waiting_ = std::move(outer);
-  }
-
-  /// Whether `value` could be computed before `region`.
   bool canPrecede(Value value, Value region, int& budget) const {
     if (nesting_.position(value) < nesting_.position(region)) return true;
     const Op op = old.op(value);
@@ -180,15 +128,20 @@ class AtomicMerger : public ir::Rewriter {
     copy(value);
   }
 
-  /// Gives a cell to each add within `region` that can leave it.
+  bool gainsByLeaving(const AddFacts::Add& add, Value region) const {
+    if (old.op(region) == Op::Loop) return round_ == Round::First || add.isSummed;
+    return round_ == Round::First && target_.subgroups && !add.isSummed &&
+           (add.variation != Variation::Distinct || add.hasNeighbour);
+  }
+
+  /// Gives a cell to each add within `region` whose address can be computed before it.
   std::vector<Leaving> findLeaving(Value region) {
+    const size_t most = round_ == Round::First ? cost::registers::kWaitingAdds : cost::registers::kLaneSums;
     std::vector<Leaving> leaving;
-    const auto consider = [&](Value add) {
-      int budget = kLongestMovedAddress;
-      if (!canWait(add) || sums_.contains(add) || leaving.size() == kMostWaiting ||
-          !canPrecede(old.operand(add, 0), region, budget))
-        return;
-      if (old.op(region) == Op::If && (!target_.subgroups || variations_[old.operand(add, 0)] == Variation::Distinct))
+    ir::forEachWithin(old, region, [&](Value add) {
+      const AddFacts::Add* const facts = facts_.of(add);
+      if (facts == nullptr || sums_.contains(add) || !gainsByLeaving(*facts, region) ||
+          !canPrecede(old.operand(add, 0), region))
         return;
       precede(old.operand(add, 0), region);
       Waiting waiting = describe(add, {});
@@ -196,50 +149,194 @@ class AtomicMerger : public ir::Rewriter {
       auto same = std::ranges::find_if(
           leaving, [&](const Leaving& other) { return other.waiting.term.path == waiting.term.path; });
       if (same == leaving.end()) {
-        if (observes(region, waiting)) return;
+        const bool isFull = leaving.size() == most;
+        if (isFull && old.op(region) == Op::Loop && facts->variation == Variation::Uniform && mayShare(waiting))
+          wantsSecondRound_ = true;
+        if (isFull || facts_.observes(region, add)) return;
         same = leaving.insert(same, {waiting, b.declare(b.zero(old.type(add)))});
       }
       same->waiting.isRevisited = same->waiting.isRevisited || waiting.isRevisited;
       sums_[add] = same->sum;
-    };
-    ir::forEachWithin(old, region, consider);
+    });
     return leaving;
   }
 
   void rewrite(Value value) override {
-    if (canWait(value)) {
+    if (const AddFacts::Add* const facts = facts_.of(value)) {
       const Value amount = map(old.operand(value, 1));
-      const auto sum = sums_.find(value);
-      return sum == sums_.end() ? wait(describe(value, amount)) : b.set(sum->second, b.add(b.get(sum->second), amount));
+      if (const auto sum = sums_.find(value); sum != sums_.end())
+        return b.set(sum->second, b.add(b.get(sum->second), amount));
+      return round_ == Round::Second || facts->isSummed ? copy(value) : wait(describe(value, amount));
     }
-    if (std::ranges::any_of(waiting_, [&](const Waiting& add) { return observes(value, add); })) flush();
+    if (std::ranges::any_of(waiting_, [&](const Waiting& it) { return facts_.observes(value, it.add); })) flush();
     if (!old[value].blocks[0]) return copy(value);
     const std::vector<Leaving> leaving = findLeaving(value);
-    if (old.op(value) == Op::If)
-      copyIf(value, [&](ir::BlockId side) { rewriteAndFlush(side); });
-    else
-      copyLoop(value, [&] { rewriteAndFlush(old[value].blocks[0]); });
+    old.op(value) == Op::If ? rewriteIf(value) : rewriteLoop(value);
     for (Leaving each : leaving) {
       each.waiting.term.value = b.get(each.sum);
       wait(each.waiting);
     }
   }
 
-  ir::Nesting nesting_;
-  std::optional<AtomicHazards> hazards_;
+  /// `atEnd` may take some of what is still waiting, and the rest is added within the block.
+  void rewrite(ir::BlockId block, Context context, Callback<void()> atEnd) {
+    std::vector<Waiting> outer = std::exchange(waiting_, {});
+    std::swap(context_, context);
+    Rewriter::rewrite(block);
+    atEnd();
+    flush();
+    context_ = context;
+    waiting_ = std::move(outer);
+  }
+  void rewrite(ir::BlockId block, Context context) {
+    rewrite(block, context, [] {});
+  }
+
+  void rewriteLoop(Value loop) {
+    OpenLoop open{loop, b.depth()};
+    const Context inside{&open, context_.areLanesFew || facts_.partsLanes(old.block(loop).yields[0])};
+    copyLoop(loop, [&] { rewrite(old[loop].blocks[0], inside); });
+    for (Relay& relay : open.relays) relay.finish();
+  }
+
+  /// Adds to an address that all lanes share leave the branch even if only it can compute that address.
+  void rewriteIf(Value branch) {
+    const bool parts = facts_.partsLanes(old.operand(branch, 0));
+    const uint32_t depth = b.depth();
+    std::vector<std::pair<std::vector<Waiting>, BatchCells>> leaving;
+    const auto leave = [&] {
+      const auto canLeave = [&](const Waiting& it) {
+        return parts && factsOf(it).variation == Variation::Uniform && mayShare(it) &&
+               anchored_.contains(it.term.path.root);
+      };
+      for (auto first = waiting_.begin(); (first = std::ranges::find_if(waiting_, canLeave)) != waiting_.end();) {
+        const std::vector<Waiting> group = takeWith(*first);
+        const Batch batch = batchOf(group);
+        leaving.emplace_back(group, BatchCells::emptyAt(b, depth, batch)).second.set(batch);
+      }
+    };
+    const Context inside{context_.loop, context_.areLanesFew || parts};
+    copyIf(branch, [&](ir::BlockId side) { rewrite(side, inside, leave); });
+    for (auto& [group, cells] : leaving) {
+      const Batch batch = cells.get();
+      for (size_t i = 0; i < group.size(); ++i)
+        wait({{batch.terms[i].path, batch.terms[i].value, true}, batch.present, group[i].add, false});
+    }
+  }
+
+  void wait(const Waiting& add) {
+    const auto same = std::ranges::find_if(waiting_, [&](const Waiting& other) {
+      return other.term.path == add.term.path && other.present == add.present;
+    });
+    if (same == waiting_.end()) {
+      if (waiting_.size() == cost::registers::kWaitingAdds) flush();
+      return waiting_.push_back(add);
+    }
+    same->term.value = b.add(same->term.value, add.term.value);
+    same->isRevisited = same->isRevisited || add.isRevisited;
+    same->term.conditional = same->term.conditional && add.term.conditional;
+  }
+
+  /// Takes all that can be added in one batch with `first`.
+  std::vector<Waiting> takeWith(Waiting first) {
+    const Variation variation = factsOf(first).variation;
+    std::vector<Waiting> group;
+    std::erase_if(waiting_, [&](const Waiting& other) {
+      const Path &path = other.term.path, &firsts = first.term.path;
+      const bool joins =
+          factsOf(other).variation == variation && other.present == first.present &&
+          mayShare(other) == mayShare(first) &&
+          (variation == Variation::Uniform ? path.resembles(b.body(), firsts) : path.sharesBasesWith(b.body(), firsts));
+      if (joins) group.push_back(other);
+      return joins;
+    });
+    return group;
+  }
+
+  static Batch batchOf(std::span<const Waiting> group) {
+    Batch batch{{}, group[0].present};
+    for (const Waiting& each : group) batch.terms.push_back(each.term);
+    return batch;
+  }
+
+  void flush() {
+    if (waiting_.empty()) return;
+    const ir::Origin resumed = std::exchange(b.origin, old[waiting_[0].add].origin);
+    b.when(isWorthAdding(), [&] {
+      std::vector<Tap> taps;
+      for (Waiting& each : waiting_)
+        if (mayShare(each) && factsOf(each).hasNeighbour) taps.push_back({&each.term, &factsOf(each).strides});
+      handOver(b, taps, target_);
+      std::vector<Order> orders;
+      while (!waiting_.empty()) orders.push_back(orderFor(takeWith(waiting_[0])));
+      addBatches(b, orders, target_);
+    });
+    waiting_.clear();
+    b.origin = resumed;
+  }
+
+  /// Where the terms are mostly zero, the lanes skip them. Those of a GPU stay together, to share out the rest.
+  Value isWorthAdding() {
+    if (!std::ranges::all_of(waiting_, [&](const Waiting& it) { return factsOf(it).isMostlyZero; }))
+      return b.boolean(true);
+    const ir::Cell isWorth = b.declare(batchOf(waiting_).hasNonzero(b));
+    if (!target_.subgroups) return b.get(isWorth);
+    Lanes lanes(b, target_);
+    const bool areShared =
+        std::ranges::any_of(waiting_, [&](const Waiting& it) { return factsOf(it).variation == Variation::Uniform; });
+    const Value together = areShared ? b.boolean(true) : b.unary(Op::Not, lanes.areOnCpu());
+    b.when(together, [&] { b.set(isWorth, lanes.any(b.get(isWorth))); });
+    return b.get(isWorth);
+  }
+
+  Order orderFor(std::span<const Waiting> group) {
+    const Waiting& first = group[0];
+    const AddFacts::Add& facts = factsOf(first);
+    Order order{batchOf(group), Sharing::Forbidden, old[first.add].origin};
+    if (!mayShare(first)) return order;
+    if (facts.variation == Variation::Uniform)
+      order.sharing = context_.areLanesFew ? Sharing::AllOfAFew : Sharing::All;
+    else
+      order.sharing =
+          facts.variation == Variation::Distinct || facts.strides.perLane != 0 ? Sharing::None : Sharing::Some;
+    if (const std::optional<Neighbours::Side> side = sideThatCameBefore(first)) {
+      Relay& relay = context_.loop->relays.emplace_back(b, context_.loop->depth, order.batch);
+      order.batch = relay.pass(order.batch, *side, target_);
+    }
+    return order;
+  }
+
+  /// Where the lane is that had this address in the iteration before, if a Relay may pass its term on.
+  std::optional<Neighbours::Side> sideThatCameBefore(const Waiting& it) const {
+    const Strides& strides = factsOf(it).strides;
+    if (context_.loop == nullptr || strides.perLane == 0 || !anchored_.contains(it.term.path.root)) return std::nullopt;
+    const uint32_t step = strides.perIteration(old, facts_.variations(), context_.loop->loop);
+    if ((step != strides.perLane && step != -strides.perLane) || facts_.observes(context_.loop->loop, it.add))
+      return std::nullopt;
+    return step == strides.perLane ? Neighbours::Side::Above : Neighbours::Side::Below;
+  }
+
   const Target& target_;
-  Table<Value, bool> used_;
-  Table<Value, Variation> variations_;
-  std::vector<Waiting> waiting_;
+  Round round_;
+  ir::Nesting nesting_;
+  AddFacts facts_;
+  std::unordered_set<Value> anchored_;
   std::unordered_map<Value, ir::Cell> sums_;
+  std::vector<Waiting> waiting_;
+  Context context_;
+  bool wantsSecondRound_ = false;
 };
 
 }  // namespace
 
 std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, const Target& target) {
   ir::Rewriter::Mapping mapping(module, body);
-  AtomicMerger merger(mapping, target);
-  return merger.hasWork() ? std::optional(merger.run()) : std::nullopt;
+  AtomicMerger merger(mapping, target, AtomicMerger::Round::First);
+  if (!merger.hasWork()) return std::nullopt;
+  ir::Body merged = merger.run();
+  if (!merger.wantsSecondRound()) return merged;
+  ir::Rewriter::Mapping again(module, merged);
+  return AtomicMerger(again, target, AtomicMerger::Round::Second).run();
 }
 
 }  // namespace ombre::opt

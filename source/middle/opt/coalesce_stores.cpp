@@ -11,6 +11,7 @@
 #include "ir/effects.h"
 #include "ir/nesting.h"
 #include "ir/uniformity.h"
+#include "middle/opt/cost_model.h"
 #include "middle/opt/passes.h"
 #include "middle/opt/slots.h"
 #include "middle/opt/tiles.h"
@@ -20,10 +21,6 @@ namespace {
 
 using ir::Op;
 using ir::Value;
-
-// In scalars. Each waits in a register for the last.
-constexpr size_t kShortestRow = 6;
-constexpr size_t kLongestRow = 128;
 
 class StoreCoalescer : public ir::Rewriter {
  public:
@@ -38,7 +35,8 @@ class StoreCoalescer : public ir::Rewriter {
     });
     std::erase_if(writes_, [&](const auto& entry) {
       const Writes& it = entry.second;
-      return it.spoilt || it.columns.size() < kShortestRow || nesting_.position(it.stores[0]) < lastFence;
+      return it.spoilt || it.columns.size() < cost::gpu::kShortestStoredRow ||
+             nesting_.position(it.stores[0]) < lastFence;
     });
     if (writes_.empty()) return;
     const Table<Value, ir::Variation> variations = ir::guessVariations(old);
@@ -67,7 +65,8 @@ class StoreCoalescer : public ir::Rewriter {
     if (writes.spoilt || (old.op(access) == Op::Load && writes.stores.empty())) return;
     const ir::BlockId block = nesting_.blockOf(access);
     std::optional<Slot> slot;
-    if (old.op(access) == Op::Store && !nesting_.loopAround(block) && writes.columns.size() < kLongestRow)
+    if (old.op(access) == Op::Store && !nesting_.loopAround(block) &&
+        writes.columns.size() < cost::registers::kStoredRow)
       slot = Slot::at(b.module(), old, old.operand(access, 0), target_);
     if (slot && writes.stores.empty()) writes.slot = *slot;
     writes.stores.push_back(access);

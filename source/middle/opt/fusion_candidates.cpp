@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "ir/effects.h"
+#include "middle/opt/cost_model.h"
 
 namespace ombre::opt {
 namespace {
@@ -15,7 +16,6 @@ using ir::Value;
 constexpr size_t kLargestSearchedBody = 200'000;  // In instructions, as is the next.
 constexpr size_t kLongestPrelude = 2'000;
 constexpr int kMostCandidates = 8;
-constexpr size_t kMostJointResults = 96;  // Of three twins or more. Each holds a register.
 constexpr uint32_t kLeastSharedCost = 16;
 constexpr uint32_t kMostCostForEachShared = 5;
 
@@ -66,7 +66,7 @@ class CandidateFinder {
     size_t results = body_.resultCount(first);
     std::optional<std::unordered_set<uint32_t>> done;
     for (auto other = alike.rbegin(); other != alike.rend() && other - alike.rbegin() < kMostCandidates; ++other) {
-      if (twins.regions.size() > 1 && results + body_.resultCount(*other) > kMostJointResults) break;
+      if (twins.regions.size() > 1 && results + body_.resultCount(*other) > cost::registers::kFusedResults) break;
       if (placed_[*other] || body_[*other].origin.loc != body_[first].origin.loc) continue;
       if (!done) done = workOf(first);
       if (!repeats(*other, *done)) continue;

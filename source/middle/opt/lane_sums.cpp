@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "middle/opt/cost_model.h"
+#include "middle/opt/neighbours.h"
 #include "middle/opt/tiles.h"
 
 namespace ombre::opt {
@@ -11,117 +13,128 @@ using ir::Op;
 using ir::Value;
 
 constexpr uint32_t kFewestSumming = 8;  // Lanes.
-constexpr uint32_t kMostGroups = 4;     // A smaller share of the lanes does not repay its sum.
-constexpr size_t kMostSpeltOut = 8;     // Terms, on the path that is seldom taken.
-constexpr size_t kFewestGrouped = 4;    // Terms that repay the search for a group.
-
-void addAtomically(ir::FlowBuilder& b, const Term& term) {
-  const Value wanted = term.conditional ? b.compare(Op::Ne, term.value, b.like(term.value, 0)) : b.boolean(true);
-  b.when(wanted, [&] {
-    Value address = term.path.root;
-    for (const Path::Step& step : term.path.steps)
-      address = b.emit(step.op, step.type, {address, b.add(step.base, step.offset)});
-    b.emit(Op::AtomicAdd, b.type(term.value), {address, term.value});
-  });
-}
-
-Term either(ir::FlowBuilder& b, Value condition, const Term& first, Term second) {
-  second.value = b.select(condition, first.value, second.value);
-  second.conditional = first.conditional || second.conditional;
-  for (size_t i = 0; i < second.path.steps.size(); ++i) {
-    Path::Step& step = second.path.steps[i];
-    step.base = b.select(condition, first.path.steps[i].base, step.base);
-    step.offset = b.select(condition, first.path.steps[i].offset, step.offset);
-  }
-  return second;
-}
-
-/// For the path that is seldom taken: drivers are slow to compile each atomic.
-void addInLoop(ir::FlowBuilder& b, std::span<const Term> terms) {
-  b.repeat(static_cast<uint32_t>(terms.size()), [&](Value at) {
-    Term chosen = terms[0];
-    for (uint32_t i = 1; i < terms.size(); ++i) chosen = either(b, b.compare(Op::Eq, at, b.u32(i)), terms[i], chosen);
-    addAtomically(b, chosen);
-  });
-}
+constexpr size_t kMostInOneLoop = 16;   // Terms, where it often runs: each iteration chooses among all of them.
 
 class LaneSummer {
  public:
-  LaneSummer(ir::FlowBuilder& builder, std::span<const Term> terms, const Target& target)
-      : b_(builder), terms_(terms), lanes_(builder, target) {
-    for (const Term& term : terms) {
-      for (const Path::Step& step : term.path.steps)
-        if (!b_.constantOf(step.base) && std::ranges::count(bases_, step.base) == 0) bases_.push_back(step.base);
+  LaneSummer(ir::FlowBuilder& builder, const Batch& batch, const Target& target)
+      : b_(builder), batch_(batch), bases_(batch.bases(builder)), lanes_(builder, target) {}
+
+  /// For addresses that all lanes are expected to share.
+  void addShared(bool areFew) {
+    if (b_.constantOf(batch_.present)) {
+      std::vector<Value> firsts;
+      firsts.reserve(bases_.size());
+      for (const Value base : bases_) firsts.push_back(lanes_.readFirst(base));
+      return addShared(batch_, agreesWith(firsts), areFew);
     }
+    const Mask present = lanes_.ballot(batch_.present);
+    const Value isTooWide = lanes_.areAtLeast(Lanes::kMost + 1);
+    const Value hasAny = b_.compare(Op::Ne, b_.binary(Op::Or, present[0], present[1]), b_.u32(0));
+    b_.when(b_.binary(Op::Or, hasAny, isTooWide), [&] {
+      // The lanes that have nothing to add take the addresses of one that has.
+      const Value leader = b_.select(hasAny, lanes_.firstOf(present), lanes_.index());
+      std::vector<Value> taken = basesOf(leader);
+      const Value isAbsent = b_.unary(Op::Not, batch_.present);
+      const Value agrees = b_.binary(Op::Or, isAbsent, agreesWith(taken));
+      for (size_t i = 0; i < taken.size(); ++i) taken[i] = b_.select(batch_.present, bases_[i], taken[i]);
+      Batch batch = batch_;
+      batch.rebase(b_, taken);
+      addShared(batch, agrees, areFew);
+    });
   }
 
-  /// Each of these gives whether this lane's terms have been added.
-  Value sumIfAllAgree() {
-    Value agrees = b_.boolean(true);
-    for (const Value base : bases_)
-      agrees = b_.binary(Op::And, agrees, b_.compare(Op::Eq, base, b_.unary(Op::WaveFirst, base)));
-    const Value all = canSum(lanes_.ballot(agrees));
-    b_.when(all, [&] { sumAndAdd({terms_.begin(), terms_.end()}); });
-    return all;
-  }
-
-  /// Takes the lanes that share the first remaining lane's addresses, until twice too few do.
+  /// On a GPU, takes the lanes that share the first remaining lane's addresses, until twice too few do. Gives whether
+  /// this lane's terms have been added.
   Value sumGroupByGroup() {
-    // Where no two neighbours agree, as with hashed addresses, one vote is all that is spent.
-    Value agrees = b_.boolean(true);
-    for (const Value base : bases_)
-      agrees = b_.binary(Op::And, agrees, b_.compare(Op::Eq, base, lanes_.partner(base, 1)));
     const ir::Cell done = b_.declare(b_.boolean(false));
-    b_.when(b_.emit(Op::WaveAny, ir::kBool, {agrees}), [&] { sumGroups(done); });
+    b_.when(lanes_.areAllOnGpu(), [&] {
+      // Where no two neighbours agree, as with hashed addresses, one more vote is all that is spent.
+      const Value agrees = agreesWith(basesOf(b_.binary(Op::Xor, lanes_.index(), b_.u32(1))));
+      b_.when(lanes_.any(agrees), [&] { sumGroups(done); });
+    });
     return b_.get(done);
   }
 
  private:
   using Mask = Lanes::Mask;
 
+  std::vector<Value> basesOf(Value lane) {
+    std::vector<Value> theirs;
+    theirs.reserve(bases_.size());
+    for (const Value base : bases_) theirs.push_back(lanes_.read(base, lane));
+    return theirs;
+  }
+
+  Value agreesWith(ir::Values bases) {
+    Value agrees = b_.boolean(true);
+    for (size_t i = 0; i < bases.size(); ++i)
+      agrees = b_.binary(Op::And, agrees, b_.compare(Op::Eq, bases_[i], bases[i]));
+    return agrees;
+  }
+
+  void addShared(const Batch& batch, Value agrees, bool areFew) {
+    const Mask agreeing = lanes_.ballot(agrees);
+    const Value isWhole = lanes_.isWhole(agreeing);
+    b_.branch(
+        b_.binary(Op::And, isWhole, lanes_.areAtLeast(kFewestSumming)), [&] { sumAndAdd(batch.terms); },
+        [&] {
+          areFew ? sumAmongFew(batch.terms, agrees, agreeing) : addInLoop(b_, batch.terms, b_.u32(0), b_.u32(1));
+        });
+  }
+
+  /// Each lane that is there gets all the sums, and they take turns to add them.
+  void sumAmongFew(std::vector<Term> terms, Value agrees, Mask agreeing) {
+    const Value differs = lanes_.any(b_.unary(Op::Not, agrees));
+    const Value isAlone = b_.binary(Op::Or, differs, lanes_.areAtLeast(Lanes::kMost + 1));
+    for (Term& term : terms) term.value = b_.select(isAlone, term.value, lanes_.sum(term.value));
+    const Value first = b_.select(isAlone, b_.u32(0), lanes_.rankIn(agreeing));
+    const Value stride = b_.select(isAlone, b_.u32(1), lanes_.countOf(agreeing));
+    const size_t loops = (terms.size() + kMostInOneLoop - 1) / kMostInOneLoop;
+    for (size_t i = 0; i < loops; ++i) {
+      const size_t begin = terms.size() * i / loops, end = terms.size() * (i + 1) / loops;
+      addInLoop(b_, std::span(terms).subspan(begin, end - begin), first, stride);
+    }
+  }
+
   void sumGroups(ir::Cell done) {
     const Mask everyone = lanes_.ballot(b_.boolean(true));
     const ir::Cell misses = b_.declare(b_.u32(0));
     const std::array<ir::Cell, 2> remaining{b_.declare(everyone[0]), b_.declare(everyone[1])};
-    b_.when(canSum(everyone), [&] {
-      b_.loop({}, [&] {
-        const Value leader = lanes_.firstOf({b_.get(remaining[0]), b_.get(remaining[1])});
-        std::vector<Value> leaders;
-        Value joins = b_.boolean(true);
-        for (const Value base : bases_) {
-          leaders.push_back(lanes_.read(base, leader));
-          joins = b_.binary(Op::And, joins, b_.compare(Op::Eq, base, leaders.back()));
-        }
-        const Mask group = lanes_.ballot(joins);
-        b_.branch(
-            b_.compare(Op::Le, b_.div(lanes_.count(), b_.u32(kMostGroups)), lanes_.countOf(group)),
-            [&] {
-              sumAndAdd(termsOfGroup(joins, leaders));
-              b_.set(done, b_.binary(Op::Or, b_.get(done), joins));
-            },
-            [&] { b_.set(misses, b_.add(b_.get(misses), b_.u32(1))); });
-        Mask left;
+    b_.loop({}, [&] {
+      const ir::Cell again = b_.declare(b_.boolean(false));
+      // The atomics of the group before may have parted the lanes.
+      b_.when(lanes_.isWhole(lanes_.ballot(b_.boolean(true))), [&] {
+        Mask left{b_.get(remaining[0]), b_.get(remaining[1])};
+        const Mask group = sumGroupOf(lanes_.firstOf(left), done, misses);
         for (size_t i = 0; i < left.size(); ++i) {
-          left[i] = b_.binary(Op::And, b_.get(remaining[i]), b_.unary(Op::Not, group[i]));
+          left[i] = b_.binary(Op::And, left[i], b_.unary(Op::Not, group[i]));
           b_.set(remaining[i], left[i]);
         }
-        return b_.binary(Op::And, b_.compare(Op::Lt, b_.u32(1), lanes_.countOf(left)),
-                         b_.compare(Op::Lt, b_.get(misses), b_.u32(2)));
+        const Value areSeveral = b_.compare(Op::Lt, b_.u32(1), lanes_.countOf(left));
+        b_.set(again, b_.binary(Op::And, areSeveral, b_.compare(Op::Lt, b_.get(misses), b_.u32(2))));
       });
+      return b_.get(again);
     });
   }
 
-  Value canSum(Mask mask) { return b_.binary(Op::And, lanes_.isWhole(mask), lanes_.areAtLeast(kFewestSumming)); }
-
-  /// Every lane takes the leader's addresses, and those outside the group add nothing.
-  std::vector<Term> termsOfGroup(Value joins, std::span<const Value> leaders) {
-    std::vector<Term> terms(terms_.begin(), terms_.end());
-    for (Term& term : terms) {
-      term.value = b_.select(joins, term.value, b_.like(term.value, 0));
-      for (Path::Step& step : term.path.steps)
-        if (!b_.constantOf(step.base)) step.base = leaders[std::ranges::find(bases_, step.base) - bases_.begin()];
-    }
-    return terms;
+  /// Every lane takes the leader's addresses, and those outside its group add nothing.
+  Mask sumGroupOf(Value leader, ir::Cell done, ir::Cell misses) {
+    const std::vector<Value> leaders = basesOf(leader);
+    const Value joins = agreesWith(leaders);
+    const Mask group = lanes_.ballot(joins);
+    const Value fewest = b_.div(lanes_.count(), b_.u32(cost::gpu::kMostGroups));
+    b_.branch(
+        b_.compare(Op::Le, fewest, lanes_.countOf(group)),
+        [&] {
+          Batch batch = batch_;
+          batch.rebase(b_, leaders);
+          for (Term& term : batch.terms) term.value = b_.select(joins, term.value, b_.like(term.value, 0));
+          sumAndAdd(batch.terms);
+          b_.set(done, b_.binary(Op::Or, b_.get(done), joins));
+        },
+        [&] { b_.set(misses, b_.add(b_.get(misses), b_.u32(1))); });
+    return group;
   }
 
   /// The lower lane of each pair ends with both lanes' sum of `low`, and the upper one with that of `high`.
@@ -162,7 +175,10 @@ class LaneSummer {
     for (const Term& term : terms) sums.push_back(b_.declare(term.value));
     for (uint32_t reach = summed; reach < most; reach *= 2) {
       b_.when(lanes_.areAtLeast(2 * reach), [&] {
-        for (const ir::Cell sum : sums) b_.set(sum, b_.add(b_.get(sum), lanes_.partner(b_.get(sum), reach)));
+        for (const ir::Cell sum : sums) {
+          const Value own = b_.get(sum);
+          b_.set(sum, b_.add(own, lanes_.partner(own, reach)));
+        }
       });
     }
     b_.when(b_.compare(Op::Lt, lanes_.index(), b_.u32(summed)), [&] {
@@ -172,9 +188,9 @@ class LaneSummer {
   }
 
   ir::FlowBuilder& b_;
-  std::span<const Term> terms_;
-  Lanes lanes_;
+  const Batch& batch_;
   std::vector<Value> bases_;
+  Lanes lanes_;
 };
 
 /// The terms as a row, if they are one.
@@ -190,39 +206,70 @@ std::optional<Row> rowOf(ir::FlowBuilder& b, std::span<const Term> terms) {
 }
 
 /// Gives whether this lane's terms have been added, which they already are where `done`.
-Value addInTiles(ir::FlowBuilder& b, Row row, Value done, const Target& target) {
+Value addInTiles(ir::FlowBuilder& b, Row row, Path path, Value done, const Target& target) {
   Lanes lanes(b, target);
   const Value together = lanes.areAllOnGpu();
   b.when(together, [&] {
-    b.when(b.emit(Op::WaveAny, ir::kBool, {b.unary(Op::Not, done)}), [&] {
+    b.when(lanes.any(b.unary(Op::Not, done)), [&] {
       for (auto& [column, value] : row.columns) value = b.select(done, b.like(value, 0), value);
+      path.steps[0].offset = b.u32(0);
       writeInTiles(b, lanes, row, Gaps::Zero, [&](Value index, Value scalar) {
-        addAtomically(b, {{row.array, {{Op::Access, b.accessType(row.array, index), index, b.u32(0)}}}, scalar, true});
+        path.steps[0].base = index;
+        addAtomically(b, {path, scalar, true});
       });
     });
   });
   return b.binary(Op::Or, done, together);
 }
 
-}  // namespace
-
-bool Path::resembles(const ir::Body& body, const Path& other) const {
-  return root == other.root && std::ranges::equal(steps, other.steps, [&](const Step& a, const Step& b) {
-           return a.op == b.op && a.type == b.type && body.type(a.base) == body.type(b.base) &&
-                  (!a.isField || a.offset == b.offset);
-         });
+void add(ir::FlowBuilder& b, const Batch& batch, Sharing sharing, const Target& target) {
+  if (sharing == Sharing::All || sharing == Sharing::AllOfAFew)
+    return LaneSummer(b, batch, target).addShared(sharing == Sharing::AllOfAFew);
+  Value done = b.boolean(false);
+  if (sharing == Sharing::Some && batch.terms.size() >= cost::gpu::kFewestGroupedTerms)
+    done = LaneSummer(b, batch, target).sumGroupByGroup();
+  if (const std::optional<Row> row = sharing != Sharing::Forbidden ? rowOf(b, batch.terms) : std::nullopt)
+    done = addInTiles(b, *row, batch.terms[0].path, done, target);
+  b.when(b.binary(Op::And, batch.present, b.unary(Op::Not, done)), [&] {
+    for (const Term& term : batch.terms) addAtomically(b, term);
+  });
 }
 
-void addTerms(ir::FlowBuilder& b, std::span<const Term> terms, Sharing sharing, const Target& target) {
-  Value done = b.boolean(false);
-  if (sharing == Sharing::All) done = LaneSummer(b, terms, target).sumIfAllAgree();
-  if (sharing == Sharing::Some && terms.size() >= kFewestGrouped) done = LaneSummer(b, terms, target).sumGroupByGroup();
-  if (const std::optional<Row> row = target.subgroups && sharing != Sharing::All ? rowOf(b, terms) : std::nullopt)
-    done = addInTiles(b, *row, done, target);
-  b.when(b.unary(Op::Not, done), [&] {
-    if (sharing == Sharing::All && terms.size() > kMostSpeltOut) return addInLoop(b, terms);
-    for (const Term& term : terms) addAtomically(b, term);
+/// One vote serves all the batches, and where there are several, a second tells whether any has a run.
+void sumRunsOnCpu(ir::FlowBuilder& b, std::span<Batch* const> batches, const Target& target) {
+  std::vector<BatchCells> cells;
+  for (const Batch* const batch : batches) cells.emplace_back(b, *batch);
+  Lanes lanes(b, target);
+  b.when(lanes.areOnCpu(), [&] {
+    Neighbours neighbours(b, lanes);
+    Value hasRun = b.boolean(true);
+    if (batches.size() > 1) {
+      hasRun = b.boolean(false);
+      for (const Batch* const batch : batches) {
+        const Path& path = batch->terms[0].path;
+        hasRun = b.binary(Op::Or, hasRun, neighbours.takes(path, Neighbours::Side::Above, path));
+      }
+      hasRun = lanes.any(hasRun);
+    }
+    b.when(hasRun, [&] {
+      for (size_t i = 0; i < batches.size(); ++i) cells[i].set(neighbours.sumRuns(*batches[i]));
+    });
   });
+  for (size_t i = 0; i < batches.size(); ++i) *batches[i] = cells[i].get();
+}
+
+}  // namespace
+
+void addBatches(ir::FlowBuilder& b, std::span<Order> orders, const Target& target) {
+  std::vector<Batch*> inRuns;
+  for (Order& order : orders)
+    if (order.sharing == Sharing::Some && cost::cpu::repaysRuns(order.batch.terms.size()))
+      inRuns.push_back(&order.batch);
+  if (!inRuns.empty()) sumRunsOnCpu(b, inRuns, target);
+  for (const Order& order : orders) {
+    b.origin = order.origin;
+    add(b, order.batch, order.sharing, target);
+  }
 }
 
 }  // namespace ombre::opt

@@ -25,7 +25,7 @@ std::optional<ir::Body> fuseLoops(ir::Module& module, const ir::Body& body);
 
 ir::Body expandZeroSafeMultiplies(ir::Module& module, const ir::Body& body);
 
-std::optional<ir::Body> keepLanesInStep(ir::Module& module, const ir::Body& body);
+std::optional<ir::Body> keepLanesInStep(ir::Module& module, const ir::Body& body, const Target& target);
 
 std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, const Target& target);
 

@@ -9,7 +9,7 @@ namespace ombre::opt {
 
 /// What the passes that make lanes work together know of the device.
 struct Target {
-  bool subgroups = true;   // It can vote, ballot and shuffle.
+  bool subgroups = true;   // It can vote, ballot, shuffle and reduce.
   uint32_t gpuLanes = 32;  // A subgroup this wide is taken for a GPU's.
   std::function<TypeLayoutPtr(const ir::Global&)> layoutOf;
 };

@@ -41,6 +41,10 @@ bool Row::hasNeighbours() const {
 }
 
 void writeInTiles(ir::FlowBuilder& b, Lanes& lanes, const Row& row, Gaps gaps, Callback<void(Value, Value)> write) {
+  struct Write {
+    Value base, column, start, scalar;
+  };
+  std::vector<Write> writes;  // They may part the lanes, so they follow the last shuffle.
   std::map<uint32_t, std::vector<Value>> basesByWidth;
   for (auto at = row.columns.begin(); at != row.columns.end();) {
     const int64_t start = at->first;
@@ -62,11 +66,13 @@ void writeInTiles(ir::FlowBuilder& b, Lanes& lanes, const Row& row, Gaps gaps, C
     const bool isFull = std::popcount(present) == static_cast<int>(width);
     const Value column = isFull ? within : b.unary(Op::FindMsb, b.binary(Op::And, upToHere, b.u32(present)));
     std::vector<Value>& bases = basesByWidth[width];
+    const Value first = b.sub(lanes.index(), within);
     for (auto owner = static_cast<uint32_t>(bases.size()); owner < width; ++owner)
-      bases.push_back(width == 1 ? row.base : lanes.read(row.base, b.add(b.sub(lanes.index(), within), b.u32(owner))));
+      bases.push_back(width == 1 ? row.base : lanes.read(row.base, b.add(first, b.u32(owner))));
     for (uint32_t owner = 0; owner < width; ++owner)
-      write(b.add(b.add(bases[owner], column), b.u32(static_cast<uint32_t>(start))), tile[owner]);
+      writes.push_back({bases[owner], column, b.u32(static_cast<uint32_t>(start)), tile[owner]});
   }
+  for (const Write& each : writes) write(b.add(b.add(each.base, each.column), each.start), each.scalar);
 }
 
 }  // namespace ombre::opt

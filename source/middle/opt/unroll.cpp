@@ -13,6 +13,7 @@
 #include "ir/nesting.h"
 #include "ir/rewriter.h"
 #include "ir/spread.h"
+#include "middle/opt/cost_model.h"
 #include "middle/opt/passes.h"
 
 namespace ombre::opt {
@@ -20,12 +21,6 @@ namespace {
 
 using ir::Op;
 using ir::Value;
-
-// What one loop may grow to, in units of costOf. The driver's compile time sets these.
-constexpr uint64_t kAlwaysBudget = 600;
-constexpr uint64_t kArrayBudget = 7000;  // An array in memory costs several times as much as one in registers.
-constexpr uint64_t kAskedBudget = 16000;
-constexpr uint32_t kLargestRegisterArray = 128;
 
 class Unroller : public ir::Rewriter {
  public:
@@ -77,9 +72,10 @@ class Unroller : public ir::Rewriter {
     measure.size = std::max<uint64_t>(size - std::min(size, folded), 1);
     switch (ir::LoopHints::unpack(old[loop].imm).unroll) {
       case ir::Unroll::Auto:
-        measure.budget = indexesArray || variesOnlyTangents(loop) ? kArrayBudget : kAlwaysBudget;
+        measure.budget =
+            indexesArray || variesOnlyTangents(loop) ? cost::size::kUnrolledForArrays : cost::size::kAnyUnrolledLoop;
         break;
-      case ir::Unroll::Prefer: measure.budget = kAskedBudget; break;
+      case ir::Unroll::Prefer: measure.budget = cost::size::kUnrolledOnRequest; break;
       case ir::Unroll::Force: measure.budget = UINT64_MAX; break;
       case ir::Unroll::Never: break;
     }
@@ -125,7 +121,7 @@ class Unroller : public ir::Rewriter {
     if (old.op(value) != Op::Access || roles_[old.operand(value, 1)] == Role::None) return false;
     const Value array = old.operand(value, 0);
     return old.op(array) == Op::Table ||
-           (old.op(array) == Op::Var && ir::elementCount(types, old, array) <= kLargestRegisterArray);
+           (old.op(array) == Op::Var && ir::elementCount(types, old, array) <= cost::registers::kArray);
   }
 
   void rewrite(Value value) override {

@@ -1,5 +1,13 @@
-// A Scale differs from a product only where that is NaN, and its test for zero costs more than the product. So a loop
-// that is full of them runs with products first, and again with the tests if a NaN came out.
+// Zero-safe multiplication. A Scale is a product that is zero wherever its first operand is, so that a zero adjoint
+// stays zero through an infinite slope. This spells each out, with a test for zero unless its factor is known to be
+// finite.
+//
+//   scale %a, %f   ->   %a * select (%a != 0), %f, 0
+//
+// The test matters only where the product is NaN, and costs more than the product. So a loop that is full of them runs
+// with products first, and again with the tests if a NaN came out.
+//
+// No derivative may follow, so the users of each Watch get its operand back.
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +16,7 @@
 #include "ir/nesting.h"
 #include "ir/rewriter.h"
 #include "ir/spread.h"
+#include "middle/opt/cost_model.h"
 #include "middle/opt/passes.h"
 
 namespace ombre::opt {
@@ -16,8 +25,6 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-// In units of costOf. The driver compiles the loop twice.
-constexpr uint32_t kLargestRetriedLoop = 6000;
 constexpr uint32_t kMostCostForEachTest = 12;
 
 bool isFinite(const ir::Body& body, Value value, int depth = 4) {
@@ -49,7 +56,8 @@ class ScaleExpander : public ir::Rewriter {
     const bool cannot = ir::anyInst(old, old[loop].blocks[0], [&](Value value) {
       cost += ir::costOf(old.op(value));
       tests += needsTest(old, value) ? 1 : 0;
-      return cost > kLargestRetriedLoop || (ir::effectsOf(b.module(), old, value) & (ir::kWrites | ir::kMeets)) != 0;
+      return cost > cost::size::kCompiledTwice ||
+             (ir::effectsOf(b.module(), old, value) & (ir::kWrites | ir::kMeets)) != 0;
     });
     return !cannot && tests != 0 && cost <= tests * kMostCostForEachTest;
   }

@@ -44,29 +44,38 @@ After {
   %2: u32 = dispatch_thread_id 0u
   %3: &storage f32 = access %1, %2
   %4: f32 = load %3
-  %5: structured_buffer<f32, dim1> = load @steps
-  %6: &uniform [f32; 0] = contents %5
-  %7: u32, %8: f32, %9: bool = loop 0u, %4, true (%10: u32, %11: f32, %12: bool) {
-    %13: i32 = convert %10
-    %14: f32, %15: bool = if %12 {
-      %16: u32 = add %10, 1u
-      %17: &uniform f32 = access %6, %16
-      %18: f32 = load %17
-      %19: &uniform f32 = access %6, %10
-      %20: f32 = load %19
-      %21: f32 = mul %11, %20
-      %22: f32 = add %18, %21
-      %23: i32 = add %13, 1
-      %24: f32 = convert %23
-      %25: bool = lt %24, %22
-      yield %22, %25
+  %5: u32 = lane_count
+  %6: bool = le 32u, %5
+  %7: bool = not %6
+  %8: structured_buffer<f32, dim1> = load @steps
+  %9: &uniform [f32; 0] = contents %8
+  %10: u32, %11: f32, %12: bool = loop 0u, %4, true (%13: u32, %14: f32, %15: bool) {
+    %16: bool = or %15, %7
+    %17: i32 = convert %13
+    %18: f32, %19: bool = if %16 {
+      %20: u32 = add %13, 1u
+      %21: &uniform f32 = access %9, %20
+      %22: f32 = load %21
+      %23: &uniform f32 = access %9, %13
+      %24: f32 = load %23
+      %25: f32 = mul %14, %24
+      %26: f32 = add %22, %25
+      %27: i32 = add %17, 1
+      %28: f32 = convert %27
+      %29: bool = lt %28, %26
+      yield %26, %29
     } else {
-      yield %11, %12
+      yield %14, %15
     }
-    %26: bool = wave_any %15
-    %27: u32 = add %10, 1u
-    yield %26, %27, %14, %15
+    %30: bool = if %6 {
+      %31: bool = wave_any %19
+      yield %31
+    } else {
+      yield %19
+    }
+    %32: u32 = add %13, 1u
+    yield %30, %32, %18, %19
   }
-  store %3, %8
+  store %3, %11
 }
 */

@@ -2,6 +2,7 @@
 
 #include "front/lower/body.h"
 #include "front/sema/attributes.h"
+#include "front/sema/places.h"
 
 namespace ombre::lower {
 
@@ -16,8 +17,10 @@ Place BodyLowering::call(const Expr& expr, bool opaque) {
   const std::optional<Place> subject = expr.subject != nullptr ? std::optional(evaluate(*expr.subject)) : std::nullopt;
   const sema::Signature& declared = expr.modes.empty() ? expr.ref.decl->signature : owner_.signature(callee);
   Places arguments;
+  Copies copies;
   for (const Expr* each : expr.operands) {
-    const bool byValue = declared.parameters[arguments.size()].passing == ir::Passing::In;
+    const ir::Passing passing = declared.parameters[arguments.size()].passing;
+    const bool byValue = passing == ir::Passing::In;
     Place& argument = arguments.emplace_back();
     if (!byValue && each->is(sema::ExprKind::Construct) && each->assignable && each->type->is(sema::TypeKind::Pack)) {
       argument = {.type = closed(each->type), .kind = Place::Kind::Gather};
@@ -25,9 +28,17 @@ Place BodyLowering::call(const Expr& expr, bool opaque) {
     } else {
       argument = evaluate(*each);
       if (byValue && argument.kind != Place::Kind::Value) argument = loaded(argument);
+      // The copy is made before the later arguments are evaluated.
+      if (passing == ir::Passing::InOut && each != expr.operands.back() && isCopiedIn(each)) {
+        const Place copy = temporary(argument.type);
+        store(copy, load(argument));
+        copies.emplace_back(std::exchange(argument, copy), copy);
+      }
     }
   }
-  return invoke(std::move(callee), arguments, subject ? &*subject : nullptr);
+  Place result = invoke(std::move(callee), arguments, subject ? &*subject : nullptr);
+  copyBack(copies);
+  return result;
 }
 
 Place BodyLowering::invoke(Instance callee, const Places& arguments, const Place* subject) {

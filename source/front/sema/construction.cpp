@@ -65,7 +65,9 @@ Decls listedFields(const Decl& type) {
 }
 
 void warnOfBitFields(Context& context, Type type, const Exprs& arguments, SourceLoc loc) {
-  if (std::ranges::none_of(type->decl->members, isBitField) || std::ranges::all_of(arguments, isLiteralZero)) return;
+  if (std::ranges::none_of(context.model().define(type->decl)->members, isBitField) ||
+      std::ranges::all_of(arguments, isLiteralZero))
+    return;
   context.model().report({loc,
                           fmt::format("as in slangc, these values skip the bit fields of `{}` or fill whole words of "
                                       "them; assign each bit field by name",
@@ -179,6 +181,40 @@ Expr* readAll(Context& context, Type type, const Exprs& elements, SourceLoc loc)
   return whole;
 }
 
+/// A base stands among the implicit constructor's parameters for those of its own.
+bool isSpreadBase(const Decl& field) { return field.name == kBaseField && field.type->decl->named("__init").empty(); }
+
+void addParameterTypes(Context& context, Type type, Types& parameters) {
+  for (Decl* each : constructedFields(*context.model().define(type->decl))) {
+    const Type fieldType = context.typeOf({each, type->args});
+    isSpreadBase(*each) ? addParameterTypes(context, fieldType, parameters) : parameters.push_back(fieldType);
+  }
+}
+
+bool fitsImplicitConstructor(Context& context, Type type, const Exprs& arguments) {
+  Types parameters;
+  addParameterTypes(context, type, parameters);
+  // Braces that are meant for a whole base must not be taken for its first field.
+  const bool hasBase = !type->decl->bases.empty() && type->decl->bases[0]->is(TypeKind::Struct);
+  const auto fits = [&](Expr* argument, Type parameter) {
+    return (argument->is(ExprKind::Braces) && !hasBase) || costOf(context, argument, parameter) < cost::kImpossible;
+  };
+  return arguments.size() <= parameters.size() &&
+         std::equal(arguments.begin(), arguments.end(), parameters.begin(), fits);
+}
+
+/// One value for each field, as far as they go.
+Expr* constructImplicitly(Context& context, Type type, Cursor& cursor, SourceLoc loc) {
+  std::map<Decl*, Expr*> given;
+  for (Decl* each : constructedFields(*type->decl)) {
+    if (cursor.empty()) break;
+    const Type fieldType = context.typeOf({each, type->args});
+    given[each] = isSpreadBase(*each) ? constructImplicitly(context, fieldType, cursor, loc)
+                                      : coerce(context, std::exchange(cursor, cursor.subspan(1))[0], fieldType);
+  }
+  return assemble(context, type, given, loc);
+}
+
 Expr* constructStruct(Context& context, Type type, const Exprs& arguments, SourceLoc loc, Construction how) {
   Expr* only = arguments.size() == 1 ? arguments[0] : nullptr;
   if (arguments.empty() && how == Construction::Braces) return defaultValue(context, type, loc);
@@ -197,21 +233,11 @@ Expr* constructStruct(Context& context, Type type, const Exprs& arguments, Sourc
     failToMatch(context, constructors, arguments);
   }
 
-  // One value for each field is the implicit constructor. Anything else is read as C would.
-  const Decls fields = constructedFields(*context.model().define(type->decl));
   warnOfBitFields(context, type, arguments, loc);
-  bool fits = arguments.size() <= fields.size();
-  for (size_t i = 0; fits && i < fields.size(); ++i) {
-    const Type wanted = context.typeOf({fields[i], type->args});
-    fits = i < arguments.size()
-               ? arguments[i]->is(ExprKind::Braces) || costOf(context, arguments[i], wanted) < cost::kImpossible
-               : hasInitialiser(fields[i]);
-  }
-  if (!fits) return readAll(context, type, arguments, loc);
-  std::map<Decl*, Expr*> given;
-  for (size_t i = 0; i < arguments.size(); ++i)
-    given[fields[i]] = coerce(context, arguments[i], context.typeOf({fields[i], type->args}));
-  return assemble(context, type, given, loc);
+  // The implicit constructor comes first. What does not fit it is read as C would read it.
+  if (!fitsImplicitConstructor(context, type, arguments)) return readAll(context, type, arguments, loc);
+  Cursor cursor = arguments;
+  return constructImplicitly(context, type, cursor, loc);
 }
 
 }  // namespace

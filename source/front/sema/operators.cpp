@@ -225,12 +225,13 @@ Expr* checkAssignment(Context& context, const syntax::AssignExpr& source) {
   if (source.op == Operator::None) return assign(context, sides[0], sides[1], loc);
   if (Expr* overloaded = overloadedOperator(context, functionName(source.op, true), sides, loc)) return overloaded;
 
-  // The target is found once, and read only after the value is known.
+  // The target is found once. A variable is read after the operand is evaluated, and a property before.
   Expr* operand = asOperandOf(context, source.op, sides[0]->type, sides[1]);
   return bindOnce(context, ExprKind::Alias, sides[0], [&](Expr* target) {
-    return bindOnce(context, ExprKind::Let, operand, [&](Expr* value) {
+    const auto update = [&](Expr* value) {
       return assign(context, target, applyBinary(context, source.op, target, value, loc), loc);
-    });
+    };
+    return isCopiedIn(sides[0]) ? update(operand) : bindOnce(context, ExprKind::Let, operand, update);
   });
 }
 

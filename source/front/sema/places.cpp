@@ -251,6 +251,14 @@ Expr* upcast(Context& context, Expr* derived, Type base) {
   return context.make(ExprKind::Recast, base, derived->loc, {derived});
 }
 
+bool isCopiedIn(const Expr* place) {
+  for (; place != nullptr; place = wholeOf(place)) {
+    if (place->is(ExprKind::Accessor)) return place->ref.decl->first("ref") == nullptr;
+    if (place->is(ExprKind::BitField) || place->is(ExprKind::Swizzle)) return true;
+  }
+  return false;
+}
+
 void requireAssignable(Expr* place) {
   Expr* root = rootOf(place);
   if (!place->assignable) {

@@ -15,6 +15,9 @@ bool isWritable(Context& context, Type handle);
 Expr* dereference(Context& context, Expr* base, SourceLoc loc);
 Expr* addressOf(Context& context, Expr* place, SourceLoc loc);
 Expr* upcast(Context& context, Expr* derived, Type base);
+/// Whether a place has no address, so that an `inout` parameter gets a copy of it: a property, a bit field or a
+/// swizzle.
+bool isCopiedIn(const Expr* place);
 void requireAssignable(Expr* place);
 Expr* assign(Context& context, Expr* place, Expr* value, SourceLoc loc);
 

@@ -1,7 +1,7 @@
 // `a op= b` works in the type of `a`, and `a = b` gives what `a` then holds. The values are slangc's.
 //! buffer input:int = 0 1 2 3 4 5 6 7
-//! buffer result zeros 8
-//! expect result = 7 -3 3 14 6 7 1 16
+//! buffer result zeros 10
+//! expect result = 7 -3 3 14 6 7 1 16 12 26
 StructuredBuffer<int> input;
 RWStructuredBuffer<float> result;
 static int count = 0;
@@ -13,6 +13,9 @@ struct Doubling
     uint nibble : 4;
     property int twice { get { return held; } set { held = 2 * newValue; } }
 }
+
+int reset(inout Doubling it) { it.held = 100; return 1; }
+void add(inout int to, int amount) { to += amount; }
 
 [numthreads(1, 1, 1)]
 void computeMain()
@@ -34,4 +37,10 @@ void computeMain()
     put(e.twice += 1);
     put(e.nibble = 17);
     put(e.nibble += 15);
+    // A property is read before the operand, or a later argument, is evaluated.
+    e.held = 5;
+    e.twice += reset(e);
+    put(e.held);
+    add(e.twice, reset(e));
+    put(e.held);
 }

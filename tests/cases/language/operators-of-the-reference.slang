@@ -1,7 +1,7 @@
 // Corners of the language reference. The values are slangc's.
 //! buffer input:int = 0 1 2 3 4 5 6 7
-//! buffer result zeros 9
-//! expect result = 42 12 7 0 3 1000 4660 1 3
+//! buffer result zeros 12
+//! expect result = 42 12 7 0 3 1000 4660 1 3 3 0 4
 StructuredBuffer<int> input;
 RWStructuredBuffer<float> result;
 static int count = 0;
@@ -13,6 +13,10 @@ __prefix int operator&(Pair a) { return 12; }
 
 enum Level { Low = 2 }
 extension Level { __init(float2 v) { this = (Level)int(v.y); } }
+
+struct Spread { int3 all; int second; int third; }
+struct Base { int a = 2; int k = 5; }
+struct Derived : Base { int b; }
 
 [numthreads(1, 1, 1)]
 void computeMain()
@@ -29,4 +33,9 @@ void computeMain()
     put('\x{1234}');
     put(0x1.ffffffp0 < 2);
     put(float[](1, 2, 3).getCount());
+    Spread spread = { 3, 4 };
+    put(spread.all.z);
+    Derived derived = { {}, 4, 3 };
+    put(derived.a);
+    put(derived.k);
 }

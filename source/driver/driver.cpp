@@ -103,7 +103,10 @@ LoweredSources read(const std::vector<Source>& sources, const CompileOptions& op
     std::vector<const syntax::File*> files;
     files.reserve(sources.size());
     for (const Source& each : sources) files.push_back(&reader.parse(each.path, textOf(each, reading)));
-    program.lowered = lower::compile(reader, files, request, diagnostics);
+    lower::Request whole = request;
+    whole.stages = options.stages;
+    whole.rowMajor = options.layout.rowMajor;
+    program.lowered = lower::compile(reader, files, whole, diagnostics);
     program.files = reader.filesRead();
   });
   if (hasError(program.diagnostics)) program.lowered.reset();
@@ -184,11 +187,9 @@ Macro Macro::parse(const std::string& definition) {
 }
 
 Compilation compile(const std::vector<Source>& sources, const CompileOptions& options) {
-  driver::LoweredSources program = driver::read(sources, options,
-                                                {.entryPoints = options.entryPoints,
-                                                 .conformances = options.conformances,
-                                                 .needsEntryPoint = true,
-                                                 .stages = options.stages});
+  driver::LoweredSources program =
+      driver::read(sources, options,
+                   {.entryPoints = options.entryPoints, .conformances = options.conformances, .needsEntryPoint = true});
   Compilation result;
   if (program.lowered) result = driver::generate(std::move(program.lowered->module), program.sources, options);
   result.diagnostics.insert(result.diagnostics.begin(), program.diagnostics.begin(), program.diagnostics.end());

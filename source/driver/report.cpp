@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/caret.h"
 #include "base/limits.h"
 
 namespace ombre::driver {
@@ -33,24 +34,17 @@ Message inUsersCode(Message message, const SourceMap& sources) {
   return message;
 }
 
-/// The part of the line around the column, and a caret under that. Control characters would move a terminal's cursor.
+/// The part of the line around the column, and a caret under that.
 std::string excerpt(const Diagnostic& it) {
-  constexpr uint32_t kReach = 120;
-  const uint32_t first = it.column > kReach ? it.column - kReach / 2 : 1;
-  std::string line = first > 1 ? "..." : "";
-  std::string indent(line.size(), ' ');
-  uint32_t column = 0;
-  for (const char byte : it.lineText) {
-    const bool startsCharacter = (byte & 0xC0) != 0x80;
-    column += startsCharacter ? 1 : 0;
-    if (column < first) continue;
-    if (column > it.column + kReach) {
-      line += "...";
-      break;
-    }
-    line += byte != '\t' && std::iscntrl(static_cast<unsigned char>(byte)) != 0 ? ' ' : byte;
-    if (startsCharacter && column < it.column) indent += byte == '\t' ? '\t' : ' ';
-  }
+  constexpr size_t kReach = 120;
+  const std::string whole = printable(it.lineText);
+  const size_t column = caretColumn(it.lineText, byteOfCharacter(it.lineText, std::max(it.column, 1U) - 1));
+  const size_t first = column >= kReach ? column - kReach / 2 : 0;
+  const size_t begin = byteOfCharacter(whole, first), end = byteOfCharacter(whole, column + kReach + 1);
+  const std::string_view before = first > 0 ? "..." : "";
+  const std::string line =
+      fmt::format("{}{}{}", before, whole.substr(begin, end - begin), end < whole.size() ? "..." : "");
+  const std::string indent(before.size() + column - first, ' ');
   return fmt::format("{:5} | {}\n{:{}} | {}^\n", it.line, line, "", fmt::formatted_size("{:5}", it.line), indent);
 }
 

@@ -11,6 +11,7 @@
 #include <spirv_cross/spirv_cross.hpp>
 
 #include "base/files.h"
+#include "base/spirv_words.h"
 #include "ombre/error.h"
 
 namespace ombre::gradcheck {
@@ -54,8 +55,9 @@ std::vector<uint32_t> moduleOf(const std::string& path) {
   spvtools::ValidatorOptions options;
   options.SetScalarBlockLayout(true);
   // The validator knows only the source languages of its own day.
-  for (size_t at = 5; at + 1 < words.size(); at += std::max(words[at] >> spv::WordCountShift, 1U))
-    if ((words[at] & spv::OpCodeMask) == spv::OpSource) words[at + 1] = spv::SourceLanguageUnknown;
+  forEachInstruction(std::span(words), [](std::span<uint32_t> each) {
+    if ((each[0] & spv::OpCodeMask) == spv::OpSource && each.size() > 1) each[1] = spv::SourceLanguageUnknown;
+  });
   if (!tools.Validate(words.data(), words.size(), options))
     refuseReference(path, "is not valid SPIR-V for Vulkan 1.2: " + complaint);
   return words;

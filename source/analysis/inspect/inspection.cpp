@@ -32,18 +32,4 @@ std::string toText(const watch::Thread& thread) {
   return fmt::format("{}", fmt::join(std::span(thread).first(axes), ","));
 }
 
-std::string printable(std::string_view line) {
-  constexpr size_t kTabWidth = 4;
-  std::string text;
-  for (const char each : line) {
-    if (each == '\t') text.append(kTabWidth - 1 - widthOf(text) % kTabWidth, ' ');
-    text += std::iscntrl(static_cast<unsigned char>(each)) != 0 ? ' ' : each;
-  }
-  return text;
-}
-
-size_t widthOf(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
 }  // namespace ombre::inspect

@@ -103,9 +103,5 @@ bool isFaulty(const std::optional<ir::Scalar>& scalar);
 /// With the digits that its type deserves.
 std::string toText(ir::Scalar scalar);
 std::string toText(const watch::Thread& thread);
-/// Source with its tabs expanded, and without the control characters that would move a terminal's cursor.
-std::string printable(std::string_view line);
-/// In characters.
-size_t widthOf(std::string_view text);
 
 }  // namespace ombre::inspect

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analysis/inspect/rows.h"
+#include "base/caret.h"
 
 namespace ombre::inspect {
 namespace {
@@ -115,7 +116,7 @@ class CallListing {
   }
 
   std::string pointingAt(const Stop& stop, std::string_view mark) const {
-    const size_t column = widthOf(printable(stop.at.lineText.substr(0, stop.at.byte)));
+    const size_t column = caretColumn(stop.at.lineText, stop.at.byte);
     return std::string(column - std::min(column, indent_), ' ').append(mark);
   }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/watch/places.h"
+#include "base/caret.h"
 
 namespace ombre::inspect {
 namespace {
@@ -95,7 +96,7 @@ std::string frameText(const Trail::Frame& frame) {
 std::string excerptOf(const Location& at) {
   const std::string line = printable(at.lineText);
   const size_t indent = std::min(line.find_first_not_of(' '), line.size());
-  const size_t caret = std::max(widthOf(printable(at.lineText.substr(0, at.byte))), indent) - indent;
+  const size_t caret = std::max(caretColumn(at.lineText, at.byte), indent) - indent;
   return fmt::format("{:17}{}\n{:{}}^\n", "", line.substr(indent), "", 17 + caret);
 }
 

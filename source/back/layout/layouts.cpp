@@ -10,10 +10,7 @@
 namespace ombre::layout {
 namespace {
 
-constexpr uint32_t kRegisterBytes = 16;
-constexpr uint32_t kPointerBytes = 8;
-
-uint64_t roundUp(uint64_t value, uint32_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+Footprint footprintOf(const TypeLayout& type) { return {type.size.bytes, type.alignment}; }
 
 TypeLayoutPtr share(TypeLayout layout) { return std::make_shared<const TypeLayout>(std::move(layout)); }
 
@@ -36,13 +33,6 @@ Rules rulesOf(ir::Packing packing, Rules otherwise) {
   }
 }
 
-uint32_t aggregateAlignment(uint32_t ofParts, Rules rules) {
-  return rules == Rules::Std140 || rules == Rules::Registers ? std::max(ofParts, kRegisterBytes) : ofParts;
-}
-
-/// Under the other rules, what follows an aggregate may use the padding at its end.
-bool keepsPadding(Rules rules) { return rules != Rules::Scalar && rules != Rules::Registers; }
-
 TypeLayout scalarLayout(ir::TypeId type, Rules rules) {
   const uint32_t boolBytes = rules == Rules::C ? 1 : 4;
   const uint32_t bytes = type == ir::kBool ? boolBytes : ir::bitWidth(type) / 8;
@@ -55,15 +45,10 @@ TypeLayout vectorLayout(ir::TypeId scalar, uint32_t count, Rules rules) {
   layout.kind = TypeKind::Vector;
   layout.count = count;
   layout.stride = layout.size.bytes;
-  layout.size.bytes *= count;
-  if (rules == Rules::Std140 || rules == Rules::Std430) layout.alignment *= count == 3 ? 4 : count;
+  const Footprint whole = ofVector(layout.stride, count, rules);
+  layout.size.bytes = static_cast<uint32_t>(whole.size);
+  layout.alignment = static_cast<uint32_t>(whole.alignment);
   return layout;
-}
-
-uint64_t placeAfter(uint64_t end, const TypeLayout& field, Rules rules) {
-  const uint64_t offset = roundUp(end, field.alignment);
-  const bool straddles = offset % kRegisterBytes + field.size.bytes > kRegisterBytes;
-  return rules == Rules::Registers && straddles ? roundUp(offset, kRegisterBytes) : offset;
 }
 
 /// 32-bit floats could be stored in many ways, but other texels in only one.
@@ -110,9 +95,7 @@ TypeLayout blockLayout(TypeKind kind, TypeLayoutPtr contents, Home home) {
 
 }  // namespace
 
-uint32_t strideOf(const TypeLayout& element) {
-  return static_cast<uint32_t>(roundUp(element.size.bytes, element.alignment));
-}
+uint32_t strideOf(const TypeLayout& element) { return static_cast<uint32_t>(footprintOf(element).stride()); }
 
 DescriptorKind descriptorKind(const TypeLayout& type) {
   using enum DescriptorKind;
@@ -222,11 +205,11 @@ TypeLayout Layouts::sequence(TypeKind kind, TypeLayoutPtr element, uint32_t coun
   TypeLayout layout{.kind = kind,
                     .count = count,
                     .size = {.bindings = element->size.bindings, .attachments = element->size.attachments * count}};
-  if (const uint32_t bytes = element->size.bytes; bytes > 0) {
-    layout.alignment = aggregateAlignment(element->alignment, rules);
-    layout.stride = checkedBytes(roundUp(bytes, layout.alignment));
-    const uint32_t last = keepsPadding(rules) ? layout.stride : bytes;
-    if (count > 0) layout.size.bytes = checkedBytes(uint64_t{count - 1} * layout.stride + last);
+  if (element->size.bytes > 0) {
+    const Footprint whole = ofArray(footprintOf(*element), count, rules);
+    layout.stride = checkedBytes(arrayStride(footprintOf(*element), rules));
+    layout.size.bytes = checkedBytes(whole.size);
+    layout.alignment = static_cast<uint32_t>(whole.alignment);
   }
   layout.element = std::move(element);
   return layout;
@@ -247,16 +230,16 @@ TypeLayout Layouts::matrix(const Use& use) const {
 
 TypeLayout Layouts::structure(std::string name, std::span<const ir::Field> fields, const Use& use) {
   TypeLayout whole{.kind = TypeKind::Struct, .name = std::move(name)};
-  uint32_t end = 0;
+  StructPacker packer(use.rules);
   for (const ir::Field& field : fields) {
     const TypeLayoutPtr type = layout(use.of(field.type, field.placement));
-    Extent offset{
-        .bytes = end, .bindings = whole.size.bindings, .sets = whole.size.sets, .attachments = whole.size.attachments};
+    Extent offset{.bytes = checkedBytes(packer.end()),
+                  .bindings = whole.size.bindings,
+                  .sets = whole.size.sets,
+                  .attachments = whole.size.attachments};
     if (type->size.bytes > 0 || (type->kind == TypeKind::Array && type->stride > 0)) {
-      offset.bytes = field.placement.offset.value_or(checkedBytes(placeAfter(end, *type, use.rules)));
-      end = checkedBytes(uint64_t{offset.bytes} + type->size.bytes);
-      whole.size.bytes = std::max(whole.size.bytes, end);
-      whole.alignment = std::max(whole.alignment, aggregateAlignment(type->alignment, use.rules));
+      const std::optional<uint32_t> wanted = field.placement.offset;
+      offset.bytes = checkedBytes(wanted ? packer.addAt(*wanted, footprintOf(*type)) : packer.add(footprintOf(*type)));
     }
     whole.size.bindings += type->size.bindings;
     whole.size.sets += type->size.sets;
@@ -267,7 +250,8 @@ TypeLayout Layouts::structure(std::string name, std::span<const ir::Field> field
   }
   if (std::ranges::any_of(fields, [](const ir::Field& each) { return each.placement.offset.has_value(); }))
     checkOffsets(whole, fields, use);
-  if (keepsPadding(use.rules)) whole.size.bytes = strideOf(whole);
+  whole.size.bytes = checkedBytes(packer.whole().size);
+  whole.alignment = static_cast<uint32_t>(packer.whole().alignment);
   return whole;
 }
 

@@ -4,18 +4,11 @@
 #include <span>
 #include <string>
 
+#include "base/layout_rules.h"
 #include "ir/host_scalar.h"
 #include "ombre/compiler.h"
 
 namespace ombre::layout {
-
-enum class Rules : uint8_t {
-  Std140,
-  Std430,
-  Scalar,
-  C,
-  Registers,  // Direct3D's constant buffers, in registers of 16 bytes.
-};
 
 /// The rules of each kind of memory.
 struct RuleSet {

@@ -102,6 +102,11 @@ Word floatRemainder(Code& code, ir::TypeId type, Word dividend, Word divisor) {
   return code.op(spv::OpSelect, type, {isWhole, code.types().number(type, 0), rest});
 }
 
+/// Whether it is a pointer, and those are two words.
+bool isPair(Code& code, ir::TypeId type) {
+  return code.types().ir()[type].kind == ir::Kind::Ref && !code.types().hasInt64();
+}
+
 Word convertInteger(Code& code, Typed from, ir::TypeId to, uint32_t count) {
   const Word type = code.types().vector(to, count);
   if (ir::bitWidth(from.type) == ir::bitWidth(to)) return code.op(spv::OpBitcast, type, {from.id});
@@ -147,6 +152,15 @@ Word arithmetic(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed>
     case ir::Op::Convert: return convert(code, operands[0], result);
     case ir::Op::Bitcast:
       if (code.types().value(type) == code.types().value(result)) return first;
+      break;
+    case ir::Op::Eq:
+    case ir::Op::Ne:
+      if (!isPair(code, type)) break;
+      return code.op(op == ir::Op::Eq ? spv::OpAll : spv::OpAny, ir::kBool,
+                     {code.op(coreInstruction(op, type), code.types().vector(ir::kBool, 2), words)});
+    case ir::Op::Select:
+      if (isPair(code, result))
+        ids[0] = code.op(spv::OpCompositeConstruct, code.types().vector(ir::kBool, 2), {first, first});
       break;
     case ir::Op::Abs:
       if (!ir::isFloat(type) && !ir::isSigned(type)) return first;

@@ -63,7 +63,7 @@ Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const So
   Layouts layouts(module.types, options.layout);
   Interface interface = assignBindings(module, layouts, options, diagnostics);
   Writer writer;
-  TypeTable types(writer, module.types);
+  TypeTable types(writer, module.types, options.features.int64);
   Variables variables(writer, types, module, interface);
   const auto debugInfo = options.debugInfo ? std::make_unique<DebugInfo>(writer, types, module, sources) : nullptr;
   const Context context{module, options, interface, layouts, variables, debugInfo.get()};

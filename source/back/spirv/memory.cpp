@@ -1,6 +1,7 @@
 #include "back/spirv/memory.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "back/spirv/arithmetic.h"
 
@@ -80,7 +81,8 @@ Place Memory::pointee(Word pointer, ir::TypeId type) {
   return {.form = Form::Pointer,
           .storage = spv::StorageClassPhysicalStorageBuffer,
           .layout = &layouts_.pointee(type, {}),
-          .base = pointer};
+          .base = pointer,
+          .baseType = types_.address()};
 }
 
 Place Memory::payload(const ir::Varying& varying) {
@@ -141,9 +143,39 @@ void Memory::advance(Place& place, const Index& count, uint32_t stride) {
     place.offset = static_cast<int64_t>(place.offset + static_cast<uint64_t>(*count.constant) * stride);
     return;
   }
-  const Word wide = convert(code_, count.value, ir::kU64);
-  const Word bytes = code_.op(spv::OpIMul, ir::kU64, {wide, types_.constant({ir::kU64, stride})});
-  place.base = code_.op(spv::OpIAdd, ir::kU64, {place.base, bytes});
+  if (types_.hasInt64()) {
+    const Word wide = convert(code_, count.value, ir::kU64);
+    const Word bytes = code_.op(spv::OpIMul, ir::kU64, {wide, types_.constant({ir::kU64, stride})});
+    place.base = code_.op(spv::OpIAdd, ir::kU64, {place.base, bytes});
+  } else if (count.value.type == ir::kU32) {
+    // Access chains read a count as signed, so this takes two steps to reach the elements past 2^31.
+    leap(place, code_.op(spv::OpShiftRightLogical, ir::kU32, {count.value.id, types_.u32(1)}), 2 * stride);
+    leap(place, code_.op(spv::OpBitwiseAnd, ir::kU32, {count.value.id, types_.u32(1)}), stride);
+  } else {
+    leap(place, chainIndex(count), stride);
+  }
+}
+
+void Memory::leap(Place& place, Word count, uint32_t bytes) {
+  if (bytes == 0) return;
+  const Word type = types_.stridingPointer(bytes);
+  if (std::exchange(place.baseType, type) != type) place.base = code_.op(spv::OpBitcast, type, {place.base});
+  place.base = code_.op(spv::OpPtrAccessChain, type, {place.base, count});
+}
+
+Word Memory::settled(Place place, Word type) {
+  if (types_.hasInt64()) {
+    const Word offset = place.offset == 0 ? 0 : types_.constant({ir::kU64, static_cast<uint64_t>(place.offset)});
+    const Word sum = offset == 0 ? place.base : code_.op(spv::OpIAdd, ir::kU64, {place.base, offset});
+    return type == place.baseType ? sum : code_.op(spv::OpConvertUToPtr, type, {sum});
+  }
+  constexpr int64_t kLongStride = int64_t{1} << 30;
+  const int64_t rest = place.offset % kLongStride;
+  const int64_t unit = std::gcd<int64_t>(rest, sizeof(Word));
+  if (rest != place.offset)
+    leap(place, types_.constant(ir::Scalar::ofInteger(ir::kI32, place.offset / kLongStride)), kLongStride);
+  if (rest != 0) leap(place, types_.constant(ir::Scalar::ofInteger(ir::kI32, rest / unit)), unit);
+  return type == place.baseType ? place.base : code_.op(spv::OpBitcast, type, {place.base});
 }
 
 /// Vulkan's arrays of descriptors have one dimension, so nested arrays are numbered row by row.
@@ -243,9 +275,7 @@ Word Memory::pointer(const Place& place) {
   if (place.form != Form::Pointer)
     throw Refusal({}, "only what is behind a pointer has an address that can be kept; pass this as `inout` instead");
   if (place.isRow) throw Refusal({}, "a row of a column-major matrix has no address; point to the matrix instead");
-  if (place.offset == 0) return place.base;
-  return code_.op(spv::OpIAdd, ir::kU64,
-                  {place.base, types_.constant({ir::kU64, static_cast<uint64_t>(place.offset)})});
+  return settled(place, types_.address());
 }
 
 /// NonUniformResourceIndex asks for its capability. From then on no index is taken to be the same in all lanes.
@@ -284,7 +314,7 @@ Address Memory::address(const Place& place, Floats floats) {
   if (place.form == Form::Pointer) {
     const Word type = types_.pointer(storage, types_.stored(*place.layout, floats));
     types_.allowInBuffers(scalarBytes(*place.layout), storage);
-    return {code_.op(spv::OpConvertUToPtr, type, {pointer(place)}), storage};
+    return {settled(place, type), storage};
   }
   if (place.buffer.binding.type == nullptr)
     throw Refusal({}, "an array among uniforms needs a length; give it one, or use a structured buffer");
@@ -320,8 +350,8 @@ Word Memory::load(const Place& place, ir::TypeId type) {
   }
   const std::array<Word, 3> operands{address(place).id, spv::MemoryAccessAlignedMask, scalarBytes(*place.layout)};
   const ir::TypeId held = storedScalar(*place.layout);
-  const Word loaded =
-      code_.op(spv::OpLoad, types_.vector(held, count), Words(operands.data(), place.form == Form::Pointer ? 3 : 1));
+  const Word loaded = code_.op(spv::OpLoad, types_.stored(*place.layout, Floats::Numbers),
+                               Words(operands.data(), place.form == Form::Pointer ? 3 : 1));
   return scalar == ir::kBool ? convert(code_, {loaded, held}, scalar, count) : loaded;
 }
 

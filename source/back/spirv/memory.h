@@ -35,6 +35,7 @@ struct Place {
   ir::TypeId type;                     // Of a Variable's part.
   const TypeLayout* layout = nullptr;  // Of any other.
   Word base = 0;
+  Word baseType = 0;  // Of a Pointer's: TypeTable::address, or a pointer of SPIR-V's.
   int64_t offset = 0;
   StepId path;         // The last index of its access chain.
   bool isRow = false;  // It is a row of the column-major matrix `layout`,
@@ -82,7 +83,7 @@ class Memory {
   Word load(const Place& place, ir::TypeId type);
   void store(const Place& place, Word value, ir::TypeId type);
 
-  /// A Pointer as a 64-bit integer.
+  /// A Pointer as a value.
   Word pointer(const Place& place);
   /// A SPIR-V pointer to a place's plain data.
   Address address(const Place& place, Floats floats = Floats::Numbers);
@@ -102,6 +103,10 @@ class Memory {
   void step(Place& place, Word index);
   Word chainIndex(const Index& index);
   void advance(Place& place, const Index& count, uint32_t stride);
+  /// Moves the base by a signed count of strides.
+  void leap(Place& place, Word count, uint32_t bytes);
+  /// The base with the offset added, as the given type.
+  Word settled(Place place, Word type);
   void select(Selection& selection, const Index& index, uint32_t count);
   Place field(Place place, uint32_t index);
   Place component(const Place& row, uint32_t index);

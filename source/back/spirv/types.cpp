@@ -83,7 +83,7 @@ Word TypeTable::makeValue(ir::TypeId id) {
       return writer_.type(spv::OpTypeStruct, members);
     }
     case ir::Kind::Ref:
-      if (type.space == ir::Space::Device) return value(ir::kU64);
+      if (type.space == ir::Space::Device) return address();
       [[fallthrough]];
     case ir::Kind::Resource:
       if (type.resource.kind == ir::ResourceKind::RayQuery)
@@ -109,6 +109,16 @@ Word TypeTable::pointer(spv::StorageClass storage, Word pointee) {
   return writer_.type(spv::OpTypePointer, {storage, pointee});
 }
 
+Word TypeTable::stridingPointer(uint32_t stride) {
+  Word& id = stridingPointers_[stride];
+  if (id != 0) return id;
+  writer_.require(spv::CapabilityPhysicalStorageBufferAddresses);
+  id = writer_.distinctType(spv::OpTypePointer,
+                            std::array<Word, 2>{spv::StorageClassPhysicalStorageBuffer, value(ir::kU32)});
+  writer_.decorate(id, spv::DecorationArrayStride, {stride});
+  return id;
+}
+
 uint32_t TypeTable::memberIndex(const TypeLayout& structure, uint32_t field) {
   const auto hasBytes = [](const FieldLayout& each) { return each.type->size.bytes > 0; };
   return static_cast<uint32_t>(std::count_if(structure.fields.begin(), structure.fields.begin() + field, hasBytes));
@@ -118,8 +128,8 @@ TypeTable::Stored TypeTable::storedType(const TypeLayout& layout, Floats floats)
   Stored& it = stored_[{&layout, floats}];
   if (it.id != 0) return it;
   switch (layout.kind) {
+    case TypeKind::Pointer: return it = {address(), layout::kPointerBytes};
     case TypeKind::Scalar:
-    case TypeKind::Pointer:
     case TypeKind::Vector: {
       const ir::TypeId scalar = storedScalar(layout, floats);
       return it = {vector(scalar, layout.count), ir::bitWidth(scalar) / 8};

@@ -29,10 +29,12 @@ ir::TypeId storedScalar(const TypeLayout& layout, Floats floats = Floats::Number
 
 /// Declares types and constants, each once, with the capabilities that they need.
 ///
-/// A pointer is a 64-bit integer until the moment that it is used, so there are no recursive types.
+/// A pointer is a 64-bit integer, or a pair of words, until the moment that it is used, so there are no recursive
+/// types.
 class TypeTable {
  public:
-  TypeTable(Writer& writer, const ir::Types& types) : writer_(writer), types_(types), values_(types.size()) {}
+  TypeTable(Writer& writer, const ir::Types& types, bool hasInt64)
+      : writer_(writer), types_(types), hasInt64_(hasInt64), values_(types.size()) {}
 
   const ir::Types& ir() const { return types_; }
 
@@ -42,6 +44,11 @@ class TypeTable {
   Word vector(ir::TypeId scalar, uint32_t count);
   Word array(Word element, uint32_t count);
   Word pointer(spv::StorageClass storage, Word pointee);
+  /// Whether a pointer's value is one integer.
+  bool hasInt64() const { return hasInt64_; }
+  Word address() { return hasInt64_ ? value(ir::kU64) : vector(ir::kU32, 2); }
+  /// A pointer into device memory that OpPtrAccessChain moves by `stride` bytes at a time.
+  Word stridingPointer(uint32_t stride);
 
   /// The Block of a buffer, or of push constants. A struct's fields are its members; anything else is its only member.
   Word block(const TypeLayout& buffer, spv::StorageClass storage, Floats floats);
@@ -74,7 +81,9 @@ class TypeTable {
 
   Writer& writer_;
   const ir::Types& types_;
+  bool hasInt64_;
   Table<ir::TypeId, Word> values_;
+  std::map<uint32_t, Word> stridingPointers_;
   std::map<std::pair<const TypeLayout*, Floats>, Stored> stored_;
   std::map<std::pair<const TypeLayout*, Floats>, Stored> blocks_;
 };

@@ -9,13 +9,13 @@
 
 #include "back/spirv/grammar.h"
 #include "back/spirv/writer.h"
+#include "base/spirv_words.h"
 
 namespace ombre::spirv {
 namespace {
 
 constexpr uint32_t kEmittedMinor = 5;
 constexpr uint32_t kLatestMinor = 6;
-constexpr size_t kHeaderSize = 5;
 
 /// What became core in version 1.`since`, and the extension that offered it before, if one did.
 struct Promotion {
@@ -30,10 +30,9 @@ struct Encoded {
 
 std::vector<Encoded> decode(std::span<const Word> words) {
   std::vector<Encoded> instructions;
-  for (words = words.subspan(kHeaderSize); !words.empty(); words = words.subspan(words[0] >> spv::WordCountShift)) {
-    instructions.push_back(
-        {static_cast<spv::Op>(words[0] & spv::OpCodeMask), words.subspan(1, (words[0] >> spv::WordCountShift) - 1)});
-  }
+  forEachInstruction(words, [&](std::span<const Word> each) {
+    instructions.push_back({static_cast<spv::Op>(each[0] & spv::OpCodeMask), each.subspan(1)});
+  });
   return instructions;
 }
 

@@ -142,13 +142,21 @@ class BodyLowering {
   ir::Value addDifferentials(ir::Value a, ir::Value b);
 
   // bytes.cpp
-  void forEachScalar(ir::Value value, Type type, uint64_t offset, Callback<void(ir::Value, uint64_t)> visit);
-  ir::Value fromBytes(Type type, uint64_t offset, Callback<ir::Value(ir::TypeId, uint64_t)> read);
-  /// The types of an aggregate's parts, and where each begins.
-  std::vector<std::pair<Type, uint64_t>> partsOf(Type type);
-  Words toWords(ir::Value value, Type type);
-  ir::Value fromWords(const Words& words, Type type);
-  ir::Value bitCast(const Place& source, Type to);
+  /// How the matrices in a value lie in its bytes. With none, they all go row by row, whatever their types say.
+  using Order = std::optional<ir::MatrixOrder>;
+  /// A part of an aggregate.
+  struct Stretch {
+    Type type = nullptr;
+    uint64_t offset = 0;
+    Order order;
+    uint64_t spacing = 0;  // Between the components of a row of a column-major matrix.
+  };
+  void forEachScalar(ir::Value value, const Stretch& stretch, Callback<void(ir::Value, uint64_t)> visit);
+  ir::Value fromBytes(const Stretch& stretch, Callback<ir::Value(ir::TypeId, uint64_t)> read);
+  std::vector<Stretch> partsOf(const Stretch& whole);
+  Words toWords(ir::Value value, Type type, Order order = ir::MatrixOrder::Default);
+  ir::Value fromWords(const Words& words, Type type, Order order = ir::MatrixOrder::Default);
+  ir::Value bitCast(const Place& source, Type to, Order order = {});
   ir::Value byteAddress(ir::Value buffer, ir::Value offset, uint64_t extra, ir::TypeId scalar);
   ir::Value loadBytes(ir::Value buffer, ir::Value offset, Type type);
   void storeBytes(ir::Value buffer, ir::Value offset, const Place& source);

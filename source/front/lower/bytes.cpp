@@ -3,7 +3,8 @@
 #include "base/limits.h"
 #include "front/lower/body.h"
 
-// Values as bytes, in the layout of sema::Layout: for bit casts, byte address buffers and stored interface values.
+// Values as bytes, each scalar at a multiple of its size: for bit casts, byte address buffers and stored interface
+// values.
 
 namespace ombre::lower {
 namespace {
@@ -15,39 +16,49 @@ ir::TypeId unsignedOfWidth(uint32_t bits) {
 
 }  // namespace
 
-std::vector<std::pair<Type, uint64_t>> BodyLowering::partsOf(Type type) {
-  std::vector<std::pair<Type, uint64_t>> parts;
-  sema::Types types;
-  if (type->kind <= sema::TypeKind::Array) {
-    const bool isMatrix = type->is(sema::TypeKind::Matrix);
-    if (type->args[1]->bits > limits::kLocalElements)
-      sema::fail(b_.origin.loc, "`{}` is too large to be copied", spell(type));
-    types.assign(type->args[1]->bits, isMatrix
-                                          ? model_.types.make(sema::TypeKind::Vector, {type->element(), type->args[2]})
-                                          : type->element());
-  } else {
-    types = solver_.fieldTypes(type);
+std::vector<BodyLowering::Stretch> BodyLowering::partsOf(const Stretch& whole) {
+  const Type type = whole.type;
+  std::vector<Stretch> parts;
+  layout::StructPacker packer(layout::Rules::Scalar);
+  const auto add = [&](Type part, ir::MatrixOrder order) {
+    const uint64_t offset = packer.add(types_.footprint(part, b_.origin.loc));
+    parts.push_back({part, whole.offset + (whole.spacing != 0 ? parts.size() * whole.spacing : offset),
+                     whole.order ? Order(order) : Order()});
+  };
+  if (type->kind > sema::TypeKind::Array) {
+    for (const Type each : solver_.fieldTypes(type)) add(each, orderOf(each));
+    return parts;
   }
-  sema::Layout whole;
-  for (const Type each : types) parts.emplace_back(each, whole.append(types_.layout(each, b_.origin.loc)));
+  const uint64_t count = type->args[1]->bits;
+  if (count > limits::kLocalElements) sema::fail(b_.origin.loc, "`{}` is too large to be copied", spell(type));
+  const bool isMatrix = type->is(sema::TypeKind::Matrix);
+  const Type part =
+      isMatrix ? model_.types.make(sema::TypeKind::Vector, {type->element(), type->args[2]}) : type->element();
+  ir::MatrixOrder order = whole.order.value_or(ir::MatrixOrder::RowMajor);
+  if (order == ir::MatrixOrder::Default) order = orderOf(type);
+  for (uint64_t i = 0; i < count; ++i) add(part, order);
+  if (isMatrix && (order == ir::MatrixOrder::Default ? !owner_.rowMajor : order == ir::MatrixOrder::ColumnMajor)) {
+    const uint64_t scalar = types_.footprint(type->element(), b_.origin.loc).size;
+    for (uint64_t row = 0; row < count; ++row) parts[row] = {part, whole.offset + row * scalar, {}, count * scalar};
+  }
   return parts;
 }
 
 /// Visits unsigned integers of at most 32 bits.
-void BodyLowering::forEachScalar(ir::Value value, Type type, uint64_t offset,
-                                 Callback<void(ir::Value, uint64_t)> visit) {
-  if (TypeLowering::isTransparent(type)) return forEachScalar(value, solver_.fieldTypes(type)[0], offset, visit);
+void BodyLowering::forEachScalar(ir::Value value, const Stretch& stretch, Callback<void(ir::Value, uint64_t)> visit) {
+  const auto [type, offset] = std::pair(stretch.type, stretch.offset);
+  if (TypeLowering::isTransparent(type)) return forEachScalar(value, partsOf(stretch)[0], visit);
   if (isInterface(type)) {
     Words words;
     addScalars(words, toStored(value, type));
     for (size_t i = 0; i < words.size(); ++i) visit(words[i], offset + 4 * i);
     return;
   }
-  const uint64_t bits = 8 * types_.layout(type, b_.origin.loc).size;  // Refuses what has no bytes.
+  const uint64_t bits = 8 * types_.footprint(type, b_.origin.loc).size;  // Refuses what has no bytes.
   const ir::TypeId lowered = b_.type(value);
   if (b_.types().isAggregate(lowered)) {
     uint32_t index = 0;
-    for (const auto& [part, at] : partsOf(type)) forEachScalar(extract(value, index++), part, offset + at, visit);
+    for (const Stretch& part : partsOf(stretch)) forEachScalar(extract(value, index++), part, visit);
     return;
   }
   const auto as = [&](ir::TypeId to) {
@@ -60,9 +71,10 @@ void BodyLowering::forEachScalar(ir::Value value, Type type, uint64_t offset,
 }
 
 /// Reads unsigned integers of at most 32 bits.
-ir::Value BodyLowering::fromBytes(Type type, uint64_t offset, Callback<ir::Value(ir::TypeId, uint64_t)> read) {
-  if (TypeLowering::isTransparent(type)) return fromBytes(solver_.fieldTypes(type)[0], offset, read);
-  const uint64_t bits = 8 * types_.layout(type, b_.origin.loc).size;
+ir::Value BodyLowering::fromBytes(const Stretch& stretch, Callback<ir::Value(ir::TypeId, uint64_t)> read) {
+  const auto [type, offset] = std::pair(stretch.type, stretch.offset);
+  if (TypeLowering::isTransparent(type)) return fromBytes(partsOf(stretch)[0], read);
+  const uint64_t bits = 8 * types_.footprint(type, b_.origin.loc).size;
   if (isInterface(type)) {
     Words words;
     for (uint64_t i = kHeaderWords; i < bits / 32; ++i) words.push_back(read(ir::kU32, offset + 4 * i));
@@ -70,8 +82,8 @@ ir::Value BodyLowering::fromBytes(Type type, uint64_t offset, Callback<ir::Value
   }
   const ir::TypeId lowered = types_(type);
   if (b_.types().isAggregate(lowered)) {
-    const auto parts = partsOf(type);
-    return build(lowered, [&](uint32_t i) { return fromBytes(parts[i].first, offset + parts[i].second, read); });
+    const std::vector<Stretch> parts = partsOf(stretch);
+    return build(lowered, [&](uint32_t i) { return fromBytes(parts[i], read); });
   }
   ir::Value number = read(unsignedOfWidth(bits), offset);
   if (bits == 64) {
@@ -83,9 +95,9 @@ ir::Value BodyLowering::fromBytes(Type type, uint64_t offset, Callback<ir::Value
              : b_.append(lowered == ir::kBool ? ir::Op::Convert : ir::Op::Bitcast, lowered, {number});
 }
 
-BodyLowering::Words BodyLowering::toWords(ir::Value value, Type type) {
-  Words words((types_.layout(type, b_.origin.loc).size + 3) / 4, b_.u32(0));
-  forEachScalar(value, type, 0, [&](ir::Value scalar, uint64_t offset) {
+BodyLowering::Words BodyLowering::toWords(ir::Value value, Type type, Order order) {
+  Words words((types_.footprint(type, b_.origin.loc).size + 3) / 4, b_.u32(0));
+  forEachScalar(value, {type, 0, order}, [&](ir::Value scalar, uint64_t offset) {
     ir::Value& word = words[offset / 4];
     const ir::Value wide = convert(scalar, ir::kU32);
     word = offset % 4 == 0
@@ -95,14 +107,14 @@ BodyLowering::Words BodyLowering::toWords(ir::Value value, Type type) {
   return words;
 }
 
-ir::Value BodyLowering::fromWords(const Words& words, Type type) {
-  return fromBytes(type, 0, [&](ir::TypeId scalar, uint64_t offset) {
+ir::Value BodyLowering::fromWords(const Words& words, Type type, Order order) {
+  return fromBytes({type, 0, order}, [&](ir::TypeId scalar, uint64_t offset) {
     const ir::Value word = offset / 4 < words.size() ? words[offset / 4] : b_.u32(0);
     return convert(offset % 4 == 0 ? word : emit(ir::Op::Shr, ir::kU32, {word, b_.u32(offset % 4 * 8)}), scalar);
   });
 }
 
-ir::Value BodyLowering::bitCast(const Place& source, Type to) {
+ir::Value BodyLowering::bitCast(const Place& source, Type to, Order order) {
   const ir::Value value = load(source);
   if (source.type == to) return value;
   const ir::TypeId a = b_.types().scalarOf(b_.type(value));
@@ -110,7 +122,7 @@ ir::Value BodyLowering::bitCast(const Place& source, Type to) {
   const bool areAlike = ir::isScalar(a) && ir::isScalar(b) && ir::bitWidth(a) == ir::bitWidth(b) &&
                         b_.types().withScalar(b_.type(value), b) == types_(to);
   if (areAlike) return a == b ? value : b_.append(ir::Op::Bitcast, types_(to), {value});
-  return fromWords(toWords(value, source.type), to);
+  return fromWords(toWords(value, source.type, order), to, order);
 }
 
 ir::Value BodyLowering::byteAddress(ir::Value buffer, ir::Value offset, uint64_t extra, ir::TypeId scalar) {
@@ -125,12 +137,12 @@ ir::Value BodyLowering::byteAddress(ir::Value buffer, ir::Value offset, uint64_t
 }
 
 ir::Value BodyLowering::loadBytes(ir::Value buffer, ir::Value offset, Type type) {
-  return fromBytes(type, 0,
+  return fromBytes({type, 0, ir::MatrixOrder::Default},
                    [&](ir::TypeId scalar, uint64_t at) { return b_.load(byteAddress(buffer, offset, at, scalar)); });
 }
 
 void BodyLowering::storeBytes(ir::Value buffer, ir::Value offset, const Place& source) {
-  forEachScalar(load(source), source.type, 0, [&](ir::Value scalar, uint64_t at) {
+  forEachScalar(load(source), {source.type, 0, ir::MatrixOrder::Default}, [&](ir::Value scalar, uint64_t at) {
     b_.store(byteAddress(buffer, offset, at, b_.type(scalar)), scalar);
   });
 }

@@ -32,12 +32,13 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
   if (name == "convert") return {result, convert(argument(0), types_(result))};
   if (name == "reinterpret" || name == "bit_cast") {
     const Type from = signature.parameters[0].type;
-    const uint64_t have = types_.layout(from, b_.origin.loc).stride();
-    const uint64_t want = types_.layout(result, b_.origin.loc).stride();
+    const uint64_t have = types_.footprint(from, b_.origin.loc).stride();
+    const uint64_t want = types_.footprint(result, b_.origin.loc).stride();
     if (name == "bit_cast" && have != want)
       sema::fail(b_.origin.loc, "`{}` has {} bytes and `{}` has {}; use `reinterpret`", spell(from), have,
                  spell(result), want);
-    return {result, bitCast({from, argument(0)}, result)};
+    const Order order = name == "bit_cast" ? Order() : ir::MatrixOrder::Default;
+    return {result, bitCast({from, argument(0)}, result, order)};
   }
   if (name == "dynamic_object")
     return {result, fromId(result, argument(0), toWords(argument(1), signature.parameters[1].type))};

@@ -26,6 +26,8 @@ struct Request {
   bool needsEntryPoint = false;
   /// Of the `entryPoints` that are not marked with one.
   std::map<std::string, Stage> stages;
+  /// The order, in byte-address buffers, of the matrices that have none of their own.
+  bool rowMajor = false;
 };
 
 struct Lowered {

@@ -216,6 +216,7 @@ void ModuleLowering::addRequested(const DeclRef& ref, SourceLoc use) {
 }
 
 Lowered ModuleLowering::run(const Request& request) {
+  rowMajor = request.rowMajor;
   lowered_.initialiser = module().add({.name = "statics"});
   for (const sema::Module& each : model.modules()) {
     for (Decl* decl : sema::Decls(each.builtIn ? sema::Decls() : each.decls)) {

@@ -59,6 +59,7 @@ class ModuleLowering {
   sema::Solver solver;
   Conformers& conformers;
   TypeLowering types;
+  bool rowMajor = false;  // The request's.
   Steps steps{"instantiating"};
 
  private:

@@ -90,11 +90,21 @@ std::vector<UserAttribute> TypeLowering::userAttributesOf(sema::Decl* decl, sema
   return all;
 }
 
+ir::MatrixOrder TypeLowering::declaredOrder(sema::Decl* decl, sema::TypeSpan args) {
+  if (decl->has(sema::Modifier::RowMajor)) return ir::MatrixOrder::RowMajor;
+  if (decl->has(sema::Modifier::ColumnMajor)) return ir::MatrixOrder::ColumnMajor;
+  const Type declared = decl->is(sema::DeclKind::Function) ? decl->signature.result : model_.resolve(decl)->type;
+  Type type = solver_.substitute(declared, args);
+  while (type->is(sema::TypeKind::Array) ||
+         (type->is(sema::TypeKind::Struct) && type->decl->marked("__resource") && !type->args.empty()))
+    type = type->element();
+  return orderOf(type);
+}
+
 ir::Placement TypeLowering::placementOf(sema::Decl* decl, sema::TypeSpan args) {
   ir::Placement placement;
+  placement.order = declaredOrder(decl, args);
   if (decl->syntax == nullptr) return placement;
-  if (decl->has(sema::Modifier::RowMajor)) placement.order = ir::MatrixOrder::RowMajor;
-  if (decl->has(sema::Modifier::ColumnMajor)) placement.order = ir::MatrixOrder::ColumnMajor;
   placement.coherent = decl->has(sema::Modifier::Coherent);
   placement.inShaderRecord = isShaderRecord(*decl);
   placement.semantic = semanticOf(*decl->syntax);

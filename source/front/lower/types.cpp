@@ -71,6 +71,9 @@ ir::TypeId TypeLowering::make(Type type, bool isStored) {
       if (sizeIn(type, 1) == 0) return types_.addStruct({spell(type)});
       return types_.array(lower(type->element()), isUnsized(type) ? 0 : sizeIn(type, 1));
     case TypeKind::Pointer: {
+      if (orderOf(type->element()) != ir::MatrixOrder::Default)
+        sema::fail({}, "a pointer cannot keep the order of `{}`; point to a struct with such a field",
+                   spell(type->element()));
       const ir::TypeId pointee = type->element()->is(ir::kVoid) ? ir::kU32 : behindHandle(type->element());
       const bool isShared = static_cast<sema::AddressSpace>(type->args[2]->bits) == sema::AddressSpace::GroupShared;
       return types_.ref(isShared ? ir::Space::Shared : ir::Space::Device, pointee);
@@ -113,7 +116,10 @@ std::vector<ir::Field> TypeLowering::fieldsOf(Type type, bool isStored) {
       fields.back().placement = placementOf(each, type->args);
     }
   } else if (type->is(TypeKind::Pack)) {
-    for (const Type each : type->args) add(fmt::format("_{}", fields.size()), each);
+    for (const Type each : type->args) {
+      add(fmt::format("_{}", fields.size()), each);
+      fields.back().placement.order = orderOf(each);
+    }
   } else {
     fields.push_back({"tag", ir::kU32});
     for (const Case& each : cases(type)) add(spell(each.held), each.type);
@@ -152,9 +158,8 @@ void TypeLowering::addDifferential(Type type, ir::TypeId id) {
   }
 }
 
-sema::Layout TypeLowering::layout(Type type, SourceLoc loc) {
-  return solver_.layout(type, loc, [&](Type part) -> std::optional<sema::Layout> {
-    if (part->is(ir::kBool)) return {{4, 4}};
+layout::Footprint TypeLowering::footprint(Type type, SourceLoc loc) {
+  return solver_.footprint(type, loc, {.boolBytes = 4}, [&](Type part) -> std::optional<layout::Footprint> {
     if (dynamicRoot(part) != nullptr) return {{4 * (kHeaderWords + uint64_t{payloadWords(part)}), 4}};
     return {};
   });
@@ -179,7 +184,7 @@ uint32_t TypeLowering::payloadWords(Type interface) {
   const sema::Override within(measuring_, std::move(measuring));
   uint64_t bytes = declared.value_or(0);
   for (const Type held : conformers_.of(interface)) {
-    bytes = std::max(bytes, layout(held, locationOf(held)).size);
+    bytes = std::max(bytes, footprint(held, locationOf(held)).size);
     if (bytes > declared.value_or(bytes))
       sema::fail(locationOf(held), "`{}` takes {} bytes, and [anyValueSize] of `{}` allows {}", spell(held), bytes,
                  spell(interface), *declared);

@@ -35,7 +35,7 @@ class TypeLowering {
   ir::TypeId stored(Type type);
   std::vector<Case> cases(Type dynamic);
   /// Of a value as bytes: there a bool takes a word, and an interface value is as it is stored.
-  sema::Layout layout(Type type, SourceLoc loc);
+  layout::Footprint footprint(Type type, SourceLoc loc);
   /// How many words the bytes of a stored interface value take.
   uint32_t payloadWords(Type interface);
   /// Whether it holds an interface value or an optional.
@@ -65,6 +65,8 @@ class TypeLowering {
   ir::TypeId behindHandle(Type type);
   bool holdsInterface(Type type) { return (tagsIn(type) & kInterfaceTag) != 0; }
   uint8_t tagsIn(Type type);
+  /// What a field or a parameter says of the matrices that it is, or that it holds as a buffer.
+  ir::MatrixOrder declaredOrder(sema::Decl* decl, sema::TypeSpan args);
 
   sema::SemanticModel& model_;
   sema::Solver solver_;

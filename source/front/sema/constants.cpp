@@ -165,13 +165,12 @@ Expr* checkMeasure(Context& context, const syntax::KeywordExpr& source) {
     if (type->is(TypeKind::Tuple)) type = type->element();
     if (type->is(TypeKind::Expand)) type = type->args[1];
     if (!isPack(type)) fail(source.loc, "`countof` needs a pack, a tuple or an array, not `{}`", spell(type));
-  } else if (source.layout != nullptr) {
-    const Type packing = checkType(context, *source.layout);
-    if (!context.model().isCore(packing, "ScalarDataLayout") && !context.model().isCore(packing, "DefaultDataLayout"))
-      fail(source.layout->loc, "sizes in `{}` are not supported", spell(packing));
   }
-  if (which != Query::CountOf && !type->generic) context.layout(type, source.loc);
-  return constantOf(context, context.query(which, {type}), context.intType(), source.loc);
+  Types arguments{type};
+  if (source.layout != nullptr) arguments.push_back(checkType(context, *source.layout));
+  if (which != Query::CountOf && std::ranges::none_of(arguments, &TypeNode::generic))
+    context.footprint(arguments, source.loc);
+  return constantOf(context, context.query(which, arguments), context.intType(), source.loc);
 }
 
 }  // namespace ombre::sema

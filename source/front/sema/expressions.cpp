@@ -248,7 +248,10 @@ Meaning checkCompound(Context& context, const syntax::Expr& source) {
     case Kind::Asm: return {.value = checkAssembly(context, source.to<syntax::AsmExpr>())};
     case Kind::PointerType:
       return {.type = context.types().pointer(checkType(context, *source.to<syntax::PointerTypeExpr>().pointee))};
-    case Kind::ModifiedType: return {.type = checkType(context, *source.to<syntax::ModifiedTypeExpr>().type)};
+    case Kind::ModifiedType: {
+      const auto& modified = source.to<syntax::ModifiedTypeExpr>();
+      return {.type = inOrder(context, checkType(context, *modified.type), modified.modifiers, source.loc)};
+    }
     case Kind::FunctionType: return {.type = functionType(context, source.to<syntax::FunctionTypeExpr>())};
     default: throw AlreadyReported();
   }

@@ -229,6 +229,7 @@ void checkHeader(Context& context) {
     case DeclKind::Alias: {
       const auto* alias = source.as<syntax::AliasDecl>();
       decl->type = checkType(context, alias != nullptr ? *alias->type : *source.to<syntax::StructDecl>().alias);
+      decl->type = inOrder(context, decl->type, decl->modifiers, decl->loc);
       return;
     }
 

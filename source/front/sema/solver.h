@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/callback.h"
+#include "base/layout_rules.h"
 #include "front/sema/model.h"
 
 namespace ombre::sema {
@@ -41,14 +42,10 @@ constexpr Cost kImpossible = 1'000'000 * kStep;
 /// How a type takes part in differentiation.
 enum class Differentiable : uint8_t { No, Value, Pointer };
 
-/// Sizes with every scalar at a multiple of its own size, and no other padding.
-struct Layout {
-  uint64_t size = 0;
-  uint64_t alignment = 1;
-
-  uint64_t stride() const { return (size + alignment - 1) / alignment * alignment; }
-  /// Adds a part at the end, and gives its offset.
-  uint64_t append(Layout part);
+/// How `sizeof` and byte-address buffers lay a value out.
+struct Measure {
+  layout::Rules rules = layout::Rules::Scalar;
+  uint64_t boolBytes = 1;
 };
 
 /// Generic arguments while they are inferred. Those not known yet are null.
@@ -127,11 +124,11 @@ class Solver {
   // layout.cpp
   /// The types of the fields of a struct or tuple, or of a pack's elements.
   Types fieldTypes(Type type);
-  /// `special` may give the layout of any part, in place of what `sizeof` says.
-  Layout layout(Type type, SourceLoc loc, Callback<std::optional<Layout>(Type)> special);
-  Layout layout(Type type, SourceLoc loc) {
-    return layout(type, loc, [](Type) { return std::nullopt; });
-  }
+  /// `special` may give the footprint of any part.
+  layout::Footprint footprint(Type type, SourceLoc loc, Measure measure,
+                              Callback<std::optional<layout::Footprint>(Type)> special);
+  /// As `sizeof` and `alignof` give it. The second argument, if there is one, is a layout such as Std430DataLayout.
+  layout::Footprint footprint(TypeSpan arguments, SourceLoc loc);
 
   Type boolType() const { return types_.scalar(ir::kBool); }
   Type intType() const { return types_.scalar(ir::kI32); }
@@ -175,7 +172,8 @@ class Solver {
   void inferFromConstraint(const Constraint& constraint, Bindings& bindings);
   Cost scalarCost(Type from, Type to);
   Cost numericCost(Type from, Type to);
-  Layout layoutFromParts(Type type, SourceLoc loc, Callback<Layout(Type)> measure);
+  layout::Footprint footprintFromParts(Type type, SourceLoc loc, Measure measure,
+                                       Callback<layout::Footprint(Type)> ofPart);
   Type synthesiseDifferential(Type type);
 
   bool hasEqualities_ = false;

@@ -140,11 +140,13 @@ Type Solver::query(Query which, Types args) {
   if (std::ranges::any_of(args, &TypeNode::generic))
     return types_.make({.kind = TypeKind::Query, .args = std::move(args), .query = which});
   if (which == Query::Is) return types_.integer(conforms(subject, args[1]) ? 1 : 0);
-  const Layout whole = layout(subject, loc);
-  return types_.integer(static_cast<int64_t>(which == Query::SizeOf ? whole.stride() : whole.alignment));
+  const layout::Footprint whole = footprint(args, loc);
+  return types_.integer(static_cast<int64_t>(which == Query::SizeOf ? whole.size : whole.alignment));
 }
 
 Type Solver::reduce(Type type) {
+  // A value has no order: only the memory that holds it does.
+  if (orderOf(type) != ir::MatrixOrder::Default) type = types_.withOrder(type, ir::MatrixOrder::Default);
   if (!hasEqualities_ || !type->generic) return type;
   if (type->is(TypeKind::Parameter) || type->is(TypeKind::Each)) {
     const Types equal = isPack(type) ? Types() : facts(type, Constraint::Kind::Equals);

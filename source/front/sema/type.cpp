@@ -81,6 +81,8 @@ void spellInto(std::string& text, Type type) {
       return;
     case TypeKind::Vector:
     case TypeKind::Matrix:
+      if (orderOf(type) != ir::MatrixOrder::Default)
+        text += orderOf(type) == ir::MatrixOrder::RowMajor ? "row_major " : "column_major ";
       if (type->generic) return spellInto(text, args, type->is(TypeKind::Vector) ? "vector<" : "matrix<", ", ", ">");
       spellInto(text, args[0]);
       return spellInto(text, args.subspan(1), "", "x", "");
@@ -199,6 +201,13 @@ Type TypeTable::withScalar(Type shape, Type element) {
   Types args = shape->args;
   args.front() = element;
   return rebuild(shape, std::move(args));
+}
+
+Type TypeTable::withOrder(Type type, ir::MatrixOrder order) {
+  if (type->is(TypeKind::Array)) return rebuild(type, {withOrder(type->element(), order), type->args[1]});
+  return type->is(TypeKind::Matrix)
+             ? make({.kind = TypeKind::Matrix, .args = type->args, .bits = static_cast<uint64_t>(order)})
+             : type;
 }
 
 Type TypeTable::nominal(Decl* decl, Types args) {

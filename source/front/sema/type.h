@@ -22,7 +22,7 @@ using TypeSpan = std::span<const Type>;
 enum class TypeKind : uint8_t {
   Scalar,       // `scalar`, which may be void.
   Vector,       // (element, count)
-  Matrix,       // (element, rows, columns)
+  Matrix,       // (element, rows, columns). `bits` is its ir::MatrixOrder in memory.
   Array,        // (element, count or kUnsized)
   Pointer,      // (pointee, access, address space)
   Tuple,        // (pack)
@@ -79,6 +79,12 @@ inline bool isShaped(Type type) { return type->is(TypeKind::Vector) || type->is(
 inline Type scalarOf(Type type) { return isShaped(type) ? type->element() : type; }
 inline bool isInterface(Type type) { return type->is(TypeKind::Interface) || type->is(TypeKind::Conjunction); }
 inline bool isUnsized(Type type) { return type->is(TypeKind::Array) && type->args[1]->integer() == kUnsized; }
+/// Of a matrix, or of an array of them.
+inline ir::MatrixOrder orderOf(Type type) {
+  while (type->is(TypeKind::Array)) type = type->element();
+  return static_cast<ir::MatrixOrder>(type->is(TypeKind::Matrix) ? type->bits : 0);
+}
+
 /// Whether only its constraints say what the type is like.
 bool isAbstract(Type type);
 bool isPack(Type type);
@@ -109,6 +115,8 @@ class TypeTable {
   Type pointer(Type pointee, AddressSpace space = AddressSpace::Device);
   /// The vector or matrix of `shape`'s size over another element, or that element if `shape` is neither.
   Type withScalar(Type shape, Type element);
+  /// A matrix, or an array of them, in that order in memory. Any other type as it is.
+  Type withOrder(Type type, ir::MatrixOrder order);
   Type nominal(Decl* decl, Types args);
   Type parameter(Decl* decl) { return make({TypeKind::Parameter, {}, decl}); }
   Type pack(TypeSpan elements);

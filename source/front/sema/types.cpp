@@ -39,6 +39,13 @@ Type asType(Context& context, const Meaning& meaning) {
   return instantiate(context, meaning.candidates[0], meaning);
 }
 
+Type inOrder(Context& context, Type type, syntax::Modifiers modifiers, SourceLoc loc) {
+  if (!modifiers.has(Modifier::RowMajor) && !modifiers.has(Modifier::ColumnMajor)) return type;
+  if (isAbstract(type)) fail(loc, "`{}` may not be a matrix, so it has no order; give its argument one", spell(type));
+  return context.types().withOrder(
+      type, modifiers.has(Modifier::RowMajor) ? ir::MatrixOrder::RowMajor : ir::MatrixOrder::ColumnMajor);
+}
+
 Type genericArgument(Context& context, const syntax::Expr& source) {
   const Meaning found = meaningOf(context, source);
   return found.value != nullptr ? requireTerm(context, found.value) : asType(context, found);

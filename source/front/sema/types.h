@@ -6,6 +6,8 @@
 namespace ombre::sema {
 
 Type checkType(Context& context, const syntax::Expr& source);
+/// With the order in memory that `row_major` or `column_major` gives, if one is among the modifiers.
+Type inOrder(Context& context, Type type, syntax::Modifiers modifiers, SourceLoc loc);
 Type asType(Context& context, const Meaning& meaning);
 Type genericArgument(Context& context, const syntax::Expr& source);
 Meaning applyGeneric(Context& context, const syntax::GenericExpr& source);

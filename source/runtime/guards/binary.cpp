@@ -5,12 +5,12 @@
 #include <cstring>
 #include <set>
 
+#include "base/spirv_words.h"
 #include "ombre/error.h"
 
 namespace ombre::guards {
 namespace {
 
-constexpr size_t kHeaderWords = 5;
 constexpr size_t kBoundWord = 3;
 constexpr uint32_t kLargestBound = 1U << 24;
 
@@ -39,18 +39,16 @@ std::string Instruction::text(size_t operand) const {
 }
 
 Binary::Binary(std::span<const uint32_t> words) {
-  requireWellFormed(words.size() > kHeaderWords && words[0] == spv::MagicNumber && words[kBoundWord] <= kLargestBound);
-  header_.assign(words.begin(), words.begin() + kHeaderWords);
+  requireWellFormed(words.size() > kSpirvHeaderWords && words[0] == spv::MagicNumber &&
+                    words[kBoundWord] <= kLargestBound);
+  header_.assign(words.begin(), words.begin() + kSpirvHeaderWords);
   definitions_.resize(header_[kBoundWord]);
-  for (words = words.subspan(kHeaderWords); !words.empty();) {
-    const size_t length = words[0] >> spv::WordCountShift;
-    requireWellFormed(length > 0 && length <= words.size());
-    Instruction instruction = decode(words.first(length));
+  requireWellFormed(forEachInstruction(words, [&](std::span<const uint32_t> each) {
+    Instruction instruction = decode(each);
     requireWellFormed(instruction.id < definitions_.size());
     Section& section = sectionFor(instruction.op);
     append(section, std::move(instruction));
-    words = words.subspan(length);
-  }
+  }));
 }
 
 Section& Binary::sectionFor(spv::Op op) {

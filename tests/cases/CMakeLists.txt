@@ -1,4 +1,5 @@
-ombre_test_program(test_cases main.cpp runner.cpp LINK test_device ombre_directives ombrec_command)
+ombre_test_program(test_cases main.cpp round_trip.cpp runner.cpp LINK test_device ombre_directives ombre_text
+                   ombrec_command glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
 
 file(GLOB topics CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(FILTER topics EXCLUDE REGEX "\\.")

@@ -8,6 +8,7 @@
 #include <map>
 #include <utility>
 
+#include "cases/round_trip.h"
 #include "ombrec/command.h"
 #include "runtime/arrays/literal.h"
 #include "support/device.h"
@@ -77,7 +78,7 @@ bool lacksWhatSourceNeeds(const Error& error) {
 
 }  // namespace
 
-void runCase(const std::string& path, const CaseOptions& given) try {
+bool runCase(const std::string& path, const CaseOptions& given) try {
   Directives directives = Directives::read(path);
   directives.flags.insert(directives.flags.end(), given.extraFlags.begin(), given.extraFlags.end());
   const bool runs = !directives.expectations.empty() || directives.printed;
@@ -87,16 +88,20 @@ void runCase(const std::string& path, const CaseOptions& given) try {
   if (runs && !device().info().features.subgroupOperations) options.features.subgroupOperations = false;
   if (runs && !device().info().features.floatAtomics) options.features.floatAtomics = false;
   if (runs && !device().info().features.doubleAtomics) options.features.doubleAtomics = false;
-  const Compilation compilation = compile({{path}}, options);
+  options.features = text::featuresFor(given.through, options.features);
+  Compilation compilation = compile({{path}}, options);
   checkMessages(path, directives, compilation);
-  if (!runs || !compilation.ok()) return;
+  if (!runs || !compilation.ok()) return true;
+  if (given.through != text::Target::Spirv && !roundTrip(compilation, given.through)) return false;
 
   Run run(device(), directives, compilation);
   const Printed printed = run.dispatch();
   checkResults(path, directives, run);
   if (directives.printed) CHECK_EQ(printed.text, *directives.printed);
+  return true;
 } catch (const Error& error) {
   if (!given.deviceMayLack || !lacksWhatSourceNeeds(error)) throw;
+  return false;
 }
 
 }  // namespace ombre::test

@@ -1,3 +1,9 @@
+# What glslang makes of the GLSL and the HLSL must give each case's answers too.
+foreach(language glsl hlsl)
+  add_test(NAME portable/${language} COMMAND test_cases --${language})
+  set_tests_properties(portable/${language} PROPERTIES LABELS long)
+endforeach()
+
 # SwiftShader shares no code with Mesa. It has few optional features, and its functions are as loose as Vulkan allows.
 find_file(OMBRE_SWIFTSHADER vk_swiftshader_icd.json PATHS /usr/lib/chromium)
 if(OMBRE_SANITIZE OR NOT OMBRE_SWIFTSHADER)

@@ -53,18 +53,19 @@ std::optional<Results> check(const Command& command) {
   return Results{{}, std::move(program.files)};
 }
 
-std::string codeFor(const Output& output, const Compilation& compiled, const Command& command) {
+text::Translation codeFor(const Output& output, const Compilation& compiled, const Command& command) {
   const bool isForeign = output.target != Target::Spirv && output.target != Target::SpirvAssembly;
   if (isForeign && !output.entryPoint && compiled.reflection.entryPoints.size() > 1)
     throw std::invalid_argument("a file of that target holds one entry point; give each -entry an -o of its own");
   const bool isOnTerminal =
       output.path == kStandardStream && isatty(STDOUT_FILENO) != 0 && command.embedding.style == EmbedStyle::None;
   const Target target = output.target == Target::Spirv && isOnTerminal ? Target::SpirvAssembly : output.target;
-  std::string code = text::translate(command.runsSpirvOpt ? text::optimised(compiled.spirv) : compiled.spirv, target);
+  text::Translation code =
+      text::translate(command.runsSpirvOpt ? text::optimised(compiled.spirv) : compiled.spirv, target);
   // SPIR-V leaves the size of a wave to the pipeline, and HLSL says it in the shader.
   for (const EntryPointLayout& each : compiled.reflection.entryPoints) {
     if (target == Target::Hlsl && each.waveSize != 0 && output.entryPoint.value_or(each.name) == each.name)
-      code.insert(code.rfind("[numthreads("), fmt::format("[WaveSize({})]\n", each.waveSize));
+      code.bytes.insert(code.bytes.rfind("[numthreads("), fmt::format("[WaveSize({})]\n", each.waveSize));
   }
   return code;
 }
@@ -75,21 +76,23 @@ std::optional<Results> compileAll(const Command& command) {
   say(whole.ir + render(whole.diagnostics));
   if (!whole.ok()) return std::nullopt;
   Results results{{}, whole.files};
+  std::vector<text::Translation> translations;
   for (const Output& output : command.outputs) {
     const bool isHlsl = output.target == Target::Hlsl;
     Compilation part;
     if (output.entryPoint || isHlsl) {
       CompileOptions options = command.options;
       options.onlyEntryPoint = output.entryPoint;
-      // HLSL has no atomic addition of floats.
-      if (isHlsl) options.features.turnOffFloatAtomics();
+      options.features = text::featuresFor(output.target, options.features);
       part = compile(command.sources, options);
       if (!part.ok()) throw std::runtime_error(render(part.diagnostics));
     }
-    FileContents file{output.path, codeFor(output, part.ok() ? part : whole, command)};
+    translations.push_back(codeFor(output, part.ok() ? part : whole, command));
+    FileContents file{output.path, std::move(translations.back().bytes)};
     results.files.push_back(embed(std::move(file), output.target != Target::Spirv, command.embedding));
   }
-  if (!command.reflectionPath.empty()) results.files.push_back({command.reflectionPath, toJson(whole.reflection)});
+  if (!command.reflectionPath.empty())
+    results.files.push_back({command.reflectionPath, text::withSlots(toJson(whole.reflection), translations)});
   return results;
 }
 

@@ -20,10 +20,10 @@ constexpr double kExponentUnit = 1 << 20;  // In the high word.
 Real scaled(Real x, Real power) {
   const auto twoTo = [&](Real whole) {
     Code& code = x.code();
-    const Real high = ((whole + 1023) * kExponentUnit).to(ir::kI32);
+    const Real high = ((whole + 1023) * kExponentUnit).to(ir::kI32).to(ir::kU32);
     const Word halves =
-        code.op(spv::OpCompositeConstruct, code.types().vector(ir::kI32, 2), {high.lift(0).id(), high.id()});
-    return Real(code, code.op(spv::OpBitcast, ir::kF64, {halves}));
+        code.op(spv::OpCompositeConstruct, code.types().vector(ir::kU32, 2), {high.lift(0).id(), high.id()});
+    return Real(code, code.glsl(GLSLstd450PackDouble2x32, ir::kF64, {halves}));
   };
   const Real half = (power * 0.5).apply(ir::Op::Floor);
   const Real partly = x * twoTo(half);

@@ -31,20 +31,12 @@ Word hyperbolicFunction(Code& code, ir::Op op, Typed operand) {
 }
 
 Word classify(Code& code, ir::Op op, Typed operand) {
-  const auto word = [&](Word id) { return Real(code, id, ir::kU32); };
-  const auto test = [&](Real bits, double infinity) {
-    return op == ir::Op::IsNan ? bits.lift(infinity) < bits : bits.equals(infinity);
-  };
-  const auto unsigned31 = [](Real bits) { return bits.apply(ir::Op::And, ir::kU32, 0x7FFFFFFF); };
-  if (operand.type != ir::kF64) {
-    const Word bits = code.op(spv::OpBitcast, ir::kU32, {convert(code, operand, ir::kF32)});
-    return test(unsigned31(word(bits)), 0x7F800000).id();
-  }
-  // The low word matters only if it is not zero, so it joins the high one as a single bit.
-  const Word halves = code.op(spv::OpBitcast, code.types().vector(ir::kU32, 2), {operand.id});
-  const Real low = word(code.op(spv::OpCompositeExtract, ir::kU32, {halves, 0})).apply(ir::Op::Min, ir::kU32, 1);
-  const Real high = unsigned31(word(code.op(spv::OpCompositeExtract, ir::kU32, {halves, 1})));
-  return test(high.apply(ir::Op::Or, ir::kU32, low), 0x7FF00000).id();
+  if (operand.type == ir::kF64)
+    return code.op(op == ir::Op::IsNan ? spv::OpIsNan : spv::OpIsInf, ir::kBool, {operand.id});
+  constexpr uint32_t kInfinityBits = 0x7F800000;
+  const Real bits(code, code.op(spv::OpBitcast, ir::kU32, {convert(code, operand, ir::kF32)}), ir::kU32);
+  const Real size = bits.apply(ir::Op::And, ir::kU32, 0x7FFFFFFF);
+  return (op == ir::Op::IsNan ? size.lift(kInfinityBits) < size : size.equals(kInfinityBits)).id();
 }
 
 }  // namespace ombre::spirv

@@ -48,10 +48,11 @@ class Real {
   Real clamp(double low, double high) const { return unless(*this < low, low).unless(lift(high) < *this, high); }
   Real modulo(double divisor) const { return *this - (*this / divisor).apply(ir::Op::Floor) * divisor; }
 
-  /// The word that holds the sign and the exponent, as a signed integer.
+  /// The word of a double that holds the sign and the exponent, as a signed integer.
   Real highWord() const {
-    const Word halves = code_->op(spv::OpBitcast, code_->types().vector(ir::kI32, 2), {id()});
-    return {*code_, code_->op(spv::OpCompositeExtract, ir::kI32, {halves, 1}), ir::kI32};
+    const std::array operands{code_->writer().import("GLSL.std.450"), Word{GLSLstd450UnpackDouble2x32}, id()};
+    const Word halves = code_->op(spv::OpExtInst, code_->types().vector(ir::kU32, 2), operands);
+    return Real(*code_, code_->op(spv::OpCompositeExtract, ir::kU32, {halves, 1}), ir::kU32).to(ir::kI32);
   }
 
  private:

@@ -1,11 +1,11 @@
 #include "back/text/targets.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+
 #include <spirv-tools/optimizer.hpp>
-#include <spirv_cross/spirv_hlsl.hpp>
-#include <spirv_cross/spirv_msl.hpp>
 
 #include "back/spirv/reconvergence.h"
+#include "back/text/cross.h"
 
 namespace ombre::text {
 namespace {
@@ -24,46 +24,41 @@ std::string disassembly(const std::vector<uint32_t>& module) {
   return text;
 }
 
-std::string glsl(const std::vector<uint32_t>& module) {
-  spirv_cross::CompilerGLSL compiler(module);
-  compiler.set_common_options({.version = 460, .vulkan_semantics = true});
-  if (std::ranges::count(compiler.get_declared_extensions(), spirv::kReconvergenceExtension) == 0)
-    return compiler.compile();
-  constexpr std::string_view kMain = "void main()";
-  compiler.require_extension("GL_EXT_maximal_reconvergence");
-  std::string text = compiler.compile();
-  return text.insert(text.rfind(kMain) + kMain.size(), " [[maximally_reconverges]]");
-}
-
-std::string hlsl(const std::vector<uint32_t>& module) {
-  spirv_cross::CompilerHLSL compiler(module);
-  // SPIRV-Cross would write them as GLSL does.
-  if (std::ranges::count(compiler.get_declared_extensions(), "SPV_EXT_shader_atomic_float_add") != 0)
-    throw std::runtime_error(
-        "HLSL cannot add halves or groupshared floats atomically, as this shader or its gradient does; use -target "
-        "spirv");
-  compiler.set_hlsl_options({.shader_model = 66, .enable_16bit_types = true, .use_entry_point_name = true});
-  compiler.remap_num_workgroups_builtin();
-  return compiler.compile();
-}
-
-std::string metal(const std::vector<uint32_t>& module) {
-  spirv_cross::CompilerMSL compiler(module);
-  spirv_cross::CompilerMSL::Options options;
-  options.set_msl_version(3);
-  compiler.set_msl_options(options);
-  return compiler.compile();
+std::string jsonOf(const Translation& translation) {
+  std::vector<std::string> slots;
+  for (const Slot& each : translation.slots) {
+    slots.push_back(fmt::format(R"({{"name": "{}", "kind": "{}", "index": {}, "space": {}, "count": {}}})", each.name,
+                                each.kind, each.index, each.space, each.count));
+  }
+  return fmt::format(R"({{"target": "{}", "entryPoint": "{}", "slots": [{}]}})",
+                     translation.target == Target::Hlsl ? "hlsl" : "metal", translation.entryPoint,
+                     fmt::join(slots, ",\n            "));
 }
 
 }  // namespace
 
-std::string translate(const std::vector<uint32_t>& module, Target target) try {
+DeviceFeatures featuresFor(Target target, DeviceFeatures features) {
+  if (target == Target::Hlsl) features.turnOffFloatAtomics();
+  return features;
+}
+
+std::string withSlots(std::string reflection, std::span<const Translation> translations) {
+  std::vector<std::string> listed;
+  for (const Translation& each : translations)
+    if (each.target == Target::Hlsl || each.target == Target::Metal) listed.push_back(jsonOf(each));
+  if (listed.empty()) return reflection;
+  const size_t end = reflection.find_last_not_of(" \n", reflection.rfind('}') - 1) + 1;
+  return reflection.insert(
+      end, fmt::format(",\n    \"translations\": [\n        {}\n    ]", fmt::join(listed, ",\n        ")));
+}
+
+Translation translate(const std::vector<uint32_t>& module, Target target) try {
   switch (target) {
-    case Target::SpirvAssembly: return disassembly(module);
+    case Target::SpirvAssembly: return {disassembly(module), target};
     case Target::Glsl: return glsl(module);
     case Target::Hlsl: return hlsl(module);
     case Target::Metal: return metal(module);
-    default: return {reinterpret_cast<const char*>(module.data()), module.size() * sizeof(uint32_t)};
+    default: return {{reinterpret_cast<const char*>(module.data()), module.size() * sizeof(uint32_t)}};
   }
 } catch (const spirv_cross::CompilerError& error) {
   throw std::runtime_error(std::string("SPIRV-Cross cannot put this shader in that language, so use -target spirv: ") +

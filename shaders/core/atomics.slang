@@ -10,10 +10,13 @@ __intrinsic_op(atomic_load) T __atomicLoad<T>(__ref T place);
 __intrinsic_op(atomic_store) void __atomicStore<T>(__ref T place, T value);
 __intrinsic_op(atomic_compare_exchange) T __atomicCompareExchange<T>(__ref T place, T expected, T value);
 
-#define INTERLOCKED(Name, op, BOUND)                                                        \
-    __intrinsic_op(op) T __atomic##Name<T>(__ref T place, T value);                         \
-    void Interlocked##Name<BOUND>(__ref T place, T value) { __atomic##Name(place, value); } \
-    void Interlocked##Name<BOUND>(__ref T place, T value, out T found) { found = __atomic##Name(place, value); }
+#define INTERLOCKED(Name, op, BOUND)                                                                         \
+    [Differentiable] __intrinsic_op(op) T __atomic##Name<T>(__ref T place, T value);                         \
+    [Differentiable] void Interlocked##Name<BOUND>(__ref T place, T value) { __atomic##Name(place, value); } \
+    [Differentiable] void Interlocked##Name<BOUND>(__ref T place, T value, out T found)                      \
+    {                                                                                                        \
+        found = __atomic##Name(place, value);                                                                \
+    }
 INTERLOCKED(Exchange, atomic_exchange, NUMBER)
 INTERLOCKED(Add, atomic_add, NUMBER)
 INTERLOCKED(Min, atomic_min, NUMBER)

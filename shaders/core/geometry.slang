@@ -83,11 +83,17 @@ TRUTH(all, and)
 
 // Lengths and directions.
 
-[Differentiable] T length<REAL, int N>(VECTOR x) { return sqrt(dot(x, x)); }
+// The square of an ordinary half is not one, so these work on floats.
+[Differentiable] float __squareOfHalves<REAL, int N>(VECTOR x) { return dot(vector<float, N>(x), vector<float, N>(x)); }
+
+[Differentiable] T length<REAL, int N>(VECTOR x) { return sizeof(T) < 4 ? T(sqrt(__squareOfHalves(x))) : sqrt(dot(x, x)); }
 [Differentiable] T length<REAL>(T x) { return abs(x); }
 [Differentiable] T distance<REAL, int N>(VECTOR x, VECTOR y) { return length(x - y); }
 [Differentiable] T distance<REAL>(T x, T y) { return abs(x - y); }
-[Differentiable] VECTOR normalize<REAL, int N>(VECTOR x) { return x * rsqrt(dot(x, x)); }
+[Differentiable] VECTOR normalize<REAL, int N>(VECTOR x)
+{
+    return sizeof(T) < 4 ? VECTOR(vector<float, N>(x) * rsqrt(__squareOfHalves(x))) : x * rsqrt(dot(x, x));
+}
 [Differentiable] T normalize<REAL>(T x) { return x / abs(x); }
 
 #define OPTICS(V, ...)                                                             \

@@ -128,6 +128,10 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
       throw Refusal({}, "there is no entry point; name one with -entry, or mark it [shader(\"compute\")]");
 
     middle::Options optimising = middleOptions(module, sources, options, result.ir, tapes);
+    optimising.report = [&](Message message) {
+      diagnostics.stopIfFull(message.loc);
+      diagnostics.add(std::move(message));
+    };
     if (instrumentation.rewrite) optimising.watching = instrumentation.watching;
     const auto compileEntry = [&](const ir::EntryPoint& entry) {
       current = module[entry.function].loc;

@@ -6,6 +6,7 @@
 
 #include "base/id.h"
 #include "base/source.h"
+#include "ir/marker.h"
 #include "ir/op.h"
 #include "ir/type.h"
 
@@ -14,7 +15,6 @@ namespace ombre::ir {
 /// An instruction, and the value that it gives.
 using Value = Id<struct ValueTag>;
 using BlockId = Id<struct BlockTag>;
-using FunctionId = Id<struct FunctionTag>;
 using FrameId = Id<struct FrameTag>;
 using Values = std::span<const Value>;
 
@@ -42,27 +42,6 @@ struct DerivativeOf {
 
   uint64_t pack() const { return level | static_cast<uint64_t>(function.index) << 32; }
   static DerivativeOf unpack(uint64_t imm) { return {FunctionId(imm >> 32), static_cast<uint32_t>(imm)}; }
-};
-
-/// Why a derivative stops.
-enum class Cut : uint8_t {
-  Stated,        // The source says so.
-  Argument,      // It goes into a function that is not differentiable,
-  Result,        // and comes out of one in a differentiable type.
-  Assignment,    // It is assigned to a place that cannot hold it.
-  PlainType,     // It becomes, or comes out of, a value of a type that is not differentiable.
-  HiddenBuffer,  // It would start at a DiffBuffer,
-  HiddenRule,    // or at a custom rule, within a function that is not differentiable.
-};
-
-/// The `imm` of a Detach and of the markers.
-struct Marker {
-  uint32_t level = 0;  // In flat form, how many Forward and Reverse blocks lie around the one that is meant.
-  Cut cut = Cut::Stated;
-  bool adds = false;
-
-  uint64_t pack() const { return level | static_cast<uint64_t>(cut) << 8 | static_cast<uint64_t>(adds) << 16; }
-  static Marker unpack(uint64_t imm) { return {static_cast<uint8_t>(imm), static_cast<Cut>(imm >> 8), imm >> 16 != 0}; }
 };
 
 struct Inst {
@@ -138,14 +117,16 @@ struct Parameter {
   Passing passing = Passing::In;
   bool differentiable = false;
   SourceLoc loc;
+  bool saysNoDiff = false;
 
   bool isWritten() const { return passing != Passing::In && passing != Passing::ConstRef; }
 };
 
 /// How a call to a function is differentiated, where it has no rule of its own for that mode.
 enum class Differentiability : uint8_t {
-  None,  // Not at all: its results have no derivative.
+  None,  // Not at all, and nobody has said that this is meant.
   Body,
+  Constant,  // Not at all, by `no_diff` or [TreatAsDifferentiable].
 };
 
 struct Function {
@@ -160,6 +141,7 @@ struct Function {
   FunctionId primalSubstitute;
   Body body;
   SourceLoc end;  // The closing brace. None for a function that the compiler wrote.
+  bool isBuiltIn = false;
 
   bool hasRule() const { return forwardRule || backwardRule; }
   bool hasDerivative() const { return differentiability == Differentiability::Body || hasRule() || primalSubstitute; }

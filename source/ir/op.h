@@ -279,8 +279,10 @@ enum Trait : uint16_t {
   /* These two take the arguments of Slang's fwd_diff(f) and bwd_diff(f). See also kGivesValue. */                     \
   X(CallForward, "call_forward", -1, kReads | kWrites, kSourceOnly)                                                    \
   X(CallBackward, "call_backward", -1, kReads | kWrites, kSourceOnly)                                                  \
-  /* Its operand, of any type, with no derivative. `imm` is a Marker, whose `cut` says why. */                         \
+  /* Its operand, of any type, with no derivative; or an address through which none passes. `imm` is a Marker. */      \
   X(Detach, "detach", 1, kPure, kSourceOnly)                                                                           \
+  /* (values, gradients): says that the second buffer holds the derivatives of the first. */                           \
+  X(WithGradients, "with_gradients", 2, kFixed, kSourceOnly)                                                           \
   /* Runs its block with tangents. It and Reverse give what they yield. `imm` is a DerivativeOf. */                    \
   X(Forward, "forward", 0, kFixed, kHasBlock | kFlatOnly)                                                              \
   /* (constant: whether DiffStores stay): runs its block, then back again. */                                          \

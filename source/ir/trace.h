@@ -6,7 +6,7 @@
 namespace ombre::ir {
 
 /// Adds a note for each call that led to `frame`, from the inside out.
-void noteCalls(const Module& module, FrameId frame, Message& message);
+void noteCalls(const Module& module, FrameId frame, Message& message, FrameId caller = {});
 
 /// An error at an instruction, with those notes.
 Refusal refusalAt(const Module& module, Origin origin, std::string text);

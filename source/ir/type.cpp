@@ -52,6 +52,13 @@ TypeId Types::differential(TypeId id) {
   return element ? array(element, type.count) : TypeId();
 }
 
+bool Types::hidesDerivatives(TypeId id) const {
+  if ((*this)[id].kind != Kind::Struct || !structOf(id).zero) return false;
+  // Beside the derivatives of its fields, a type that is its own differential has only what is `no_diff`.
+  const auto hasDerivative = [](const Field& field) { return field.derivative.has_value(); };
+  return structOf(id).differential != id || std::ranges::none_of(structOf(id).fields, hasDerivative);
+}
+
 bool Types::isPointerLike(TypeId id) const {
   while ((*this)[id].kind == Kind::Array) id = (*this)[id].element;
   return (*this)[id].kind == Kind::Struct && structOf(id).pointerLike;

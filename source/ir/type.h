@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <optional>
@@ -14,6 +15,7 @@
 namespace ombre::ir {
 
 using TypeId = Id<struct TypeTag>;
+using FunctionId = Id<struct FunctionTag>;
 
 enum class Kind : uint8_t {
   // Scalars come first, and the id of each is its kind.
@@ -123,6 +125,14 @@ struct Struct {
   bool pointerLike = false;  // IDifferentiablePtrType: in both modes its differential travels forward with it.
   SourceLoc loc;
   std::vector<UserAttribute> attributes;
+  /// Where the differential is more than the derivatives of the fields: its `dzero`, and its `dadd` if the user wrote
+  /// one.
+  FunctionId zero, add;
+
+  /// Whether a field of the differential is the derivative of one of these.
+  bool hasFieldFor(uint32_t derivative) const {
+    return std::ranges::count(fields, std::optional(derivative), &Field::derivative) != 0;
+  }
 };
 
 constexpr TypeId scalarType(Kind kind) { return TypeId(static_cast<uint32_t>(kind)); }
@@ -178,7 +188,9 @@ class Types {
   TypeId withScalar(TypeId shape, TypeId scalar);
   /// The type of a derivative of `id`, or none.
   TypeId differential(TypeId id);
-  /// Whether it is such a struct, or an array of them.
+  /// Whether it is a struct whose derivatives cannot lie in a copy of itself, as they do in a DiffBuffer.
+  bool hidesDerivatives(TypeId id) const;
+  /// Whether it is a pointer-like struct, or an array of them.
   bool isPointerLike(TypeId id) const;
 
  private:

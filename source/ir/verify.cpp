@@ -276,6 +276,7 @@ class Verifier {
       case Op::TangentOf: return same(inst.type, operand(0));
       case Op::DiffIn: same(inst.type, operand(0)); [[fallthrough]];
       case Op::DiffOut: return require(static_cast<bool>(pointee(operand(1))), "an address is needed");
+      case Op::WithGradients: return same(types_[operand(0)].element, types_[operand(1)].element);
       case Op::DiffStore: return same(operand(1), pointee(operand(0)));
       case Op::Varying: return require(inst.imm < module_.varyings.size(), "there is no such varying");
       case Op::InputAt:

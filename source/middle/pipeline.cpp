@@ -29,8 +29,9 @@ class Pipeline {
     opt::Target target = options_.target;
     // Only compute shaders are sure to have subgroup operations, and no helper lanes, whose writes would be lost.
     target.subgroups = target.subgroups && entry.stage == Stage::Compute && (!isFixed || threads >= kFewestLanes);
-    const autodiff::Options derivatives{target.subgroups, threads, options_.localBytes / 4, options_.reportsFailures,
-                                        options_.reportTape};
+    const autodiff::Options derivatives{target.subgroups,        threads,
+                                        options_.localBytes / 4, options_.reportsFailures,
+                                        options_.reportTape,     options_.report};
 
     take("flatten", flatten::flatten(module_, entry.function, options_.watching));
     take("copy elision", opt::elideCopies(module_, body_));

@@ -17,6 +17,8 @@ struct Options {
   flatten::Watching watching;
   /// Gets a message for each pullback, whose notes say what it stores and what it recomputes.
   std::function<void(Message)> reportTape;
+  /// Gets the errors and warnings after which a pass can go on.
+  std::function<void(Message)> report = [](const Message&) {};
   /// Sees the code after each pass, to verify or print it.
   std::function<void(std::string_view pass, const ir::Body&)> observe;
 };

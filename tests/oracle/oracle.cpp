@@ -33,7 +33,7 @@ struct Run {
                                                     functions, inputs.size()));
     ir::verify(module);
     State state;
-    Memory data{.keepsShifts = true};
+    Memory data;
     for (const double input : inputs) data.cells.push_back(Cell::ofFloat(ir::kF32, input));
     data.cells[0].setShifts({0, kStep, -kStep, 2 * kStep, -2 * kStep});
     const MemoryId buffer = state.memories.add(data);
@@ -95,11 +95,12 @@ TEST_CASE("floats keep a double's precision") {
   CHECK(Run(f("%0: f32 = add %x, 1e8\n %1: f32 = sub %0, 1e8\n return %1"), {0.25}).values[0] == 0.25);
 }
 
-TEST_CASE("a shift stops where a derivative does, but for a custom rule's claim") {
+TEST_CASE("a shift stops only where the source says so, but for a custom rule's claim") {
   const std::string square = "%0: f32 = detach %x\n %1: f32 = mul %0, %x\n return %1";
   CHECK(Run(f(square), {3}).slopes[0] == Approx(3));
   const std::string caller = f("%0: f32 = call @g %x\n %1: f32 = add %0, %x\n return %1");
-  CHECK(Run(caller + "fn @g(%x: f32) -> f32 {\n return %x\n}", {3}).slopes[0] == Approx(1));
+  CHECK(Run(caller + "fn @g(%x: f32) -> f32 constant {\n return %x\n}", {3}).slopes[0] == Approx(1));
+  CHECK(Run(caller + "fn @g(%x: f32) -> f32 {\n return %x\n}", {3}).slopes[0] == Approx(2));
   CHECK(Run(caller + "fn @g(diff %x: f32) -> diff f32 backward @g {\n" + square + "\n}", {3}).slopes[0] == Approx(7));
 }
 

@@ -40,8 +40,12 @@ std::string symptomOf(std::string_view message) {
   return symptom;
 }
 
-Ruling rulingOf(const gradcheck::Report& report) {
+Ruling rulingOf(const gradcheck::Report& report, const Settings& settings) {
   const std::string details = toText(report);
+  if (const size_t lost = details.find("a derivative is lost"); lost != std::string::npos) {
+    const Ruling::Kind kind = settings.mayLoseDerivatives ? Ruling::Kind::Reported : Ruling::Kind::Fault;
+    return {kind, symptomOf(std::string_view(details).substr(lost)), details};
+  }
   if (report.verdict == gradcheck::Verdict::Right) return {};
   if (report.verdict == gradcheck::Verdict::Wrong) {
     const gradcheck::Mismatch& mismatch = report.trail[0].mismatch;
@@ -74,7 +78,7 @@ Ruling judge(const Device& device, const std::string& text, const Settings& sett
   try {
     const wrapper::Project program = programOf(text, compiling);
     if (addsGradients(program)) options.pairs = {{"weights", "gradients"}};
-    return rulingOf(gradcheck::check(program, device, options).at(0));
+    return rulingOf(gradcheck::check(program, device, options).at(0), settings);
   } catch (const std::exception& error) {
     return {Ruling::Kind::Fault, symptomOf(error.what()), error.what()};
   }

@@ -13,12 +13,13 @@ struct Settings {
   bool withValue = false;
   bool floatAtomics = true;
   bool asOnGpu = false;
+  bool mayLoseDerivatives = false;
   bool forward = true;
   bool backward = true;
 };
 
 struct Ruling {
-  enum class Kind : uint8_t { Right, NoSample, Fault };
+  enum class Kind : uint8_t { Right, Reported, NoSample, Fault };
 
   Kind kind = Kind::Right;
   std::string symptom;  // The same for faults that look alike.

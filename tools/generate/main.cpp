@@ -27,7 +27,7 @@ struct Batch {
 };
 
 Settings settingsFor(const RandomProgram& program, const Batch& batch) {
-  return {program.threads, batch.samples, program.withValue, program.floatAtomics, program.asOnGpu};
+  return {program.threads, batch.samples, program.withValue, program.floatAtomics, program.asOnGpu, program.isCareless};
 }
 
 std::string fileFor(const RandomProgram& program, const Batch& batch) {
@@ -66,8 +66,11 @@ int run(const Batch& batch) {
       if (symptoms[ruling.symptom]++ < batch.shrinksPerSymptom) shrinkAndSave(worker, program, ruling, batch, seed);
     }
     if (done % kProgressEvery == 0 || done == batch.count) {
-      fmt::print("{} programs from seed {}: {} right, {} with no usable sample, {} faulty\n", done, batch.first,
-                 counts[Ruling::Kind::Right], counts[Ruling::Kind::NoSample], counts[Ruling::Kind::Fault]);
+      fmt::print(
+          "{} programs from seed {}: {} right, {} with a lost derivative that was reported, {} with no usable sample, "
+          "{} faulty\n",
+          done, batch.first, counts[Ruling::Kind::Right], counts[Ruling::Kind::Reported],
+          counts[Ruling::Kind::NoSample], counts[Ruling::Kind::Fault]);
     }
     std::fflush(stdout);
   }

@@ -32,6 +32,11 @@ struct Conditional<T, let present : bool>
     }
 }
 
+extension<T : IDifferentiable, let present : bool> Conditional<T, present> : IDifferentiable
+{
+    typealias Differential = Conditional<T.Differential, present>;
+}
+
 struct Tuple<each T> {}
 
 extension<each T : IDifferentiable> Tuple<T> : IDifferentiable

@@ -5,6 +5,8 @@ module ombre;
 [Differentiable] __intrinsic_op(diff_in) T __diffIn<T>(T value, __ref T derivative);
 [Differentiable] __intrinsic_op(diff_out) void __diffOut<T>(T value, __ref T derivative);
 [Differentiable] __intrinsic_op(diff_store) void __diffStore<T>(__ref T place, T value);
+[Differentiable] __intrinsic_op(with_gradients) void __withGradients<T>(RWStructuredBuffer<T> values, RWStructuredBuffer<T> gradients);
+[Differentiable] __intrinsic_op(add_atomically) void __addAtomically<T>(__ref T place, T value);
 __intrinsic_op(as_buffer) To __asBuffer<To, From>(From source);
 
 /// Gives the value, and prints its adjoint after the label when the reverse sweep passes; in forward mode, its tangent.
@@ -27,7 +29,7 @@ __intrinsic_op(as_buffer) To __asBuffer<To, From>(From source);
     [Differentiable] public T Load(uint index) { return __diffIn(values[index], gradients[index]); }
 
 /// Values to read, each with a place for its derivative. Backward mode adds to it, and forward mode reads it.
-public struct DiffBuffer<T : IDifferentiable>
+[__values_and_gradients] public struct DiffBuffer<T : IDifferentiable>
 {
     MEMBERS(StructuredBuffer)
 
@@ -41,7 +43,7 @@ public struct DiffBuffer<T : IDifferentiable>
 }
 
 /// Values to write too. Backward mode takes a written value's derivative and clears it, and forward mode writes it.
-public struct RWDiffBuffer<T : IDifferentiable>
+[__values_and_gradients] public struct RWDiffBuffer<T : IDifferentiable>
 {
     MEMBERS(RWStructuredBuffer)
 
@@ -49,6 +51,13 @@ public struct RWDiffBuffer<T : IDifferentiable>
     {
         __diffOut(value, gradients[index]);
         __diffStore(values[index], value);
+    }
+
+    /// Adds atomically, so many threads may add to one element. Each gets that element's adjoint, which stays.
+    [Differentiable] public void add(uint index, T value)
+    {
+        __withGradients(values, gradients);
+        __addAtomically(values[index], value);
     }
 
     public __subscript(uint index) -> T

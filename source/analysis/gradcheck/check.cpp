@@ -47,6 +47,7 @@ struct Rig {
   bool built = false;
   Runners runners;
   std::string refusal;  // Why a mode has no kernel.
+  std::string losses;   // The warnings of lost derivatives.
 };
 
 /// The check of one function.
@@ -80,6 +81,10 @@ class FunctionCheck {
     }
     if (report_.reason.empty())
       report_.reason = report_.samples == 0 ? "no sample was usable: " + firstTrouble_ : rig_->refusal;
+    // A derivative that is lost on a way that no sample took is lost all the same.
+    if (rig_) report_.lostDerivatives = rig_->losses;
+    if (report_.reason.empty() && !report_.lostDerivatives.empty())
+      report_.reason = "its samples agree, but:\n" + rig_->losses.substr(0, rig_->losses.size() - 1);
     report_.verdict = report_.reason.empty() ? Verdict::Right : Verdict::Unchecked;
     if (!report_.trail.empty()) report_.verdict = Verdict::Wrong;
     if (hasNothingToCheck())
@@ -198,6 +203,9 @@ class FunctionCheck {
         rig.refusal.pop_back();
         return;
       }
+      std::vector<Diagnostic> losses = kernel.diagnostics;
+      std::erase_if(losses, [](const Diagnostic& each) { return each.name != "lost-derivative"; });
+      if (!losses.empty()) rig.losses = render(losses);
       rig.runners.try_emplace(method, device_, rig.subject, kernel);
       if (reference != nullptr && method == Method::Backward)
         rig.runners.try_emplace(Method::Reference, device_, rig.subject, reference->replacing(kernel));

@@ -43,6 +43,7 @@ std::string failure(const Report& report) {
     text +=
         fmt::format("    {} has only a backward rule, so forward mode used its body; --mode backward leaves that out\n",
                     last.function);
+  text += report.lostDerivatives;
   return report.command.empty() ? text : text + fmt::format("    repeat: {}\n", report.command);
 }
 
@@ -86,6 +87,7 @@ std::string toJson(std::span<const Report> reports) {
                                               {"verdict", kVerdicts.at(static_cast<size_t>(report.verdict))},
                                               {"samples", report.samples},
                                               {"leftOut", report.leftOut}});
+    if (!report.lostDerivatives.empty()) entry["lostDerivatives"] = report.lostDerivatives;
     if (report.verdict >= Verdict::Unchecked) entry["reason"] = report.reason;
     for (const Culprit& culprit : report.trail) entry["trail"].push_back(jsonOf(culprit));
     if (report.verdict == Verdict::Wrong) entry["command"] = report.command;

@@ -59,6 +59,7 @@ struct Report {
   /// If it is wrong: the function itself, and then each call down to the innermost that is off.
   std::vector<Culprit> trail;
   std::set<std::string> namesUsed;  // Those of the options' inputs and pairs that it has.
+  std::string lostDerivatives;      // The compiler's warnings about those.
   std::string command;              // That repeats the failure.
 };
 

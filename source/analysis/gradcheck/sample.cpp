@@ -54,7 +54,6 @@ class Drawing {
       if (!each->buffer) continue;
       const Region region{"", each->type, Region::Kind::Records};
       const MemoryId records = each == &wrapper.arguments ? add(region, 0) : addZeros(region);
-      sample_.state.memories[records].keepsShifts = each == &wrapper.results;
       bind(each->buffer, records);
     }
     for (const SharedStandIn& each : subject_.shared) {

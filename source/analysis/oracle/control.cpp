@@ -72,27 +72,28 @@ const Plan& Machine::planOf(ir::FunctionId id) {
 
 std::vector<Cells> Machine::call(ir::FunctionId id, std::vector<Arguments> arguments, const Threads& threads,
                                  Regard caller) {
-  if (caller != Regard::Differentiated) return enter(id, arguments, threads, caller);
-  for (size_t steps = 0; module_[id].primalSubstitute && steps < module_.functions.size(); ++steps)
+  if (caller == Regard::Still || caller == Regard::Ruled) return enter(id, arguments, threads, caller);
+  const bool isMarked = caller == Regard::Differentiated;
+  for (size_t steps = 0; isMarked && module_[id].primalSubstitute && steps < module_.functions.size(); ++steps)
     id = module_[id].primalSubstitute;
   const ir::Function& callee = module_[id];
-  Regard regard = callee.differentiability == ir::Differentiability::Body ? Regard::Differentiated : Regard::Still;
+  Regard regard = callee.differentiability == ir::Differentiability::Body ? caller : Regard::Unmarked;
+  if (callee.differentiability == ir::Differentiability::Constant) regard = Regard::Still;
   if (callee.hasRule()) regard = Regard::Ruled;
-  if (regard != Regard::Still && current_ == options_.watched) record(id, arguments, threads);
+  if (isMarked && callee.hasDerivative() && current_ == options_.watched) record(id, arguments, threads);
 
   for (size_t i = 0; i < callee.parameters.size(); ++i) {
-    if (callee.parameters[i].differentiable && regard != Regard::Still) continue;
+    if (!callee.parameters[i].saysNoDiff && regard != Regard::Still) continue;
     for (const uint32_t thread : threads) {
       Cells& argument = arguments[thread][i];
       holdStill(argument);
-      if (callee.parameters[i].passing == ir::Passing::In) continue;
-      Address at = Address::of(argument[0]);
-      at.still = true;
-      argument[0] = at.as(argument[0].value.type);
+      if (callee.parameters[i].passing != ir::Passing::In)
+        argument[0] = Address::of(argument[0]).heldStill().as(argument[0].value.type);
     }
   }
   std::vector<Cells> results = enter(id, arguments, threads, regard);
-  if (!callee.differentiableResult || regard == Regard::Still) std::ranges::for_each(results, holdStill);
+  if (regard == Regard::Still || (regard == Regard::Ruled && !callee.differentiableResult))
+    std::ranges::for_each(results, holdStill);
   return results;
 }
 

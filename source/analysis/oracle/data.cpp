@@ -30,7 +30,11 @@ void Machine::compute(Activation& frame, ir::Value value, uint32_t thread) {
     case Op::Watch:
     case Op::Detach:
       std::copy_n(frame.operand(value, 0, thread).begin(), out.size(), out.begin());
-      if (inst.op == Op::Detach && frame.regard != Regard::Ruled) holdStill(out);
+      if (inst.op == Op::Watch || frame.regard == Regard::Ruled || ir::Marker::unpack(inst.imm).cut != ir::Cut::Stated)
+        return;
+      holdStill(out);
+      if (types_[inst.type].kind == ir::Kind::Ref && types_[inst.type].space != ir::Space::Device)
+        out[0] = Address::of(out[0]).heldStill().as(inst.type);
       return;
     case Op::Asm:
       return assembly(frame, value, thread);
@@ -41,6 +45,7 @@ void Machine::compute(Activation& frame, ir::Value value, uint32_t thread) {
     case Op::Load:
     case Op::Store:
     case Op::DiffStore: return transfer(frame, value, thread);
+    case Op::WithGradients:
     case Op::DiffIn:
     case Op::DiffOut: return exchangeDerivative(frame, value, thread);
     default: out[0] = scalar(frame, value, thread);
@@ -51,17 +56,21 @@ void Machine::transfer(Activation& frame, ir::Value value, uint32_t thread) {
   const ir::Inst& inst = frame.body[value];
   Address at = Address::of(frame.operand(value, 0, thread)[0]);
   at.still |= frame.regard == Regard::Still;
-  if (inst.op == Op::Load) return load(at, inst.type, thread, frame.out(value, thread));
-  if (inst.op == Op::DiffStore && nesting_ > 0)
-    throw Halt(Trouble::Kind::Unsupported, "it writes an `RWDiffBuffer` within a nested derivative");
+  if (inst.op == Op::Load) {
+    load(at, inst.type, thread, frame.out(value, thread));
+    if (!at.still) exchangeBeside(Exchange::Read, at, inst.type, frame.out(value, thread), thread);
+    return;
+  }
   const std::span<const Cell> cells = frame.operand(value, 1, thread);
   store(at, cells, thread);
+  if (inst.op == Op::DiffStore) markTakenBack(at, cells.size());
+  if (inst.op == Op::Store && !diffBuffers_.empty() && frame.regard != Regard::Ruled) {
+    Cells written(cells.begin(), cells.end());
+    exchangeBeside(Exchange::Write, at, frame.body.type(frame.body.operand(value, 1)), written, thread);
+  }
   if (Memory& memory = state_.memories[at.memory]; memory.paired && frame.regard == Regard::Ruled) {
-    std::ranges::copy(cells, &memory.cells[at.cell]);
     for (size_t i = 0; i < cells.size(); ++i) memory.uses[at.cell + i] |= kWrittenByRule;
   }
-  for (size_t i = 0; inst.op == Op::DiffStore && at.memory != local_ && i < cells.size(); ++i)
-    state_.memories[at.memory].uses[at.cell + i] |= kTakenBack;
 }
 
 void Machine::componentwise(Activation& frame, ir::Value value, uint32_t thread) {

@@ -14,7 +14,8 @@ using Threads = std::vector<uint32_t>;
 /// How a function's code treats shifts.
 enum class Regard : uint8_t {
   Still,           // It is not differentiated, so nothing that it makes is shifted.
-  Differentiated,  // Shifts stop at `no_diff` and `detach`.
+  Differentiated,  // Shifts stop where the source says so, and nowhere else.
+  Unmarked,        // Likewise, though the compiler takes no derivative here, and so uses no substitute.
   Ruled,           // A custom rule stands for it, and claims its true derivative: nothing stops a shift.
 };
 
@@ -104,7 +105,14 @@ class Machine {
   Cells load(Address at, ir::TypeId type, uint32_t thread);
   void store(Address at, std::span<const Cell> cells, uint32_t thread, Touch touch = Touch::Write);
   void atomic(Activation& frame, ir::Value value, uint32_t thread);
+
+  // gradients.cpp
+  enum class Exchange : uint8_t { Read, Write, Add };
   void exchangeDerivative(Activation& frame, ir::Value value, uint32_t thread);
+  void exchange(Exchange how, Address gradient, ir::TypeId type, std::span<Cell> cells, uint32_t thread);
+  /// For an access to a DiffBuffer's `values`. Any other memory is left alone.
+  void exchangeBeside(Exchange how, Address values, ir::TypeId type, std::span<Cell> cells, uint32_t thread);
+  void markTakenBack(Address at, size_t count);
 
   // wave.cpp
   void waves(Activation& frame, ir::Value value, const Threads& threads);
@@ -149,6 +157,7 @@ class Machine {
   Table<ir::GlobalId, uint32_t> globalOffsets_;
   uint32_t stackTop_ = 0;
   std::unordered_map<uint64_t, Touches> touches_;
+  std::unordered_map<MemoryId, std::pair<Address, Address>> diffBuffers_;  // The values and the gradients of each.
 };
 
 /// Makes cells the same in all worlds.

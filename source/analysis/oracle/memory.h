@@ -20,6 +20,7 @@ struct Address {
   Cell as(ir::TypeId type) const {
     return {{type, uint64_t{memory.index + 1} << 33 | static_cast<uint64_t>(still) << 32 | cell}};
   }
+  Address heldStill() const { return {memory, cell, true}; }
   Address operator+(size_t cells) const { return {memory, static_cast<uint32_t>(cell + cells), still}; }
 };
 
@@ -35,7 +36,6 @@ enum Use : uint8_t {
 /// A global or a buffer, as the leaves of its type in order.
 struct Memory {
   Cells cells;
-  bool keepsShifts = false;   // As variables do. A store to a plain buffer loses the derivative.
   std::vector<uint8_t> uses;  // Of each cell.
   std::vector<size_t> sides;  // Of a texture: its width first, and its layers last.
   bool paired = false;        // Custom rules keep its gradients in another buffer, so their stores keep their shifts.

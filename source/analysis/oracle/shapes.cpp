@@ -49,6 +49,11 @@ const std::vector<Link>& Shapes::links(ir::TypeId type) const {
   const ir::Type& it = types_[type];
   if (it.kind == ir::Kind::Struct) {
     const ir::Struct& whole = types_.structOf(type);
+    if (types_.hidesDerivatives(type)) {
+      throw Refusal(whole.loc, fmt::format("only its own rules know how the Differential of `{}` moves its fields; "
+                                           "check a function that makes one from plain numbers",
+                                           whole.name));
+    }
     for (uint32_t i = 0; whole.differential && !whole.pointerLike && i < whole.fields.size(); ++i)
       if (const auto field = whole.fields[i].derivative) addPart(i, offset(whole.differential, *field));
   } else if (types_.isAggregate(type) && !links(it.element).empty()) {

@@ -30,9 +30,9 @@ ir::Op arithmeticOf(ir::Op atomic) {
 
 void Machine::addMemories() {
   for (Memory& memory : state_.memories) memory.uses.assign(memory.cells.size(), 0);
-  shared_ = state_.memories.add({.keepsShifts = true});
+  shared_ = state_.memories.add({});
   local_ = MemoryId(shared_.index + 1);
-  for (uint32_t thread = 0; thread < threadCount_; ++thread) state_.memories.add({.keepsShifts = true});
+  for (uint32_t thread = 0; thread < threadCount_; ++thread) state_.memories.add({});
 }
 
 void Machine::beginGroup() {
@@ -121,15 +121,16 @@ Cells Machine::load(Address at, ir::TypeId type, uint32_t thread) {
 void Machine::store(Address at, std::span<const Cell> cells, uint32_t thread, Touch touch) {
   const std::span<Cell> target = reach(at, cells.size(), thread, touch);
   std::ranges::copy(cells, target.begin());
-  if (at.still || !state_.memories[at.memory].keepsShifts) holdStill(target);
+  if (at.still) holdStill(target);
 }
 
 void Machine::atomic(Activation& frame, ir::Value value, uint32_t thread) {
   const ir::Inst& inst = frame.body[value];
   Address at = Address::of(frame.operand(value, 0, thread)[0]);
-  at.still = true;
   Cell given = frame.operand(value, inst.operandCount - 1, thread)[0];
-  given.shifts = nullptr;
+  if (std::exchange(at.still, false) || frame.regard == Regard::Still) given.shifts = nullptr;
+  if (inst.op == ir::Op::AtomicAdd && frame.regard != Regard::Ruled)
+    exchangeBeside(Exchange::Add, at, inst.type, {&given, 1}, thread);
   if (inst.op != ir::Op::AtomicStore) {
     const std::span<Cell> old = frame.out(value, thread);
     load(at, inst.type, thread, old, Touch::Atomic);
@@ -141,29 +142,6 @@ void Machine::atomic(Activation& frame, ir::Value value, uint32_t thread) {
     }
   }
   store(at, {&given, 1}, thread, Touch::Atomic);
-}
-
-/// DiffIn and DiffOut. They serve the outermost derivative, whose shifts rest in the cells of the gradient buffer.
-void Machine::exchangeDerivative(Activation& frame, ir::Value value, uint32_t thread) {
-  const bool reads = frame.body.op(value) == ir::Op::DiffIn;
-  const std::span<const Cell> given = frame.operand(value, 0, thread);
-  const std::span<Cell> out = frame.out(value, thread);
-  if (reads) std::ranges::copy(given, out.begin());
-  if (frame.regard == Regard::Still || !options_.differentiated) return;
-  const Address at = Address::of(frame.operand(value, 1, thread)[0]);
-  const ir::TypeId type = frame.body.type(frame.body.operand(value, 0));
-  const bool laidOutAlike = types_[frame.body.type(frame.body.operand(value, 1))].element == type;
-  for (Link link : shapes_.links(type)) {
-    if (laidOutAlike) link.derivative = link.primal;
-    Cell& home = reach(at + link.derivative, 1, thread, reads ? Touch::Read : Touch::Write)[0];
-    if (at.memory == local_) throw Halt(Trouble::Kind::Unsupported, "it keeps a buffer's gradient in a variable");
-    state_.memories[at.memory].uses[at.cell + link.derivative] |= kHoldsDerivative;
-    if (reads) {
-      out[link.primal].shifts = home.shifts;
-    } else {
-      home.shifts = given[link.primal].shifts;
-    }
-  }
 }
 
 }  // namespace ombre::oracle

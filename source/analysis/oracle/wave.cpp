@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/oracle/machine.h"
 
@@ -63,8 +64,11 @@ Cell Machine::acrossLanes(Activation& frame, ir::Value value, std::span<const ui
       const uint64_t wanted = frame.operand(value, 1, lanes[lane])[0].value.bits;
       const auto from =
           std::ranges::find(lanes, wanted, [&](uint32_t thread) { return thread % options_.subgroupSize; });
-      if (from == lanes.end()) throw Halt(Trouble::Kind::Domain, "it reads a lane that is not active");
-      return in(*from);
+      if (from != lanes.end()) return in(*from);
+      // The program may yet discard it.
+      const ir::TypeId type = in(lanes[lane]).value.type;
+      if (!ir::isFloat(type)) throw Halt(Trouble::Kind::Domain, "it reads a lane that is not active");
+      return Cell::ofFloat(type, NAN);
     }
     case ir::Op::WaveAllEqual: {
       const auto equalsFirst = [&](uint32_t thread) {

@@ -26,8 +26,9 @@ struct Place {
   Type type = nullptr;
   ir::Value value;
   Kind kind = Kind::Value;
-  bool detached = false;  // It keeps no derivative.
-  bool stored = false;    // It is laid out as the host sees it.
+  std::optional<ir::Marker> detached;  // Why it keeps no derivative.
+  bool refusesDerivative = false;      // To assign one to it is a mistake, even if it is never read.
+  bool stored = false;                 // It is laid out as the host sees it.
   std::vector<Place> operands;
   const Expr* expr = nullptr;
   DeclRef property;
@@ -123,7 +124,9 @@ class BodyLowering {
   void store(const Place& place, ir::Value value);
   ir::Value loadBits(const Place& place);
   void storeBits(const Place& place, ir::Value value);
-  ir::Value detach(ir::Value value);
+  ir::Value detach(ir::Value value, ir::Marker why);
+  std::optional<ir::Marker> cutOf(const Decl* declared, Type type, bool differentiable);
+  void addAtomically(ir::Value address, ir::Value value);
   ir::Value addressOf(const Expr& expr, Type pointer);
 
   // numbers.cpp

@@ -13,7 +13,7 @@ Place BodyLowering::call(const Expr& expr, bool opaque) {
                                ? model_.types.withScalar(closed(expr.shape), model_.types.scalar(ir::kBool))
                                : nullptr,
                   .direct = expr.direct,
-                  .opaque = opaque && isDifferentiated_ && expr.ref.decl->differentiable};
+                  .opaque = opaque};
   const std::optional<Place> subject = expr.subject != nullptr ? std::optional(evaluate(*expr.subject)) : std::nullopt;
   const sema::Signature& declared = expr.modes.empty() ? expr.ref.decl->signature : owner_.signature(callee);
   Places arguments;
@@ -53,14 +53,15 @@ Place BodyLowering::invoke(Instance callee, const Places& arguments, const Place
   const bool isInline = !decl.intrinsic.empty() && callee.modes.empty() && !decl.hasRules() && takesShapes;
   if (!isInline) return emitCall(std::move(callee), arguments);
   Place result = intrinsic(callee, arguments);
-  if (result.kind == Place::Kind::Value && (!decl.differentiable || callee.opaque)) result.detached = true;
+  if (result.kind == Place::Kind::Value && (!decl.differentiable || callee.opaque))
+    result.detached = {.cut = callee.opaque ? ir::Cut::Stated : ir::Cut::Operation};
   return result;
 }
 
 void BodyLowering::refine(Instance& callee, const Places& arguments) {
   const Decl& decl = *callee.ref.decl;
   const auto isKnown = [](const Place& each) { return dynamicRoot(each.type) == nullptr; };
-  if (decl.body == nullptr || decl.hasRules() || !callee.modes.empty() || callee.opaque) return;
+  if (decl.body == nullptr || decl.hasRules() || !callee.modes.empty()) return;
   const sema::Signature& signature = owner_.signature(callee);
   for (size_t i = 0; i < arguments.size(); ++i) {
     const sema::Parameter& parameter = signature.parameters[i];
@@ -74,15 +75,14 @@ void BodyLowering::refine(Instance& callee, const Places& arguments) {
 
 ir::Value BodyLowering::pass(const Place& argument, const sema::Parameter& parameter, Copies& copies) {
   if (parameter.passing == ir::Passing::In) return loadAs(argument, parameter.type);
-  // A callee would keep the derivatives that it writes, and some places must not.
-  const bool isVariable =
-      argument.kind == Place::Kind::Address && b_.types()[b_.type(argument.value)].space <= ir::Space::Shared;
-  const bool mustDetach = isVariable && argument.detached && isDifferentiated_ &&
-                          parameter.passing != ir::Passing::Ref && types_.mayHaveDerivative(types_(argument.type));
-  if (argument.kind == Place::Kind::Address && !argument.stored && !mustDetach &&
-      types_(argument.type) == types_(parameter.type))
-    return argument.value;
-
+  if (argument.kind == Place::Kind::Address && !argument.stored && types_(argument.type) == types_(parameter.type)) {
+    // A callee would keep the derivatives that it writes, and some places must not.
+    const bool isVariable = b_.types()[b_.type(argument.value)].space <= ir::Space::Shared;
+    if (!isVariable || !argument.detached || !types_.mayHaveDerivative(types_(argument.type))) return argument.value;
+    if (!isDifferentiated_ && argument.detached->cut != ir::Cut::Stated) return argument.value;
+    if (!argument.refusesDerivative || !isDifferentiated_ || parameter.passing == ir::Passing::Ref)
+      return b_.append(ir::Op::Detach, b_.type(argument.value), {argument.value}, argument.detached->pack());
+  }
   const Place copy = temporary(parameter.type);
   const bool hasNothingToRead = parameter.passing == ir::Passing::Out &&
                                 (argument.kind == Place::Kind::Accessor || argument.type != parameter.type);

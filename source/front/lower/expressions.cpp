@@ -78,7 +78,8 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
       const ir::GlobalId id = owner_.global({expr.ref.decl, solver_.substitute(expr.ref.args, args_)});
       const ir::Space space = b_.module().globals[id].space();
       if (space == ir::Space::Uniform) return inMemory(type, b_.global(id));
-      return {type, b_.global(id), Place::Kind::Address, space == ir::Space::Local};
+      if (space == ir::Space::Shared) return {type, b_.global(id), Place::Kind::Address};
+      return {type, b_.global(id), Place::Kind::Address, ir::Marker{.cut = ir::Cut::Memory}, true};
     }
     case ExprKind::Field: return field(expr, type);
     case ExprKind::BitField:
@@ -115,7 +116,8 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
     case ExprKind::NoDiff: {
       const sema::Override at(b_.origin.loc, operand(0).loc);
       Place place = operand(0).is(ExprKind::Call) ? call(operand(0), true) : evaluate(operand(0));
-      place.detached = true;
+      place.detached = ir::Marker{};
+      place.refusesDerivative = false;
       return place;
     }
     case ExprKind::Holds: return {type, holds(evaluate(operand(0)), closed(expr.term))};

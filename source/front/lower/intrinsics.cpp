@@ -24,11 +24,15 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
   if (name == "element_at_byte") return inMemory(result, byteAddress(argument(0), argument(1), 0, types_(result)));
   if (name == "load_bytes") return {result, loadBytes(argument(0), argument(1), result)};
   if (name == "store_bytes") {
-    storeBytes(argument(0), argument(1), {signature.parameters[2].type, argument(2)});
+    storeBytes(argument(0), argument(1), {signature.parameters[2].type, detach(argument(2), {.cut = ir::Cut::Bytes})});
     return {result};
   }
   if (name == "zero") return {result, b_.zero(types_(result))};
   if (name == "add_differentials") return {result, addDifferentials(argument(0), argument(1))};
+  if (name == "add_atomically") {
+    addAtomically(arguments[0].value, argument(1));
+    return {result};
+  }
   if (name == "convert") return {result, convert(argument(0), types_(result))};
   if (name == "reinterpret" || name == "bit_cast") {
     const Type from = signature.parameters[0].type;
@@ -38,7 +42,9 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
       sema::fail(b_.origin.loc, "`{}` has {} bytes and `{}` has {}; use `reinterpret`", spell(from), have,
                  spell(result), want);
     const Order order = name == "bit_cast" ? Order() : ir::MatrixOrder::Default;
-    return {result, bitCast({from, argument(0)}, result, order)};
+    const bool staysFloat = types_.mayHaveDerivative(types_(result));
+    return {result,
+            bitCast({from, staysFloat ? detach(argument(0), {.cut = ir::Cut::Bytes}) : argument(0)}, result, order)};
   }
   if (name == "dynamic_object")
     return {result, fromId(result, argument(0), toWords(argument(1), signature.parameters[1].type))};

@@ -98,7 +98,8 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
     const bool carries = differentiable && solver.differentiability(each) != sema::Differentiable::No;
     const bool isNamed = each.decl != nullptr;
     function.parameters.push_back({isNamed ? std::string(each.decl->name) : "", types(each.type), each.passing, carries,
-                                   isNamed ? each.decl->loc : decl.loc});
+                                   isNamed ? each.decl->loc : decl.loc,
+                                   isNamed && each.decl->has(sema::Modifier::NoDiff)});
   }
   if (decl.returnsPlace) function.result = module().types.ref(ir::Space::Local, function.result);
   function.differentiableResult =
@@ -106,6 +107,9 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
   const bool isWrapper = instance.shape != nullptr || !instance.modes.empty() || instance.isDispatched();
   if (differentiable && (decl.differentiatesBody || isWrapper))
     function.differentiability = ir::Differentiability::Body;
+  else if (instance.opaque || (differentiable && !decl.hasRules()))
+    function.differentiability = ir::Differentiability::Constant;
+  function.isBuiltIn = decl.isBuiltIn();
   if (decl.is(DeclKind::Function) && decl.syntax != nullptr && !isWrapper && !instance.opaque) {
     if (const syntax::BlockStmt* body = decl.syntax->to<syntax::FunctionDecl>().body) function.end = body->end;
   }

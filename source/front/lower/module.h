@@ -40,7 +40,9 @@ class ModuleLowering {
       : model(model),
         solver(model, model.nowhere()),
         conformers(conformers),
-        types(model, conformers, lowered_.module.types) {}
+        types(model, conformers, lowered_.module.types) {
+    types.declareWitness = [this](const DeclRef& ref) { return function({ref}, ref.args[0]->decl->loc); };
+  }
 
   Lowered run(const Request& request);
 

@@ -88,6 +88,17 @@ ir::Value BodyLowering::convert(ir::Value value, ir::TypeId to) {
   return fromScalars(to, scalars);
 }
 
+/// Each float that has a derivative.
+void BodyLowering::addAtomically(ir::Value address, ir::Value value) {
+  const ir::TypeId type = b_.type(value);
+  if (b_.pointee(address) != type) sema::fail(b_.origin.loc, "an interface value cannot be added atomically");
+  if (ir::isFloat(type)) b_.append(ir::Op::AtomicAdd, type, {address, value});
+  for (uint32_t i = 0; b_.types().isAggregate(type) && i < b_.types().partCount(type); ++i) {
+    if (b_.types()[type].kind != ir::Kind::Struct || b_.types().structOf(type).fields[i].derivative)
+      addAtomically(b_.access(address, b_.u32(i)), extract(value, i));
+  }
+}
+
 ir::Value BodyLowering::addDifferentials(ir::Value a, ir::Value b) {
   const ir::TypeId type = b_.type(a);
   if (ir::isFloat(b_.types().scalarOf(type))) return emit(ir::Op::Add, type, {a, b});

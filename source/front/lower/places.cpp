@@ -15,7 +15,11 @@ Place BodyLowering::temporary(Type type) {
 }
 
 Place BodyLowering::part(const Place& whole, ir::Value index, Type type) {
-  Place result{.type = type, .value = whole.value, .kind = whole.kind, .detached = whole.detached};
+  Place result{.type = type,
+               .value = whole.value,
+               .kind = whole.kind,
+               .detached = whole.detached,
+               .refusesDerivative = whole.refusesDerivative};
   if (TypeLowering::isTransparent(whole.type)) {
     result = whole;
     result.type = type;
@@ -30,7 +34,7 @@ Place BodyLowering::part(const Place& whole, ir::Value index, Type type) {
     result.stored = whole.stored && b_.pointee(result.value) != types_(type);
   } else if (whole.kind == Place::Kind::Swizzle && known(index) && *known(index) < whole.expr->components.size()) {
     result = component(whole, *known(index), whole.operands[0]);
-    result.detached = result.detached || whole.detached;
+    if (whole.detached) result.detached = whole.detached;
   } else {
     result.kind = Place::Kind::Part;
     result.value = index;
@@ -40,14 +44,25 @@ Place BodyLowering::part(const Place& whole, ir::Value index, Type type) {
 }
 
 Place BodyLowering::field(const Expr& expr, Type type) {
-  Place place = part(evaluate(*expr.operand()), b_.u32(expr.index), type);
-  if (!isDifferentiated_ || place.detached || type->is(ir::kVoid) || !types_.mayHaveDerivative(types_(type)))
-    return place;
+  const Place whole = evaluate(*expr.operand());
+  Place place = part(whole, b_.u32(expr.index), type);
+  if (whole.type->is(TypeKind::Struct) && whole.type->decl->marked("__values_and_gradients") && expr.index == 0 &&
+      !decl_->isBuiltIn()) {
+    const ir::Value values = load(place);
+    const ir::Value gradients = load(part(whole, b_.u32(1), solver_.fieldTypes(whole.type)[1]));
+    b_.append(ir::Op::WithGradients, ir::kVoid, {values, gradients});
+  }
+  if (type->is(ir::kVoid) || !types_.mayHaveDerivative(types_(type))) return place;
   // A shader parameter has no derivative to lose.
   if (place.kind == Place::Kind::Address && b_.types()[b_.type(place.value)].space == ir::Space::Uniform) return place;
-  const bool inLibrary = decl_->isBuiltIn();
   const bool saysNoDiff = expr.ref.decl != nullptr && expr.ref.decl->has(sema::Modifier::NoDiff);
-  place.detached = saysNoDiff || (!inLibrary && sema::Solver(model_, decl_).dropsDerivative(expr));
+  const bool wasKept = !place.detached;
+  if (saysNoDiff) {
+    place.detached = ir::Marker{};
+  } else if (wasKept && isDifferentiated_ && !decl_->isBuiltIn() && sema::Solver(model_, decl_).dropsDerivative(expr)) {
+    place.detached = {.cut = ir::Cut::PlainType, .subject = types_(whole.type).index};
+  }
+  if (wasKept && place.detached && !decl_->isConstructor()) place.refusesDerivative = true;
   return place;
 }
 
@@ -83,10 +98,19 @@ Place BodyLowering::component(const Place& swizzle, uint32_t which, const Place&
   return part(row, b_.u32(position % 4), scalar);
 }
 
-ir::Value BodyLowering::detach(ir::Value value) {
-  const bool matters =
-      isDifferentiated_ && value && b_.body().op(value) != ir::Op::Const && types_.mayHaveDerivative(b_.type(value));
-  return matters ? b_.append(ir::Op::Detach, b_.type(value), {value}) : value;
+/// Why a parameter or a result has no derivative, if it has none.
+std::optional<ir::Marker> BodyLowering::cutOf(const Decl* declared, Type type, bool differentiable) {
+  if (declared != nullptr && declared->has(sema::Modifier::NoDiff)) return ir::Marker{};
+  if (differentiable || !isDifferentiated_ || type->is(ir::kVoid) || !types_.mayHaveDerivative(types_(type)))
+    return std::nullopt;
+  const bool isPlain = solver_.differentiability(type) == sema::Differentiable::No;
+  return ir::Marker{.cut = isPlain ? ir::Cut::PlainType : ir::Cut::Generic, .subject = types_(type).index};
+}
+
+ir::Value BodyLowering::detach(ir::Value value, ir::Marker why) {
+  const bool matters = (isDifferentiated_ || ir::countsInAnyFunction(why.cut)) && value &&
+                       b_.body().op(value) != ir::Op::Const && types_.mayHaveDerivative(b_.type(value));
+  return matters ? b_.append(ir::Op::Detach, b_.type(value), {value}, why.pack()) : value;
 }
 
 ir::Value BodyLowering::load(const Place& place) {
@@ -112,11 +136,15 @@ ir::Value BodyLowering::load(const Place& place) {
       value = build(types_(place.type), [&](uint32_t i) { return load(place.operands[i]); });
       break;
   }
-  return place.detached ? detach(value) : value;
+  return place.detached ? detach(value, *place.detached) : value;
 }
 
 void BodyLowering::store(const Place& place, ir::Value value) {
-  if (place.detached) value = detach(value);
+  // The body of a function with a rule was not written to be differentiated.
+  if (place.refusesDerivative && isDifferentiated_ && !decl_->isBuiltIn() && !function_.hasRule())
+    value = detach(value, {.cut = ir::Cut::Assignment});
+  else if (place.detached)
+    value = detach(value, *place.detached);
   const auto changeCopy = [&](Callback<void(const Place&)> change) {
     const Place& whole = place.operands[0];
     if (whole.kind == Place::Kind::Address) return change(whole);

@@ -31,8 +31,9 @@ Places BodyLowering::receiveParameters(const sema::Signature& signature) {
   for (const ir::Parameter& each : function_.parameters) {
     const bool byValue = each.passing == ir::Passing::In;
     const ir::Value received = b_.addParam(byValue ? each.type : b_.types().ref(ir::Space::Local, each.type));
-    places.push_back({signature.parameters[places.size()].type, received,
-                      byValue ? Place::Kind::Value : Place::Kind::Address, !each.differentiable});
+    const sema::Parameter& declared = signature.parameters[places.size()];
+    places.push_back({declared.type, received, byValue ? Place::Kind::Value : Place::Kind::Address,
+                      cutOf(declared.decl, declared.type, each.differentiable)});
   }
   return places;
 }
@@ -86,7 +87,7 @@ Place BodyLowering::allocate(Decl* local, Type type) {
   if (isInspected(*local))
     variable = b_.module().variables.add(
         {std::string(local->name), types_(type), local->loc, local->scopeBegin, local->scopeEnd});
-  return {type, b_.var(types_(type), variable), Place::Kind::Address, local->has(sema::Modifier::NoDiff)};
+  return {type, b_.var(types_(type), variable), Place::Kind::Address, cutOf(local, type, true)};
 }
 
 void BodyLowering::bind(Decl* local, const Place& initial) {
@@ -248,7 +249,8 @@ void BodyLowering::returnFrom(const Place& result) {
     returned = result.value;
   } else if (function_.result != ir::kVoid) {
     returned = loadAs(result, signature_->result);
-    if (!function_.differentiableResult) returned = detach(returned);
+    if (const std::optional<ir::Marker> why = cutOf(decl_, signature_->result, function_.differentiableResult))
+      returned = detach(returned, *why);
   }
   runDeferred(0);
   b_.append(ir::Op::Return, ir::kVoid, {&returned, returned ? 1U : 0U});

@@ -156,6 +156,33 @@ void TypeLowering::addDifferential(Type type, ir::TypeId id) {
       made.fields[i].derivative = field->index;
     }
   }
+  if (type->is(TypeKind::Struct) && !type->decl->isBuiltIn() && !made.pointerLike) addOwnDifferential(type, id);
+}
+
+void TypeLowering::addOwnDifferential(Type type, ir::TypeId id) {
+  ir::Struct& made = types_.structOf(id);
+  const bool isStruct = types_[made.differential].kind == ir::Kind::Struct;
+  bool hasMore = !isStruct, hasMoreFloats = !isStruct && mayHaveDerivative(made.differential);
+  for (uint32_t i = 0; isStruct && i < types_.partCount(made.differential); ++i) {
+    if (made.hasFieldFor(i)) continue;
+    hasMore = true;
+    hasMoreFloats = hasMoreFloats || (made.differential != id && mayHaveDerivative(types_.part(made.differential, i)));
+  }
+  if (!hasMore) return;
+  const auto writes = [&](Type owner, std::string_view name) {
+    return std::ranges::any_of(solver_.members(owner, name), [](auto& each) { return !each.ref.decl->isBuiltIn(); });
+  };
+  // What the type does not write itself, its differential may.
+  const auto ownerOf = [&](std::string_view name) {
+    return writes(type, name) || !writes(solver_.differential(type), name) ? type : solver_.differential(type);
+  };
+  const auto declare = [&](std::string_view name) {
+    return declareWitness({model_.coreDecl("IDifferentiable")->first(name), {ownerOf(name)}});
+  };
+  const bool writesSum = writes(ownerOf("dadd"), "dadd");
+  if (hasMoreFloats || writesSum) made.zero = declare("dzero");
+  if (writesSum) made.add = declare("dadd");
+  mayHaveDerivative_.erase(id);
 }
 
 layout::Footprint TypeLowering::footprint(Type type, SourceLoc loc) {
@@ -208,9 +235,9 @@ bool TypeLowering::mayHaveDerivative(ir::TypeId type) {
   if (types_[type].kind != ir::Kind::Struct) return mayHaveDerivative(types_[type].element);
   if (const auto known = mayHaveDerivative_.find(type); known != mayHaveDerivative_.end()) return known->second;
   const ir::Struct& definition = types_.structOf(type);
-  const bool may = definition.pointerLike || std::ranges::any_of(definition.fields, [&](const ir::Field& each) {
-                     return mayHaveDerivative(each.type);
-                   });
+  const bool may =
+      definition.pointerLike || definition.zero ||
+      std::ranges::any_of(definition.fields, [&](const ir::Field& each) { return mayHaveDerivative(each.type); });
   return mayHaveDerivative_[type] = may;
 }
 

@@ -30,6 +30,9 @@ class TypeLowering {
   TypeLowering(sema::SemanticModel& model, Conformers& conformers, ir::Types& types)
       : model_(model), solver_(model, model.nowhere()), conformers_(conformers), types_(types) {}
 
+  /// Declares a function of the IR for what a type has for a requirement.
+  std::function<ir::FunctionId(const sema::DeclRef&)> declareWitness;
+
   ir::TypeId operator()(Type type);
   /// In a buffer or a shader parameter.
   ir::TypeId stored(Type type);
@@ -61,6 +64,7 @@ class TypeLowering {
   ir::TypeId makeStoredInterface(Type interface);
   std::vector<ir::Field> fieldsOf(Type type, bool isStored);
   void addDifferential(Type type, ir::TypeId id);
+  void addOwnDifferential(Type type, ir::TypeId id);
   /// Lowers a type that is pointed to, and so may contain the one at hand.
   ir::TypeId behindHandle(Type type);
   bool holdsInterface(Type type) { return (tagsIn(type) & kInterfaceTag) != 0; }

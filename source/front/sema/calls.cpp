@@ -151,8 +151,6 @@ Expr* applyMatch(Context& context, const Match& match, const Meaning& callee) {
   if (decl->is(DeclKind::Property)) return accessProperty(context, match.ref, std::move(arguments), loc);
   if (decl->intrinsic == "address_of") return addressOf(context, arguments[0], loc);
 
-  if (decl->differentiable && !decl->isBuiltIn() && context.function.decl != nullptr)
-    context.model().callSites[decl].push_back({context.function.decl, decl, loc, !callee.modes.empty()});
   Expr* call = context.make(ExprKind::Call, match.signature.result, loc, std::move(arguments));
   call->ref = match.ref;
   call->modes = callee.modes;

@@ -257,7 +257,6 @@ void checkBody(Context& context) {
     context.model().report({source.end, fmt::format("`{}` may reach its end without returning a value", function->name),
                             "missing-return"});
   }
-  context.model().soundFunctions.push_back(function);
 }
 
 }  // namespace ombre::sema

@@ -108,18 +108,10 @@ Decl* Solver::derivativeField(Type type, Decl* field) {
   return nullptr;
 }
 
-bool Solver::dropsDerivative(const Expr& place) {
-  const Decl* decl = place.ref.decl;
-  switch (place.kind) {
-    case ExprKind::Local: return decl->has(Modifier::NoDiff);
-    case ExprKind::Global: return !decl->has(Modifier::GroupShared);
-    case ExprKind::Field: {
-      const Type whole = place.operand()->type;
-      if (whole->is(TypeKind::Struct)) return derivativeField(whole, place.ref.decl) == nullptr;
-      return whole->is(TypeKind::Tuple) && differentiability(whole) == Differentiable::No;
-    }
-    default: return false;
-  }
+bool Solver::dropsDerivative(const Expr& field) {
+  const Type whole = field.operand()->type;
+  if (whole->is(TypeKind::Struct)) return derivativeField(whole, field.ref.decl) == nullptr;
+  return whole->is(TypeKind::Tuple) && differentiability(whole) == Differentiable::No;
 }
 
 Signature Solver::lift(Signature signature, Type shape) {

@@ -6,7 +6,6 @@
 #include "front/sema/definitions.h"
 #include "front/sema/headers.h"
 #include "front/sema/lint.h"
-#include "front/sema/lost_derivatives.h"
 #include "front/sema/requirements.h"
 #include "front/sema/rules.h"
 #include "front/sema/types.h"
@@ -168,8 +167,6 @@ void SemanticModel::check(std::span<const syntax::File* const> files) {
   Linter linter(*this);
   for (size_t i = 0, count = decls_.size(); i < count; ++i)  // NOLINT(modernize-loop-convert): it grows
     if (!decls_[i].isBuiltIn()) attempt([&] { linter.visit(&decls_[i]); });
-  for (Decl* function : Decls(soundFunctions))
-    if (function->differentiatesBody) attempt([&] { findLostDerivatives(*this, function); });
 }
 
 }  // namespace ombre::sema

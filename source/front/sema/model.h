@@ -38,13 +38,6 @@ class Override {
   T saved_;
 };
 
-struct CallSite {
-  const Decl* caller;
-  const Decl* callee;
-  SourceLoc loc;
-  bool differentiates;
-};
-
 /// Every declaration of one compilation. The user's are all checked; the library's only when something names them.
 class SemanticModel {
  public:
@@ -129,10 +122,6 @@ class SemanticModel {
   std::unordered_map<Type, bool> initialisedTypes;
   /// Lists of overloads, known by their first and their length, by the struct that they take first.
   std::map<std::pair<Decl*, size_t>, std::unordered_map<Type, Decls>> overloads;
-  /// The user's calls of differentiable functions, by callee.
-  std::unordered_map<const Decl*, std::vector<CallSite>> callSites;
-  /// The user's functions whose bodies have no error.
-  Decls soundFunctions;
   /// How many attempts have given up.
   size_t failures = 0;
   /// How many questions wait for the answer to another.

@@ -83,6 +83,7 @@ Decl* makeWitness(Context& context, const DeclRef& requirement) {
   if (witness == nullptr) throw Refusal(std::move(missing));
   witness->differentiable = witness->differentiatesBody = decl->differentiable;
   witness->returnsPlace = decl->returnsPlace;
+  if (decl->has(Modifier::NoDiff)) witness->modifiers.add(Modifier::NoDiff);
   return witness;
 }
 
@@ -134,7 +135,7 @@ Decl* makeForwarder(Context& context, Decl* parent, std::string_view name, Sourc
   for (Parameter& each : signature.parameters) {
     const Decl* original =
         std::exchange(each.decl, context.model().synthesise(DeclKind::Local, "", function, loc, each.type));
-    if (each.noDiff) each.decl->modifiers.add(Modifier::NoDiff);
+    if (original != nullptr && original->has(Modifier::NoDiff)) each.decl->modifiers.add(Modifier::NoDiff);
     Expr* parameter = useLocal(inside, each.decl, loc);
     if (original != nullptr && original == original->parent->error) {
       function->error = each.decl;

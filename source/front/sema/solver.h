@@ -115,8 +115,8 @@ class Solver {
   Type pairOf(Type type);
   /// The field of the differential that holds the derivative of a field, or null.
   Decl* derivativeField(Type type, Decl* field);
-  /// Whether a place has no room for a derivative, though what it is a part of may have.
-  bool dropsDerivative(const Expr& place);
+  /// Whether a field has no room for a derivative, though what it is a part of may have.
+  bool dropsDerivative(const Expr& field);
   Signature derive(const Signature& signature, Mode mode);
   /// The signature of a derivative of `function`, in terms of its generic parameters.
   Signature derivedSignature(Decl* function, std::span<const Mode> modes, Type shape = nullptr);

@@ -82,6 +82,9 @@ class Activity {
   std::unordered_map<ir::Value, std::vector<ir::Value>> sharedWrites_;
 };
 
+/// Whether a DiffOut or DiffStore adds to what is there.
+inline bool addsTo(const ir::Body& body, ir::Value marker) { return ir::Marker::unpack(body[marker].imm).adds; }
+
 inline bool isDerivative(const ir::Body& body, ir::Value value) {
   return body.op(value) == ir::Op::Forward || body.op(value) == ir::Op::Reverse;
 }

@@ -14,6 +14,7 @@ struct Options {
   uint32_t localWords = 0;    // The scalars that a thread's arrays should come to, tapes included.
   bool reportsFailures = false;
   std::function<void(Message)> reportTape;
+  std::function<void(Message)> report;  // Errors and warnings about lost derivatives.
 };
 
 /// Replaces the innermost Forward and Reverse blocks by ordinary code, or gives nothing if there are none.

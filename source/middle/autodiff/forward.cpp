@@ -112,9 +112,9 @@ class Linearizer : public ir::Rewriter {
     const Op op = old.op(value);
     const Value first = old.operand(value, 0);
     const Value second = op == Op::TangentOf ? Value() : old.operand(value, 1);
-    if (op == Op::DiffStore) return b.store(map(first), map(second));
+    if (op == Op::DiffStore) return writeAs(*this, value, map(first), map(second));
     if (op == Op::DiffOut)
-      return derivative_.isReverse ? weigh(first, map(second)) : b.store(map(second), tangent(first, 0));
+      return derivative_.isReverse ? weigh(first, map(second)) : writeAs(*this, value, map(second), tangent(first, 0));
     if (op != Op::TangentOf) bind(value, map(first));
     if (op == Op::TangentOf) bind(value, derivative_.isReverse ? b.zero(old.type(value)) : tangent(first, 0));
     forEachInput(activity_.inputsOf(value), [&](int input) {

@@ -78,7 +78,10 @@ ir::Values Hazards::writesTo(Value root) const {
 }
 
 bool Hazards::isReadBack(Value store) const {
-  return readsThroughPointer_ || reads_.contains(ir::memoryOf(module_.types, body_, body_.operand(store, 0)));
+  const auto read = reads_.find(ir::memoryOf(module_.types, body_, body_.operand(store, 0)));
+  if (!addsTo(body_, store)) return readsThroughPointer_ || read != reads_.end();
+  // Taking an add back costs a rounding, so it is left undone unless a read surely waits for it.
+  return read != reads_.end() && nesting_.position(read->second) > horizonOf(store, block_);
 }
 
 }  // namespace ombre::autodiff

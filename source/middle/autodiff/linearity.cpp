@@ -17,7 +17,9 @@ bool testsForZero(const ir::Body& body, Value value) {
 
 void prepareRulesIn(const ir::Module& module, ir::Body& body, Value reverse, ir::Marks& terms) {
   const uint64_t level = ir::DerivativeOf::unpack(body[reverse].imm).level;
-  const auto isOwn = [&](Value value, Op op) { return body.op(value) == op && body[value].imm == level; };
+  const auto isOwn = [&](Value value, Op op) {
+    return body.op(value) == op && ir::Marker::unpack(body[value].imm).level == level;
+  };
   const ir::BlockId block = body[reverse].blocks[0];
   if (!ir::anyInst(body, block, [&](Value value) { return isOwn(value, Op::TangentOf); })) return;
   ir::spreadMarks(body, reverse, terms, [&](Value value) -> std::optional<uint8_t> {

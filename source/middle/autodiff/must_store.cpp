@@ -96,7 +96,7 @@ class MustStoreFinder {
     const uint8_t effects = ir::effectsOf(module_, body_, value);
     if (op == Op::Load && effects != ir::kPure) return obstacleToLoad(value);
     const bool happensOnce =
-        (op == Op::DiffStore && found_.pulledBack.contains(value)) ||
+        (op == Op::DiffStore && found_.pulledBack.contains(value) && !addsTo(body_, value)) ||
         (op == Op::DiffIn && !activity_.isOwn(value) && ir::varOf(body_, body_.operand(value, 1)) &&
          !found_.repeatable.contains(value)) ||
         (body_.type(value) != ir::kVoid && op != Op::Watch && (effects & (ir::kReads | ir::kWrites)) != 0);

@@ -132,7 +132,7 @@ class Planner {
       case Op::Watch:
         for (const Value number : operands.subspan(1)) slice.need(number);
         return;
-      case Op::DiffStore: slice.need(value); return slice.need(operands[0]);
+      case Op::DiffStore: slice.need(addsTo(body_, value) ? operands[1] : value); return slice.need(operands[0]);
       case Op::DiffIn:
       case Op::DiffOut:
         if (activity_.isOwn(value)) slice.need(operands[1]);

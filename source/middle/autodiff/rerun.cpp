@@ -100,9 +100,11 @@ class Rerun : public ir::Rewriter {
     if (op != Op::DiffStore || !isFirst_) return;
     const Value address = map(old.operand(value, 0));
     const bool takenBack = r_.must.pulledBack.contains(value);
-    if (takenBack) bind(value, b.load(address));
-    if (takenBack) keep(value);
-    if (takenBack || r_.must.storesStay) b.store(address, map(old.operand(value, 1)));
+    if (takenBack && !addsTo(old, value)) {
+      bind(value, b.load(address));
+      keep(value);
+    }
+    if (takenBack || r_.must.storesStay) writeAs(*this, value, address, map(old.operand(value, 1)));
   }
 
   void region(Value value) {

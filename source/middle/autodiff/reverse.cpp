@@ -129,8 +129,12 @@ class Reverser : public ir::Rewriter {
         if (isFirstWrite(value)) return accumulate(operands[1], b.load(shadowAddress(value)));
         return takeFrom(shadowAddress(value), operands[1]);
       case Op::AtomicAdd: return accumulate(operands[1], b.load(shadowAddress(value)));
-      case Op::DiffOut: return takeFrom(map(operands[1]), operands[0]);
+      case Op::DiffOut:
+        if (addsTo(old, value)) return accumulate(operands[0], b.load(map(operands[1])));
+        return takeFrom(map(operands[1]), operands[0]);
       case Op::DiffStore:
+        // Other threads add there too, so what this one found is of no use.
+        if (addsTo(old, value)) return writeAs(*this, value, map(operands[0]), b.unary(Op::Neg, map(operands[1])));
         return b.store(map(operands[0]), r_.plan.kept.contains(value) ? tape_.recall(value) : map(value));
       case Op::Watch: showBeside(*this, value, ir::Watched::What::Adjoint, adjoint(value)); [[fallthrough]];
       case Op::TangentOf: return accumulate(operands[0], adjoint(value));
@@ -240,7 +244,8 @@ class Reverser : public ir::Rewriter {
       b.set(bit, b.binary(Op::Shr, b.get(bit), b.u32(1)));
       return b.compare(Op::Ne, b.get(bit), b.u32(0));
     });
-    return b.get(largest);
+    // A driver may run a loop for lanes that have no thread, and their votes do not count.
+    return b.binary(Op::Max, b.get(largest), b.u32(1));
   }
 
   /// The parameters that never change, or follow from the iteration's number. The sweep reads none of the rest.

@@ -1,6 +1,7 @@
 #include "middle/autodiff/shadows.h"
 
 #include "ir/effects.h"
+#include "middle/autodiff/activity.h"
 
 namespace ombre::autodiff {
 
@@ -37,6 +38,11 @@ void showBeside(ir::Rewriter& rewriter, Value watch, ir::Watched::What what, Val
   for (const Value number : rewriter.old.operands(watch).subspan(1)) operands.push_back(rewriter.map(number));
   rewriter.b.emit(ir::Op::Watch, rewriter.b.type(derivative), operands,
                   ir::Watched{ir::Watched::unpack(rewriter.old[watch].imm).site, what}.pack());
+}
+
+void writeAs(ir::Rewriter& rewriter, Value marker, Value address, Value value) {
+  if (!addsTo(rewriter.old, marker)) return rewriter.b.store(address, value);
+  if (!rewriter.b.isZero(value)) rewriter.b.emit(ir::Op::AtomicAdd, rewriter.b.type(value), {address, value});
 }
 
 Primal primalOf(ir::Rewriter& rewriter, Value value) {

@@ -22,6 +22,9 @@ ir::Value addressIn(ir::Rewriter& rewriter, ir::Value shadow, ir::Value address)
 /// Shows `derivative` at the site of the old `watch`.
 void showBeside(ir::Rewriter& rewriter, ir::Value watch, ir::Watched::What what, ir::Value derivative);
 
+/// Stores, or adds atomically, as the old DiffOut or DiffStore says.
+void writeAs(ir::Rewriter& rewriter, ir::Value marker, ir::Value address, ir::Value value);
+
 /// An old instruction's operands and result in the new body.
 Primal primalOf(ir::Rewriter& rewriter, ir::Value value);
 

@@ -12,6 +12,8 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+constexpr int32_t kHugeStep = 1 << 8;  // A multiple of it repeats in 2^24 steps or fewer.
+
 class OrderCheck {
  public:
   OrderCheck(const Activity& activity, Value loop)
@@ -59,8 +61,10 @@ class OrderCheck {
     const ir::Values operands = body_.operands(value);
     if (op == Op::If || op == Op::Loop) return followRegion(value);
     if (op == Op::BackwardRule) return !activity_.isOwn(value) || commutes(value);
-    if (op == Op::Barrier || op == Op::DiffStore) return false;
-    if (op == Op::DiffOut && activity_.isOwn(value)) return !sumOf(operands[0]) && isPrivate(operands[1]);
+    if (op == Op::Barrier) return false;
+    if (op == Op::DiffStore) return addsTo(body_, value) && !isReadInLoop(operands[0]);
+    if (op == Op::DiffOut && activity_.isOwn(value))
+      return !sumOf(operands[0]) && (addsTo(body_, value) || isPrivate(operands[1]));
     if ((op == Op::Store || op == Op::AtomicAdd) && activity_.touchesActive(value))
       return !sumOf(operands[1]) && (isPrivate(operands[0]) || fillsElements(value));
     if (!activity_.isActive(value) || op == Op::Var || op == Op::Load) return true;
@@ -88,6 +92,13 @@ class OrderCheck {
     return true;
   }
 
+  bool isReadInLoop(Value address) const {
+    const uint64_t memory = ir::memoryOf(module_.types, body_, address);
+    return ir::anyInst(body_, block_, [&](Value value) {
+      return body_.op(value) == Op::Load && ir::memoryOf(module_.types, body_, body_.operand(value, 0)) == memory;
+    });
+  }
+
   /// Whether the address is in a Var of one iteration's own.
   bool isPrivate(Value address) const {
     const Value var = ir::varOf(body_, address);
@@ -100,9 +111,14 @@ class OrderCheck {
     const Value var = ir::varOf(body_, address);
     if (!var || var == address) return false;
     Value index = body_.splitOffset(body_.operand(address, 1)).base;
-    while (body_.op(index) == Op::Convert) index = body_.splitOffset(body_.operand(index, 0)).base;
-    if (body_.op(index) != Op::Param || dependence_.nesting().blockOf(index) != block_) return false;
-    return ir::LoopFacts(body_, loop_).step(body_[index].imm) && !ir::anyInst(body_, block_, [&](Value other) {
+    // A narrower index, or one that takes huge steps, could wrap round to an element that it has written.
+    const auto isWide = [&](Value each) {
+      return ir::isInteger(body_.type(each)) && ir::bitWidth(body_.type(each)) >= 32;
+    };
+    while (body_.op(index) == Op::Convert && isWide(index)) index = body_.splitOffset(body_.operand(index, 0)).base;
+    if (body_.op(index) != Op::Param || !isWide(index) || dependence_.nesting().blockOf(index) != block_) return false;
+    const std::optional<ir::Scalar> step = ir::LoopFacts(body_, loop_).step(body_[index].imm);
+    return step && static_cast<int32_t>(step->bits) % kHugeStep != 0 && !ir::anyInst(body_, block_, [&](Value other) {
              const bool isAccess = body_.op(other) == Op::Load || body_.op(other) == Op::Store;
              return isAccess && other != store && ir::varOf(body_, body_.operand(other, 0)) == var;
            });

@@ -37,14 +37,29 @@ Real laneByLane(Real model, bool downward, Callback<Real(Value)> turn) {
   return model.of(b.get(own));
 }
 
+/// A shuffle from any other lane gives an undefined value.
+Value isActiveLane(ir::FlowBuilder& b, Value lane) {
+  const Value ballot = b.emit(Op::WaveBallot, b.types().vector(ir::kU32, 4), {b.boolean(true)});
+  const Value which = b.binary(Op::Shr, lane, b.u32(5));
+  Value word = b.u32(0);
+  for (uint32_t i = 0; i < 4; ++i) {
+    const Value isThere = b.compare(Op::Eq, which, b.u32(i));
+    word = b.select(isThere, b.emit(Op::Extract, ir::kU32, {ballot, b.u32(i)}), word);
+  }
+  const Value bit = b.binary(Op::Shr, word, b.binary(Op::And, lane, b.u32(31)));
+  return b.convert(ir::kBool, b.binary(Op::And, bit, b.u32(1)));
+}
+
 /// Each lane gets the sum of `seed` over the lanes that name it in `source`.
 Real sumFromReaders(Real seed, Value source) {
   ir::FlowBuilder& b = *seed.b;
   const Value lane = laneIndex(b);
   const ir::Body& body = b.body();
   if (b.constantOf(source)) return either(b.compare(Op::Eq, lane, source), seed.apply(Op::WaveSum), seed.of(0.0));
-  if (body.op(source) == Op::Xor && body.operand(source, 0) == lane && b.constantOf(body.operand(source, 1)))
-    return seed.apply(Op::WaveShuffle, seed.of(source));
+  if (body.op(source) == Op::Xor && body.operand(source, 0) == lane && b.constantOf(body.operand(source, 1))) {
+    const Real partners = seed.apply(Op::WaveShuffle, seed.of(source));
+    return either(isActiveLane(b, source), partners, seed.of(0.0));
+  }
   return laneByLane(seed, false, [&](Value at) { return sumWhere(b.compare(Op::Eq, source, at), seed); });
 }
 

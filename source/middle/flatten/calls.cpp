@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "base/diagnostics.h"
 #include "ir/effects.h"
@@ -11,20 +10,18 @@
 #include "middle/flatten/flattener.h"
 
 namespace ombre::flatten {
-namespace {
 
-bool writesMemory(const ir::Module& module, ir::FunctionId id, std::unordered_set<ir::FunctionId>& seen) {
-  const ir::Body& body = module[id].body;
-  return seen.insert(id).second && ir::anyInst(body, body.entry, [&](ir::Value value) {
-           const ir::Op op = body.op(value);
-           if (op == ir::Op::Call || op == ir::Op::CallBackward)
-             return writesMemory(module, ir::FunctionId(body[value].imm), seen);
-           return ir::isAtomic(op) ||
-                  (op == ir::Op::Store && ir::spaceOf(module.types, body, body.operand(value, 0)) != ir::Space::Local);
-         });
+bool Flattener::writesMemory(ir::FunctionId id) {
+  if (const auto [known, isNew] = writesMemory_.try_emplace(id, false); !isNew) return known->second;
+  const ir::Body& body = module_[id].body;
+  const bool writes = ir::anyInst(body, body.entry, [&](ir::Value value) {
+    const ir::Op op = body.op(value);
+    if (op == ir::Op::Call || op == ir::Op::CallBackward) return writesMemory(ir::FunctionId(body[value].imm));
+    return ir::isAtomic(op) ||
+           (op == ir::Op::Store && ir::spaceOf(types_, body, body.operand(value, 0)) != ir::Space::Local);
+  });
+  return writesMemory_[id] = writes;
 }
-
-}  // namespace
 
 ir::FunctionId Flattener::substituted(ir::FunctionId id) const {
   for (size_t steps = 0; module_[id].primalSubstitute && steps < module_.functions.size(); ++steps)
@@ -33,34 +30,36 @@ ir::FunctionId Flattener::substituted(ir::FunctionId id) const {
 }
 
 Item Flattener::dataOf(const ir::Parameter& parameter, const Item& argument) {
-  return parameter.passing == ir::Passing::In ? argument : items_.load(argument);
+  if (parameter.passing == ir::Passing::In) return argument;
+  // What is only read stays with the caller too.
+  return !parameter.isWritten() && isSummedByRule(parameter.type) ? takeCopy(argument) : items_.load(argument);
 }
 
 /// A parameter by reference gets a place of its own.
 Item Flattener::argumentFor(const ir::Parameter& parameter, const Item& data) {
   if (parameter.passing == ir::Passing::In) return data;
-  if (!parameter.isWritten()) return items_.alias(data);
+  if (!parameter.isWritten() && !isSummedByRule(data.type)) return items_.alias(data);
   const Item place = items_.allocate(parameter.type);
   items_.store(place, data);
   return place;
 }
 
 Item Flattener::call(ir::FunctionId id, Arguments arguments) {
-  if (context_.levels == 0) return expand(id, arguments);
+  if (context_.levels == 0) return context_.unmarked == 0 ? expand(id, arguments) : callUnmarked(id, arguments);
   id = substituted(id);
   const ir::Function& function = module_[id];
-  if (function.backwardRule && context_.isReverse()) return callBackwardRule(id, arguments, true);
-  if (function.forwardRule) return callForwardRule(function, arguments);
+  if (function.backwardRule && context_.isReverse()) return callBackwardRule(id, argumentsOfRule(id, arguments), true);
+  if (function.forwardRule) return callForwardRule(id, argumentsOfRule(id, arguments));
   if (!function.backwardRule) {
-    if (function.differentiability == ir::Differentiability::Body || context_.entersEveryCall)
-      return expand(id, arguments);
-    return callDetached({0, 0, context_.depth}, id, arguments);
+    const bool isEntered = function.differentiability == ir::Differentiability::None && context_.entersEveryCall;
+    return function.differentiability == ir::Differentiability::Body || isEntered ? expand(id, arguments)
+                                                                                  : callAsConstant(id, arguments);
   }
   // Forward mode uses the body, which hides the backward rule from a reverse sweep further out.
   if ((context_.levels & context_.reversed) != 0) {
     if (std::ranges::none_of(function.parameters, &ir::Parameter::differentiable))
-      return callDetached(context_.outer(), id, arguments);
-    if (std::unordered_set<ir::FunctionId> seen; writesMemory(module_, function.backwardRule, seen)) {
+      return callDetached(context_.outer(), id, arguments, {bitOf(context_.innermost())});
+    if (writesMemory(function.backwardRule)) {
       throw Refusal(
           b_.origin.loc,
           fmt::format("bwd_diff over fwd_diff would skip the backward rule of `{}`, which writes memory; give "
@@ -75,26 +74,75 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
   return result;
 }
 
-Item Flattener::callIn(Context context, ir::FunctionId id, Arguments arguments) {
-  const Context around = std::exchange(context_, context);
-  const Item result = call(id, arguments);
-  context_ = around;
-  return result;
+Item Flattener::detachArgument(const ir::Parameter& parameter, const Item& argument, const Stop& stop) {
+  return parameter.passing == ir::Passing::In ? items_.detach(argument, stop) : items_.detachPlace(argument, stop);
 }
 
-/// The call is a constant to the derivatives that `context` lacks.
-Item Flattener::callDetached(Context context, ir::FunctionId id, Arguments arguments) {
-  const Levels dropped = context_.levels & ~context.levels;
+/// No derivative goes in or comes out. What the call does not write of an `inout` argument keeps its own.
+Item Flattener::callDetached(Context context, ir::FunctionId id, Arguments arguments, Stop stop) {
   std::vector<Item> detached;
-  for (const Item& argument : arguments) detached.push_back(items_.detach(argument, dropped));
-  const Item result = callIn(context, id, detached);
-  for (size_t i = 0; i < arguments.size(); ++i)
-    if (module_[id].parameters[i].isWritten() && arguments[i].kind == Item::Kind::Local)
-      items_.detachInPlace(arguments[i], dropped);
-  return items_.detach(result, dropped);
+  for (const Item& argument : arguments)
+    detached.push_back(detachArgument(module_[id].parameters[detached.size()], argument, stop));
+  const Context around = std::exchange(context_, context);
+  const Item result = context.levels == 0 ? expand(id, detached) : call(id, detached);
+  context_ = around;
+  if (stop.cut == ir::Cut::Call && types_.differential(result.type)) stop.cut = ir::Cut::CallResult;
+  return items_.detach(result, stop);
 }
 
-Item Flattener::callForwardRule(const ir::Function& function, Arguments arguments) {
+/// For a function with no derivative.
+Item Flattener::callAsConstant(ir::FunctionId id, Arguments arguments) {
+  Context inside = context_;
+  inside.levels = 0;
+  inside.entersEveryCall = false;
+  inside.constant |= context_.levels;
+  if (module_[id].differentiability == ir::Differentiability::Constant) {
+    inside.unmarked = 0;
+    return callDetached(inside, id, arguments, {static_cast<Levels>(context_.levels | context_.unmarked)});
+  }
+  inside.unmarked |= context_.levels;
+  if (context_.unmarked == 0) inside.callee = id;
+  return callDetached(inside, id, arguments, {context_.levels, ir::Cut::Call, id.index});
+}
+
+/// For a call within an unmarked function. No rule runs there, so one that reaches memory loses a derivative.
+Item Flattener::callUnmarked(ir::FunctionId id, Arguments arguments) {
+  const ir::Function& function = module_[id];
+  if (function.differentiability == ir::Differentiability::Constant) return callAsConstant(id, arguments);
+  const bool hasInput = std::ranges::any_of(function.parameters, &ir::Parameter::differentiable);
+  const bool givesOutput = function.differentiableResult || std::ranges::any_of(function.parameters, [](auto& each) {
+                             return each.differentiable && each.isWritten();
+                           });
+  Levels hidden = function.forwardRule && (!hasInput || !givesOutput) ? ~context_.reversed : 0;
+  if (function.backwardRule && (writesMemory(function.backwardRule) || !givesOutput)) hidden |= context_.reversed;
+  hidden &= context_.unmarked;
+  if (hidden == 0) return expand(id, arguments);
+
+  const Stop stop{hidden, givesOutput ? ir::Cut::HiddenRule : ir::Cut::IntoRule, context_.callee.index};
+  std::vector<Item> given(arguments.begin(), arguments.end());
+  for (size_t i = 0; i < given.size(); ++i) {
+    const ir::Parameter& parameter = function.parameters[i];
+    if (parameter.differentiable && parameter.isWritten() == givesOutput)
+      given[i] = detachArgument(parameter, given[i], stop);
+  }
+  const Item result = expand(id, given);
+  return function.differentiableResult ? items_.detach(result, stop) : result;
+}
+
+/// A rule gives no derivative to an argument of a plain type, which may hold one all the same.
+std::vector<Item> Flattener::argumentsOfRule(ir::FunctionId id, Arguments arguments) {
+  const Stop stop{bitOf(context_.innermost()), ir::Cut::IntoRule, id.index};
+  std::vector<Item> given(arguments.begin(), arguments.end());
+  for (size_t i = 0; i < given.size(); ++i) {
+    const ir::Parameter& parameter = module_[id].parameters[i];
+    if (!parameter.differentiable)
+      given[i] = detachArgument(parameter, given[i], parameter.saysNoDiff ? Stop{stop.levels} : stop);
+  }
+  return given;
+}
+
+Item Flattener::callForwardRule(ir::FunctionId id, Arguments arguments) {
+  const ir::Function& function = module_[id];
   const ir::Function& rule = module_[function.forwardRule];
   const uint32_t level = context_.innermost();
   const auto isPaired = [&](size_t i) { return rule.parameters[i].type != function.parameters[i].type; };
@@ -111,10 +159,14 @@ Item Flattener::callForwardRule(const ir::Function& function, Arguments argument
   const Context around = std::exchange(context_, context_.outer());
   const Item result = expand(function.forwardRule, given, ir::Frame::Role::Rule);
   context_ = around;
+  const bool hasInput = std::ranges::any_of(function.parameters, [](const ir::Parameter& each) {
+    return each.differentiable && each.passing != ir::Passing::Out;
+  });
+  const ir::Marker output{.level = level, .subject = hasInput ? 0 : ir::Marker::kFromRule};
   for (size_t i = 0; i < arguments.size(); ++i)
     if (isPaired(i) && function.parameters[i].isWritten())
-      items_.store(arguments[i], fromPair(items_.load(given[i]), level));
-  return rule.result == function.result ? items_.detach(result, 1U << level) : fromPair(result, level);
+      items_.store(arguments[i], fromPair(items_.load(given[i]), output));
+  return rule.result == function.result ? items_.detach(result, {bitOf(level)}) : fromPair(result, output);
 }
 
 /// The reverse sweep meets these in the opposite order: the adjoints of the outputs arrive in Vars, the rule runs, and
@@ -124,7 +176,7 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
   const ir::Function& rule = module_[function.backwardRule];
   const uint32_t level = context_.innermost();
   const auto adjointPlace = [&](ir::TypeId type) {
-    return items_.allocateZeroed(types_.differential(type), Items::Home::Vars);
+    return items_.allocateZeroed(carriedType(type, types_.differential(type)), Items::Home::Vars);
   };
 
   struct Slot {
@@ -144,7 +196,7 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
     const bool staysInMemory = parameter.passing != ir::Passing::In && slot.parameter->passing != ir::Passing::In &&
                                arguments[i].kind == Item::Kind::Data && !isPaired;
     if (!isOut) slot.primal = staysInMemory ? arguments[i] : dataOf(parameter, arguments[i]);
-    if (hasAdjoint && isPaired) diffOut(slot.primal, slot.inputAdjoint = adjointPlace(parameter.type), level);
+    if (hasAdjoint && isPaired) diffOut(slot.primal, slot.inputAdjoint = adjointPlace(parameter.type), {level});
     if (hasAdjoint && parameter.isWritten()) slot.outputAdjoint = adjointPlace(parameter.type);
   }
   const bool takesResult = next != rule.parameters.data() + rule.parameters.size();
@@ -152,34 +204,38 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
 
   const auto ruleArgument = [&](const Slot& slot, ir::TypeId primalType) {
     const ir::Parameter& parameter = *slot.parameter;
-    if (!slot.primal.type) return argumentFor(parameter, items_.load(slot.outputAdjoint));
+    if (!slot.primal.type)
+      return argumentFor(parameter, fromCarried(primalType, items_.load(slot.outputAdjoint), level));
     if (slot.primal.type != primalType) return slot.primal;
     if (parameter.type == primalType) return argumentFor(parameter, slot.primal);
     if (types_.isPointerLike(primalType)) return argumentFor(parameter, toPair(parameter.type, slot.primal, level));
-    const Item adjoint =
-        slot.outputAdjoint.type ? items_.load(slot.outputAdjoint) : items_.zero(types_.part(parameter.type, 1));
-    return argumentFor(parameter, items_.construct(parameter.type, std::array{slot.primal, adjoint}));
+    const Item adjoint = slot.outputAdjoint.type ? items_.load(slot.outputAdjoint)
+                                                 : items_.zero(carriedType(primalType, types_.part(parameter.type, 1)));
+    const std::array pair{slot.primal, fromCarried(primalType, adjoint, level)};
+    return argumentFor(parameter, items_.construct(parameter.type, pair));
   };
   const Context around = std::exchange(context_, context_.outer());
   b_.region(ir::Op::BackwardRule, {}, level, [&] {
     std::vector<Item> given;
     for (size_t i = 0; i < slots.size(); ++i)
       if (slots[i].parameter) given.push_back(ruleArgument(slots[i], function.parameters[i].type));
-    if (takesResult) given.push_back(argumentFor(*next, items_.load(resultAdjoint)));
+    if (takesResult)
+      given.push_back(argumentFor(*next, fromCarried(function.result, items_.load(resultAdjoint), level)));
     expand(function.backwardRule, given, ir::Frame::Role::Rule);
     for (const Slot& slot : slots) {
       if (!slot.inputAdjoint.type) continue;
-      items_.store(slot.inputAdjoint,
-                   items_.part(dataOf(*slot.parameter, given[slot.parameter - rule.parameters.data()]), 1));
+      const Item pair = dataOf(*slot.parameter, given[slot.parameter - rule.parameters.data()]);
+      items_.store(slot.inputAdjoint, toCarried(slot.primal.type, items_.part(pair, 1)));
     }
   });
   context_ = around;
 
-  const Item result = runsPrimal ? callDetached(context_.outer(), id, arguments) : items_.zero(function.result);
+  const Item result =
+      runsPrimal ? callDetached(context_.outer(), id, arguments, {bitOf(level)}) : items_.zero(function.result);
   for (size_t i = 0; i < slots.size(); ++i)
     if (slots[i].outputAdjoint.type)
-      items_.store(arguments[i], diffIn(items_.load(arguments[i]), slots[i].outputAdjoint, level));
-  return takesResult ? diffIn(result, resultAdjoint, level) : result;
+      items_.store(arguments[i], diffIn(items_.load(arguments[i]), slots[i].outputAdjoint, {level}));
+  return takesResult ? diffIn(result, resultAdjoint, {level}) : result;
 }
 
 }  // namespace ombre::flatten

@@ -13,6 +13,14 @@ namespace ombre::flatten {
 using ir::Op;
 using ir::Value;
 
+namespace {
+
+ir::Marker inputMarker(uint32_t level, size_t parameter) {
+  return {.level = level, .subject = static_cast<uint32_t>(parameter + 1)};
+}
+
+}  // namespace
+
 /// Replaces each float of `primal` by `visit(it, the place of its derivative)`. A pointer-like struct and its
 /// differential are copied in `direction`.
 Item Flattener::zip(const Item& primal, const Item& differential, Direction direction,
@@ -32,57 +40,65 @@ Item Flattener::zip(const Item& primal, const Item& differential, Direction dire
     }
     return both;
   }
-  return items_.build(primal.type, [&](Value index) {
+  // A DiffBuffer keeps its gradients in the primal's own layout, and so does whatever has carriers.
+  const bool isMirror = items_.heldBy(differential) == primal.type;
+  const Item zipped = items_.build(primal.type, [&](Value index) {
     const Item part = items_.part(primal, index);
     if (!isStruct) return zip(part, items_.access(differential, index), direction, visit);
     const std::optional<uint32_t> field = types_.structOf(primal.type).fields[b_.body()[index].imm].derivative;
-    // A DiffBuffer keeps its gradients in the primal's own layout.
-    const bool isMirror = differential.kind == Item::Kind::Data && items_.heldBy(differential) == primal.type;
     if (!field) return part;
     return zip(part, isMirror ? items_.access(differential, index) : items_.access(differential, *field), direction,
                visit);
   });
+  if (!isStruct || !types_.structOf(primal.type).zero) return zipped;
+  if (differential.kind == Item::Kind::Data) {
+    requireRoomInMemory(primal.type);
+    return zipped;
+  }
+  const Item given = items_.duplicate(primal);
+  for (size_t i = 0; i < items_.carriersOf(zipped).size(); ++i)
+    items_.carriersOf(zipped)[i].value = visit(items_.carriersOf(given)[i].value, items_.carrier(differential, i));
+  return zipped;
 }
 
-Item Flattener::fromPair(const Item& pair, uint32_t level) {
-  const Item primal = items_.detach(items_.part(pair, 0), 1U << level);
-  return zip(primal, items_.alias(items_.part(pair, 1)), Direction::ToPrimal, [&](Value value, const Item& place) {
+Item Flattener::detach(Value value) {
+  const ir::Marker marker = ir::Marker::unpack(active_->body[value].imm);
+  const Item operand = itemOf(active_->body.operand(value, 0));
+  const Levels levels = context_.levels | (ir::countsInAnyFunction(marker.cut) ? context_.unmarked : 0);
+  const Stop stop{levels, marker.cut, marker.subject};
+  const bool isPlace = types_[active_->body.type(value)].kind == ir::Kind::Ref;
+  return isPlace ? items_.detachPlace(operand, stop) : items_.detach(operand, stop);
+}
+
+Item Flattener::fromPair(const Item& pair, ir::Marker marker) {
+  const Item primal = items_.detach(items_.part(pair, 0), {bitOf(marker.level)});
+  const Item tangents = items_.alias(toCarried(primal.type, items_.part(pair, 1)));
+  return zip(primal, tangents, Direction::ToPrimal, [&](Value value, const Item& place) {
     const Value tangent = b_.convert(b_.type(value), items_.pack(items_.load(place)));
-    return b_.emit(Op::WithTangent, b_.type(value), {value, tangent}, level);
+    return b_.emit(Op::WithTangent, b_.type(value), {value, tangent}, marker.pack());
   });
 }
 
 Item Flattener::toPair(ir::TypeId pairType, const Item& primal, uint32_t level) {
-  const Item tangents = items_.allocateZeroed(types_.part(pairType, 1), Items::Home::Cells);
+  const Item tangents = items_.allocateZeroed(carriedType(primal.type, types_.part(pairType, 1)), Items::Home::Cells);
   zip(primal, tangents, Direction::ToDifferential, [&](Value value, const Item& place) {
     items_.store(place, items_.scalar(b_.convert(place.type, b_.emit(Op::TangentOf, b_.type(value), {value}, level))));
     return value;
   });
-  return items_.construct(pairType, std::array{items_.detach(primal, 1U << level), items_.load(tangents)});
+  return items_.construct(pairType, std::array{items_.detach(primal, {bitOf(level)}),
+                                               fromCarried(primal.type, items_.load(tangents), level)});
 }
 
-Item Flattener::diffIn(const Item& primal, const Item& place, uint32_t level) {
+Item Flattener::diffIn(const Item& primal, const Item& place, ir::Marker marker) {
   return zip(primal, place, Direction::ToPrimal, [&](Value value, const Item& at) {
-    return b_.emit(Op::DiffIn, b_.type(value), {value, items_.addressOf(at)}, level);
+    return b_.emit(Op::DiffIn, b_.type(value), {value, items_.addressOf(at)}, marker.pack());
   });
 }
 
-void Flattener::diffOut(const Item& primal, const Item& place, uint32_t level) {
+void Flattener::diffOut(const Item& primal, const Item& place, ir::Marker marker) {
   zip(primal, place, Direction::ToPrimal, [&](Value value, const Item& at) {
-    b_.emit(Op::DiffOut, ir::kVoid, {value, items_.addressOf(at)}, level);
+    b_.emit(Op::DiffOut, ir::kVoid, {value, items_.addressOf(at)}, marker.pack());
     return value;
-  });
-}
-
-void Flattener::diffStore(const Item& place, const Item& data) {
-  if (!types_.isAggregate(data.type)) {
-    b_.emit(Op::DiffStore, ir::kVoid, {items_.addressOf(place), items_.pack(data)}, std::countr_zero(context_.levels));
-    return;
-  }
-  items_.build(data.type, [&](Value index) {
-    const Item part = items_.part(data, index);
-    diffStore(items_.access(place, index), part);
-    return part;
   });
 }
 
@@ -93,7 +109,7 @@ void Flattener::differentiate(ir::FunctionId id, Op mode, ir::Values operands, C
                                              "ask for its own derivative?",
                                              limits::kDerivativeOrder));
   }
-  const auto bit = static_cast<Levels>(1U << context_.depth++);
+  const auto bit = bitOf(context_.depth++);
   context_.levels |= bit;
   context_.entersEveryCall = false;
   context_.reversed = mode == Op::Reverse ? context_.reversed | bit : context_.reversed & ~bit;
@@ -109,7 +125,8 @@ Item Flattener::forwardDerivative(ir::FunctionId id, ir::TypeId resultType, Argu
     std::vector<Item> given(arguments.begin(), arguments.end());
     for (size_t i = 0; i < given.size(); ++i) {
       const ir::Parameter& parameter = function.parameters[i];
-      if (parameter.differentiable) given[i] = argumentFor(parameter, fromPair(dataOf(parameter, arguments[i]), level));
+      if (parameter.differentiable)
+        given[i] = argumentFor(parameter, fromPair(dataOf(parameter, arguments[i]), inputMarker(level, i)));
     }
     const Item primal = call(id, given);
     for (size_t i = 0; i < given.size(); ++i) {
@@ -125,7 +142,8 @@ Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arg
   const ir::Function& function = module_[id];
   const uint32_t level = context_.depth;
   const Item result = items_.allocate(resultType);
-  const auto inVars = [&](const Item& data) {
+  const auto inVars = [&](ir::TypeId primal, const Item& adjoint) {
+    const Item data = toCarried(primal, adjoint);
     const Item place = items_.allocate(data.type, Items::Home::Vars);
     items_.store(place, data);
     return place;
@@ -144,31 +162,38 @@ Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arg
       slot.argument = *next++;
       if (!hasAdjoint) continue;
       slot.pair = items_.load(slot.argument);
-      slot.gradient = items_.allocateZeroed(types_.part(slot.pair.type, 1), Items::Home::Vars);
-      if (parameter.isWritten()) slot.seed = inVars(items_.part(slot.pair, 1));
+      slot.gradient =
+          items_.allocateZeroed(carriedType(parameter.type, types_.part(slot.pair.type, 1)), Items::Home::Vars);
+      if (parameter.isWritten()) slot.seed = inVars(parameter.type, items_.part(slot.pair, 1));
     } else if (hasAdjoint) {
-      slot.seed = inVars(*next++);
+      slot.seed = inVars(parameter.type, *next++);
     }
   }
-  const Item seed = next != arguments.end() ? inVars(*next) : Item();
+  const Item seed = next != arguments.end() ? inVars(function.result, *next) : Item();
 
-  const auto primalArgument = [&](const ir::Parameter& parameter, const Slot& slot) {
+  const auto primalArgument = [&](size_t i) {
+    const ir::Parameter& parameter = function.parameters[i];
+    const Slot& slot = slots[i];
     if (parameter.passing == ir::Passing::Out) return items_.allocate(parameter.type);
-    if (slot.pair.type) return argumentFor(parameter, diffIn(items_.part(slot.pair, 0), slot.gradient, level));
-    if (parameter.differentiable) return argumentFor(parameter, fromPair(slot.argument, level));
+    if (slot.pair.type)
+      return argumentFor(parameter, diffIn(items_.part(slot.pair, 0), slot.gradient, inputMarker(level, i)));
+    if (parameter.differentiable) return argumentFor(parameter, fromPair(slot.argument, {level}));
     return parameter.passing == ir::Passing::InOut ? argumentFor(parameter, slot.argument) : slot.argument;
   };
   differentiate(id, Op::Reverse, std::array{b_.boolean(givesValue)}, [&] {
     std::vector<Item> given;
-    for (size_t i = 0; i < slots.size(); ++i) given.push_back(primalArgument(function.parameters[i], slots[i]));
+    for (size_t i = 0; i < slots.size(); ++i) given.push_back(primalArgument(i));
     const Item primal = function.backwardRule ? callBackwardRule(id, given, givesValue) : call(id, given);
     for (size_t i = 0; i < slots.size(); ++i)
-      if (slots[i].seed.type) diffOut(items_.load(given[i]), slots[i].seed, level);
-    if (seed.type) diffOut(primal, seed, level);
+      if (slots[i].seed.type) diffOut(items_.load(given[i]), slots[i].seed, {level});
+    if (seed.type) diffOut(primal, seed, {level});
     if (givesValue) items_.store(result, primal);
   });
-  for (const Slot& slot : slots)
-    if (slot.pair.type) items_.store(items_.access(slot.argument, 1), items_.load(slot.gradient));
+  for (const Slot& slot : slots) {
+    if (!slot.pair.type) continue;
+    const Item gradient = fromCarried(types_.part(slot.pair.type, 0), items_.load(slot.gradient), level);
+    items_.store(items_.access(slot.argument, 1), gradient);
+  }
   return items_.load(result);
 }
 

@@ -40,6 +40,8 @@ void Flattener::run(ir::FunctionId function) {
     if (global.kind == ir::GlobalKind::Static)
       statics_[ir::GlobalId(i)] = items_.allocate(global.type, Items::Home::Vars);
   }
+  for (ir::TypeId type(0); type.index < types_.size(); ++type.index)
+    hasOwnSums_ = hasOwnSums_ || (types_[type].kind == ir::Kind::Struct && types_.structOf(type).add);
   b_.origin = {};
   try {
     expand(function, {});
@@ -82,6 +84,7 @@ Item Flattener::expand(ir::FunctionId id, Arguments arguments, ir::Frame::Role r
   }
   activation.watched = isWatched(function);
   if (activation.watched) watchParameters(function);
+  for (const Value each : params) activation.items[each] = remembered(activation.items[each]);
   walk(function.body.entry);
   Item result = activation.summary.returnsEarly ? items_.load(activation.result) : activation.result;
   if (!result.type) result = items_.zero(function.result);
@@ -115,7 +118,7 @@ void Flattener::walk(ir::Values insts, Callback<void()> atEnd) {
     }
     if (!inst.blocks[0]) {
       active_->items[insts[i]] =
-          active_->watched && watching_.exhaustive ? evaluateWatched(insts[i]) : evaluate(insts[i]);
+          remembered(active_->watched && watching_.exhaustive ? evaluateWatched(insts[i]) : evaluate(insts[i]));
       continue;
     }
     control(insts[i]);
@@ -201,17 +204,19 @@ void Flattener::loop(Value value) {
 }
 
 Item Flattener::global(ir::GlobalId id) {
-  return module_.globals[id].kind == ir::GlobalKind::Static ? statics_[id] : items_.scalar(b_.global(id));
+  if (module_.globals[id].kind == ir::GlobalKind::Static) return statics_[id];
+  return items_.detachPlace(items_.scalar(b_.global(id)),
+                            {static_cast<Levels>(context_.constant & ~context_.unmarked)});
 }
 
-const Item& Flattener::itemOf(Value value) {
+Item Flattener::itemOf(Value value) {
   const ir::Inst& inst = active_->body[value];
   Item& item = active_->items[value];
   if (inst.op == Op::Global && !item.type) item = global(ir::GlobalId(inst.imm));
   // A constant array is a Var, which only the current block is sure to see.
   if (inst.op == Op::Const && types_.isAggregate(inst.type)) item = items_.zero(inst.type);
   if (inst.op == Op::Const && !item.type) item = items_.scalar(b_.constant({inst.type, inst.imm}));
-  return item;
+  return item.kind == Item::Kind::Local && item.type == inst.type ? takeCopy(item) : item;
 }
 
 std::vector<Item> Flattener::operandsOf(Value value) {
@@ -270,14 +275,19 @@ Item Flattener::contents(const Item& buffer) {
   return items_.scalar(isPointer ? handle : b_.emit(Op::Contents, b_.contentsType(handle), {handle}));
 }
 
-void Flattener::assign(Value store) {
-  const Value address = active_->body.operand(store, 0);
-  Item data = itemOf(active_->body.operand(store, 1));
+/// Whether a Var needs no place, since it can stand for the one value that it is given.
+bool Flattener::isAlias(Value address) {
+  return active_->summary.assignedOnce[address] && !isSummedByRule(types_[active_->body.type(address)].element);
+}
+
+void Flattener::assign(Value value) {
+  const Value address = active_->body.operand(value, 0);
+  Item data = itemOf(active_->body.operand(value, 1));
   if (active_->watched) data = watchAssignment(address, data);
-  if (active_->summary.assignedOnce[address])
+  if (isAlias(address))
     active_->items[address] = items_.alias(data);
   else
-    items_.store(itemOf(address), data);
+    store(itemOf(address), data);
 }
 
 Item Flattener::evaluate(Value value) {
@@ -286,7 +296,7 @@ Item Flattener::evaluate(Value value) {
   const auto operand = [&](uint32_t index) { return itemOf(body.operand(value, index)); };
   const ir::FunctionId callee(inst.imm);
   switch (inst.op) {
-    case Op::Var: return active_->summary.assignedOnce[value] ? Item() : items_.allocate(types_[inst.type].element);
+    case Op::Var: return isAlias(value) ? Item() : items_.allocate(types_[inst.type].element);
     case Op::Construct: return items_.construct(inst.type, operandsOf(value));
     case Op::Extract: return items_.part(operand(0), items_.pack(operand(1)));
     case Op::AsBuffer: return operand(0);
@@ -295,27 +305,26 @@ Item Flattener::evaluate(Value value) {
       if (body.op(body.operand(value, 0)) == Op::Contents && types_[operand(0).type].space == ir::Space::Device)
         return items_.scalar(b_.binary(Op::Offset, items_.pack(operand(0)), items_.pack(operand(1))));
       return items_.access(operand(0), items_.pack(operand(1)));
-    case Op::Load: return items_.load(operand(0));
+    case Op::Load: return load(operand(0));
     case Op::Store: assign(value); return {};
     case Op::Watch: return watchPrinted(value);
     case Op::Call: return call(callee, operandsOf(value));
     case Op::CallForward: return forwardDerivative(substituted(callee), inst.type, operandsOf(value));
     case Op::CallBackward:
       return backwardDerivative(substituted(callee), inst.type, operandsOf(value), (inst.imm & ir::kGivesValue) != 0);
-    case Op::Detach: return items_.detach(operand(0), context_.levels);
-    case Op::DiffIn:
-      return context_.levels == 0 ? operand(0) : diffIn(operand(0), operand(1), std::countr_zero(context_.levels));
-    case Op::DiffOut:
-      if (context_.levels != 0) diffOut(operand(0), operand(1), std::countr_zero(context_.levels));
-      return {};
+    case Op::Detach: return detach(value);
+    case Op::WithGradients: gradientsOf_[operand(0).leaves[0].value] = operand(1).leaves[0].value; return {};
+    case Op::DiffIn: return readWithGradient(operand(0), operand(1));
+    case Op::DiffOut: writeGradient(operand(0), operand(1)); return {};
     case Op::DiffStore:
-      context_.levels == 0 ? items_.store(operand(0), operand(1)) : diffStore(operand(0), operand(1));
+      diffStore(operand(0), operand(1));
       return {};
       // clang-format off
     OMBRE_IR_CASES(ARITHMETIC) OMBRE_IR_CASES(WAVE) return componentwise(value);
     case Op::Offset: case Op::View: case Op::Length: case Op::Stride: case Op::WaveElect: case Op::WaveBallot:
     case Op::Barrier: case Op::Print: case Op::Asm:
-    OMBRE_IR_CASES(ATOMIC) OMBRE_IR_CASES(THREAD_ID) OMBRE_IR_CASES(TEXTURE) OMBRE_IR_CASES(STAGE) return opaque(value);
+    OMBRE_IR_CASES(THREAD_ID) OMBRE_IR_CASES(TEXTURE) OMBRE_IR_CASES(STAGE) return opaque(value);
+    OMBRE_IR_CASES(ATOMIC) return atomic(value);
     case Op::If: case Op::Loop: case Op::Scope: case Op::Exit: case Op::Return: case Op::Table: case Op::Copy:
     case Op::Forward: case Op::Reverse: case Op::BackwardRule: case Op::TangentOf: case Op::WithTangent:
     OMBRE_IR_CASES(UNLISTED) break;

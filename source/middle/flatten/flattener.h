@@ -10,7 +10,8 @@
 namespace ombre::flatten {
 
 /// Evaluates source form into a FlowBuilder. flatten.cpp walks functions, calls.cpp decides what a call means under
-/// the derivatives around it, derivatives.cpp starts those, and watches.cpp shows values to a debugger.
+/// the derivatives around it, derivatives.cpp starts those, diff_buffers.cpp ties buffers to them,
+/// own_differentials.cpp carries what no field's derivative stands for, and watches.cpp shows values to a debugger.
 class Flattener {
  public:
   Flattener(ir::Module& module, ir::Body& body, const Watching& watching);
@@ -43,10 +44,17 @@ class Flattener {
 
     /// Forward mode is in a body that was written for no derivative, where nobody has said which calls are constants.
     bool entersEveryCall = false;
+    Levels constant = 0;    // Those for which the code is within a call that has no derivative,
+    Levels unmarked = 0;    // and of them, those for which nobody has said that this is meant.
+    ir::FunctionId callee;  // Of the outermost such call.
 
     uint32_t innermost() const { return std::bit_width(levels) - 1; }
     bool isReverse() const { return (reversed >> innermost() & 1) != 0; }
-    Context outer() const { return {static_cast<Levels>(levels & ~(1U << innermost())), reversed, depth}; }
+    Context outer() const {
+      return {static_cast<Levels>(levels & ~(1U << innermost())), reversed, depth, false, constant, unmarked, callee};
+    }
+    /// The derivative that the gradients of a DiffBuffer belong to, as a bit; or none.
+    Levels ofBuffers() const { return levels != 0 ? levels & -levels : constant & -constant; }
   };
 
   // flatten.cpp
@@ -62,18 +70,23 @@ class Flattener {
   void loop(ir::Value value);
   Item evaluate(ir::Value value);
   Item contents(const Item& buffer);
-  void assign(ir::Value store);
+  bool isAlias(ir::Value address);
+  void assign(ir::Value value);
   Item componentwise(ir::Value value);
   Item opaque(ir::Value value);
-  const Item& itemOf(ir::Value value);
+  Item itemOf(ir::Value value);
   Item global(ir::GlobalId id);
   std::vector<Item> operandsOf(ir::Value value);
 
   // calls.cpp
   Item call(ir::FunctionId id, Arguments arguments);
-  Item callIn(Context context, ir::FunctionId id, Arguments arguments);
-  Item callDetached(Context context, ir::FunctionId id, Arguments arguments);
-  Item callForwardRule(const ir::Function& function, Arguments arguments);
+  Item callDetached(Context context, ir::FunctionId id, Arguments arguments, Stop stop);
+  Item callAsConstant(ir::FunctionId id, Arguments arguments);
+  Item callUnmarked(ir::FunctionId id, Arguments arguments);
+  Item detachArgument(const ir::Parameter& parameter, const Item& argument, const Stop& stop);
+  std::vector<Item> argumentsOfRule(ir::FunctionId id, Arguments arguments);
+  bool writesMemory(ir::FunctionId id);
+  Item callForwardRule(ir::FunctionId id, Arguments arguments);
   Item callBackwardRule(ir::FunctionId id, Arguments arguments, bool runsPrimal);
   ir::FunctionId substituted(ir::FunctionId id) const;
   Item dataOf(const ir::Parameter& parameter, const Item& argument);
@@ -86,16 +99,44 @@ class Flattener {
   enum class Direction : uint8_t { ToPrimal, ToDifferential };
   Item zip(const Item& primal, const Item& differential, Direction direction,
            Callback<ir::Value(ir::Value, const Item&)> visit);
-  Item fromPair(const Item& pair, uint32_t level);
+  Item detach(ir::Value value);
+  Item fromPair(const Item& pair, ir::Marker marker);
   Item toPair(ir::TypeId pairType, const Item& primal, uint32_t level);
-  Item diffIn(const Item& primal, const Item& place, uint32_t level);
-  void diffOut(const Item& primal, const Item& place, uint32_t level);
-  void diffStore(const Item& place, const Item& data);
+  Item diffIn(const Item& primal, const Item& place, ir::Marker marker);
+  void diffOut(const Item& primal, const Item& place, ir::Marker marker);
+
+  // diff_buffers.cpp
+  Item readWithGradient(const Item& data, const Item& gradient);
+  void writeGradient(const Item& data, const Item& gradient, bool adds = false);
+  void diffStore(const Item& place, const Item& data, bool adds = false);
+  std::optional<Item> gradientAt(const Item& place);
+  Item load(const Item& place);
+  void store(const Item& place, const Item& data);
+  Item atomic(ir::Value value);
+
+  // own_differentials.cpp
+  ir::TypeId carriedType(ir::TypeId primal, ir::TypeId differential);
+  Item toCarried(ir::TypeId primal, const Item& differential);
+  Item fromCarried(ir::TypeId primal, const Item& carried, uint32_t level);
+  Item carry(ir::TypeId primal, const Item& differential);
+  Item uncarry(ir::TypeId differential, const Item& carried, uint32_t level);
+  void encode(const ir::Struct& owner, const Item& part, bool isWhole, std::vector<ir::Value>& carriers);
+  Item decode(const ir::Struct& owner, ir::TypeId part, bool isWhole, std::span<const Leaf>& carriers);
+  Item decode(const Item& carried, uint32_t level);
+  Item callOutside(uint32_t level, ir::FunctionId id, Arguments arguments);
+  bool isSummedByRule(ir::TypeId type) {
+    return hasOwnSums_ && (context_.levels & context_.reversed) != 0 && items_.holdsOwnDifferential(type, true);
+  }
+  void requireRoomInMemory(ir::TypeId type);
+  Item remembered(const Item& item);
+  Item takeCopy(const Item& place);
+  void joinAdjoints(const Item& first, const Item& second);
 
   // watches.cpp
   bool isWatched(const ir::Function& function) const { return watching_.includes && watching_.includes(function); }
   Item watch(const Item& data, ir::Site site, std::vector<ir::Value> indices = {});
   Item watchAssignment(ir::Value address, const Item& data);
+  void watchInPlace(const Item& place, Callback<Item(const Item&)> show);
   void watchParameters(const ir::Function& function);
   void watchWrittenParameters(const ir::Function& function);
   void watchWrittenArguments(ir::Value call, ir::Site::Kind kind);
@@ -114,9 +155,12 @@ class Flattener {
   Steps steps_{"inlining and unrolling"};
   uint32_t unrolled_ = 0;  // Iterations of all [ForceUnroll] loops so far.
   uint32_t nestedExits_ = 0;
+  bool hasOwnSums_ = false;  // Some struct has a `dadd` of its own.
   std::unordered_map<ir::FunctionId, FunctionSummary> summaries_;
   Table<ir::FunctionId, uint32_t> openCalls_;
   Table<ir::GlobalId, Item> statics_;
+  std::unordered_map<ir::FunctionId, bool> writesMemory_;
+  std::unordered_map<ir::Value, ir::Value> gradientsOf_;  // Each buffer or pointer that was named as `values`.
 };
 
 }  // namespace ombre::flatten

@@ -23,6 +23,12 @@ Item Items::scalar(Value value) {
   return item;
 }
 
+Item Items::carrier(const Item& place, size_t index) {
+  const size_t leaf = shapeOf(place.type).fieldStarts.back() + index;
+  if (place.kind != Item::Kind::Local) return scalar(place.leaves[leaf].value).as(place.kind);
+  return {place.kind, shapeOf(place.type).leaves[leaf].scalar, place.leaves.subspan(leaf, 1)};
+}
+
 Item Items::fromLeaves(TypeId type, Callback<Value(size_t)> leaf) {
   const Item item = make(Item::Kind::Data, type, shapeOf(type).leaves.size());
   for (size_t i = 0; i < item.leaves.size(); ++i) item.leaves[i].value = leaf(i);
@@ -123,25 +129,6 @@ Item Items::select(Value condition, const Item& first, const Item& second) {
   return load(place);
 }
 
-Value Items::detach(Value value, Levels levels) {
-  if (!ir::isFloat(b_.type(value))) return value;
-  for (uint32_t level = std::bit_width(levels); level-- > 0;)
-    if ((levels >> level & 1) != 0) value = b_.emit(Op::WithTangent, b_.type(value), {value, b_.like(value, 0)}, level);
-  return value;
-}
-
-Item Items::detach(const Item& data, Levels levels) {
-  if (levels == 0 || data.unread || data.kind != Item::Kind::Data) return data;
-  const Item copy = duplicate(data);
-  const std::vector<LeafType>& types = shapeOf(data.type).leaves;
-  for (size_t i = 0; i < copy.leaves.size(); ++i) {
-    Leaf& leaf = copy.leaves[i];
-    if (!leaf.inVar) leaf.value = detach(leaf.value, levels);
-    if (leaf.inVar && ir::isFloat(types[i].scalar)) leaf.detached |= levels;
-  }
-  return copy;
-}
-
 Value Items::pack(const Item& data) {
   if (!types_.isAggregate(data.type)) return leavesOf(data)[0].value;
   std::vector<Value> parts(types_.partCount(data.type));
@@ -197,7 +184,11 @@ Value Items::addressOf(const Item& place) {
 }
 
 Item Items::access(const Item& place, Value index) {
-  if (place.kind == Item::Kind::Data) return scalar(b_.access(addressOf(place), index));
+  if (place.kind == Item::Kind::Data) {
+    const Item inner = scalar(b_.access(addressOf(place), index));
+    inner.leaves[0].stops = place.leaves[0].stops;
+    return inner;
+  }
   if (place.kind == Item::Kind::Alias) return part(place.as(Item::Kind::Data), index).as(Item::Kind::Alias);
   return narrow(place, index);
 }
@@ -208,11 +199,12 @@ Value Items::elementAddress(const Leaf& leaf, Value index) {
 }
 
 Value Items::read(const Leaf& leaf, Value index) {
-  if (leaf.cell) return b_.get(leaf.cell);
-  return leaf.inVar ? detach(b_.load(elementAddress(leaf, index)), leaf.detached) : leaf.value;
+  if (leaf.cell) return detach(b_.get(leaf.cell), leaf.stops);
+  return leaf.inVar ? detach(b_.load(elementAddress(leaf, index)), leaf.stops) : leaf.value;
 }
 
 void Items::write(const Leaf& leaf, Value value) {
+  value = detach(value, leaf.stops);
   if (leaf.cell) return b_.set(leaf.cell, value);
   b_.store(elementAddress(leaf, {}), value);
 }
@@ -227,15 +219,18 @@ Value Items::readChoice(const Item& item, size_t leaf) {
 
 void Items::copyArray(const Leaf& to, const Leaf& from, uint32_t count) {
   const auto isWhole = [&](const Leaf& leaf) { return ir::elementCount(types_, b_.body(), leaf.value) == count; };
-  if (isWhole(to) && isWhole(from) && from.detached == 0) {
+  if (isWhole(to) && isWhole(from) && !from.stops && !to.stops) {
     if (to.value != from.value) b_.emit(Op::Copy, ir::kVoid, {to.value, from.value});
     return;
   }
-  b_.repeat(count, [&](Value index) { b_.store(elementAddress(to, index), read(from, index)); });
+  b_.repeat(count, [&](Value index) {
+    const Value element = detach(read(from, index), to.stops);
+    b_.store(elementAddress(to, index), element);
+  });
 }
 
 Item Items::load(const Item& place) {
-  if (place.kind == Item::Kind::Data) return loadMemory(addressOf(place));
+  if (place.kind == Item::Kind::Data) return detach(loadMemory(addressOf(place)), place.leaves[0].stops);
   if (place.kind == Item::Kind::Alias) return place.as(Item::Kind::Data);
   const std::vector<LeafType>& leaves = shapeOf(place.type).leaves;
   const Item data = make(Item::Kind::Data, place.type, leaves.size());
@@ -247,33 +242,24 @@ Item Items::load(const Item& place) {
 }
 
 void Items::store(const Item& place, const Item& data) {
-  if (place.kind == Item::Kind::Data) return storeMemory(addressOf(place), data);
+  if (place.kind == Item::Kind::Data) return storeMemory(addressOf(place), detach(data, place.leaves[0].stops));
   if (place.kind == Item::Kind::Alias) throw InternalError("a store to a constant place", b_.origin.loc);
   const std::span<Leaf> from = leavesOf(data);
   const std::vector<LeafType>& leaves = shapeOf(place.type).leaves;
   for (uint32_t k = 0; k < place.choices; ++k) {
     for (size_t i = 0; i < leaves.size(); ++i) {
       const Leaf& to = place.leaves[k * leaves.size() + i];
-      if (leaves[i].count != 0)
+      if (leaves[i].count != 0) {
         copyArray(to, from[i], leaves[i].count);
-      else if (place.choice)
-        write(to, b_.select(b_.compare(Op::Eq, place.choice, b_.u32(k)), from[i].value, read(to)));
-      else
+      } else if (place.choice) {
+        const Leaf plain{to.value, to.cell, to.offset, to.inVar};
+        const Value isChosen = b_.compare(Op::Eq, place.choice, b_.u32(k));
+        const Value stored = detach(from[i].value, to.stops);
+        write(plain, b_.select(isChosen, stored, read(plain)));
+      } else {
         write(to, from[i].value);
+      }
     }
-  }
-}
-
-void Items::detachInPlace(const Item& place, Levels levels) {
-  const std::vector<LeafType>& leaves = shapeOf(place.type).leaves;
-  if (place.choice) return store(place, detach(load(place), levels));
-  for (size_t i = 0; i < leaves.size(); ++i) {
-    if (!ir::isFloat(leaves[i].scalar)) continue;
-    const Leaf& leaf = place.leaves[i];
-    if (leaves[i].count == 0)
-      write(leaf, detach(read(leaf), levels));
-    else
-      b_.repeat(leaves[i].count, [&](Value at) { b_.store(elementAddress(leaf, at), detach(read(leaf, at), levels)); });
   }
 }
 

@@ -9,6 +9,16 @@ namespace ombre::flatten {
 
 /// A bit for each enclosing derivative, the outermost first.
 using Levels = uint16_t;
+constexpr Levels bitOf(uint32_t level) { return static_cast<Levels>(1U << level); }
+
+/// What stops a derivative, at which levels, and where the source has that.
+struct Stop {
+  Levels levels = 0;
+  ir::Cut cut = ir::Cut::Stated;
+  uint32_t subject = 0;
+  std::optional<ir::Origin> origin;  // By default, the code at hand.
+};
+using StopId = Id<struct StopTag>;
 
 /// Where one leaf of a value is: in `value` itself, in `cell`, or in the Var `value` from `offset` on.
 struct Leaf {
@@ -16,7 +26,7 @@ struct Leaf {
   ir::Cell cell;
   ir::Value offset;  // None in a Var that holds one scalar.
   bool inVar = false;
-  Levels detached = 0;  // What is read from the Var has no derivative at these levels.
+  StopId stops;  // These apply to what is read from the cell, the Var or the address, and to what is written there.
 };
 
 /// What a value of source form has become. An address in a buffer or in shared memory is Data: one flat Ref.
@@ -47,6 +57,12 @@ class Items {
 
   const Shape& shapeOf(ir::TypeId type) { return shapes_.of(type, b_.origin.loc); }
 
+  bool holdsOwnDifferential(ir::TypeId type, bool summed = false) { return shapes_.holdsOwnDifferential(type, summed); }
+  /// Of a struct or of its place: the leaves that follow those of its fields.
+  std::span<Leaf> carriersOf(const Item& item) { return item.leaves.subspan(shapeOf(item.type).fieldStarts.back()); }
+  /// The place of one of them.
+  Item carrier(const Item& place, size_t index);
+
   Item scalar(ir::Value value);
   /// Data without arrays, from the value of each leaf.
   Item fromLeaves(ir::TypeId type, Callback<ir::Value(size_t)> leaf);
@@ -59,7 +75,10 @@ class Items {
   /// A copy whose leaves may be changed.
   Item duplicate(const Item& data);
   Item select(ir::Value condition, const Item& first, const Item& second);
-  Item detach(const Item& data, Levels levels);
+  Item detach(const Item& data, const Stop& stop);
+  /// The same place, through which no derivative passes in either direction. What it already holds keeps its own.
+  Item detachPlace(const Item& place, const Stop& stop);
+  Item withoutStops(const Item& place);
 
   /// To and from one flat value of the same type, for what takes or gives aggregates.
   ir::Value pack(const Item& data);
@@ -73,7 +92,6 @@ class Items {
   Item access(const Item& place, uint32_t index) { return access(place, b_.u32(index)); }
   Item load(const Item& place);
   void store(const Item& place, const Item& data);
-  void detachInPlace(const Item& place, Levels levels);
   ir::TypeId heldBy(const Item& place) const;
   /// The flat address of a place that is not local, or of a local scalar in a Var.
   ir::Value addressOf(const Item& place);
@@ -86,7 +104,11 @@ class Items {
   const Item& asData(const Item& item) const;
   Item narrow(const Item& whole, ir::Value index);
   ir::Value elementAddress(const Leaf& leaf, ir::Value index);
-  ir::Value detach(ir::Value value, Levels levels);
+  ir::Value detach(ir::Value value, const Stop& stop);
+  ir::Value detach(ir::Value value, StopId stops);
+  Item detach(const Item& data, StopId stops);
+  Item withStop(const Item& item, Stop stop, bool isAddress);
+  Item copyOf(const Item& item);
   ir::Value read(const Leaf& leaf, ir::Value index = {});
   void write(const Leaf& leaf, ir::Value value);
   ir::Value readChoice(const Item& item, size_t leaf);
@@ -96,9 +118,15 @@ class Items {
   void storeMemory(ir::Value address, const Item& data);
   bool movesWhole(ir::Value address) const;
 
+  struct Stops {
+    Stop last;
+    StopId earlier;
+  };
+
   ir::FlowBuilder& b_;
   ir::Types& types_;
   Shapes shapes_;
+  Table<StopId, Stops> stops_;
   std::pmr::monotonic_buffer_resource arena_;
 };
 

@@ -18,6 +18,30 @@ void checkSize(uint64_t scalars, SourceLoc use) {
 
 }  // namespace
 
+void Shapes::addCarriers(const ir::Struct& owner, ir::TypeId part, bool isWhole, Shape& shape, SourceLoc use) const {
+  if (ir::isFloat(part)) {
+    shape.leaves.push_back({part});
+  } else if (ir::isScalar(part) && owner.add) {
+    shape.leaves.insert(shape.leaves.end(), (ir::bitWidth(part) + kCarriedBits - 1) / kCarriedBits, {ir::kF32});
+  }
+  checkSize(shape.leaves.size(), use);
+  for (uint32_t i = 0; types_.isAggregate(part) && i < types_.partCount(part); ++i)
+    if (!isWhole || !owner.hasFieldFor(i)) addCarriers(owner, types_.part(part, i), false, shape, use);
+}
+
+bool Shapes::holdsOwnDifferential(ir::TypeId type, bool summed) {
+  if (types_[type].kind == ir::Kind::Array) return holdsOwnDifferential(types_[type].element, summed);
+  if (types_[type].kind != ir::Kind::Struct) return false;
+  auto& known = holdsOwnDifferential_.at(summed ? 1 : 0);
+  if (const auto found = known.find(type); found != known.end()) return found->second;
+  const ir::Struct& definition = types_.structOf(type);
+  const bool holds = (summed ? definition.add : definition.zero) ||
+                     std::ranges::any_of(definition.fields, [&](const ir::Field& field) {
+                       return holdsOwnDifferential(field.type, summed);
+                     });
+  return known[type] = holds;
+}
+
 Shape Shapes::ofStruct(const ir::Struct& definition, SourceLoc use) {
   Shape shape;
   const auto append = [&](const ir::Struct& from) {
@@ -32,6 +56,10 @@ Shape Shapes::ofStruct(const ir::Struct& definition, SourceLoc use) {
   shape.fieldStarts.push_back(0);
   append(definition);
   if (definition.pointerLike) append(types_.structOf(definition.differential));
+  if (definition.zero) {
+    addCarriers(definition, definition.differential, true, shape, use);
+    shape.leaves.push_back({ir::kF32});
+  }
   return shape;
 }
 

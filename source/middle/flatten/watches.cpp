@@ -35,12 +35,15 @@ Item Flattener::watch(const Item& data, ir::Site site, std::vector<Value> indice
   if (data.unread && (!watching_.exhaustive || site.kind >= Kind::Operand)) return data;
   if (types_.isAggregate(data.type)) {
     if (types_[data.type].kind == ir::Kind::Array && types_[data.type].count == 0) return data;
-    return items_.build(data.type, [&](Value index) {
+    const Item watched = items_.build(data.type, [&](Value index) {
       ir::Site inner = site;
       std::vector<Value> innerIndices = indices;
       step(b_, data.type, index, inner, innerIndices);
       return watch(items_.part(data, index), std::move(inner), std::move(innerIndices));
     });
+    if (types_[data.type].kind == ir::Kind::Struct && !data.unread)
+      std::ranges::copy(items_.carriersOf(data), items_.carriersOf(watched).begin());
+    return watched;
   }
   if (!(site.kind >= Kind::Operand ? ir::isFloat(data.type) : ir::isScalar(data.type))) return data;
   site.alwaysActive = context_.levels != 0 && (watching_.exhaustive || site.kind == Kind::Printed);
@@ -81,6 +84,12 @@ Item Flattener::watchAssignment(Value address, const Item& data) {
   return watch(data, std::move(site), std::move(indices));
 }
 
+/// This is no write of the program's, so it must not stop a derivative.
+void Flattener::watchInPlace(const Item& place, Callback<Item(const Item&)> show) {
+  const Item plain = items_.withoutStops(place);
+  items_.store(plain, show(items_.load(plain)));
+}
+
 void Flattener::watchParameters(const ir::Function& function) {
   for (uint32_t i = 0; i < function.parameters.size(); ++i) {
     const ir::Parameter& parameter = function.parameters[i];
@@ -90,7 +99,7 @@ void Flattener::watchParameters(const ir::Function& function) {
     if (parameter.passing == ir::Passing::In)
       argument = watch(argument, site);
     else if (parameter.passing == ir::Passing::InOut && argument.kind == Item::Kind::Local)
-      items_.store(argument, watch(items_.load(argument), site));
+      watchInPlace(argument, [&](const Item& data) { return watch(data, site); });
     else if (parameter.passing == ir::Passing::ConstRef && argument.kind != Item::Kind::Data)
       argument = items_.alias(watch(items_.load(argument), site));
   }
@@ -104,7 +113,7 @@ void Flattener::watchWrittenParameters(const ir::Function& function) {
     if (!parameter.isWritten()) continue;
     const Item& place = active_->items[function.body[function.body.entry].params[i]];
     const ir::Site site{Kind::Result, parameter.name, {}, {}, position++};
-    if (place.kind == Item::Kind::Local) items_.store(place, watch(items_.load(place), site));
+    if (place.kind == Item::Kind::Local) watchInPlace(place, [&](const Item& data) { return watch(data, site); });
   }
 }
 
@@ -115,9 +124,9 @@ void Flattener::watchWrittenArguments(Value call, Kind kind) {
   for (uint32_t i = 0; i < body[call].operandCount; ++i) {
     const Item place = itemOf(body.operand(call, i));
     if (place.kind != Item::Kind::Local || (body.op(call) == Op::Call && !callee.parameters[i].isWritten())) continue;
-    const Item data = items_.load(place);
-    items_.store(
-        place, kind == Kind::Outcome ? watch(data, {kind, callee.name}) : watchAssignment(body.operand(call, i), data));
+    watchInPlace(place, [&](const Item& data) {
+      return kind == Kind::Outcome ? watch(data, {kind, callee.name}) : watchAssignment(body.operand(call, i), data);
+    });
   }
 }
 
@@ -141,19 +150,23 @@ Item Flattener::evaluateWatched(Value value) {
   const ir::Body& body = active_->body;
   const Op op = body.op(value);
   const ir::Function* const callee = op == Op::Call ? &module_[ir::FunctionId(body[value].imm)] : nullptr;
-  const bool isOpaque = callee != nullptr && callee->end &&
-                        (!isWatched(*callee) || callee->differentiability == ir::Differentiability::None ||
+  const bool isOpaque = callee != nullptr &&
+                        (callee->end || callee->differentiability == ir::Differentiability::Constant) &&
+                        (!isWatched(*callee) || callee->differentiability != ir::Differentiability::Body ||
                          callee->forwardRule || callee->backwardRule);
-  const bool mayStop = context_.levels != 0 && (op == Op::Detach || mayBeFlat(op) || isOpaque);
+  const bool detaches = op == Op::Detach && types_[body.type(value)].kind != ir::Kind::Ref;
+  const bool mayStop = context_.levels != 0 && (detaches || mayBeFlat(op) || isOpaque);
 
   const std::string name = callee != nullptr ? callee->name : std::string(ir::info(op).text);
   const std::vector<Item> operands = mayStop ? operandsOf(value) : std::vector<Item>();
+  std::vector<Item> unwatched;
+  for (uint32_t i = 0; i < operands.size(); ++i) unwatched.push_back(active_->items[body.operand(value, i)]);
   for (uint32_t i = 0; i < operands.size(); ++i) {
     const Value operand = body.operand(value, i);
     if (body.op(operand) != Op::Const) active_->items[operand] = watch(operands[i], {Kind::Operand, name, {}, {}, i});
   }
   Item outcome = evaluate(value);
-  for (uint32_t i = 0; i < operands.size(); ++i) active_->items[body.operand(value, i)] = operands[i];
+  for (uint32_t i = 0; i < operands.size(); ++i) active_->items[body.operand(value, i)] = unwatched[i];
   if (mayStop && outcome.type) outcome = watch(outcome, {Kind::Outcome, name});
   if (mayStop && op == Op::Call) watchWrittenArguments(value, Kind::Outcome);
   if (op == Op::Call || op == Op::CallForward || op == Op::CallBackward) watchWrittenArguments(value, Kind::Variable);

@@ -17,9 +17,9 @@ Before {
   %5: f32 = load %4
   %6: f32 = forward {
     %7: f32 = with_tangent %3, 0.0
-    %8: f32 = with_tangent %7, %5
+    %8: f32 = with_tangent #4294967296 %7, %5
     %9: f32 = sin %8
-    %10: f32 = mul %9, %8
+    %10: f32 = mul %8, %9
     %11: f32 = tangent_of %10
     yield %11
   }

@@ -10,8 +10,8 @@ namespace {
 
 constexpr int kFeatureChance = 18;
 constexpr int kMostCalledTrips = 600;
-constexpr uint16_t kNeedsThreads = kAddingRules | kDiffBuffers | kWrittenPairs | kWaves | kShared;
-constexpr uint16_t kPureFeatures = kRules | kWaves | kLargeArrays | kNested;
+constexpr uint32_t kNeedsThreads = kAddingRules | kDiffBuffers | kWrittenPairs | kWaves | kShared | kScatters;
+constexpr uint32_t kPureFeatures = kRules | kWaves | kLargeArrays | kNested;
 constexpr std::array<std::string_view, 8> kPassings{"", "", "", "", "inout ", "inout ", "out ", "no_diff "};
 constexpr std::array<std::string_view, 5> kPreferences{"", "", "", " [PreferRecompute]", " [PreferCheckpoint]"};
 
@@ -20,21 +20,23 @@ constexpr std::array<std::string_view, 5> kPreferences{"", "", "", " [PreferReco
 RandomProgram generate(uint64_t seed) { return Writer(seed).program(); }
 
 RandomProgram Writer::program() {
-  uint16_t features = 0;
+  uint32_t features = 0;
   for (int bit = 0; bit < kFeatureCount; ++bit) features |= chance(kFeatureChance) ? 1 << bit : 0;
   if ((features & kNeedsThreads) != 0) {
-    program_.threads = 4 * between(1, 4);
+    program_.threads = (features & kPartialWaves) != 0 ? between(2, 15) : 4 * between(1, 4);
   } else if (chance(30)) {
     program_.threads = 5;
   }
   if ((features & (kWaves | kShared)) != 0) features |= kTogether;
-  boundedLoops_ = (features & (kOverwrites | kWrittenPairs)) != 0 || chance(15);
+  if (program_.threads % 4 == 0) features |= kWholeQuads;
+  program_.isCareless = (features & kCareless) != 0;
+  boundedLoops_ = (features & (kOverwrites | kWrittenPairs | kCareless)) != 0 || chance(15);
   program_.withValue = chance(25);
   program_.floatAtomics = (features & kAddingRules) != 0 || chance(70);
 
   for (int count = (features & kNested) != 0 ? between(1, 2) : between(0, 2); count > 0; --count) {
     const bool pure = (features & kNested) != 0 || ((features & kRules) != 0 && chance(60));
-    const uint16_t allowed = pure ? kPureFeatures : chance(50) ? UINT16_MAX : UINT16_MAX & ~kTogether;
+    const uint32_t allowed = pure ? kPureFeatures : chance(50) ? UINT32_MAX : UINT32_MAX & ~kTogether;
     const Function function = define(fresh("g"), features & allowed, pure, between(2, 5));
     functions_.push_back(function);
     if (pure && (features & kRules) != 0) addRuleFor(function);
@@ -44,7 +46,7 @@ RandomProgram Writer::program() {
   return std::move(program_);
 }
 
-Writer::Function Writer::define(std::string name, uint16_t features, bool pure, int statements) {
+Writer::Function Writer::define(std::string name, uint32_t features, bool pure, int statements) {
   Function function{std::move(name), {}, features, pure};
   here_ = {features, {{"lane", 'i', false}, {"n", 'i', false, true}}, {}, 1, 0, pure};
   if (!has(kTogether)) here_.exits = {"return $f;"};
@@ -56,7 +58,9 @@ Writer::Function Writer::define(std::string name, uint16_t features, bool pure, 
   for (int count = between(1, 3); count > 0; --count) {
     const bool isFirst = function.parameters.empty();
     char sort = pure || isFirst ? oneOf(std::string_view("ffpv")) : variableSort().letter;
-    if (sort == 'i' || sort == 'b' || sort == 'h') sort = 'f';
+    // The oracle can shift no input that has a differential of its own.
+    if (sort == 'i' || sort == 'b' || sort == 'h' || (function.name == "f" && sortOf(sort).needs == kOwnDifferentials))
+      sort = 'f';
     std::string_view passing = isFirst ? "" : oneOf(kPassings);
     if (passing == "no_diff " && !has(kNoDiff)) passing = "";
     const Parameter& parameter = function.parameters.emplace_back(Parameter{fresh("x"), sort, passing});
@@ -88,7 +92,9 @@ Node Writer::total() {
   Node sum = fill("$f", 'f');
   for (const Variable& variable : std::vector(here_.variables)) {
     for (int terms = variable.sort == 'f' ? 1 : 2; terms > 0 && variable.sort != 'i' && variable.sort != 'b'; --terms) {
-      Node term = partOf(variable.name, variable.sort, 'f');
+      Node term = variable.sort == 'o'   ? Node{fmt::format("sine({})", variable.name)}
+                  : variable.sort == 'q' ? Node{fmt::format("level({})", variable.name)}
+                                         : partOf(variable.name, variable.sort, 'f');
       term.sort = 'f';
       sum = {chance(25) ? "($f) * cos($f)" : "$f + $f", {std::move(sum), std::move(term)}, 'f'};
     }

@@ -25,9 +25,16 @@ std::vector<Production> floats() {
       {10, "(0.25 * WaveActiveSum($f))", kWaves}, {4, "WaveActiveProduct(1 + 0.2 * $k)", kWaves},
       {5, "(0.25 * WavePrefixSum($f))", kWaves}, {2, "WavePrefixProduct(1 + 0.2 * $k)", kWaves},
       {4, "WaveReadLaneFirst($f)", kWaves}, {2, "WaveActiveMax($f)", kWaves},
-      {8, "WaveReadLaneAt($f, WaveGetLaneIndex() ^ 1)", kWaves | kTogether},
-      {4, "WaveReadLaneAt($f, $i % 4)", kWaves | kTogether},
+      {8, "WaveReadLaneAt($f, WaveGetLaneIndex() ^ 1)", kWaves | kTogether | kWholeQuads},
+      {4, "WaveReadLaneAt($f, $i % 4)", kWaves | kTogether | kWholeQuads},
+      {8, "partner($f, 1, lane, $t)", kWaves | kTogether}, {8, "partner($f, 2, lane, $t)", kWaves | kTogether},
       {24, "tile[(lane + $i) % $t]", kShared}, {8, "tile[$i % $t]", kShared},
+      {14, "sine($o)", kOwnDifferentials}, {10, "level($q)", kOwnDifferentials}, {4, "ring($f, $i % 9)", kNarrowIndices},
+      {2, "unmarked($f)", kCareless}, {2, "unmarked(table[$i % 16])", kCareless}, {2, "(unmarked($f) > 0 ? $f : $f)", kCareless},
+      {1, "boxed($f)", kCareless}, {1, "same($f)", kCareless}, {2, "remembered", kCareless}, {2, "notes[lane]", kCareless},
+      {2, "(no_diff unmarked($f))", kCareless}, {2, "stated($f)", kCareless},
+      {2, "unmarkedScalar($i % 16)", kCareless | kDiffBuffers}, {4, "(no_diff unmarkedScalar($i % 16))", kCareless | kDiffBuffers},
+      {2, "scalars.values[$i % 16]", kCareless | kDiffBuffers}, {2, "unmarkedWeight($i % 16)", kCareless | kAddingRules},
   };
 }
 
@@ -40,6 +47,13 @@ std::vector<Production> statements() {
       {16, "trace[lane] = detach($k);", kOverwrites}, {8, "trace[lane] += 0.5;", kOverwrites},
       {30, "outputs[2 * lane + $i % 2] = $k;", kWrittenPairs},
       {40, "share(lane, $k);", kShared | kTogether}, {15, "shareIf($b, lane, $k);", kShared | kTogether},
+      {8, "no_diff nudge($P);", kNoDiff}, {12, "no_diff renumber($S);", kNoDiff}, {5, "nudgeConstant($P);", kNoDiff},
+      {15, "no_diff reset(2 * lane + $i % 2);", kWrittenPairs | kNoDiff}, {8, "outputs.values[2 * lane] = $k;", kWrittenPairs},
+      {25, "sums.add($i % 4, $k);", kScatters}, {10, "InterlockedAdd(sums.values[$i % 4], $k);", kScatters},
+      {10, "pairSums.add($i % 3, sin($p));", kScatters},
+      {4, "remember($f);", kCareless}, {4, "note(lane, $f);", kCareless}, {2, "nudge($P);", kCareless},
+      {8, "renumber($S);", kCareless}, {15, "reset(2 * lane + $i % 2);", kCareless | kWrittenPairs},
+      {15, "$O = compose($o, $o);", kOwnDifferentials}, {10, "$Q = mixed($q, $f);", kOwnDifferentials},
   };
 }
 
@@ -49,7 +63,8 @@ std::vector<Sort> allSorts() {
       {'f', "float", "0.5", 12, kAlways, {}, floats()},
       {'k', "", "0.5", 0, kAlways, {}, {{6, "sin($f)"}, {2, "cos($f)"}, {2, "squash($f)"}}},
       {'i', "int", "1", 2, kAlways, {},
-       {{6, "($i + $i)"}, {2, "(3 * $i)"}, {1, "($i / 2)"}, {1, "($i ^ $i)"}, {1, "($b ? $i : $i)"}, {2, "int(2.5 + 2 * $k)"}}},
+       {{6, "($i + $i)"}, {2, "(3 * $i)"}, {1, "($i / 2)"}, {1, "($i ^ $i)"}, {1, "($b ? $i : $i)"}, {2, "int(2.5 + 2 * $k)"},
+        {6, "int(uint8_t($i + 253))", kNarrowIndices}, {3, "int(uint16_t($i - 2))", kNarrowIndices}}},
       {'b', "bool", "true", 1, kAlways, {},
        {{8, "($f < $f)"}, {6, "($f > $c)"}, {4, "($i % 2 == 0)"}, {3, "($i < $i)"}, {2, "($b && $b)"}, {2, "($b || $b)"},
         {1, "!$b"}, {4, "WaveActiveAnyTrue($b)", kWaves}}},
@@ -70,6 +85,9 @@ std::vector<Sort> allSorts() {
       {'s', "Particle", "{}", 3, kAlways, {{".at", 'p'}, {".mass", 'f'}, {".past[$i]", 'f', 3}, {".id", 'i'}},
        {{1, "{ $p, $f, { $f, $c, $f }, $i % 9 }"}, {2, "particles[$i % 8]", kDiffBuffers}}},
       {'r', "Particle[2]", "{}", 1, kAlways, {{"[$i]", 's', 2}}, {{1, "{ $s, $s }"}}},
+      {'o', "Rotation", "rotation(0.5)", 8, kOwnDifferentials, {},
+       {{4, "rotation($f)"}, {3, "compose($o, $o)"}, {1, "either($b, $o, $o)"}}},
+      {'q', "Gauge", "gauge(0.5)", 6, kOwnDifferentials, {}, {{4, "gauge($f)"}, {3, "mixed($q, $f)"}, {1, "either($b, $q, $q)"}}},
   };
 }
 
@@ -145,6 +163,72 @@ return 0.1 * sum;
 while (steps-- > 0) x += 0.05 * (sin(pull) - sin(x));
 return x;
 })"},
+    {"partner", R"([Differentiable] float partner(float x, uint mask, int lane, int threads)
+{
+let other = WaveReadLaneAt(x, WaveGetLaneIndex() ^ mask);
+return (lane ^ mask) < threads ? other : 0.5;
+})"},
+    {"ring", R"([Differentiable] float ring(float x, int count)
+{
+float slots[256] = {};
+[MaxIters(9)] for (int i = 0; i < 64 * count; i += 64) slots[uint8_t(i)] = sin(x + i);
+return slots[0] + slots[64];
+})"},
+    {"sums", "RWDiffBuffer<float> sums;"},
+    {"pairSums", "RWDiffBuffer<float2> pairSums;"},
+    {"reset", "void reset(int at) { outputs[at] = 0.25; }"},
+    {"nudge", "void nudge(inout float2 p) { if (p.y > 0) p.x = sin(p.x + p.y); }"},
+    {"nudgeConstant", "[Differentiable] void nudgeConstant(no_diff inout float2 p) { nudge(p); }"},
+    {"renumber", "void renumber(inout Particle p) { p.id = (p.id + 1) % 9; }"},
+    {"unmarked", "float unmarked(float x) { return sin(x); }"},
+    {"stated", "float stated(no_diff float x) { return cos(x); }"},
+    {"unmarkedScalar", "float unmarkedScalar(int at) { return scalars[at]; }"},
+    {"unmarkedWeight", "float unmarkedWeight(int at) { return weight(at); }"},
+    {"Box", "struct Box { float value; }"},
+    {"boxed", "[Differentiable] float boxed(float x) { Box box = { x }; return box.value; }"},
+    {"same", "[Differentiable] T same<T>(T x) { return x; }"},
+    {"remembered", "static float remembered = 0.5;"},
+    {"remember", "void remember(float x) { remembered = sin(x); }"},
+    {"notes", "RWStructuredBuffer<float> notes;"},
+    {"note", "void note(int at, float x) { notes[at] = sin(x); }"},
+    {"either", "[Differentiable] T either<T : IDifferentiable>(bool first, T a, T b) { if (first) return a; return b; }"},
+    {"Rotation", R"(struct Turn : IDifferentiable { float angle; }
+struct Rotation : IDifferentiable
+{
+typealias Differential = Turn;
+no_diff float2 unit;
+})"},
+    {"rotation", R"([ForwardDerivative(rotationForward)] [BackwardDerivative(rotationBackward)] Rotation rotation(float a) { return { float2(cos(a), sin(a)) }; }
+DifferentialPair<Rotation> rotationForward(DifferentialPair<float> a) { return diffPair(rotation(a.p), Turn(a.d)); }
+void rotationBackward(inout DifferentialPair<float> a, Turn d) { a = diffPair(a.p, d.angle); })"},
+    {"compose", R"([ForwardDerivative(composeForward)] Rotation compose(Rotation a, Rotation b) { return { a.unit.x * b.unit + a.unit.y * float2(-b.unit.y, b.unit.x) }; }
+DifferentialPair<Rotation> composeForward(DifferentialPair<Rotation> a, DifferentialPair<Rotation> b) { return diffPair(compose(a.p, b.p), Turn(a.d.angle + b.d.angle)); })"},
+    {"sine", R"([ForwardDerivative(sineForward)] [BackwardDerivative(sineBackward)] float sine(Rotation r) { return r.unit.y; }
+DifferentialPair<float> sineForward(DifferentialPair<Rotation> r) { return diffPair(r.p.unit.y, r.d.angle * r.p.unit.x); }
+void sineBackward(inout DifferentialPair<Rotation> r, float d) { r = diffPair(r.p, Turn(d * r.p.unit.x)); })"},
+    {"Gauge", R"(struct Bits : IDifferentiable
+{
+typealias Differential = Bits;
+uint inverted;
+static Bits of(float x) { return { ~asuint(x) }; }
+float get() { return asfloat(~inverted); }
+[TreatAsDifferentiable] static Bits dzero() { return of(0); }
+[TreatAsDifferentiable] static Bits dadd(Bits a, Bits b) { return of(a.get() + b.get()); }
+}
+struct Gauge : IDifferentiable
+{
+typealias Differential = Bits;
+no_diff float reading;
+[TreatAsDifferentiable] static Bits dzero() { return Bits.dzero(); }
+[TreatAsDifferentiable] static Bits dadd(Bits a, Bits b) { return Bits.dadd(a, b); }
+})"},
+    {"gauge", R"([ForwardDerivative(gaugeForward)] [BackwardDerivative(gaugeBackward)] Gauge gauge(float x) { return { x }; }
+DifferentialPair<Gauge> gaugeForward(DifferentialPair<float> x) { return diffPair(gauge(x.p), Bits.of(x.d)); }
+void gaugeBackward(inout DifferentialPair<float> x, Bits d) { x = diffPair(x.p, d.get()); })"},
+    {"level", R"([ForwardDerivative(levelForward)] [BackwardDerivative(levelBackward)] float level(Gauge g) { return g.reading; }
+DifferentialPair<float> levelForward(DifferentialPair<Gauge> g) { return diffPair(g.p.reading, g.d.get()); }
+void levelBackward(inout DifferentialPair<Gauge> g, float d) { g = diffPair(g.p, Bits.of(d)); })"},
+    {"mixed", "[Differentiable] Gauge mixed(Gauge g, float x) { return gauge(sin(level(g) * x) + 0.5 * level(g)); }"},
     {"share", R"([Differentiable] void share(int lane, float x)
 {
 GroupMemoryBarrierWithGroupSync();

@@ -13,7 +13,7 @@
 namespace ombre::generate {
 
 /// What a program may use. Each program draws a few, so that each feature is met both alone and among others.
-enum Feature : uint16_t {
+enum Feature : uint32_t {
   kAlways = 0,
   kNoDiff = 1 << 0,
   kRules = 1 << 1,         // Custom rules with no effects.
@@ -27,14 +27,21 @@ enum Feature : uint16_t {
   kNested = 1 << 9,        // Derivatives of derivatives.
   kLargeArrays = 1 << 10,  //
   kLongLoops = 1 << 11,    //
-  kTogether = 1 << 12,     // Not a feature, but a place: all of the group's threads get here.
+  kCareless = 1 << 12,     // Code that nobody marked, through which a derivative may be lost.
+  kOwnDifferentials = 1 << 13,
+  kNarrowIndices = 1 << 14,
+  kScatters = 1 << 15,
+  kPartialWaves = 1 << 16,
+  // These are no features, but places.
+  kTogether = 1 << 17,    // All of the group's threads get here.
+  kWholeQuads = 1 << 18,  // Their number is a multiple of four.
 };
-constexpr int kFeatureCount = 12;
+constexpr int kFeatureCount = 17;
 
 struct Production {
   int weight;
   std::string_view pattern;
-  uint16_t needs = kAlways;
+  uint32_t needs = kAlways;
 };
 
 /// A way into a value. With a `count`, the accessor has a hole for an index below it.
@@ -49,7 +56,7 @@ struct Sort {
   std::string_view name;
   std::string_view simplest;
   int weight;  // As the type of a variable.
-  uint16_t needs;
+  uint32_t needs;
   std::vector<Part> parts;
   std::vector<Production> productions;
 };

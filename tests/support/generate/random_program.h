@@ -27,7 +27,8 @@ struct RandomProgram {
   uint32_t threads = 1;
   bool withValue = false;
   bool floatAtomics = true;
-  bool asOnGpu = false;  // With the paths for wide subgroups, and little memory for tapes.
+  bool isCareless = false;  // It may lose a derivative, and the compiler must then say so.
+  bool asOnGpu = false;     // With the paths for wide subgroups, and little memory for tapes.
 };
 
 RandomProgram generate(uint64_t seed);

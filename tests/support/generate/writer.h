@@ -32,13 +32,13 @@ class Writer {
   struct Function {
     std::string name;
     std::vector<Parameter> parameters;
-    uint16_t features = 0;
+    uint32_t features = 0;
     bool pure = false;  // It has a true derivative and no effects, so a rule or a nested derivative may call it.
     int trips = 1;
   };
   /// What holds at one place in a function.
   struct Context {
-    uint16_t features = 0;
+    uint32_t features = 0;
     std::vector<Variable> variables;
     std::vector<std::string> exits;  // The statements that may leave from here.
     int trips = 1;                   // How often the loops around it may get here.
@@ -52,7 +52,7 @@ class Writer {
   const auto& oneOf(const auto& items) {
     return items[static_cast<size_t>(between(0, static_cast<int>(items.size()) - 1))];
   }
-  bool has(uint16_t features) const { return (here_.features & features) == features; }
+  bool has(uint32_t features) const { return (here_.features & features) == features; }
   /// The one whose weight is drawn, among those that the features here allow.
   template <class T>
   const T& pick(std::span<const T> choices);
@@ -83,7 +83,7 @@ class Writer {
   Context divergent() const;
 
   // functions.cpp
-  Function define(std::string name, uint16_t features, bool pure, int statements);
+  Function define(std::string name, uint32_t features, bool pure, int statements);
   Node total();
   void addRuleFor(const Function& function);
   const Function* callee(bool pure);

@@ -1,0 +1,105 @@
+// What the reads and writes of a DiffBuffer mean to the derivatives around them. A write counts in a function that is
+// a constant too, since what it overwrites no longer has an adjoint.
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/effects.h"
+#include "ir/nesting.h"
+#include "middle/flatten/flattener.h"
+
+namespace ombre::flatten {
+
+using ir::Op;
+using ir::Value;
+
+Item Flattener::readWithGradient(const Item& data, const Item& gradient) {
+  const Levels owner = context_.ofBuffers();
+  if (context_.levels != 0) return diffIn(data, gradient, {static_cast<uint32_t>(std::countr_zero(owner))});
+  if ((owner & context_.unmarked) == 0) return data;
+  return zip(data, gradient, Direction::ToPrimal, [&](Value value, const Item&) {
+    return items_.pack(items_.detach(items_.scalar(value), {owner, ir::Cut::HiddenBuffer, context_.callee.index}));
+  });
+}
+
+void Flattener::writeGradient(const Item& data, const Item& gradient, bool adds) {
+  if (const Levels owner = context_.ofBuffers(); owner != 0)
+    diffOut(data, gradient, {.level = static_cast<uint32_t>(std::countr_zero(owner)), .adds = adds});
+}
+
+void Flattener::diffStore(const Item& place, const Item& data, bool adds) {
+  const Levels owner = context_.ofBuffers();
+  if (owner == 0) return items_.store(place, data);
+  if (!types_.isAggregate(data.type)) {
+    const ir::Marker marker{.level = static_cast<uint32_t>(std::countr_zero(owner)), .adds = adds};
+    b_.emit(Op::DiffStore, ir::kVoid, {items_.addressOf(place), items_.pack(data)}, marker.pack());
+    return;
+  }
+  items_.build(data.type, [&](Value index) {
+    const Item part = items_.part(data, index);
+    diffStore(items_.access(place, index), part);
+    return part;
+  });
+}
+
+/// Where the derivative is, if the place is among a DiffBuffer's `values` and some derivative cares.
+std::optional<Item> Flattener::gradientAt(const Item& place) {
+  if (gradientsOf_.empty() || context_.ofBuffers() == 0 || place.kind != Item::Kind::Data) return std::nullopt;
+  const ir::Body& body = b_.body();
+  const Value address = items_.addressOf(place);
+  const Op op = body.op(address);
+  if (const auto found = gradientsOf_.find(op == Op::Contents ? body.operand(address, 0) : address);
+      found != gradientsOf_.end())
+    return contents(items_.scalar(found->second));
+  if (op != Op::Access && op != Op::Offset) return std::nullopt;
+
+  const Value whole = body.operand(address, 0), index = body.operand(address, 1);
+  const ir::TypeId held = b_.pointee(whole);
+  if (op == Op::Access && types_[held].kind == ir::Kind::Struct &&
+      !types_.structOf(held).fields[body[index].imm].derivative)
+    return std::nullopt;
+  const std::optional<Item> outer = gradientAt(items_.scalar(whole));
+  if (!outer) return std::nullopt;
+  return op == Op::Access ? items_.access(*outer, index)
+                          : items_.scalar(b_.binary(op, items_.addressOf(*outer), index));
+}
+
+Item Flattener::load(const Item& place) {
+  if (place.kind != Item::Kind::Data) return isSummedByRule(place.type) ? takeCopy(place) : items_.load(place);
+  const Item data = items_.load(place);
+  const Levels owner = context_.ofBuffers() & (context_.levels | context_.unmarked);
+  const bool isUsers = !module_[module_.frames[active_->frame].function].isBuiltIn;
+  const std::optional<Item> gradient = owner != 0 && isUsers ? gradientAt(place) : std::nullopt;
+  if (!gradient) return data;
+  return zip(data, *gradient, Direction::ToPrimal, [&](Value value, const Item&) {
+    return items_.pack(items_.detach(items_.scalar(value), {owner, ir::Cut::BufferValues}));
+  });
+}
+
+void Flattener::store(const Item& place, const Item& data) {
+  if (context_.levels != 0 && place.kind == Item::Kind::Data && types_[place.type].space == ir::Space::Shared)
+    requireRoomInMemory(data.type);
+  const std::optional<Item> gradient = gradientAt(place);
+  if (!gradient) return items_.store(place, data);
+  writeGradient(data, *gradient);
+  diffStore(place, data);
+}
+
+Item Flattener::atomic(Value value) {
+  const ir::Body& body = active_->body;
+  const Item place = itemOf(body.operand(value, 0));
+  const std::optional<Item> gradient = gradientAt(place);
+  if (!gradient || !ir::isFloat(items_.heldBy(place))) return opaque(value);
+  const auto usesIt = [&](Value user) { return std::ranges::count(body.operands(user), value) != 0; };
+  if (body.op(value) != Op::AtomicAdd || ir::anyInst(body, body.entry, usesIt)) {
+    throw Refusal(b_.origin.loc,
+                  "this depends on the order of threads, so it has no derivative; the only atomic operation on an "
+                  "RWDiffBuffer that has one is an add whose result is not used");
+  }
+  const Item term = itemOf(body.operand(value, 1));
+  writeGradient(term, *gradient, true);
+  diffStore(place, term, true);
+  return term;
+}
+
+}  // namespace ombre::flatten

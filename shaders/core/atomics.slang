@@ -171,22 +171,3 @@ extension RWByteAddressBuffer
     AT_OFFSET(InterlockedExchangeFloat, Exchange, float)
     COMPARING_AT_OFFSET(FloatBitwise, float, uint)
 }
-
-// Few devices add halves atomically, so this swaps the word that holds one until nobody else has changed it.
-extension RWByteAddressBuffer
-{
-    void InterlockedAddF16(uint offset, half value, out half found)
-    {
-        let shift = 8 * (offset & 2);
-        uint word = __atomicLoad(__at<uint>(offset & ~3));
-        uint expected;
-        do
-        {
-            expected = word;
-            found = asfloat16(uint16_t(word >> shift));
-            let sum = bitfieldInsert(word, uint(asuint16(found + value)), shift, 16);
-            word = __atomicCompareExchange(__at<uint>(offset & ~3), expected, sum);
-        } while (word != expected);
-    }
-    void InterlockedAddF16Emulated(uint offset, half value, out half found) { InterlockedAddF16(offset, value, found); }
-}

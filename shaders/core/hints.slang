@@ -9,3 +9,7 @@
 // In generic code a float and its differential have different types, though they are the same number.
 [Differentiable] public T __slang_noop_cast<T, U>(U value) { return reinterpret<T>(value); }
 [Differentiable] public T.Differential __mul_p_d<REAL>(T factor, T.Differential tangent) { return factor * tangent; }
+
+void debugBreak() {}
+
+enum _AttributeTargets { Struct, Var, Function, Param }

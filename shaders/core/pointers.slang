@@ -2,8 +2,42 @@
 
 enum MemoryScope { CrossDevice, Device, Workgroup, Subgroup, Invocation, QueueFamily }
 
-T loadAligned<int alignment, T>(T* pointer) { return *pointer; }
-void storeAligned<int alignment, T>(T* pointer, T value) { *pointer = value; }
+#define ANY_POINTER T, let access : Access, let space : AddressSpace, L : IBufferDataLayout
+
+T loadAligned<int alignment, ANY_POINTER>(Ptr<T, access, space, L> pointer) { return *pointer; }
+void storeAligned<int alignment, T, let space : AddressSpace, L : IBufferDataLayout>(
+    Ptr<T, Access.ReadWrite, space, L> pointer, T value)
+{
+    *pointer = value;
+}
+
+// Each word of device memory goes through an atomic operation, which needs no Vulkan memory model to be seen by all.
+
+#define WORDS_OF(T) (sizeof(T) / 4)
+#define REQUIRE_WORDS(T) \
+    static_assert(sizeof(T) % 4 == 0 && sizeof(T, L) == sizeof(T), "a coherent value must be whole words, with no padding")
+
+T loadCoherent<int alignment, MemoryScope scope, ANY_POINTER>(Ptr<T, access, space, L> pointer)
+{
+    if (space == AddressSpace.GroupShared) return *pointer;
+    REQUIRE_WORDS(T);
+    uint words[WORDS_OF(T)];
+    $for (i in Range(WORDS_OF(T))) words[i] = __atomicLoad(((uint*)pointer)[i]);
+    return bit_cast<T>(words);
+}
+
+void storeCoherent<int alignment, MemoryScope scope, T, let space : AddressSpace, L : IBufferDataLayout>(
+    Ptr<T, Access.ReadWrite, space, L> pointer, T value)
+{
+    if (space == AddressSpace.GroupShared)
+    {
+        *pointer = value;
+        return;
+    }
+    REQUIRE_WORDS(T);
+    let words = bit_cast<uint[WORDS_OF(T)]>(value);
+    $for (i in Range(WORDS_OF(T))) __atomicStore(((uint*)pointer)[i], words[i]);
+}
 
 struct ConstBufferPointer<T, int alignment = 16>
 {

@@ -37,3 +37,20 @@ T workgroupUniformLoad<T>(__ref T place)
     GroupMemoryBarrierWithGroupSync();
     return value;
 }
+
+// Clocks, which count in a unit of the device's choosing.
+
+#define CLOCK(T, name, scope)                                          \
+    T name()                                                           \
+    {                                                                  \
+        return spirv_asm                                               \
+        {                                                              \
+            OpCapability ShaderClockKHR;                               \
+            OpExtension "SPV_KHR_shader_clock";                        \
+            result : $$T = OpReadClockKHR scope                        \
+        };                                                             \
+    }
+CLOCK(uint2, getRealtimeClock, Device)
+CLOCK(uint2, clock2x32ARB, Subgroup)
+CLOCK(uint64_t, clockARB, Subgroup)
+uint getRealtimeClockLow() { return getRealtimeClock().x; }

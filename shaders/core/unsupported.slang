@@ -12,8 +12,15 @@ REFUSE(beginInvocationInterlock) REFUSE(endInvocationInterlock)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("cooperative vectors and matrices")] struct name;
-REFUSE(CoopVec) REFUSE(CoopMat) REFUSE(CoopVecComponentType) REFUSE(CoopVecMatrixLayout) REFUSE(coopVecLoad)
-REFUSE(coopVecMatMul) REFUSE(coopVecMatMulAdd)
+REFUSE(CoopVec) REFUSE(CoopVecComponentType) REFUSE(CoopVecMatrixLayout) REFUSE(coopVecLoad)
+REFUSE(coopVecMatMul) REFUSE(coopVecMatMulAdd) REFUSE(coopVecMatMulPacked) REFUSE(coopVecMatMulAddPacked)
+REFUSE(coopVecLoadCoherent) REFUSE(coopVecLoadGroupshared) REFUSE(coopVecOuterProductAccumulate)
+REFUSE(coopVecReduceSumAccumulate) REFUSE(ICoopElement) REFUSE(IFloatingPointCoopElement)
+namespace linalg
+{
+    REFUSE(CoopMat) REFUSE(CoopMatMatrixUse) REFUSE(CoopMatMatrixLayout) REFUSE(CoopMatClampMode) REFUSE(TensorLayout)
+    REFUSE(TensorView) REFUSE(coopMatLoad) REFUSE(coopMatLoadCoherent) REFUSE(coopMatMulAdd)
+}
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("CUDA")] struct name;
@@ -21,22 +28,21 @@ REFUSE(TensorView) REFUSE(DiffTensorView) REFUSE(TorchTensor) REFUSE(cudaThreadI
 REFUSE(cudaBlockDim)
 #undef REFUSE
 
-#define REFUSE(name) [__unsupported("8-bit and brain floats")] struct name;
-REFUSE(BFloat16) REFUSE(FloatE4M3) REFUSE(FloatE5M2)
-#undef REFUSE
-
-#define REFUSE(name) [__unsupported("the Vulkan memory model")] struct name;
-REFUSE(loadCoherent) REFUSE(storeCoherent)
-#undef REFUSE
-
-#define REFUSE(name) [__unsupported("shader clocks")] struct name;
-REFUSE(getRealtimeClock) REFUSE(getRealtimeClockLow)
-#undef REFUSE
-
-#define REFUSE(name) [__unsupported("strings as values")] struct name;
-REFUSE(NativeString) REFUSE(getStringHash)
+#define REFUSE(name) [__unsupported("code for the host")] struct name;
+REFUSE(NativeString) REFUSE(NativeRef) REFUSE(abort)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("sparse textures")] struct name;
 REFUSE(CheckAccessFullyMapped)
+#undef REFUSE
+
+#define REFUSE(name) [__unsupported("sampler feedback and footprints")] struct name;
+REFUSE(FeedbackTexture2D) REFUSE(FeedbackTexture2DArray) REFUSE(SAMPLER_FEEDBACK_MIN_MIP)
+REFUSE(SAMPLER_FEEDBACK_MIP_REGION_USED) REFUSE(TextureFootprint2D) REFUSE(TextureFootprint3D)
+#undef REFUSE
+
+#define REFUSE(name) [__unsupported("Direct3D or GLSL")] struct name;
+REFUSE(TextureBuffer) REFUSE(GLSLShaderStorageBuffer) REFUSE(GetRenderTargetSampleCount)
+REFUSE(GetRenderTargetSamplePosition)
+extension<T, L : IBufferDataLayout> RWStructuredBuffer<T, L> { REFUSE(IncrementCounter) REFUSE(DecrementCounter) }
 #undef REFUSE

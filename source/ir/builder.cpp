@@ -45,7 +45,7 @@ Value Builder::append(Op op, TypeId type, Values operands, uint64_t imm) {
 
 TypeId Builder::accessType(Value address, Value index) const {
   const Type& ref = types()[type(address)];
-  return types().ref(ref.space, types().part(ref.element, body_[index].imm));
+  return types().ref(ref.space, types().part(ref.element, body_[index].imm), ref.resource.packing);
 }
 
 TypeId Builder::contentsType(Value buffer) const {

@@ -180,7 +180,9 @@ class Parser {
     if (in_.accept("&")) {
       Space space{};
       if (!in_.accept(spelling::kSpaces, space)) in_.fail("expected an address space");
-      return types.ref(space, type());
+      Packing packing = Packing::Default;
+      in_.accept(spelling::kPackings, packing);
+      return types.ref(space, type(), packing);
     }
     if (in_.accept("[")) {
       const TypeId element = type();

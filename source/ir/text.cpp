@@ -83,7 +83,11 @@ class Printer {
       case Kind::Matrix: return fmt::format("{}x{}x{}", type(types_.scalarOf(id)), it.count, types_[it.element].count);
       case Kind::Array: return fmt::format("[{}; {}]", type(it.element), it.count);
       case Kind::Struct: return structs_[it.count].second;
-      case Kind::Ref: return fmt::format("&{} {}", word(spelling::kSpaces, it.space), type(it.element));
+      case Kind::Ref:
+        if (it.resource.packing == Packing::Default)
+          return fmt::format("&{} {}", word(spelling::kSpaces, it.space), type(it.element));
+        return fmt::format("&{} {} {}", word(spelling::kSpaces, it.space),
+                           word(spelling::kPackings, it.resource.packing), type(it.element));
       case Kind::Resource: return resource(it.resource, it.element ? it.element : kVoid);
       default: return std::string(word(spelling::kScalars, it.kind));
     }

@@ -169,7 +169,10 @@ class Types {
     return intern({Kind::Matrix, vector(scalar, columns), rows});
   }
   TypeId array(TypeId element, uint32_t count) { return intern({Kind::Array, element, count}); }
-  TypeId ref(Space space, TypeId element) { return intern({Kind::Ref, element, 0, space}); }
+  /// `packing` is the layout behind a pointer.
+  TypeId ref(Space space, TypeId element, Packing packing = Packing::Default) {
+    return intern({Kind::Ref, element, 0, space, {.packing = packing}});
+  }
   TypeId resource(Resource how, TypeId element) { return intern({Kind::Resource, element, 0, Space::Local, how}); }
   /// A new struct. Its fields may be filled in afterwards, so that they can point to it.
   TypeId addStruct(Struct definition);

@@ -281,7 +281,7 @@ void addOthers(std::vector<Flag>& flags, syntax::Word::Treatment treatment, std:
   constexpr std::string_view kPlaceholders[] = {"", "VALUE", "VALUE VALUE"};
   for (const syntax::Word& each : syntax::vocabulary()) {
     if (each.form != syntax::Word::Form::Flag || each.treatment != treatment) continue;
-    const Takes takes = each.name.size() == 1 ? Joined : static_cast<Takes>(each.values);
+    const Takes takes = each.name == "X" ? Joined : static_cast<Takes>(each.values);
     flags.push_back({each.name, takes, kPlaceholders[each.values], std::exchange(help, ""), apply});
   }
 }

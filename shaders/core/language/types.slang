@@ -16,13 +16,19 @@ struct Array<T, let N : int> : IRWArray<T>
     [constref] __intrinsic_op(count) int getCount();
 }
 
+/// A value of it is the hash of its text.
 struct String {}
+typealias string = String;
+int getStringHash(String text) { return __hashOf(text); }
+__intrinsic_op(convert) int __hashOf(String text);
 
 
 enum Access { ReadWrite, Read, Immutable }
 enum AddressSpace { Device, GroupShared, UserPointer = Device }
 
-struct Ptr<T, let access : Access = Access.ReadWrite, let space : AddressSpace = AddressSpace.Device> {}
+struct Ptr<T, let access : Access = Access.ReadWrite, let space : AddressSpace = AddressSpace.Device,
+           L : IBufferDataLayout = DefaultDataLayout> {}
+typealias LayoutPtr<T, L : IBufferDataLayout> = Ptr<T, Access.ReadWrite, AddressSpace.Device, L>;
 typealias ImmutablePtr<T, let space : AddressSpace = AddressSpace.Device> = Ptr<T, Access.Immutable, space>;
 
 /// As a function's result: it gives a place, which the caller may assign.
@@ -36,6 +42,7 @@ __intrinsic_op(reinterpret) To reinterpret<To, From>(From value);
 __intrinsic_op(dynamic_object) T createDynamicObject<T, Data>(uint id, Data data);
 T createDynamicObject<T>(uint id) { return createDynamicObject<T>(id, 0u); }
 __intrinsic_op(static_assert) void static_assert(bool holds, String message);
+T floatCast<T : __BuiltinFloatingPointType, From : __BuiltinFloatingPointType>(From value) { return T(value); }
 public __intrinsic_op(zero) T __default<T>();
 public int __sizeOf<T>() { return sizeof(T); }
 public int __alignOf<T>() { return alignof(T); }

@@ -142,9 +142,9 @@ TypeLayoutPtr Layouts::gather(std::span<const ir::Field> uniforms, Home home) {
   return share(blockLayout(TypeKind::ConstantBuffer, share(structure({}, uniforms, use)), home));
 }
 
-const TypeLayout& Layouts::pointee(ir::TypeId type, SourceLoc loc) {
+const TypeLayout& Layouts::pointee(ir::TypeId pointer, SourceLoc loc) {
   loc_ = loc;
-  return *layout({type, rules_.pointers, true});
+  return *layout({types_[pointer].element, rulesOf(types_[pointer].resource.packing, rules_.pointers), true});
 }
 
 const TypeLayout& Layouts::view(const TypeLayout& buffer, ir::TypeId scalar) {
@@ -280,7 +280,7 @@ TypeLayout Layouts::pointer(const Use& use) {
   TypeLayout pointer{.kind = TypeKind::Pointer, .size = {kPointerBytes}, .alignment = kPointerBytes};
   if (types_[target].kind == ir::Kind::Struct) pointer.name = types_.structOf(target).name;
   if (use.behindPointer) return pointer;  // Its target may be the very struct that is being laid out.
-  pointer.element = layout({target, rules_.pointers, true});
+  pointer.element = layout({target, rulesOf(types_[use.type].resource.packing, rules_.pointers), true});
   pointer.stride = strideOf(*pointer.element);
   return pointer;
 }

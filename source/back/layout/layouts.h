@@ -32,8 +32,8 @@ class Layouts {
   TypeLayoutPtr pushConstant(ir::TypeId type, const ir::Placement& placement, SourceLoc loc);
   /// The unnamed block that gathers loose uniforms.
   TypeLayoutPtr gather(std::span<const ir::Field> uniforms, Home home);
-  /// What a pointer to `type` points to.
-  const TypeLayout& pointee(ir::TypeId type, SourceLoc loc);
+  /// What a pointer points to.
+  const TypeLayout& pointee(ir::TypeId pointer, SourceLoc loc);
   /// The bytes of a buffer as an array of other scalars.
   const TypeLayout& view(const TypeLayout& buffer, ir::TypeId scalar);
   /// A texture with the format that atomic operations on it need.

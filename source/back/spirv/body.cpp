@@ -92,7 +92,7 @@ class BodyWriter {
     if (varyings_.holds(value)) throw Refusal({}, "an input or output can only be read and assigned; use a variable");
     if (typeOf(value).space != ir::Space::Device)
       throw Refusal({}, "this buffer or texture is never given a value; assign a shader parameter to it first");
-    return set(value, memory_.pointee(id(value), typeOf(value).element));
+    return set(value, memory_.pointee(id(value), body_.type(value)));
   }
 
   const Place& set(Value value, const Place& to) { return *(places_[value] = &placePool_.emplace_back(to)); }

@@ -77,10 +77,10 @@ Place Memory::global(ir::GlobalId id) {
   return isBare ? contents(place) : place;
 }
 
-Place Memory::pointee(Word pointer, ir::TypeId type) {
+Place Memory::pointee(Word pointer, ir::TypeId pointerType) {
   return {.form = Form::Pointer,
           .storage = spv::StorageClassPhysicalStorageBuffer,
-          .layout = &layouts_.pointee(type, {}),
+          .layout = &layouts_.pointee(pointerType, {}),
           .base = pointer,
           .baseType = types_.address()};
 }

@@ -63,7 +63,7 @@ class Memory {
   Place local(ir::TypeId type);
   Place table(ir::TypeId type, Words constants);
   Place global(ir::GlobalId id);
-  Place pointee(Word pointer, ir::TypeId type);
+  Place pointee(Word pointer, ir::TypeId pointerType);
   /// A varying that is one variable.
   Place payload(const ir::Varying& varying);
   Place rayQuery();

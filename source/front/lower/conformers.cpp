@@ -18,7 +18,10 @@ size_t findLoneColon(std::string_view text) {
 void addStructs(sema::Decls& structs, const sema::Decls& decls) {
   for (sema::Decl* each : decls) {
     const bool isType = each->is(sema::DeclKind::Struct) || each->is(sema::DeclKind::Enum);
-    if (!isType || each->arity() > 0 || each->syntax == nullptr || each->has(sema::Modifier::Extern)) continue;
+    const bool isSupported =
+        each->header != sema::Progress::Unsupported && each->definition != sema::Progress::Unsupported;
+    if (!isType || !isSupported || each->arity() > 0 || each->syntax == nullptr || each->has(sema::Modifier::Extern))
+      continue;
     structs.push_back(each);
     addStructs(structs, each->members);
   }

@@ -10,6 +10,13 @@ using sema::TypeKind;
 
 namespace {
 
+/// That of `getStringHash`, known as sdbm.
+uint32_t hashOf(std::string_view text) {
+  uint32_t hash = 0;
+  for (const char each : text) hash = hash * 65599 + static_cast<uint32_t>(static_cast<signed char>(each));
+  return hash;
+}
+
 /// Whether reading a place may give something other than what was assigned to it, as a bit field or a property may.
 bool mayHoldAnotherValue(const Place& place) {
   if (place.kind == Place::Kind::Accessor)
@@ -33,6 +40,7 @@ int64_t BodyLowering::integer(Type term) { return static_cast<int64_t>(*known(co
 ir::Value BodyLowering::constant(Type term, ir::TypeId type) {
   if (term->is(TypeKind::Pack))
     return build(type, [&](uint32_t i) { return constant(term->args[i], b_.types().part(type, i)); });
+  sema::requireLinked(term, b_.origin.loc);
   if (dynamicRoot(term) != nullptr) sema::fail(b_.origin.loc, "`{}` is not known until run time", spell(term));
   if (!term->is(TypeKind::Constant))
     sema::fail(b_.origin.loc, "the constant `{}` has no value, as when it divides by zero", spell(term));
@@ -66,7 +74,7 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
   switch (expr.kind) {
     case ExprKind::Constant: return {type, constant(closed(expr.term), types_(type))};
     case ExprKind::Zero: return {type, type->is(ir::kVoid) ? ir::Value() : b_.zero(types_(type))};
-    case ExprKind::String: return {.type = type, .value = b_.zero(types_(type)), .expr = &expr};
+    case ExprKind::String: return {.type = type, .value = b_.u32(hashOf(expr.text)), .expr = &expr};
     case ExprKind::Initial: return initial(expr);
     case ExprKind::Local: {
       const auto found = locals_.find(expr.ref.decl);

@@ -200,10 +200,14 @@ void BodyLowering::storeBits(const Place& place, ir::Value value) {
 
 ir::Value BodyLowering::addressOf(const Expr& expr, Type pointer) {
   const Place place = evaluate(expr);
-  if (place.kind != Place::Kind::Address || b_.type(place.value) != types_(pointer))
+  const bool isInMemory =
+      place.kind == Place::Kind::Address && b_.types()[b_.type(place.value)].space != ir::Space::Local;
+  if (!isInMemory)
     sema::fail(b_.origin.loc,
-               "only what a pointer points to, or groupshared memory, has an address; pass this as `inout`");
-  return place.value;
+               "only what is in a buffer, behind a pointer or groupshared has an address; pass this as `inout`");
+  if (b_.type(place.value) == types_(pointer)) return place.value;
+  // It passes for a pointer until calls are inlined, when its true space is known again.
+  return b_.append(ir::Op::Offset, types_(pointer), {place.value, b_.i32(0)});
 }
 
 }  // namespace ombre::lower

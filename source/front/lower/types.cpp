@@ -15,6 +15,7 @@ SourceLoc locationOf(Type type) { return type->decl != nullptr ? type->decl->loc
 
 uint32_t sizeIn(Type type, size_t position) {
   const Type size = type->args[position];
+  sema::requireLinked(size, {});
   const bool isShape = isShaped(type);
   if (!size->is(TypeKind::Constant) || size->integer() < (isShape ? 1 : 0) ||
       size->integer() > (isShape ? 4 : sema::kUnsized))
@@ -76,7 +77,8 @@ ir::TypeId TypeLowering::make(Type type, bool isStored) {
                    spell(type->element()));
       const ir::TypeId pointee = type->element()->is(ir::kVoid) ? ir::kU32 : behindHandle(type->element());
       const bool isShared = static_cast<sema::AddressSpace>(type->args[2]->bits) == sema::AddressSpace::GroupShared;
-      return types_.ref(isShared ? ir::Space::Shared : ir::Space::Device, pointee);
+      return types_.ref(isShared ? ir::Space::Shared : ir::Space::Device, pointee,
+                        isShared ? ir::Packing::Default : packingOf(model_, type->args[3]));
     }
     case TypeKind::Enum: return lower(model_.resolve(type->decl)->type);
     case TypeKind::Struct:
@@ -87,7 +89,7 @@ ir::TypeId TypeLowering::make(Type type, bool isStored) {
       }
       return isTransparent(type) ? lower(solver_.fieldTypes(type).at(0)) : makeStruct(type, isStored);
     case TypeKind::Pack: return makeStruct(type, isStored);
-    case TypeKind::String:
+    case TypeKind::String: return ir::kU32;
     case TypeKind::Null:
     case TypeKind::None: return types_.addStruct({spell(type)});
     default:

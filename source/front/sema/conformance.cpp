@@ -195,7 +195,8 @@ std::optional<Constraint> Solver::brokenConstraint(const DeclRef& ref) {
 }
 
 std::optional<Types> Solver::extend(Decl* extension, Type type) {
-  if (extension->header == Progress::Failed || !model_.attempt([&] { model_.resolve(extension); })) return {};
+  if (extension->header == Progress::Failed || !model_.attemptIfSupported([&] { model_.resolve(extension); }))
+    return {};
   const Type target = extension->type;
   if (target == nullptr ||
       (!target->is(TypeKind::Parameter) && (target->kind != type->kind || target->decl != type->decl)))

@@ -290,7 +290,8 @@ Expr* construct(Context& context, Type type, const Exprs& arguments, SourceLoc l
   if (type->is(TypeKind::Tuple) && std::ranges::any_of(arguments, isPack, &Expr::type))
     return context.make(ExprKind::Construct, type, loc,
                         {coerce(context, gather(context, arguments, loc), type->element())});
-  if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple)) return readAll(context, type, arguments, loc);
+  if (type->is(TypeKind::Array) || type->is(TypeKind::Tuple) || (isShaped(type) && !context.isNumeric(type)))
+    return readAll(context, type, arguments, loc);
   if (only != nullptr && only->is(ExprKind::Braces))
     return coerce(context, only, context.optionalValue(type) != nullptr ? context.optionalValue(type) : type);
   if (!constructors.candidates.empty() && !context.isNumeric(type)) failToMatch(context, constructors, arguments);

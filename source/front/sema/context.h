@@ -73,7 +73,6 @@ class Context : public Solver {
   FunctionState function;
   Locals locals;
   Expansion* expansion = nullptr;
-  bool defersUnsupported = false;
 };
 
 }  // namespace ombre::sema

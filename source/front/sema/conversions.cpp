@@ -97,7 +97,7 @@ Expr* coerce(Context& context, Expr* value, Type to) {
          builtInCast(context, value, to) != nullptr ? "; cast it if that is meant" : "");
   }
 
-  if (isInterface(to))
+  if (isInterface(to) && (context.bufferContents(from) == nullptr || context.conforms(from, to)))
     return context.make(ExprKind::Recast, to, loc,
                         {context.conforms(from, to) ? value : adaptLambda(context, value, to)});
   if (context.optionalValue(to) != nullptr) return toOptional(context, value, to);
@@ -145,6 +145,16 @@ Expr* builtInCast(Context& context, Expr* value, Type to) {
     return type->is(TypeKind::Pointer) || context.isInteger(type) ||
            (type->is(TypeKind::Vector) && componentsOf(type) == 2 && type->element()->is(ir::kU32));
   };
+  const auto isSmallFloat = [&](Type type) {
+    return scalarOf(type)->is(TypeKind::Struct) && scalarOf(type)->decl->isBuiltIn() &&
+           context.conforms(scalarOf(type), "__ISmallFloat");
+  };
+  if (context.types().withScalar(from, scalarOf(to)) == to && isSmallFloat(from) != isSmallFloat(to)) {
+    const bool widens = isSmallFloat(from);
+    Meaning helper{.loc = value->loc, .name = widens ? "__widen" : "__narrow", .genericArguments = Types{scalarOf(to)}};
+    for (Decl* each : context.model().core(helper.name)) helper.candidates.push_back({{each}});
+    return tryCall(context, helper, {value});
+  }
   const bool castsPointer =
       (from->is(TypeKind::Pointer) || to->is(TypeKind::Pointer)) && isAddress(from) && isAddress(to);
   if (castsPointer || from == scalarOf(to) || (isNumber(from) && isNumber(to) && reshapes(from, to)))

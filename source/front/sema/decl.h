@@ -43,7 +43,7 @@ enum class DeclKind : uint8_t {
 enum class Visibility : uint8_t { Private, Internal, Public };
 
 /// Declarations are checked when first needed.
-enum class Progress : uint8_t { NotBegun, Begun, Done, Failed };
+enum class Progress : uint8_t { NotBegun, Begun, Done, Failed, Unsupported };
 
 struct Constraint {
   using Kind = syntax::Constraint::Kind;

@@ -237,6 +237,11 @@ const Decls& SemanticModel::core(std::string_view name) {
   return found;
 }
 
+Type SemanticModel::pointerTo(Type pointee, AddressSpace space) {
+  return types.make(TypeKind::Pointer, {pointee, types.integer(static_cast<int64_t>(Access::ReadWrite)),
+                                        types.integer(static_cast<int64_t>(space)), coreType("DefaultDataLayout")});
+}
+
 bool SemanticModel::isCore(Type type, std::string_view name) const {
   return type->decl != nullptr && type->decl->parent == coreRoot_ && type->decl->name == name;
 }

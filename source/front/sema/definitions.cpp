@@ -17,12 +17,6 @@
 namespace ombre::sema {
 namespace {
 
-/// Not a Refusal, so that it passes each attempt on the way out of a function's body.
-struct Unsupported {
-  SourceLoc loc;
-  std::string text;
-};
-
 /// The struct that a field of this type holds whole, or null.
 Decl* embeddedStruct(Type type) {
   while (type->is(TypeKind::Array)) type = type->element();
@@ -137,12 +131,11 @@ Stmts initialiseFields(Context& context, Decl* constructor) {
 
 /// The same, but a body that needs what is not supported is refused only if it is used.
 void checkBodyIfSupported(Context& context) {
-  const Override deferring(context.defersUnsupported, true);
   try {
     checkBody(context);
   } catch (const Unsupported& what) {
-    context.decl()->unsupported = context.model().keep(what.text);
-    context.decl()->body = context.make(StmtKind::Block, what.loc);
+    context.decl()->unsupported = context.model().keep(what.message.text);
+    context.decl()->body = context.make(StmtKind::Block, what.message.loc);
   }
 }
 
@@ -216,11 +209,6 @@ void checkVariable(Context& context, Decl* variable, const syntax::VariableDecl&
   const bool isDefault =
       variable->is(DeclKind::Field) || std::ranges::count(variable->parent->parameters, variable) > 0;
   if (variable->isConst && !isDefault) variable->constant = termOf(context, variable->value);
-}
-
-void failAsUnsupported(const Context& context, SourceLoc loc, std::string text) {
-  if (context.defersUnsupported) throw Unsupported{loc, std::move(text)};
-  throw Refusal(loc, std::move(text));
 }
 
 void checkBody(Context& context) {

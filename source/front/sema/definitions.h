@@ -8,7 +8,6 @@ namespace ombre::sema {
 void checkDefinition(Context& context);
 void checkInitialiser(Context& context);
 void checkVariable(Context& context, Decl* variable, const syntax::VariableDecl& source);
-[[noreturn]] void failAsUnsupported(const Context& context, SourceLoc loc, std::string text);
 void checkBody(Context& context);
 
 }  // namespace ombre::sema

@@ -247,7 +247,7 @@ Meaning checkCompound(Context& context, const syntax::Expr& source) {
     case Kind::Lambda: return {.value = checkLambda(context, source.to<syntax::LambdaExpr>())};
     case Kind::Asm: return {.value = checkAssembly(context, source.to<syntax::AsmExpr>())};
     case Kind::PointerType:
-      return {.type = context.types().pointer(checkType(context, *source.to<syntax::PointerTypeExpr>().pointee))};
+      return {.type = context.model().pointerTo(checkType(context, *source.to<syntax::PointerTypeExpr>().pointee))};
     case Kind::ModifiedType: {
       const auto& modified = source.to<syntax::ModifiedTypeExpr>();
       return {.type = inOrder(context, checkType(context, *modified.type), modified.modifiers, source.loc)};

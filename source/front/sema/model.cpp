@@ -56,6 +56,11 @@ void requireValue(const Decl& constant, SourceLoc use) {
        constant.has(Modifier::Extern) ? ", or `export` it from a module" : "");
 }
 
+void requireLinked(Type term, SourceLoc use) {
+  if (term->is(TypeKind::Parameter) && term->decl->is(DeclKind::Global)) requireValue(*term->decl, use);
+  for (const Type each : term->generic ? TypeSpan(term->args) : TypeSpan()) requireLinked(each, use);
+}
+
 SemanticModel::SemanticModel(syntax::Reader& reader, Diagnostics& diagnostics)
     : reader_(reader), diagnostics_(diagnostics), library_(reader), modules_(2) {
   modules_[0].builtIn = true;
@@ -85,8 +90,14 @@ Decl* SemanticModel::advance(Decl* decl, Progress& progress, Work work) {
   if (progress == Progress::NotBegun) {
     const Deeper deeper(*this, decl->loc);
     progress = Progress::Begun;
-    progress = attempt([&] { placingFaults([&] { return decl->loc; }, work); }) ? Progress::Done : Progress::Failed;
+    try {
+      progress = attempt([&] { placingFaults([&] { return decl->loc; }, work); }) ? Progress::Done : Progress::Failed;
+    } catch (const Unsupported& cause) {
+      progress = Progress::Unsupported;
+      unsupported_.emplace(&progress, cause);
+    }
   }
+  if (progress == Progress::Unsupported) throw Unsupported(unsupported_.at(&progress));
   if (progress == Progress::Failed) throw AlreadyReported();
   return decl;
 }
@@ -136,18 +147,19 @@ void SemanticModel::checkObligations() {
   while (!obligations_.empty()) {
     for (const Obligation& each : std::exchange(obligations_, {})) {
       Context context(*this, each.context);
-      attempt([&] { sema::requireConstraints(context, each.ref, each.loc); });
+      attemptIfSupported([&] { sema::requireConstraints(context, each.ref, each.loc); });
     }
   }
 }
 
 void SemanticModel::checkAll(Decl* decl) {
-  if (!attempt([&] { resolve(decl); })) return;
+  if (!attemptIfSupported([&] { resolve(decl); })) return;
   if (!isResolvingHeader()) checkObligations();
-  attempt([&] { define(decl); });
+  attemptIfSupported([&] { define(decl); });
   if (decl->is(DeclKind::Function)) return;
   for (Decl* member : Decls(decl->members)) checkAll(member);
-  if (decl->isContainer() && decl->syntax != nullptr) attempt([&] { checkWithin(*this, decl, checkRequirements); });
+  if (decl->isContainer() && decl->syntax != nullptr)
+    attemptIfSupported([&] { checkWithin(*this, decl, checkRequirements); });
 }
 
 void SemanticModel::check(std::span<const syntax::File* const> files) {
@@ -157,7 +169,7 @@ void SemanticModel::check(std::span<const syntax::File* const> files) {
   for (size_t i = 0, count = decls_.size(); i < count; ++i) {  // NOLINT(modernize-loop-convert): it grows
     Decl* decl = &decls_[i];
     if (decl->is(DeclKind::Function) && decl->syntax != nullptr)
-      attempt([&] { checkWithin(*this, decl, attachAsRule); });
+      attemptIfSupported([&] { checkWithin(*this, decl, attachAsRule); });
   }
   for (Module& module : modules_) {
     if (module.builtIn) continue;
@@ -166,7 +178,7 @@ void SemanticModel::check(std::span<const syntax::File* const> files) {
   checkObligations();
   Linter linter(*this);
   for (size_t i = 0, count = decls_.size(); i < count; ++i)  // NOLINT(modernize-loop-convert): it grows
-    if (!decls_[i].isBuiltIn()) attempt([&] { linter.visit(&decls_[i]); });
+    if (!decls_[i].isBuiltIn()) attemptIfSupported([&] { linter.visit(&decls_[i]); });
 }
 
 }  // namespace ombre::sema

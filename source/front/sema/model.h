@@ -17,6 +17,13 @@ namespace ombre::sema {
 /// Thrown in place of a Refusal where the cause has had its message.
 struct AlreadyReported : std::exception {};
 
+/// Thrown for what Slang has and Ombre does not. It passes each attempt, up to the declaration that needs it, and
+/// becomes an error only if an entry point reaches that.
+struct Unsupported : std::exception {
+  Unsupported(SourceLoc loc, std::string text) : message{loc, std::move(text)} {}
+  Message message;
+};
+
 /// Gives up on the expression, statement or declaration at hand.
 template <class... Args>
 [[noreturn]] void fail(SourceLoc loc, fmt::format_string<Args...> text, Args&&... args) {
@@ -72,6 +79,15 @@ class SemanticModel {
     }
     return false;
   }
+  /// The same, but what is not supported gives up without a message.
+  template <class Work>
+  bool attemptIfSupported(Work&& work) {
+    try {
+      return attempt(work);
+    } catch (const Unsupported&) {
+      return false;
+    }
+  }
   void report(Message message);
   const syntax::Dialect& dialect() const { return reader_.dialect(); }
   bool hasErrors() const { return diagnostics_.errorCount() > 0; }
@@ -85,6 +101,7 @@ class SemanticModel {
   const Decls& core(std::string_view name);
   Decl* coreDecl(std::string_view name) { return core(name).at(0); }
   Type coreType(std::string_view name, Types args = {}) { return types.nominal(coreDecl(name), std::move(args)); }
+  Type pointerTo(Type pointee, AddressSpace space = AddressSpace::Device);
   bool isCore(Type type, std::string_view name) const;
   /// The extensions that have a member of this name, and the library's that add an interface of this name.
   const Decls& extensionsWith(std::string_view name);
@@ -167,6 +184,7 @@ class SemanticModel {
   Decls conformingExtensions_;
   std::unordered_map<std::string_view, size_t> userNames_;
   std::vector<Obligation> obligations_;
+  std::map<const Progress*, Unsupported> unsupported_;  // Why each is Progress::Unsupported.
   uint32_t openHeaders_ = 0;
   bool hasImplicitConstructors_ = false;  // Of the user's.
 
@@ -191,6 +209,8 @@ std::string spell(std::string_view name, const Signature& signature);
 std::string spell(const Constraint& broken);
 /// Refuses a constant that has no initialiser.
 void requireValue(const Decl& constant, SourceLoc use);
+/// Refuses a type or term that names an `extern` constant which nothing exports.
+void requireLinked(Type term, SourceLoc use);
 /// Whether an interface's member does for types that lack their own.
 bool hasDefault(const Decl& requirement);
 

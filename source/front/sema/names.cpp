@@ -4,7 +4,6 @@
 
 #include "front/sema/calls.h"
 #include "front/sema/constants.h"
-#include "front/sema/definitions.h"
 #include "front/sema/expressions.h"
 #include "front/sema/locals.h"
 #include "front/sema/places.h"
@@ -72,6 +71,11 @@ Expr* useGlobal(Context& context, const DeclRef& ref, const Meaning& meaning) {
     if (!decl->has(Modifier::Extern)) requireValue(*decl, meaning.loc);
     if (decl->constant != nullptr)
       return constantOf(context, context.substitute(decl->constant, ref.args), use->type, meaning.loc);
+    if (decl->value == nullptr && (use->type->is(TypeKind::Scalar) || use->type->is(TypeKind::Enum))) {
+      // Like a generic parameter to which nothing is ever given.
+      decl->index = UINT32_MAX;
+      return constantOf(context, context.types().parameter(decl), use->type, meaning.loc);
+    }
     use->kind = ExprKind::Initial;
   } else {
     use->assignable = decl->has(Modifier::Static) || decl->has(Modifier::GroupShared);
@@ -180,9 +184,8 @@ Meaning interpret(Context& context, Meaning meaning) {
   Candidate found = meaning.candidates.front();
   if (const syntax::Attribute* excuse =
           found.ref.decl->isBuiltIn() ? found.ref.decl->attribute("__unsupported") : nullptr) {
-    failAsUnsupported(context, meaning.loc,
-                      fmt::format("`{}` belongs to {}, which Ombre does not support", meaning.name,
-                                  excuse->arguments[0]->to<syntax::StringExpr>().value));
+    throw Unsupported(meaning.loc, fmt::format("`{}` belongs to {}, which Ombre does not support", meaning.name,
+                                               excuse->arguments[0]->to<syntax::StringExpr>().value));
   }
   if (found.ref.decl->isCallable()) return meaning;
   Decl* decl = found.ref.decl = context.model().definitionOf(found.ref.decl);

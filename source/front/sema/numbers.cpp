@@ -42,7 +42,7 @@ bool haveOneShape(Type a, Type b) {
 
 bool Solver::isNumeric(Type type) {
   if (type->is(TypeKind::Scalar)) return type->scalar != ir::kVoid;
-  if (!isAbstract(type)) return isShaped(type);
+  if (!isAbstract(type)) return isShaped(type) && !type->element()->is(TypeKind::Struct);
   return !isPack(type) && !isInterface(type) && conforms(type, "__BuiltinType");
 }
 
@@ -123,7 +123,8 @@ Cost Solver::conversionCost(Type from, Type to) {
   if (isShaped(to) && from == to->element()) return cost::kScalarToMatrix;
   if (const Type function = asFunction(from, to); function != nullptr && function->args[1] == to->args[1])
     return cost::kUpcast + conversionCost(function->args[0], to->args[0]);
-  if (isInterface(to)) return !from->is(TypeKind::Unknown) && conforms(from, to) ? cost::kUpcast : cost::kImpossible;
+  if (isInterface(to) && !from->is(TypeKind::Unknown) && conforms(from, to)) return cost::kUpcast;
+  if (isInterface(to) && bufferContents(from) == nullptr) return cost::kImpossible;
   if (const Type value = optionalValue(to)) {
     if (from->is(TypeKind::None) || model_.isCore(from, "Conditional")) return cost::kPromotion;
     const Type held = optionalValue(from);
@@ -132,7 +133,7 @@ Cost Solver::conversionCost(Type from, Type to) {
   if (from->is(TypeKind::Null)) return to->is(TypeKind::Pointer) ? cost::kPromotion : cost::kImpossible;
   if (from->is(TypeKind::Pointer)) {
     if (to->is(ir::kBool)) return cost::kIntegerToFloat;
-    const bool fits = to->is(TypeKind::Pointer) && from->args[2] == to->args[2] &&
+    const bool fits = to->is(TypeKind::Pointer) && from->args[2] == to->args[2] && from->args[3] == to->args[3] &&
                       (from->element() == to->element() || to->element()->is(ir::kVoid));
     if (fits) return cost::kPromotion;
   }

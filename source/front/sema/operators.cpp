@@ -209,7 +209,8 @@ Expr* applyBinary(Context& context, Operator op, Expr* left, Expr* right, Source
   for (Expr** each : {&left, &right})
     if (context.bufferContents((*each)->type) != nullptr) *each = dereference(context, *each, loc);
   if (Expr* overloaded = overloadedOperator(context, functionName(op), {left, right}, loc)) return overloaded;
-  const bool spreads = (isShaped(left->type) || isShaped(right->type)) && scalarOf(left->type) == scalarOf(right->type);
+  const bool spreads = (isShaped(left->type) || isShaped(right->type)) &&
+                       scalarOf(left->type) == scalarOf(right->type) && !scalarOf(left->type)->is(TypeKind::Struct);
   if (spreads || (context.isNumeric(left->type) && context.isNumeric(right->type)))
     return numericBinary(context, op, left, right, loc);
   Expr* result = otherBinary(context, op, left, right, loc);

@@ -229,6 +229,12 @@ int compareMatches(Context& context, const Match& a, const Match& b) {
   return a.ref.decl->isBuiltIn() || a.ref.decl->isRequirement() ? -1 : 0;
 }
 
+bool hasSupportedHeader(Context& context, Decl* function) {
+  if (function->header == Progress::NotBegun)
+    context.model().attemptIfSupported([&] { context.model().resolve(function); });
+  return function->header != Progress::Unsupported;
+}
+
 }  // namespace
 
 void inferFromArgument(Context& context, Type pattern, const Expr* argument, Bindings& bindings) {
@@ -244,6 +250,8 @@ std::optional<Match> bestMatch(Context& context, const Meaning& callee, const Ex
   for (const Candidate& candidate : callee.candidates) {
     if (callee.modes.empty() && cannotTake(context, *candidate.ref.decl, callee.receiver != nullptr, arguments))
       continue;
+    // No argument can fit a parameter whose type is not supported.
+    if (callee.candidates.size() > 1 && !hasSupportedHeader(context, candidate.ref.decl)) continue;
     Match each = matchCandidate(context, candidate, callee, arguments);
     if (each.cost >= cost::kImpossible) continue;
     const int order = best ? compareMatches(context, *best, each) : 1;

@@ -233,12 +233,15 @@ Expr* dereference(Context& context, Expr* base, SourceLoc loc) {
 
 Expr* addressOf(Context& context, Expr* place, SourceLoc loc) {
   const Expr* root = rootOf(place);
-  Type pointer = context.types().pointer(place->type);
+  Type pointer = context.model().pointerTo(place->type);
   if (root->is(ExprKind::Deref) && root->operand()->type->is(TypeKind::Pointer)) {
     const Type base = root->operand()->type;
-    pointer = context.types().rebuild(base, {place->type, base->args[1], base->args[2]});
+    pointer = context.types().rebuild(base, {place->type, base->args[1], base->args[2], base->args[3]});
   } else if (root->is(ExprKind::Global) && root->ref.decl->has(Modifier::GroupShared)) {
-    pointer = context.types().pointer(place->type, AddressSpace::GroupShared);
+    pointer = context.model().pointerTo(place->type, AddressSpace::GroupShared);
+  } else if (!place->assignable) {
+    const Type readOnly = context.types().integer(static_cast<int64_t>(Access::Read));
+    pointer = context.types().rebuild(pointer, {place->type, readOnly, pointer->args[2], pointer->args[3]});
   }
   return context.make(ExprKind::AddressOf, pointer, loc, {place});
 }

@@ -83,13 +83,17 @@ void spellInto(std::string& text, Type type) {
     case TypeKind::Matrix:
       if (orderOf(type) != ir::MatrixOrder::Default)
         text += orderOf(type) == ir::MatrixOrder::RowMajor ? "row_major " : "column_major ";
-      if (type->generic) return spellInto(text, args, type->is(TypeKind::Vector) ? "vector<" : "matrix<", ", ", ">");
+      if (!args[0]->is(TypeKind::Scalar) || type->generic)
+        return spellInto(text, args, type->is(TypeKind::Vector) ? "vector<" : "matrix<", ", ", ">");
       spellInto(text, args[0]);
       return spellInto(text, args.subspan(1), "", "x", "");
     case TypeKind::Array:
       spellInto(text, args[0]);
       return spellInto(text, args.subspan(isUnsized(type) ? 2 : 1), "[", "", "]");
-    case TypeKind::Pointer: return spellInto(text, args.first(1), "", "", "*");
+    case TypeKind::Pointer:
+      if (args[3]->decl == nullptr || args[3]->decl->name == "DefaultDataLayout")
+        return spellInto(text, args.first(1), "", "", "*");
+      return spellInto(text, Types{args[0], args[3]}, "LayoutPtr<", ", ", ">");
     case TypeKind::Tuple: return spellInto(text, args, "Tuple<", "", ">");
     case TypeKind::Struct:
     case TypeKind::Enum:
@@ -189,10 +193,6 @@ Type TypeTable::rebuild(Type type, Types args) {
 Type TypeTable::constant(ir::Scalar value) {
   return make(
       {.kind = TypeKind::Constant, .scalar = ir::isFloat(value.type) ? ir::kF64 : ir::kI64, .bits = value.bits});
-}
-
-Type TypeTable::pointer(Type pointee, AddressSpace space) {
-  return make(TypeKind::Pointer, {pointee, integer(0), integer(static_cast<int64_t>(space))});
 }
 
 Type TypeTable::withScalar(Type shape, Type element) {

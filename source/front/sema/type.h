@@ -24,7 +24,7 @@ enum class TypeKind : uint8_t {
   Vector,       // (element, count)
   Matrix,       // (element, rows, columns). `bits` is its ir::MatrixOrder in memory.
   Array,        // (element, count or kUnsized)
-  Pointer,      // (pointee, access, address space)
+  Pointer,      // (pointee, access, address space, layout)
   Tuple,        // (pack)
   Struct,       // `decl` and its generic arguments, as for the next two.
   Enum,         //
@@ -112,7 +112,6 @@ class TypeTable {
   Type constant(ir::Scalar value);
   Type integer(int64_t value) { return constant({ir::kI64, static_cast<uint64_t>(value)}); }
   Type vector(Type element, int64_t count) { return make(TypeKind::Vector, {element, integer(count)}); }
-  Type pointer(Type pointee, AddressSpace space = AddressSpace::Device);
   /// The vector or matrix of `shape`'s size over another element, or that element if `shape` is neither.
   Type withScalar(Type shape, Type element);
   /// A matrix, or an array of them, in that order in memory. Any other type as it is.

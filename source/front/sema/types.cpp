@@ -12,7 +12,7 @@ bool isValueTerm(Type term) {
   switch (term->kind) {
     case TypeKind::Constant:
     case TypeKind::Operation: return true;
-    case TypeKind::Parameter: return term->decl->is(DeclKind::ValueParameter);
+    case TypeKind::Parameter: return !term->decl->is(DeclKind::TypeParameter);
     case TypeKind::Member: return term->decl->is(DeclKind::Global);
     case TypeKind::Query: return term->query < Query::First || isValueTerm(term->element());
     case TypeKind::Pack:
@@ -152,6 +152,12 @@ Type functionType(Context& context, const syntax::FunctionTypeExpr& source) {
   return context.model().coreType("IFunc", {checkType(context, *source.result), context.types().pack(parameters)});
 }
 
+ir::Packing packingOf(SemanticModel& model, Type layout) {
+  const syntax::Attribute* packing = layout->is(TypeKind::Struct) ? layout->decl->attribute("__packing") : nullptr;
+  if (packing == nullptr) return ir::Packing::Default;
+  return static_cast<ir::Packing>(integerWithin(model, layout->decl, *packing->arguments[0]));
+}
+
 std::optional<ir::Resource> resourceOf(SemanticModel& model, Type type) {
   const syntax::Attribute* attribute = type->is(TypeKind::Struct) ? type->decl->attribute("__resource") : nullptr;
   if (attribute == nullptr || !type->decl->isBuiltIn()) return {};
@@ -169,11 +175,7 @@ std::optional<ir::Resource> resourceOf(SemanticModel& model, Type type) {
                         traits[4] != 0,
                         traits[5] != 0,
                         static_cast<uint8_t>(traits[6])};
-  for (const Type each : type->args) {
-    const syntax::Attribute* packing = each->is(TypeKind::Struct) ? each->decl->attribute("__packing") : nullptr;
-    if (packing != nullptr)
-      resource.packing = static_cast<ir::Packing>(integerWithin(model, each->decl, *packing->arguments[0]));
-  }
+  for (const Type each : type->args) resource.packing = std::max(resource.packing, packingOf(model, each));
   return resource;
 }
 

@@ -17,6 +17,8 @@ Type instantiate(Context& context, const Candidate& generic, const Meaning& mean
 void requireConstraints(Context& context, const DeclRef& ref, SourceLoc loc);
 Type arrayOf(Context& context, Type element, const syntax::IndexExpr& source);
 Type functionType(Context& context, const syntax::FunctionTypeExpr& source);
+/// What an `IBufferDataLayout` stands for. The default for any other type.
+ir::Packing packingOf(SemanticModel& model, Type layout);
 /// What a struct of the library's stands for, if it is a resource.
 std::optional<ir::Resource> resourceOf(SemanticModel& model, Type type);
 

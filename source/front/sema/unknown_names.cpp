@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/suggest.h"
-#include "front/sema/definitions.h"
 
 namespace ombre::sema {
 namespace {
@@ -30,7 +29,7 @@ void addNamesOf(std::vector<std::string_view>& names, const Decl& decl) {
 }  // namespace
 
 void failToFind(Context& context, std::string_view name, SourceLoc loc) {
-  if (name == "__intrinsic_asm") failAsUnsupported(context, loc, "`__intrinsic_asm` is not supported; use `spirv_asm`");
+  if (name == "__intrinsic_asm") throw Unsupported(loc, "`__intrinsic_asm` is not supported; use `spirv_asm`");
   std::vector<std::string_view> names;
   for (const Decl* local : context.locals.all) names.push_back(local->name);
   for (const Decl* scope = context.decl(); scope != nullptr; scope = scope->parent) {

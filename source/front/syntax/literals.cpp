@@ -99,6 +99,7 @@ std::optional<IntegerExpr> integerLiteral(std::string_view number, bool negated)
 std::optional<FloatExpr> floatLiteral(std::string_view number) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const std::chars_format format = dropPrefix(number, 'x') ? std::chars_format::hex : std::chars_format::general;
+  const std::string_view digits = number;
   FloatExpr literal;
   const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), literal.value, format);
   if (error == std::errc::invalid_argument) return std::nullopt;
@@ -117,6 +118,12 @@ std::optional<FloatExpr> floatLiteral(std::string_view number) {
     literal.type = LiteralType::Double;
   else if (literal.suffixed && suffix != "f")
     return std::nullopt;
+  // Rounding twice, by way of a double, could land on the wrong side of a tie.
+  float single = 0;
+  const bool isDecimalFloat = format != std::chars_format::hex && literal.type == LiteralType::Float;
+  if (isDecimalFloat && literal.value != kInfinity && std::from_chars(digits.data(), end, single).ec == std::errc() &&
+      single != static_cast<float>(literal.value))
+    literal.value = single;
   // Hexadecimal digits that the type has no room for are cut off, not rounded.
   if (format == std::chars_format::hex && literal.type != LiteralType::Double) {
     const int spareBits = literal.type == LiteralType::Half ? 42 : 29;
@@ -143,7 +150,7 @@ std::optional<std::string> quotedText(std::string_view literal) {
 }
 
 std::optional<uint32_t> numberedCharacter(std::string_view literal) {
-  if (!literal.starts_with("'\\x") && !literal.starts_with("'\\u")) return std::nullopt;
+  if (!literal.starts_with("'\\x") && !literal.starts_with("'\\u") && !literal.starts_with("'\\U")) return std::nullopt;
   literal.remove_prefix(3);
   const bool braced = literal.starts_with('{');
   literal.remove_prefix(braced ? 1 : 0);

@@ -55,6 +55,7 @@ Decl* Parser::keywordDeclaration(const Decl& head) {
       {"let", &Parser::modernVariable},
       {"var", &Parser::modernVariable},
       {"func", &Parser::modernFunction},
+      {"__func_extension", &Parser::functionExtension},
       {"__init", &Parser::constructor},
       {"property", &Parser::property},
       {"__subscript", &Parser::subscript},
@@ -76,7 +77,7 @@ Decl* Parser::keywordDeclaration(const Decl& head) {
   for (const auto& [word, parse] : kDeclarations)
     if (accept(word)) return &(this->*parse)(head);
   if (at("template")) fail(here(), "Slang has no templates; write a generic, such as 'T f<T>(T x)'");
-  if (atAny({"tbuffer", "syntax", "attribute_syntax", "__func_extension", "__associatedfunc", "__constraint"}))
+  if (atAny({"tbuffer", "syntax", "attribute_syntax", "__associatedfunc", "__constraint"}))
     fail(here(), fmt::format("'{}' declarations are not supported", peek().text));
   return nullptr;
 }

@@ -1,5 +1,7 @@
 // Declarations of things that have a type: variables, parameters, functions and properties.
 
+#include <fmt/format.h>
+
 #include "front/syntax/parser.h"
 
 namespace ombre::syntax {
@@ -141,6 +143,20 @@ Decl& Parser::function(FunctionDecl& function) {
 Decl& Parser::modernFunction(const Decl& head) {
   auto& decl = declare<FunctionDecl>(head);
   declareName(decl, Meaning::Unknown);
+  return function(decl);
+}
+
+/// `__func_extension fwd_diff(f)(parameters) { ... }` is a function without a name that is marked as the rule of `f`.
+Decl& Parser::functionExtension(const Decl& head) {
+  auto& decl = declare<FunctionDecl>(head);
+  const Scope scope(*this);
+  genericParameters(decl);
+  if (!atAny({"fwd_diff", "bwd_diff", "__fwd_diff", "__bwd_diff"}))
+    fail(here(), "'__func_extension' is supported for 'fwd_diff' and 'bwd_diff' alone");
+  decl.name = arena_.keepText(fmt::format("({} {})", peek().text, here().index + position()));
+  const Token& mode = take();
+  addAttribute(
+      decl, attributeNamed(mode.loc, mode.text.ends_with("fwd_diff") ? "ForwardDerivativeOf" : "BackwardDerivativeOf"));
   return function(decl);
 }
 

@@ -209,6 +209,7 @@ class Parser : Cursor {
   List<VariableDecl> parameters();
   Decl& function(FunctionDecl& function);
   Decl& modernFunction(const Decl& head);
+  Decl& functionExtension(const Decl& head);
   Decl& constructor(const Decl& head);
   Decl& property(const Decl& head);
   Decl& subscript(const Decl& head);

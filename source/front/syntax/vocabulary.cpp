@@ -116,7 +116,7 @@ std::vector<Word> listedWords() {
      "O g fp-mode= floating-point-mode= W= warnings-disable= warnings-as-errors= report-checkpoint-intermediates "
      "dump-ir validate-ir h help v version"},
     {Flag, Hint, kAnywhere, "",
-     "module-name= line-directive-mode= diagnostic-color= emit-spirv-directly emit-spirv-via-glsl "
+     "serial-ir module-name= line-directive-mode= diagnostic-color= emit-spirv-directly emit-spirv-via-glsl "
      "skip-spirv-validation ignore-capabilities restrictive-capability-check minimum-slang-optimization "
      "disable-non-essential-validations fspv-reflect verbose-paths no-mangle experimental-feature "
      "enable-experimental-passes enable-experimental-dynamic-dispatch enable-experimental-rich-diagnostics "
@@ -126,6 +126,7 @@ std::vector<Word> listedWords() {
     {Flag, Refused, kAnywhere, "only Slang is read",
      "allow-glsl pass-through= enable-effect-annotations"},
     {Flag, Refused, kAnywhere, "there are no precompiled modules",
+     "r= load-core-module= save-core-module= compile-core-module "
      "emit-ir embed-downstream-ir incomplete-library dump-module get-module-info get-supported-module-versions"},
     {Flag, Refused, kAnywhere, "it is for another target or compiler",
      "emit-cpu-via-cpp emit-cpu-via-llvm llvm-target-triple= llvm-cpu= llvm-features= heterogeneous "

@@ -242,6 +242,21 @@ Item Flattener::componentwise(Value value) {
   });
 }
 
+namespace {
+
+/// Only device memory has addresses to add to. Elsewhere, a pointer to one element of an array moves to another.
+Value offset(ir::FlowBuilder& b, Value address, Value count) {
+  const ir::Body& body = b.body();
+  if (b.types()[b.type(address)].space == ir::Space::Device || body.op(address) != Op::Access)
+    return b.binary(Op::Offset, address, count);
+  const Value whole = body.operand(address, 0);
+  const Value index = body.operand(address, 1);
+  if (b.types()[b.types()[b.type(whole)].element].kind == ir::Kind::Struct) return b.binary(Op::Offset, address, count);
+  return b.access(whole, b.binary(Op::Add, index, b.emit(Op::Convert, b.type(index), {count})));
+}
+
+}  // namespace
+
 /// An operation that flat form has too, on whole values. An Asm gets a local place through a Var of its own.
 Item Flattener::opaque(Value value) {
   const ir::Inst& inst = active_->body[value];
@@ -259,9 +274,10 @@ Item Flattener::opaque(Value value) {
   }
   if ((inst.op == Op::Length || inst.op == Op::Stride) && types_[b_.type(operands[0])].space == ir::Space::Device)
     throw Refusal(b_.origin.loc, "a buffer that was made from a pointer has no length; pass the length beside it");
+  if (inst.op == Op::Offset) return items_.scalar(offset(b_, operands[0], operands[1]));
   // The address of an inlined by-reference argument may be in any space.
-  const bool moves = inst.op == Op::Offset || inst.op == Op::View;
-  const ir::TypeId type = moves ? types_.ref(types_[b_.type(operands[0])].space, types_[inst.type].element) : inst.type;
+  const ir::TypeId type =
+      inst.op == Op::View ? types_.ref(types_[b_.type(operands[0])].space, types_[inst.type].element) : inst.type;
   const Value result = b_.emit(inst.op, type, operands, inst.imm);
   for (size_t i = 0; i < arguments.size(); ++i)
     if (arguments[i].kind == Item::Kind::Local) items_.store(arguments[i], items_.unpack(b_.load(operands[i])));

@@ -31,7 +31,7 @@ void computeMain()
     put(negated);
     put(1_000);
     put('\x{1234}');
-    put(0x1.ffffffp0 < 2);
+    put(0x1.ffffffp0 < 2 && 8388608.5000000000000000001 > 8388608.0);
     put(float[](1, 2, 3).getCount());
     Spread spread = { 3, 4 };
     put(spread.all.z);

@@ -2,6 +2,18 @@
 set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)
 
 find_package(Threads REQUIRED)
+if(OMBRE_COMPILER_ONLY)
+  # Each of these is that one folder of headers, and nothing to link.
+  find_path(OMBRE_HEADERS fmt/format.h REQUIRED DOC "The folder that holds fmt, nlohmann and spirv")
+  foreach(name ombre::fmt nlohmann_json::nlohmann_json SPIRV-Headers::SPIRV-Headers SPIRV-Tools-static SPIRV-Tools-opt
+          spirv-cross-core spirv-cross-glsl spirv-cross-hlsl spirv-cross-msl)
+    add_library(${name} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(${name} INTERFACE ${OMBRE_HEADERS})
+  endforeach()
+  target_compile_definitions(ombre::fmt INTERFACE FMT_HEADER_ONLY)
+  return()
+endif()
+
 find_package(fmt REQUIRED)
 # source/base/fmt.cpp compiles version 9 once. Any other is compiled anew in each folder that uses it.
 add_library(ombre::fmt INTERFACE IMPORTED GLOBAL)

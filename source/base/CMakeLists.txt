@@ -1,2 +1,2 @@
-ombre_phase(base ombre::fmt)
-set_source_files_properties(fmt.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+ombre_phase(base ombre::fmt Threads::Threads)
+set_source_files_properties(fmt.cpp system_windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,71 +1,52 @@
 #include "base/files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
-#include <cstdio>
 #include <deque>
-#include <filesystem>
+#include <memory>
 #include <system_error>
 #include <utility>
+
+#include "base/system.h"
 
 namespace ombre {
 namespace {
 
 namespace fs = std::filesystem;
+using system::Access;
 
-constexpr mode_t kAnyoneMayWrite = 0666;  // Before the umask.
-
-[[noreturn]] void failTo(std::string_view verb, const std::string& path) {
-  const int cause = errno;
+[[noreturn]] void failTo(std::string_view verb, const std::string& path, int cause = errno) {
   throw std::system_error(cause, std::generic_category(), fmt::format("cannot {} `{}`", verb, path));
 }
 
-class OpenFile {
- public:
-  OpenFile(const std::string& path, int flags) : handle_(open(path.c_str(), flags | O_CLOEXEC, kAnyoneMayWrite)) {}
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() {
-    if (handle_ >= 0) close(handle_);
-  }
-
-  int handle() const { return handle_; }
-
-  /// Whether all went well.
-  bool writeAndClose(std::string_view bytes) {
-    while (handle_ >= 0 && !bytes.empty()) {
-      const ssize_t count = write(handle_, bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR) return false;
-      if (count > 0) bytes.remove_prefix(count);
-    }
-    return handle_ >= 0 && close(std::exchange(handle_, -1)) == 0;
-  }
-
- private:
-  int handle_;
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
 };
+using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
 
-/// While this lives, an interrupt waits, and so leaves no temporary file behind.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before_);
+void writeAndClose(OpenFile file, const FileContents& contents) {
+  const std::string& bytes = contents.bytes;
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+      std::fclose(file.release()) != 0)
+    failTo("write", contents.path);
+}
+
+/// Nothing if reading fails.
+std::optional<std::string> readAll(std::FILE* file, size_t limit) {
+  constexpr size_t kFirstSize = 16 << 10;
+  std::string bytes;
+  while (bytes.size() <= limit && std::feof(file) == 0) {
+    const size_t size = bytes.size();
+    bytes.resize(size + std::min(std::max(size, kFirstSize) - 1, limit - size) + 1);
+    bytes.resize(size + std::fread(&bytes[size], 1, bytes.size() - size, file));
+    if (std::ferror(file) != 0 && errno != EINTR) return std::nullopt;
+    if (std::ferror(file) != 0) std::clearerr(file);
   }
-  HeldSignals(const HeldSignals&) = delete;
-  HeldSignals& operator=(const HeldSignals&) = delete;
-  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
+  return bytes;
+}
 
 /// The file that a path leads to through links, which need not exist yet. A pipe, a device or a descriptor that is
 /// already open, such as /dev/stdout, gives none: it has nothing to lose, and must not be replaced.
@@ -76,7 +57,7 @@ std::optional<fs::path> fileToReplace(const std::string& path) {
   fs::path target = path;
   while (fs::is_symlink(target, error)) {
     const fs::path folder = fs::canonical(fs::absolute(target).parent_path());
-    if (folder.native().starts_with("/proc/")) return std::nullopt;
+    if (system::holdsDescriptors(folder)) return std::nullopt;
     target = folder / fs::read_symlink(target);
   }
   return target;
@@ -88,28 +69,31 @@ class Replacement {
   Replacement(const FileContents& file, fs::path target, size_t number)
       : file_(file),
         target_(std::move(target)),
-        temporary_(target_.parent_path() / fmt::format(".ombre-{}-{}.tmp", gettid(), number)) {}
+        temporary_(target_.parent_path() / fmt::format(".ombre-{}-{}.tmp", system::threadId(), number)) {}
   Replacement(const Replacement&) = delete;
   Replacement& operator=(const Replacement&) = delete;
-  ~Replacement() { unlink(temporary_.c_str()); }
+  ~Replacement() { discard(); }
 
   void write() const {
-    unlink(temporary_.c_str());
-    OpenFile file(temporary_, O_WRONLY | O_CREAT | O_EXCL);
-    struct stat old {};
-    if (file.handle() >= 0 && stat(target_.c_str(), &old) == 0) fchmod(file.handle(), old.st_mode);
-    if (!file.writeAndClose(file_.bytes)) failTo("write", file_.path);
+    discard();
+    OpenFile file(system::openFile(temporary_, Access::CreateNew));
+    if (!file) failTo("write", file_.path);
+    std::error_code missing;
+    if (const fs::file_status old = fs::status(target_, missing); !missing)
+      fs::permissions(temporary_, old.permissions(), missing);
+    writeAndClose(std::move(file), file_);
   }
 
-  /// Either way is atomic. Renaming over a file makes ext4 wait for the disk, for longer than a compilation takes.
   void putInPlace() const {
-    const char* const from = temporary_.c_str();
-    if (renameat2(AT_FDCWD, from, AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) != 0 &&
-        rename(from, target_.c_str()) != 0)
-      failTo("write", file_.path);
+    if (!system::replaceFile(temporary_, target_)) failTo("write", file_.path);
   }
 
  private:
+  void discard() const {
+    std::error_code missing;
+    fs::remove(temporary_, missing);
+  }
+
   const FileContents& file_;
   fs::path target_;
   fs::path temporary_;
@@ -118,38 +102,35 @@ class Replacement {
 }  // namespace
 
 std::optional<std::string> readFile(const std::string& path, size_t limit) {
-  constexpr size_t kPage = 4096;
-  const OpenFile file(path, O_RDONLY);
-  if (file.handle() < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG)) return std::nullopt;
-  struct stat status {};
-  if (file.handle() < 0 || fstat(file.handle(), &status) != 0) failTo("read", path);
-  if (S_ISDIR(status.st_mode)) return std::nullopt;
-  std::string bytes(std::min<size_t>(status.st_size, limit) + kPage, '\0');
-  size_t size = 0;
-  while (size <= limit) {
-    if (size == bytes.size()) bytes.resize(2 * size);
-    const ssize_t count = read(file.handle(), &bytes[size], bytes.size() - size);
-    if (count == 0) break;
-    if (count < 0 && errno != EINTR) failTo("read", path);
-    if (count > 0) size += count;
-  }
-  bytes.resize(size);
+  const OpenFile file(system::openFile(path, Access::Read));
+  if (!file && (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG)) return std::nullopt;
+  std::optional<std::string> bytes = file ? readAll(file.get(), limit) : std::nullopt;
+  const int cause = errno;
+  if (std::error_code ignored; !bytes && !fs::is_directory(path, ignored)) failTo("read", path, cause);
   return bytes;
 }
 
+std::string readStandardInput(size_t limit) {
+  std::optional<std::string> bytes = readAll(stdin, limit);
+  if (!bytes) failTo("read", "-");
+  return std::move(*bytes);
+}
+
 void writeFilesWhole(std::span<const FileContents> files) {
-  std::optional<HeldSignals> held;
-  std::deque<Replacement> replacements;
+  std::vector<std::pair<const FileContents*, fs::path>> targets;
   for (const FileContents& each : files) {
     if (std::optional<fs::path> target = fileToReplace(each.path)) {
-      replacements.emplace_back(each, std::move(*target), replacements.size());
-    } else if (!OpenFile(each.path, O_WRONLY | O_APPEND).writeAndClose(each.bytes)) {
-      failTo("write", each.path);
+      targets.emplace_back(&each, std::move(*target));
+    } else {
+      writeAndClose(OpenFile(system::openFile(each.path, Access::Append)), each);
     }
   }
-  held.emplace();  // Only now, since a pipe may have kept us waiting. It outlives the temporary files.
-  for (const Replacement& each : replacements) each.write();
-  for (const Replacement& each : replacements) each.putInPlace();
+  // Only now, since a pipe may have kept us waiting. An interrupt would leave temporary files behind.
+  system::runUninterrupted([&] {
+    std::deque<Replacement> replacements;
+    for (const auto& [file, target] : targets) replacements.emplace_back(*file, target, replacements.size()).write();
+    for (const Replacement& each : replacements) each.putInPlace();
+  });
 }
 
 void writeFileWhole(const std::string& path, std::string_view bytes) {

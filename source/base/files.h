@@ -11,6 +11,7 @@ namespace ombre {
 /// The bytes of a file, or nothing if there is no file at `path`. It stops soon after it has more than `limit` of
 /// them. Throws std::system_error if the file cannot be read.
 std::optional<std::string> readFile(const std::string& path, size_t limit = SIZE_MAX);
+std::string readStandardInput(size_t limit);
 
 struct FileContents {
   std::string path;

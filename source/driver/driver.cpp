@@ -13,9 +13,9 @@
 #include "back/spirv/version.h"
 #include "base/files.h"
 #include "base/limits.h"
+#include "base/system.h"
 #include "driver/derived_kernel.h"
 #include "driver/report.h"
-#include "driver/stack.h"
 #include "driver/validate.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -49,7 +49,7 @@ std::vector<Diagnostic> guarded(const SourceMap& sources, const CompileOptions& 
         .note({}, "this is a fault in Ombre, not in your code; please report it with the source that leads to it");
   };
   try {
-    runOnLargeStack([&] { phases(diagnostics); });
+    system::runOnLargeStack([&] { phases(diagnostics); });
   } catch (Refusal& refusal) {
     if (!refusal.message.loc) refusal.message.loc = entry;
     diagnostics.add(refusal.message);

@@ -1,6 +1,8 @@
 #include "driver/validate.h"
 
+#ifndef OMBRE_COMPILER_ONLY
 #include <spirv-tools/libspirv.hpp>
+#endif
 
 #include "back/spirv/reconvergence.h"
 #include "base/diagnostics.h"
@@ -15,6 +17,9 @@ SourceLoc usersAssembly(std::span<const ir::Body> bodies, const SourceMap& sourc
   return {};
 }
 
+#ifdef OMBRE_COMPILER_ONLY
+void validate(const std::vector<uint32_t>& /*module*/, SourceLoc /*assembly*/) {}
+#else
 void validate(const std::vector<uint32_t>& module, SourceLoc assembly) {
   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
   std::string complaint;
@@ -28,5 +33,6 @@ void validate(const std::vector<uint32_t>& module, SourceLoc assembly) {
   if (assembly) throw Refusal(assembly, "this spirv_asm block, or a later one, makes invalid SPIR-V: " + complaint);
   throw InternalError("invalid SPIR-V: " + complaint);
 }
+#endif
 
 }  // namespace ombre::driver

@@ -19,10 +19,13 @@ std::optional<Scalar> literal(const Body& body, Value value) {
   return Scalar{body.type(value), body[value].imm};
 }
 
-/// Wide enough for any sum of two 64-bit integers.
-__extension__ using Wide = __int128;
+/// Counting is done only with numbers within kMostCounted, whose sums this holds.
+using Wide = int64_t;
+constexpr Wide kMostCounted = Wide{1} << 60;
 
-Wide widen(Scalar scalar) { return isSigned(scalar.type) ? Wide{scalar.asSigned()} : Wide{scalar.bits}; }
+Wide widen(Scalar scalar) {
+  return isSigned(scalar.type) ? scalar.asSigned() : static_cast<Wide>(std::min<uint64_t>(scalar.bits, INT64_MAX));
+}
 
 /// A step of either signedness, as the distance that it moves.
 Wide stride(Scalar step) {
@@ -89,6 +92,8 @@ std::optional<uint64_t> LoopFacts::tripsWhile(Fact fact, Callback<std::optional<
   // Iteration k tests first + k * delta, and the first test to fail ends the loop.
   const Wide first = widen(Scalar::ofInteger(bound->type, start->bits + offset));
   const Wide delta = stride(*by);
+  for (const Wide each : {first, delta, widen(*bound)})
+    if (each < -kMostCounted || each > kMostCounted) return std::nullopt;
   Wide gap = widen(*bound) - first;
   if (op == Op::Eq || op == Op::Ne) {
     if ((op == Op::Ne) != fact.truth || gap % delta != 0 || gap / delta < 0) return std::nullopt;

@@ -47,8 +47,8 @@ void checkMessages(const std::string& path, const Directives& directives, const 
 
 bool isClose(const Directives& directives, ScalarType type, arrays::Number got, arrays::Number wanted) {
   if (got == wanted || (std::isnan(got) && std::isnan(wanted))) return true;
-  const arrays::Number allowed = std::max<arrays::Number>(
-      directives.relativeTolerance * std::max(std::abs(got), std::abs(wanted)), directives.absoluteTolerance);
+  const double allowed = std::max(directives.relativeTolerance * std::max(std::fabs(got), std::fabs(wanted)),
+                                  directives.absoluteTolerance);
   return arrays::isFloat(type) && std::isfinite(got - wanted) && std::abs(got - wanted) <= allowed;
 }
 

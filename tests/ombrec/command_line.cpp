@@ -195,7 +195,9 @@ TEST_CASE_FIXTURE(Shell, "files as people save them give the same bytes") {
     write("main.slang", "#include \"\u043c\u043e\u0439 lib\\a b.slang\"");
     CHECK_MESSAGE(output(saved + "ombrec main.slang -target spirv") == clean, filter);
   }
-  checkRefused("iconv -t UTF-16 one.slang >wide.slang; ombrec wide.slang", "UTF-16");
+  output("iconv -t UTF-16 one.slang >wide.slang; ombrec wide.slang -o wide.spv");
+  checkSlopes("wide.spv");
+  checkRefused("iconv -t UTF-32 one.slang >wide.slang; ombrec wide.slang", "UTF-32");
 }
 
 TEST_CASE_FIXTURE(Shell, "reports go to standard error") {

@@ -22,8 +22,13 @@ TEST_CASE("columns count characters, after any mark and line ending") {
   CHECK(messagesOf("int a;\r\n/* 世界 */ int größe = ;") == Contains("2:22 "));
 }
 
+TEST_CASE("UTF-16 with a byte-order mark is read, in either order") {
+  CHECK(Project().tokens("\xFF\xFE/\0/\0\r\0\n\0\xF6\0 \0\"\0\x3D\xD8\x00\xDE\"\0"s) == Project().tokens("ö \"😀\""));
+  CHECK(Project().tokens("\xFE\xFF\0i\0n\x4E\x16"s) == Project().tokens("in世"));
+}
+
 TEST_CASE("an encoding that is not read is named") {
-  for (const std::string& bytes : {"\xFF\xFEi\0n\0t\0"s, "\xFE\xFF\0i\0n"s, "i\0n\0t\0"s, "\0i\0n\0t"s})
+  for (const std::string& bytes : {"\xFF\xFEi\0n\0t"s, "\xFE\xFF\0i\xDC\0\0n"s, "i\0n\0t\0"s, "\0i\0n\0t"s})
     CHECK(messagesOf(bytes) == "1:1 this file is encoded as UTF-16; save it as UTF-8\n");
   for (const std::string& bytes : {"\xFF\xFE\0\0i\0\0\0"s, "i\0\0\0n\0\0\0"s})
     CHECK(messagesOf(bytes) == Contains("UTF-32"));

@@ -24,11 +24,12 @@ std::string_view headName(const syntax::Expr& type) {
 
 class Indexer {
  public:
-  void add(const std::filesystem::path& path) {
-    const std::string text = readFile(path).value();
-    reader_.parse(path, text);  // So that errors name the lines of the file itself.
+  void add(const std::string& file) {
+    const std::filesystem::path path = file;
+    const std::string text = readFile(file).value();
+    reader_.parse(file, text);  // So that errors name the lines of the file itself.
     if (!diagnostics_.messages().empty()) return;
-    const std::string expanded = reader_.preprocess(path, text);
+    const std::string expanded = reader_.preprocess(file, text);
     const std::string label = fmt::format("<built-in {}>", path.stem().string());
     if (path.parent_path().filename() == "modules")
       entries_.emplace(Shelf::Modules, path.stem().string(), addPiece(label, expanded));

@@ -22,7 +22,7 @@ Array readContents(const std::string& value, const Packing& packing) {
   if (!value.starts_with(kZeros)) return arrays::readValue(value);
   const Array sizes = arrays::parseLiteral(std::string_view(value).substr(kZeros.size()));
   std::vector<size_t> shape;
-  arrays::Number count = packing.places().size();
+  auto count = static_cast<double>(packing.places().size());
   for (size_t i = 0; i < sizes.count(); ++i) {
     count *= sizes[i];
     if (sizes.type != ScalarType::Int64 || sizes[i] < 0 || count > UINT32_MAX) {

@@ -299,7 +299,7 @@ std::span<const Flag> flags() {
 }
 
 std::optional<Target> targetOfPath(const std::string& path) {
-  const std::string extension = std::filesystem::path(path).extension();
+  const std::string extension = std::filesystem::path(path).extension().string();
   if (extension == ".spv") return Target::Spirv;
   if (isOneOf(extension, ".spv-asm .spvasm")) return Target::SpirvAssembly;
   if (isOneOf(extension, ".glsl .comp")) return Target::Glsl;

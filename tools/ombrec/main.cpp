@@ -1,18 +1,15 @@
 #include <fmt/format.h>
-#include <malloc.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
 
 #include "base/files.h"
 #include "base/limits.h"
+#include "base/system.h"
 #include "command.h"
 #include "driver/driver.h"
-#include "driver/stack.h"
 
 namespace ombre::ombrec {
 namespace {
@@ -58,7 +55,7 @@ text::Translation codeFor(const Output& output, const Compilation& compiled, con
   if (isForeign && !output.entryPoint && compiled.reflection.entryPoints.size() > 1)
     throw std::invalid_argument("a file of that target holds one entry point; give each -entry an -o of its own");
   const bool isOnTerminal =
-      output.path == kStandardStream && isatty(STDOUT_FILENO) != 0 && command.embedding.style == EmbedStyle::None;
+      output.path == kStandardStream && system::isTerminal(stdout) && command.embedding.style == EmbedStyle::None;
   const Target target = output.target == Target::Spirv && isOnTerminal ? Target::SpirvAssembly : output.target;
   text::Translation code =
       text::translate(command.runsSpirvOpt ? text::optimised(compiled.spirv) : compiled.spirv, target);
@@ -111,7 +108,7 @@ std::string dependencyRules(const Results& results) {
   std::string inputs;
   for (const std::string& each : results.inputs)
     if (std::filesystem::exists(each))
-      inputs += " " + forMake(std::filesystem::absolute(each).lexically_normal().string());
+      inputs += " " + forMake(std::filesystem::absolute(each).lexically_normal().generic_string());
   std::string rules;
   for (const auto& [path, bytes] : results.files) rules += fmt::format("{}:{}\n", forMake(path), inputs);
   return rules;
@@ -142,21 +139,13 @@ void writeAll(Results results) {
   writeFilesWhole(results.files);
 }
 
-/// A compilation is so short that starting a thread, or growing the heap in small steps, would show.
-void prepareProcess() {
-  constexpr int kHeapStep = 16 << 20;
-  driver::enlargeMainStack();
-  for (const int setting : {M_TOP_PAD, M_MMAP_THRESHOLD}) mallopt(setting, kHeapStep);
-  std::signal(SIGXFSZ, SIG_IGN);  // A file that may grow no more is then an error like a full disk.
-}
-
 bool run(Command command) {
   if (command.task == Task::Help || command.task == Task::Version) {
     print(command.task == Task::Help ? helpText() : "ombrec " OMBRE_VERSION "\n");
     return true;
   }
   for (Source& each : command.sources)
-    if (each.path == kStandardStream) each = {"<stdin>", readFile("/dev/stdin", limits::kSourceBytes)};
+    if (each.path == kStandardStream) each = {"<stdin>", readStandardInput(limits::kSourceBytes)};
   std::optional<Results> results = command.task == Task::Preprocess ? preprocess(command) : compileAll(command);
   if (!results) return false;
   if (!command.dependencyPath.empty()) results->files.push_back({command.dependencyPath, dependencyRules(*results)});
@@ -168,8 +157,7 @@ bool run(Command command) {
 }  // namespace ombre::ombrec
 
 int main(int count, char** words) try {
-  ombre::ombrec::prepareProcess();
-  return ombre::ombrec::run(ombre::ombrec::parseCommand({words + 1, words + count})) ? 0 : 1;
+  return ombre::ombrec::run(ombre::ombrec::parseCommand(ombre::system::startCommand(count, words))) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "ombrec: error: %s\n", error.what());
   return 1;

@@ -2,27 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <spirv-tools/optimizer.hpp>
-
-#include "back/spirv/reconvergence.h"
-#include "back/text/cross.h"
+#include <stdexcept>
 
 namespace ombre::text {
 namespace {
-
-std::string disassembly(const std::vector<uint32_t>& module) {
-  constexpr uint32_t kStyle = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT;
-  // SPIRV-Tools cannot name the one execution mode, so another stands in for it.
-  constexpr std::string_view kStandIn = " Initializer\n";
-  const std::vector<uint32_t> known = spirv::replacingReconvergence(module, spv::ExecutionModeInitializer);
-  std::string text;
-  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_3).Disassemble(known, &text, kStyle))
-    throw std::runtime_error("SPIRV-Tools cannot read this module; check its spirv_asm blocks");
-  for (size_t at = text.find("OpExecutionMode ");
-       known != module && (at = text.find(kStandIn, at)) < text.find("OpName");)
-    text.replace(at, kStandIn.size(), " MaximallyReconvergesKHR\n");
-  return text;
-}
 
 std::string jsonOf(const Translation& translation) {
   std::vector<std::string> slots;
@@ -52,31 +35,20 @@ std::string withSlots(std::string reflection, std::span<const Translation> trans
       end, fmt::format(",\n    \"translations\": [\n        {}\n    ]", fmt::join(listed, ",\n        ")));
 }
 
-Translation translate(const std::vector<uint32_t>& module, Target target) try {
-  switch (target) {
-    case Target::SpirvAssembly: return {disassembly(module), target};
-    case Target::Glsl: return glsl(module);
-    case Target::Hlsl: return hlsl(module);
-    case Target::Metal: return metal(module);
-    default: return {{reinterpret_cast<const char*>(module.data()), module.size() * sizeof(uint32_t)}};
-  }
-} catch (const spirv_cross::CompilerError& error) {
-  throw std::runtime_error(std::string("SPIRV-Cross cannot put this shader in that language, so use -target spirv: ") +
-                           error.what());
+Translation translate(const std::vector<uint32_t>& module, Target target) {
+  if (target != Target::Spirv) return toText(module, target);
+  return {{reinterpret_cast<const char*>(module.data()), module.size() * sizeof(uint32_t)}};
 }
 
-std::vector<uint32_t> optimised(const std::vector<uint32_t>& module) {
-  spvtools::Optimizer optimiser(SPV_ENV_VULKAN_1_3);
-  std::string complaint;
-  optimiser.SetMessageConsumer(
-      [&](spv_message_level_t, const char*, const spv_position_t&, const char* text) { complaint += text; });
-  optimiser.RegisterPerformancePasses();
-  spvtools::OptimizerOptions options;
-  options.set_run_validator(false);
-  std::vector<uint32_t> result;
-  if (!optimiser.Run(module.data(), module.size(), &result, options))
-    throw std::runtime_error("SPIRV-Tools cannot optimise this module, so leave out -spirv-opt: " + complaint);
-  return result;
+#ifdef OMBRE_COMPILER_ONLY
+Translation toText(const std::vector<uint32_t>& /*module*/, Target /*target*/) {
+  throw std::runtime_error(
+      "this ombrec was built without SPIRV-Tools and SPIRV-Cross, and writes no text; give -o FILE.spv");
 }
+
+std::vector<uint32_t> optimised(const std::vector<uint32_t>& /*module*/) {
+  throw std::runtime_error("this ombrec was built without SPIRV-Tools; leave out -spirv-opt");
+}
+#endif
 
 }  // namespace ombre::text

@@ -33,6 +33,8 @@ struct Translation {
 DeviceFeatures featuresFor(Target target, DeviceFeatures features);
 
 Translation translate(const std::vector<uint32_t>& module, Target target);
+/// The same, for any target but Spirv.
+Translation toText(const std::vector<uint32_t>& module, Target target);
 
 /// Reflection as JSON, with a list of the slots in those translations that have any.
 std::string withSlots(std::string reflection, std::span<const Translation> translations);

@@ -44,6 +44,19 @@ std::string whyUnreadable(std::string_view bytes) {
   return {};
 }
 
+/// UTF-16 with a byte-order mark, as Windows' editors save it, becomes UTF-8. If it is malformed it stays.
+void decodeUtf16(std::string& bytes) try {
+  const bool isBigEndian = bytes.starts_with("\xFE\xFF");
+  if (!isBigEndian && !bytes.starts_with("\xFF\xFE")) return;
+  if (wideEncoding(bytes) != "UTF-16" || bytes.size() % 2 != 0 || bytes.size() > limits::kSourceBytes) return;
+  const auto byte = [&](size_t at) { return static_cast<unsigned char>(bytes[at ^ (isBigEndian ? 1 : 0)]); };
+  std::u16string units;
+  for (size_t at = 0; at < bytes.size(); at += 2) units += static_cast<char16_t>(byte(at) | byte(at + 1) << 8);
+  const std::u8string text = std::filesystem::path(units).u8string();  // The one converter that is not deprecated.
+  bytes.assign(text.begin(), text.end());
+} catch (const std::system_error&) {
+}
+
 void normalise(std::string& text) {
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   size_t kept = text.find('\r');
@@ -64,10 +77,10 @@ std::string identity(const std::string& path) {
   return error ? path : whole.lexically_normal().string();
 }
 
-bool linkToOneFile(const std::string& a, const std::string& b) {
+/// By links, or in another letter case on a system that ignores it.
+bool areOneFile(const std::string& a, const std::string& b) {
   std::error_code error;
-  const std::filesystem::path target = std::filesystem::canonical(a, error);
-  return !error && target == std::filesystem::canonical(b, error);
+  return std::filesystem::equivalent(a, b, error);
 }
 
 }  // namespace
@@ -77,13 +90,14 @@ Files::Files(SourceMap& sources, Diagnostics& diagnostics, FileLoader load, std:
 
 const SourceFile& Files::add(std::string path, std::string bytes) {
   const SourceFile*& known = byIdentity_[identity(path)];
+  decodeUtf16(bytes);
   std::string fault = whyUnreadable(bytes);
   if (!fault.empty()) bytes.clear();
   normalise(bytes);
   if (known != nullptr && known->text == bytes) return *known;
   if (known == nullptr) pathsRead_.push_back(path);
   // Following links takes many system calls, so only a text that has been seen before is worth it.
-  if (const auto twin = byText_.find(bytes); twin != byText_.end() && linkToOneFile(path, twin->second->path))
+  if (const auto twin = byText_.find(bytes); twin != byText_.end() && areOneFile(path, twin->second->path))
     return *(known = twin->second);
   known = &sources_.add(std::move(path), std::move(bytes));
   byText_.emplace(known->text, known);
@@ -94,7 +108,7 @@ const SourceFile& Files::add(std::string path, std::string bytes) {
 const SourceFile* Files::find(std::string name, const SourceFile& from) {
   std::ranges::replace(name, '\\', '/');
   const auto within = [&](const std::filesystem::path& folder) {
-    return open((folder / name).lexically_normal().string());
+    return open((folder / name).lexically_normal().generic_string());
   };
   if (const SourceFile* beside = within(std::filesystem::path(from.path).parent_path())) return beside;
   for (const std::string& folder : includePaths_)

@@ -13,8 +13,6 @@
 namespace ombre::arrays {
 namespace {
 
-static_assert(std::numeric_limits<Number>::digits >= 64);
-
 struct Half {
   uint16_t bits;
 };
@@ -43,6 +41,12 @@ std::string halfText(double value) {
   }
 }
 
+std::string anyText(Number value) {
+  const double real = value;
+  if (real != std::trunc(real) || value < INT64_MIN || value > UINT64_MAX) return fmt::to_string(real);
+  return toText(value < 0 ? ScalarType::Int64 : ScalarType::UInt64, value);
+}
+
 }  // namespace
 
 std::string_view nameOf(ScalarType type) { return ir::slangName(type); }
@@ -67,8 +71,9 @@ void store(ScalarType type, Number value, std::byte* to) {
   withType(type, [&]<class T>(T stored) {
     if constexpr (std::is_integral_v<T>) {
       const Number most = type == ScalarType::Bool ? 1 : std::numeric_limits<T>::max();
-      if (value != std::trunc(value) || value < std::numeric_limits<T>::min() || value > most) {
-        throw Error(Error::Kind::Usage, fmt::format("{} is not a value of type {}", value, nameOf(type)));
+      const double real = value;
+      if (real != std::trunc(real) || value < std::numeric_limits<T>::min() || value > most) {
+        throw Error(Error::Kind::Usage, fmt::format("{} is not a value of type {}", anyText(value), nameOf(type)));
       }
     }
     if constexpr (std::is_same_v<T, Half>) {

@@ -7,12 +7,10 @@
 
 #include "ombre/error.h"
 #include "ombre/numbers.h"
+#include "runtime/arrays/number.h"
 
 /// Numbers on the host: in memory, in .npy files and on the command line. What is wrong with them throws Error.
 namespace ombre::arrays {
-
-/// Holds every value of every scalar type exactly.
-using Number = long double;
 
 /// As Slang spells it.
 std::string_view nameOf(ScalarType type);

@@ -100,9 +100,9 @@ Array decodeNpy(std::string_view file) {
   array.shape = parseShape(valueOf(header, "shape"));
 
   const size_t size = sizeOf(array.type);
-  Number needed = size;
-  for (const size_t extent : array.shape) needed *= extent;
-  if (needed != file.size()) {
+  auto needed = static_cast<double>(size);  // It cannot overflow.
+  for (const size_t extent : array.shape) needed *= static_cast<double>(extent);
+  if (needed != static_cast<double>(file.size())) {
     refuseNpy(fmt::format("its shape {} needs {} bytes, but it has {}", shapeText(array.shape), needed, file.size()));
   }
   const auto data = std::as_bytes(std::span(file));

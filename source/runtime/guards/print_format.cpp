@@ -43,7 +43,9 @@ std::optional<Conversion> parseConversion(std::string_view text) {
 std::string renderScalar(Conversion conversion, ScalarType type, std::span<const uint32_t> words) {
   const arrays::Number value =
       arrays::load(type == ScalarType::Float16 ? ScalarType::Float32 : type, std::as_bytes(words).data());
-  const auto print = [&](char letter, auto what) { return fmt::sprintf(std::string(conversion.style) + letter, what); };
+  const auto print = [&](char letter, const auto& what) {
+    return fmt::sprintf(std::string(conversion.style) + letter, what);
+  };
   if (among(kFloatLetters, conversion.letter)) return print(conversion.letter, static_cast<double>(value));
   if (arrays::isFloat(type) || conversion.letter == 's') return print('s', arrays::toText(type, value));
 

@@ -1,12 +1,9 @@
 #include "runtime/vulkan/host_arena.h"
 
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 
+#include "base/system.h"
 #include "ombre/error.h"
 
 namespace ombre::vulkan {
@@ -15,25 +12,17 @@ namespace {
 /// At each end. Stray pointers are sent to the first, and no single access is longer than the last.
 constexpr size_t kMargin = 16 << 20;
 
-size_t arenaSize() {
-  const size_t memory = sysconf(_SC_PHYS_PAGES) * HostArena::pageSize();
-  rlimit addresses{};
-  getrlimit(RLIMIT_AS, &addresses);
-  return std::bit_floor(std::min<size_t>(4 * memory, addresses.rlim_cur / 4));
-}
+size_t arenaSize() { return std::bit_floor(std::min(4 * system::physicalMemory(), system::addressLimit() / 4)); }
 
 }  // namespace
 
-size_t HostArena::pageSize() { return sysconf(_SC_PAGESIZE); }
+size_t HostArena::pageSize() { return system::pageSize(); }
 
-HostArena::HostArena() : size_(arenaSize()), used_(kMargin) {
-  void* const mapping =
-      mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) throw Error(Error::Kind::OutOfMemory, "cannot reserve addresses for the device's buffers");
-  start_ = static_cast<std::byte*>(mapping);
+HostArena::HostArena() : size_(arenaSize()), start_(system::mapZeros(size_)), used_(kMargin) {
+  if (start_ == nullptr) throw Error(Error::Kind::OutOfMemory, "cannot reserve addresses for the device's buffers");
 }
 
-HostArena::~HostArena() { munmap(start_, size_); }
+HostArena::~HostArena() { system::unmap(start_, size_); }
 
 HostArena::Slice HostArena::take(size_t size) {
   size = std::bit_ceil(std::max(size, pageSize()));
@@ -50,7 +39,7 @@ HostArena::Slice HostArena::take(size_t size) {
 }
 
 void HostArena::giveBack(std::byte* start, size_t size) {
-  madvise(start, size, MADV_DONTNEED);
+  system::discardPages(start, size);
   const std::lock_guard lock(mutex_);
   free_[size].push_back(start);
 }

@@ -30,13 +30,16 @@ add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers)
 # g++ 12 sees uninitialised values in every optimised std::optional.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(OMBRE_SANITIZE)
-  # The tests are short, so optimising would take longer than it saves.
+  # The tests are short, so optimising would take longer than it saves. So would the checks of every pointer, most of
+  # whose findings ASan makes too.
   set(CMAKE_CXX_FLAGS_RELEASE "-O0 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS \
-      -fsanitize=address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all")
+      -fsanitize=address,undefined -fno-sanitize=vptr,function,null,alignment,pointer-overflow \
+      -fno-sanitize-recover=all")
 endif()
 if(OMBRE_FUZZ)
   # Tracing comparisons would slow every run, and the fuzzers' mutator knows the words already.
-  string(APPEND CMAKE_CXX_FLAGS_RELEASE " -O1 -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth")
+  string(APPEND CMAKE_CXX_FLAGS_RELEASE " -O1 -fsanitize=fuzzer-no-link,null,alignment,pointer-overflow \
+      -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth")
 endif()
 
 # The headers that nearly every file reads. They are precompiled once for the product and once for the tests.

@@ -15,7 +15,11 @@ size_t cutEverywhere(const std::string& path) {
   std::set<size_t> ends;
   for (const syntax::Token& token : syntax::lex(text, SourceLoc(0))) ends.insert(token.end().index);
   for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) ends.insert(at + 1);
-  for (const size_t end : ends) {
+  // The time grows with the square of a file's length, so a long one is cut at evenly spaced ones among those places.
+  constexpr size_t kMostCuts = 150;
+  const size_t stride = ends.size() / kMostCuts + 1;
+  for (size_t count = 0; const size_t end : ends) {
+    if (++count % stride != 0) continue;
     const std::string fault = faultIn(compileCase(text.substr(0, end), path));
     if (!fault.empty()) FAIL_CHECK(path, " cut after byte ", end, ": ", fault);
   }

@@ -58,6 +58,17 @@ std::string withAddingRule(const std::string& add) {
 
 }  // namespace
 
+TEST_CASE("a function that loses a derivative is never right") {
+  const std::string box = "struct Box { float value; }; [Differentiable] float f(float x) { Box box = { x * x }; ";
+  const Report reached = checked(box + "return box.value + x; }");
+  CHECK(reached.verdict == Verdict::Wrong);
+  CHECK(toText(reached).find("`Box` keeps none") != std::string::npos);
+  CHECK(checked(box + "return x > 100 ? box.value : x; }").verdict == Verdict::Unchecked);
+  CHECK(checked(box + "return detach(box.value) + x; }").verdict == Verdict::Right);
+  const std::string getter = "import ombre; DiffBuffer<float> weights; float weight() { return weights[0]; }";
+  CHECK(checked(getter + "[Differentiable] float f() { return weight(); }").verdict == Verdict::Unchecked);
+}
+
 TEST_CASE("a right rule passes") {
   const Report report = checked(withBackwardRule("da", "db"));
   CHECK(report.verdict == Verdict::Right);

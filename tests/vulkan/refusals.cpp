@@ -71,3 +71,17 @@ TEST_CASE("an empty buffer holds nothing of an older one") {
   Batch(device()).dispatch(Arguments(kernel).set("result", result).set("p", empties.back()), {}).submit();
   CHECK(result.read<float>() == Floats{0});
 }
+
+TEST_CASE("gradients may not be added through a pointer that equals one that is read") {
+  Arguments arguments(
+      kernelWith("uniform float* values; uniform float* gradients;"
+                 "[BackwardDerivative(readBackward)] float read(int i) { return values[i]; }"
+                 "void readBackward(int i, float d) { InterlockedAdd(gradients[i], d); }"
+                 "[Differentiable] float f(float x, int n) { for (int i = 0; i < n; i++) x *= read(0); return x; }",
+                 "var x = diffPair(1.0); bwd_diff(f)(x, int(values[1]), 1.0); result[0] = x.d;"));
+  const Buffer values(device(), Floats{3, 2});
+  const Buffer gradients(device(), Floats{0, 0});
+  CHECK(resultsOf(arguments.set("values", values).set("gradients", gradients), 1) == Floats{9});
+  CHECK(gradients.read<float>() == Floats{6, 0});
+  CHECK_THROWS_WITH(resultsOf(arguments.set("gradients", values), 1), Contains("equals one that is read"));
+}

@@ -7,6 +7,7 @@
 
 #include "base/failure.h"
 #include "ir/effects.h"
+#include "middle/autodiff/aliasing.h"
 #include "middle/autodiff/groupshared_slices.h"
 #include "middle/autodiff/rerun.h"
 #include "middle/autodiff/shadows.h"
@@ -39,17 +40,31 @@ class Reverser : public ir::Rewriter {
       waitForGroup(b);
   }
 
-  void reportOverrun() {
-    ir::Module& module = b.module();
-    const std::string& name = module[ir::DerivativeOf::unpack(old[r_.derivative.inst].imm).function].name;
-    module.strings.push_back(
-        fmt::format("{}a loop that cannot be replayed ran past its [MaxIters] in the pullback of `{}`, so its "
-                    "gradients are NaN; raise the bound",
-                    kFailureMark, name.substr(0, name.find('%'))));
-    b.when(tape_.overran(), [&] { b.emit(Op::Print, ir::kVoid, {}, module.strings.size() - 1); });
+  /// Tells Ombre's runtime where what the plan relied on did not hold.
+  void reportFailures() {
+    if (r_.plan.trustsHints) {
+      reportIf(tape_.overran(), "a loop that cannot be replayed ran past its [MaxIters]",
+               "its gradients are NaN; raise the bound");
+    }
+    Value overlap = b.boolean(false);
+    for (const auto& [read, added] : pointersTakenToDiffer(r_.activity)) {
+      const Value first = map(read);
+      overlap = b.binary(Op::Or, overlap, b.compare(Op::Eq, first, map(added)));
+    }
+    reportIf(overlap, "gradients are added through a pointer that equals one that is read",
+             "they may be wrong; give them memory of their own");
   }
 
  private:
+  void reportIf(Value failed, std::string_view what, std::string_view outcome) {
+    if (b.isZero(failed)) return;
+    ir::Module& module = b.module();
+    const std::string& name = module[ir::DerivativeOf::unpack(old[r_.derivative.inst].imm).function].name;
+    module.strings.push_back(fmt::format("{}{} in the pullback of `{}`, so {}", kFailureMark, what,
+                                         name.substr(0, name.find('%')), outcome));
+    b.when(failed, [&] { b.emit(Op::Print, ir::kVoid, {}, module.strings.size() - 1); });
+  }
+
   Value adjoint(Value value) {
     return r_.activity.isActive(value) ? b.get(adjoints_.at(value)) : b.zero(old.type(value));
   }
@@ -294,7 +309,7 @@ void reverse(ir::Rewriter::Mapping& mapping, const Activity& activity, const Mus
              bool reportsFailures) {
   Reverser reverser(mapping, activity, must, plan);
   reverser.build();
-  if (reportsFailures && plan.trustsHints) reverser.reportOverrun();
+  if (reportsFailures) reverser.reportFailures();
 }
 
 }  // namespace ombre::autodiff

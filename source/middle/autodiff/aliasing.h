@@ -1,0 +1,12 @@
+#pragma once
+
+#include "middle/autodiff/activity.h"
+
+namespace ombre::autodiff {
+
+/// Pairs of pointers to numbers, of which the forward sweep reads through the first and the reverse sweep adds
+/// gradients through the second. Planning takes them to be apart. Only those that the derivative's own block can see
+/// are listed.
+std::vector<std::pair<ir::Value, ir::Value>> pointersTakenToDiffer(const Activity& activity);
+
+}  // namespace ombre::autodiff

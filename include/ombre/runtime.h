@@ -33,6 +33,7 @@ class Context;
 struct Allocation;
 struct Image;
 struct SamplerState;
+class Scene;
 class Program;
 struct Bound;
 struct Commands;
@@ -52,6 +53,7 @@ struct DeviceInfo {
   bool float64 = false;
   bool int64 = false;
   bool pointers = false;
+  bool rayQueries = false;
   std::array<uint32_t, 3> maxGroups{};  // In one dispatch.
   uint64_t maxBoundBytes = 0;           // Of a buffer that is bound as such. One behind a pointer may be larger.
 };
@@ -85,6 +87,7 @@ class Device {
   friend class Buffer;
   friend class Texture;
   friend class Sampler;
+  friend class AccelerationStructure;
   friend class Kernel;
   friend class Batch;
   std::shared_ptr<vulkan::Context> context_;
@@ -176,6 +179,17 @@ class Sampler {
   std::shared_ptr<vulkan::SamplerState> state_;
 };
 
+/// One opaque mesh for a RayQuery to trace. It is a handle too, and needs DeviceInfo::rayQueries.
+class AccelerationStructure {
+ public:
+  /// A vertex is three floats, and a triangle is three indices. With no indices, it is the next three vertices.
+  AccelerationStructure(const Device& device, std::span<const float> vertices, std::span<const uint32_t> indices = {});
+
+ private:
+  friend class Arguments;
+  std::shared_ptr<vulkan::Scene> scene_;
+};
+
 /// A compute entry point on a device. It keeps a pipeline for each set of specialisation constants that it has run
 /// with.
 class Kernel {
@@ -210,6 +224,7 @@ class Arguments {
   Arguments& set(std::string_view name, const Buffer& buffer);
   Arguments& set(std::string_view name, const Texture& texture);
   Arguments& set(std::string_view name, const Sampler& sampler);
+  Arguments& set(std::string_view name, const AccelerationStructure& structure);
   /// For a uniform, a push constant or a specialisation constant: its scalars in the order of their declaration, and a
   /// matrix row by row. They are converted, and one that an integer cannot hold is refused.
   Arguments& set(std::string_view name, Numbers numbers);

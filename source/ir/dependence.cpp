@@ -14,6 +14,9 @@ Dependence::Dependence(const Module& module, const Body& body) : body_(body), ne
       const Value var = varOf(body, body.operand(value, writes ? 0 : 1));
       if (var) writes_[var].push_back(value);
       if (var && writes) matters = false;
+    } else if (const Value query = queryOf(body, value)) {
+      if (writes) writes_[query].push_back(value);
+      matters = false;
     } else if (op == Op::Asm) {
       for (const Value operand : body.operands(value))
         if (const Value var = varOf(body, operand)) writes_[var].push_back(value);

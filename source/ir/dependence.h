@@ -24,7 +24,7 @@ class Dependence {
   Dependence(const Module& module, const Body& body);
 
   const Nesting& nesting() const { return nesting_; }
-  /// The instructions that may write a Var, in order.
+  /// The instructions that may write a Var or a RayQuery, in order.
   Values writesTo(Value var) const {
     const auto found = writes_.find(var);
     return found == writes_.end() ? Values() : found->second;
@@ -47,6 +47,7 @@ class Dependence {
       }
       case Op::Loop: return visit(body_.block(value).yields[0]);
       case Op::Var:
+      case Op::RayQuery:
         for (const Value write : writesTo(value)) visit(write);
         return;
       default:

@@ -84,6 +84,13 @@ Value rootOf(const Body& body, Value address) {
   return address;
 }
 
+Value queryOf(const Body& body, Value step) {
+  if (body.op(step) != Op::Asm) return {};
+  for (const Value operand : body.operands(step))
+    if (body.op(operand) == Op::RayQuery) return operand;
+  return {};
+}
+
 uint64_t memoryOf(const Types& types, const Body& body, Value address) {
   // A buffer or pointer is known by the shader parameter that holds it, however often that was loaded.
   Value at = rootOf(body, address);

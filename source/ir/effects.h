@@ -32,6 +32,9 @@ inline Value varOf(const Body& body, Value address) {
   return body.op(root) == Op::Var ? root : Value();
 }
 
+/// The RayQuery that an instruction is a step of, or none.
+Value queryOf(const Body& body, Value step);
+
 /// Equal for addresses in one Var, groupshared variable or buffer, or derived from one pointer.
 uint64_t memoryOf(const Types& types, const Body& body, Value address);
 

@@ -46,6 +46,12 @@ Packing packingOfBytes(const Array& contents, bool isFile) {
   return Packing::ofValue({.scalar = scalar, .size = {.bytes = static_cast<uint32_t>(arrays::sizeOf(scalar))}});
 }
 
+/// Of triangles, one after another.
+std::vector<float> readCorners(const std::string& value) {
+  const std::vector<double> numbers = arrays::readValue(value).toDoubles();
+  return {numbers.begin(), numbers.end()};
+}
+
 /// Runs `make`, and names the parameter in what it throws.
 auto naming(const std::string& name, auto make) {
   try {
@@ -67,6 +73,8 @@ void Bindings::assign(const std::string& assignment) {
       type.kind == TypeKind::Sampler || (type.combined && !arrays::namesFile(value) && !value.starts_with(kZeros));
   if (describesSampler) {
     arguments_.set(name, naming(name, [&] { return Sampler(device_, SamplerDescription::parse(value)); }));
+  } else if (type.kind == TypeKind::AccelerationStructure) {
+    arguments_.set(name, naming(name, [&] { return AccelerationStructure(device_, readCorners(value)); }));
   } else if (isTexture) {
     arguments_.set(name, naming(name, [&] { return makeTexture(name, type, value); }));
   } else if (type.kind == TypeKind::Pointer || type.kind == TypeKind::StructuredBuffer ||

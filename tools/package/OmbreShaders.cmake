@@ -1,10 +1,12 @@
-# ombre_add_shader(NAME SOURCE FILE [ENTRY NAME...] [OUTPUT FILE] [REFLECTION FILE]
+# ombre_add_shader(NAME SOURCE FILE [ENTRY NAME...] [STAGE STAGE...] [OUTPUT FILE] [REFLECTION FILE]
 #                  [INCLUDE_DIRECTORIES DIR...] [DEFINITIONS NAME[=VALUE]...] [OPTIONS FLAG...])
 #
 # Adds the target NAME, which compiles the source to OUTPUT, by default NAME.spv in the current binary directory. It
-# does so again when the source, or anything that it imports or includes, has changed.
+# does so again when the source, or anything that it imports or includes, has changed. An entry point without
+# [shader("...")] takes the STAGE in the same place as its ENTRY. A STAGE alone is that of `main`.
 function(ombre_add_shader name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE;OUTPUT;REFLECTION" "ENTRY;INCLUDE_DIRECTORIES;DEFINITIONS;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE;OUTPUT;REFLECTION"
+                        "ENTRY;STAGE;INCLUDE_DIRECTORIES;DEFINITIONS;OPTIONS")
   if(NOT arg_SOURCE OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "Use: ombre_add_shader(${name} SOURCE FILE [ENTRY NAME...] [OUTPUT FILE] ...)")
   endif()
@@ -14,8 +16,13 @@ function(ombre_add_shader name)
   cmake_path(ABSOLUTE_PATH arg_SOURCE)
 
   set(flags ${arg_OPTIONS})
-  foreach(entry IN LISTS arg_ENTRY)
-    list(APPEND flags -entry ${entry})
+  foreach(entry stage IN ZIP_LISTS arg_ENTRY arg_STAGE)
+    if(DEFINED entry)
+      list(APPEND flags -entry ${entry})
+    endif()
+    if(DEFINED stage)
+      list(APPEND flags -stage ${stage})
+    endif()
   endforeach()
   foreach(definition IN LISTS arg_DEFINITIONS)
     list(APPEND flags -D${definition})

@@ -12,6 +12,21 @@ __intrinsic_op(as_buffer) To __asBuffer<To, From>(From source);
 /// Gives the value, and prints its adjoint after the label when the reverse sweep passes; in forward mode, its tangent.
 [Differentiable] __intrinsic_op(watch) public T printAdjoint<T : IDifferentiable>(String label, T value);
 
+public struct TriangleHit : IDifferentiable
+{
+    public float distance;  // In lengths of the ray's direction.
+    public float2 barycentrics;  // The weights of the second and third corners, as a RayQuery gives them.
+}
+
+/// Where a ray meets the plane of a triangle. A RayQuery finds the triangle, and this makes the hit differentiable.
+[Differentiable] public TriangleHit intersectTriangle(float3 origin, float3 direction, float3 a, float3 b, float3 c)
+{
+    let across = cross(direction, c - a);
+    let up = cross(origin - a, b - a);
+    let scale = 1 / dot(b - a, across);
+    return {dot(c - a, up) * scale, float2(dot(origin - a, across), dot(direction, up)) * scale};
+}
+
 #define MEMBERS(Values)                                                          \
     public Values<T> values;                                                     \
     public RWStructuredBuffer<T> gradients;                                      \

@@ -8,6 +8,7 @@
 #include "ir/loops.h"
 #include "middle/autodiff/groupshared_slices.h"
 #include "middle/autodiff/hazards.h"
+#include "middle/autodiff/ray_queries.h"
 
 namespace ombre::autodiff {
 namespace {
@@ -36,6 +37,7 @@ class MustStoreFinder {
     reversesBarriers_ = !activity_.shared().empty() ||
                         ir::anyInst(body_, root_, [&](Value value) { return body_.op(value) == Op::DiffStore; });
     markPulledBack(root_);
+    found_.retraced = findRetracedSteps(activity_, found_.pulledBack);
     findObstacles();
     keepWithin(root_);
     return std::move(found_);
@@ -95,6 +97,7 @@ class MustStoreFinder {
     const Op op = body_.op(value);
     const uint8_t effects = ir::effectsOf(module_, body_, value);
     if (op == Op::Load && effects != ir::kPure) return obstacleToLoad(value);
+    if (found_.retraced.contains(value)) return {};
     const bool happensOnce =
         (op == Op::DiffStore && found_.pulledBack.contains(value) && !addsTo(body_, value)) ||
         (op == Op::DiffIn && !activity_.isOwn(value) && ir::varOf(body_, body_.operand(value, 1)) &&

@@ -46,7 +46,8 @@ struct MustStore {
   std::unordered_map<ir::Value, Kept> values;        // If a sweep needs them. For a DiffStore, what it overwrote.
   RepeatableCalls repeatable;
   WantedLoops wanted;
-  bool storesStay = false;  // DiffStores are not taken back.
+  std::unordered_set<ir::Value> retraced;  // The steps of ray queries that a sweep may take again.
+  bool storesStay = false;                 // DiffStores are not taken back.
 };
 
 MustStore findMustStore(const Activity& activity);

@@ -99,6 +99,8 @@ class Planner {
     const WorthStoring cheaper = storeOrRecompute({activity_, must_, plan_, recomputations_, loopBudget_}, block);
     for (const Value loop : cheaper.loops) plan_.loops.at(loop).home = block;
     for (const Value value : cheaper.values) {
+      // Knowing what a step of a ray query gave does not stand in for taking it.
+      if (must_.retraced.contains(value) && (ir::effectsOf(module_, body_, value) & ir::kWrites) != 0) continue;
       if (const Kept* kept = keptOf(value); kept == nullptr || nesting_.contains(block, kept->home))
         plan_.kept[value] = {block};
     }

@@ -53,6 +53,7 @@ class Rerun : public ir::Rewriter {
     const ir::Values restored = old.op(owner_) == Op::Loop ? r_.plan.loops.at(owner_).arrays : ir::Values();
     if (old.op(effect) == Op::Barrier)
       return std::ranges::any_of(restored, [&](Value array) { return old.op(array) == Op::Global; });
+    if (r_.must.retraced.contains(effect)) return r_.nesting.contains(home_, ir::queryOf(old, effect));
     if (old.op(effect) != Op::Store) return false;
     const Value root = ir::rootOf(old, old.operand(effect, 0));
     return (old.op(root) == Op::Var && r_.nesting.contains(home_, root)) || std::ranges::count(restored, root) != 0;
@@ -83,7 +84,7 @@ class Rerun : public ir::Rewriter {
     // What would have to be kept and is not, the plan has judged unneeded.
     const auto forced = r_.must.values.find(value);
     const bool isLost = forced != r_.must.values.end() && !r_.nesting.contains(home_, forced->second.home);
-    if (!isLost && (ir::effectsOf(b.module(), old, value) & ir::kWrites) == 0) return false;
+    if (!isLost && ((ir::effectsOf(b.module(), old, value) & ir::kWrites) == 0 || isReplayed(value))) return false;
     bind(value, b.poison(old.type(value)));
     return true;
   }

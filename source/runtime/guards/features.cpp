@@ -59,6 +59,7 @@ std::optional<std::string_view> featureFor(spv::Capability capability) {
     case GroupNonUniformShuffleRelative: return "VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT";
     case GroupNonUniformClustered: return "VK_SUBGROUP_FEATURE_CLUSTERED_BIT";
     case GroupNonUniformQuad: return "VK_SUBGROUP_FEATURE_QUAD_BIT";
+    case RayQueryKHR: return "rayQuery";
     case DotProduct:
     case DotProductInputAll:
     case DotProductInput4x8Bit:

@@ -16,6 +16,9 @@ constexpr const char* kExtensions[] = {
     VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
     VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
     VK_KHR_MAINTENANCE_4_EXTENSION_NAME,
+    VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+    VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
+    VK_KHR_RAY_QUERY_EXTENSION_NAME,
     kMaximalReconvergence,
     "VK_KHR_portability_subset",  // A device that has it must be opened with it.
 };
@@ -38,6 +41,8 @@ struct FeatureChain {
     if (adapter.has(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) link(atomics);
     if (adapter.has(VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)) link(atomics2);
     if (adapter.has(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) link(robustness);
+    if (adapter.has(VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME)) link(structures);
+    if (adapter.has(VK_KHR_RAY_QUERY_EXTENSION_NAME)) link(rays);
     if (adapter.has(kMaximalReconvergence)) link(reconvergence);
   }
   FeatureChain(const FeatureChain&) = delete;
@@ -54,6 +59,8 @@ struct FeatureChain {
   vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
   vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT atomics2;
   vk::PhysicalDeviceRobustness2FeaturesEXT robustness;
+  vk::PhysicalDeviceAccelerationStructureFeaturesKHR structures;
+  vk::PhysicalDeviceRayQueryFeaturesKHR rays;
   MaximalReconvergenceFeatures reconvergence;
 };
 
@@ -94,6 +101,7 @@ std::vector<std::pair<const char*, vk::Bool32*>> FeatureChain::flags() {
       F(atomics2, shaderBufferFloat64AtomicMinMax), F(atomics2, shaderSharedFloat64AtomicMinMax),
       F(atomics, shaderImageFloat32Atomics), F(atomics, shaderImageFloat32AtomicAdd),
       F(atomics2, shaderImageFloat32AtomicMinMax),
+      F(structures, accelerationStructure), F(rays, rayQuery),
   };
 #undef F
   // clang-format on
@@ -146,6 +154,7 @@ std::optional<Adapter> Adapter::describe(vk::PhysicalDevice device, uint32_t ind
       .float64 = adapter.has("shaderFloat64"),
       .int64 = adapter.has("shaderInt64"),
       .pointers = adapter.has("bufferDeviceAddress"),
+      .rayQueries = adapter.has("rayQuery"),
       .maxGroups = adapter.limits().maxComputeWorkGroupCount,
       .maxBoundBytes = adapter.limits().maxStorageBufferRange,
   };

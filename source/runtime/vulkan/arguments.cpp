@@ -4,6 +4,7 @@
 
 #include "runtime/arrays/texels.h"
 #include "runtime/vulkan/program.h"
+#include "runtime/vulkan/scene.h"
 
 namespace ombre {
 namespace vulkan {
@@ -106,7 +107,7 @@ void Bound::requireComplete() const {
     const std::span<const Resource> elements = elementsOf(i);
     const bool combined = parameter.descriptor->kind == DescriptorKind::CombinedImageSampler;
     const auto empty = std::ranges::find_if(elements, [&](const Resource& it) {
-      return combined ? !it.image || !it.sampler : !it.buffer && !it.image && !it.sampler;
+      return combined ? !it.image || !it.sampler : !it.buffer && !it.image && !it.sampler && !it.scene;
     });
     if (empty == elements.end()) continue;
     const std::string name = parameter.nameOf(empty - elements.begin());
@@ -235,6 +236,14 @@ Arguments& Arguments::set(std::string_view name, const Sampler& sampler) {
   target.requireDevice(sampler.state_->context);
   if (target.type->kind != TypeKind::Sampler && !target.type->combined) target.refuse("it does not take a sampler");
   bound_->at(target).sampler = sampler.state_;
+  return *this;
+}
+
+Arguments& Arguments::set(std::string_view name, const AccelerationStructure& structure) {
+  const vulkan::Target target(edit(), name);
+  target.requireDevice(structure.scene_->context);
+  if (target.type->kind != TypeKind::AccelerationStructure) target.refuse("it does not take an acceleration structure");
+  bound_->at(target).scene = structure.scene_;
   return *this;
 }
 

@@ -2,13 +2,13 @@
 
 namespace ombre {
 
-vulkan::Context::Context(const DeviceOptions& options)
+vulkan::Context::Context(const DeviceOptions& options, const Opener& open)
     : instance(options.onValidationMessage),
       adapter(instance.choose(options.device)),
       guards(options.guards),
       guardsHost(guards && adapter.info.kind == DeviceInfo::Kind::Cpu),
       printWords(std::min(options.printBytes, adapter.limits().maxStorageBufferRange / 2) / sizeof(uint32_t)),
-      device(adapter.open(options.guards)),
+      device(open ? open(adapter) : adapter.open(options.guards)),
       pipelineCache(device->createPipelineCacheUnique({})),
       memory(adapter, *device, guardsHost),
       queue(adapter, *device, memory, printWords, options.whileWaiting) {}

@@ -11,7 +11,10 @@ namespace ombre::vulkan {
 /// An open device: what a Device is a handle to.
 class Context {
  public:
-  explicit Context(const DeviceOptions& options);
+  using Opener = std::function<vk::UniqueDevice(const Adapter&)>;
+
+  /// `open` stands in for Adapter::open, where more than kernels will use the device.
+  explicit Context(const DeviceOptions& options, const Opener& open = {});
 
   const Instance instance;
   const Adapter adapter;

@@ -17,6 +17,7 @@ class Instance {
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
 
+  vk::Instance handle() const { return *handle_; }
   std::vector<Adapter> adapters() const;
   /// As DeviceOptions::device says.
   Adapter choose(std::string wanted) const;

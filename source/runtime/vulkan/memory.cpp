@@ -20,11 +20,13 @@ size_t sizeClass(size_t size) {
   return (std::max<size_t>(size, 1) + step - 1) / step * step;
 }
 
-vk::BufferUsageFlags bufferUsage(bool pointers) {
+vk::BufferUsageFlags bufferUsage(bool pointers, bool rayQueries) {
   using enum vk::BufferUsageFlagBits;
   const vk::BufferUsageFlags always =
       eStorageBuffer | eUniformBuffer | eStorageTexelBuffer | eUniformTexelBuffer | eTransferSrc | eTransferDst;
-  return pointers ? always | eShaderDeviceAddress : always;
+  if (!pointers) return always;
+  const vk::BufferUsageFlags forRays = eAccelerationStructureBuildInputReadOnlyKHR | eAccelerationStructureStorageKHR;
+  return always | eShaderDeviceAddress | (rayQueries ? forRays : vk::BufferUsageFlags());
 }
 
 /// A small part of the device's memory, which other programs may want too.
@@ -104,7 +106,7 @@ Block Memory::createBlock(size_t size, vk::MemoryPropertyFlags required) {
   Block block{.capacity = size};
   const vk::ExternalMemoryBufferCreateInfo external{.handleTypes = kHostHandle};
   block.buffer = device_.createBufferUnique(
-      {.pNext = inArena ? &external : nullptr, .size = size, .usage = bufferUsage(pointers)});
+      {.pNext = inArena ? &external : nullptr, .size = size, .usage = bufferUsage(pointers, adapter_.info.rayQueries)});
 
   const vk::MemoryRequirements needs = device_.getBufferMemoryRequirements(*block.buffer);
   const uint32_t type = chooseType(needs.memoryTypeBits, required);

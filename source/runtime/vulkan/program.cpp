@@ -111,6 +111,14 @@ void Program::requireSupport() const {
                             "plain texture, and compare in the shader",
                             entry.name));
   }
+  for (const auto& [at, access] : usage.descriptors) {
+    const auto inSet = [set = at.first](const Descriptor& each) { return each.set == set; };
+    if (at.first != reflection.bindlessSet || std::ranges::any_of(entry.descriptors, inSet)) continue;
+    throw Error(Error::Kind::Unsupported,
+                fmt::format("'{}' uses a DescriptorHandle, and Ombre's runtime binds only parameters; pass an array of "
+                            "resources, and index it",
+                            entry.name));
+  }
   std::vector<std::string> missing;
   std::ranges::remove_copy_if(usage.features, std::back_inserter(missing),
                               [&](auto& name) { return adapter.has(name); });

@@ -63,6 +63,7 @@ struct Bound {
     std::shared_ptr<vk::UniqueBufferView> texels;
     std::shared_ptr<Image> image;
     std::shared_ptr<SamplerState> sampler;
+    std::shared_ptr<Scene> scene;
   };
 
   Resource& at(const Parameters::Place& place);

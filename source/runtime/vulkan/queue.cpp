@@ -15,6 +15,7 @@ Queue::Queue(const Adapter& adapter, vk::Device device, Memory& memory, uint32_t
              std::function<void()> whileWaiting)
     : device_(device),
       memory_(memory),
+      tracesRays_(adapter.info.rayQueries),
       handle_(device.getQueue(adapter.queueFamily, 0)),
       whileWaiting_(whileWaiting ? std::move(whileWaiting) : [] {}),
       pool_(device.createCommandPoolUnique(
@@ -72,6 +73,7 @@ void Queue::provide(const Demand& demand) {
   for (int type = VK_DESCRIPTOR_TYPE_SAMPLER; type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER; ++type) {
     sizes.push_back({static_cast<vk::DescriptorType>(type), grown.descriptors});
   }
+  if (tracesRays_) sizes.push_back({vk::DescriptorType::eAccelerationStructureKHR, grown.descriptors});
   descriptors_ = device_.createDescriptorPoolUnique(
       {.maxSets = grown.sets, .poolSizeCount = countOf(sizes), .pPoolSizes = sizes.data()});
   provided_ = grown;

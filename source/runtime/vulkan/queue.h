@@ -50,6 +50,7 @@ class Queue {
 
   vk::Device device_;
   Memory& memory_;
+  bool tracesRays_;
   vk::Queue handle_;
   std::function<void()> whileWaiting_;
   std::timed_mutex mutex_;

@@ -4,6 +4,7 @@
 
 #include "base/failure.h"
 #include "runtime/vulkan/commands.h"
+#include "runtime/vulkan/scene.h"
 
 namespace ombre::vulkan {
 namespace {
@@ -109,6 +110,7 @@ class Submission {
     vk::DescriptorBufferInfo buffer;
     vk::DescriptorImageInfo image;
     vk::BufferView texels;
+    vk::WriteDescriptorSetAccelerationStructureKHR scene;
   };
 
   Source sourceOf(const Parameters::Resource& parameter, const Bound::Resource& given,
@@ -119,6 +121,10 @@ class Submission {
       source.buffer = vk::DescriptorBufferInfo{*given.buffer->block.buffer, 0, std::max<size_t>(given.size, 1)};
     } else if (!uniforms.empty()) {
       source.buffer = vk::DescriptorBufferInfo{*queue_.scratch().buffer, stage(uniforms), uniforms.size()};
+    }
+    if (given.scene) {
+      source.scene.accelerationStructureCount = 1;
+      source.scene.pAccelerationStructures = &given.scene->handle();
     }
     if (given.texels) source.texels = **given.texels;
     if (given.image) source.image.imageView = *given.image->view;
@@ -139,7 +145,8 @@ class Submission {
     std::vector<vk::WriteDescriptorSet> writes;
     const auto write = [&](const Descriptor& descriptor, uint32_t element, const Source& from) {
       const Source& source = sources.emplace_back(from);
-      writes.push_back({.dstSet = sets[descriptor.set],
+      writes.push_back({.pNext = source.scene.accelerationStructureCount != 0 ? &source.scene : nullptr,
+                        .dstSet = sets[descriptor.set],
                         .dstBinding = descriptor.binding,
                         .dstArrayElement = element,
                         .descriptorCount = 1,

@@ -1,0 +1,1 @@
+ombre_tests(stages test_device)

@@ -1,6 +1,6 @@
 #include "middle/autodiff/aliasing.h"
 
-#include <set>
+#include <map>
 
 #include "ir/effects.h"
 
@@ -15,13 +15,14 @@ std::vector<std::pair<Value, Value>> pointersTakenToDiffer(const Activity& activ
   const ir::Types& types = activity.module().types;
   const ir::Nesting& nesting = activity.nesting();
   const ir::BlockId block = activity.derivative().block;
-  std::set<Value> read, added;
-  const auto note = [&](std::set<Value>& pointers, Value address) {
+  using Pointers = std::map<uint64_t, Value>;  // By memoryOf.
+  Pointers read, added;
+  const auto note = [&](Pointers& pointers, Value address) {
     const Value root = ir::rootOf(body, address);
     const ir::Type& pointer = types[body.type(root)];
-    const bool isVisible = nesting.blockOf(root) == block || !nesting.contains(block, root);
-    if (pointer.space == ir::Space::Device && ir::isFloat(types.scalarOf(pointer.element)) && isVisible)
-      pointers.insert(root);
+    if (pointer.space == ir::Space::Device && ir::isFloat(types.scalarOf(pointer.element)) &&
+        ir::isParameter(types, body, root))
+      pointers.emplace(ir::memoryOf(types, body, root), root);
   };
   ir::forEachInst(body, block, [&](Value value) {
     const Op op = body.op(value);
@@ -30,12 +31,10 @@ std::vector<std::pair<Value, Value>> pointersTakenToDiffer(const Activity& activ
     if (op == Op::DiffIn && activity.isOwn(value) && activity.isActive(value)) note(added, body.operand(value, 1));
   });
   std::vector<std::pair<Value, Value>> pairs;
-  for (const Value first : read) {
-    for (const Value second : added) {
+  for (const auto& [one, first] : read) {
+    for (const auto& [other, second] : added) {
       if (pairs.size() == kMostPairs) return pairs;
-      if (body.type(first) == body.type(second) &&
-          ir::memoryOf(types, body, first) != ir::memoryOf(types, body, second))
-        pairs.emplace_back(first, second);
+      if (one != other && body.type(first) == body.type(second)) pairs.emplace_back(first, second);
     }
   }
   return pairs;

@@ -48,14 +48,22 @@ class Reverser : public ir::Rewriter {
     }
     Value overlap = b.boolean(false);
     for (const auto& [read, added] : pointersTakenToDiffer(r_.activity)) {
-      const Value first = map(read);
-      overlap = b.binary(Op::Or, overlap, b.compare(Op::Eq, first, map(added)));
+      const Value first = reload(read);
+      overlap = b.binary(Op::Or, overlap, b.compare(Op::Eq, first, reload(added)));
     }
     reportIf(overlap, "gradients are added through a pointer that equals one that is read",
              "they may be wrong; give them memory of their own");
   }
 
  private:
+  /// A shader parameter, wherever the old code loaded it.
+  Value reload(Value parameter) {
+    if (old[parameter].operandCount == 0) return map(parameter);
+    std::vector<Value> operands;
+    for (const Value each : old.operands(parameter)) operands.push_back(reload(each));
+    return b.emit(old.op(parameter), old.type(parameter), operands, old[parameter].imm);
+  }
+
   void reportIf(Value failed, std::string_view what, std::string_view outcome) {
     if (b.isZero(failed)) return;
     ir::Module& module = b.module();

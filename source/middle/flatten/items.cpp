@@ -199,12 +199,12 @@ Value Items::elementAddress(const Leaf& leaf, Value index) {
 }
 
 Value Items::read(const Leaf& leaf, Value index) {
-  if (leaf.cell) return detach(b_.get(leaf.cell), leaf.stops);
-  return leaf.inVar ? detach(b_.load(elementAddress(leaf, index)), leaf.stops) : leaf.value;
+  if (leaf.cell) return applyStops(b_.get(leaf.cell), leaf.stops);
+  return leaf.inVar ? applyStops(b_.load(elementAddress(leaf, index)), leaf.stops) : leaf.value;
 }
 
 void Items::write(const Leaf& leaf, Value value) {
-  value = detach(value, leaf.stops);
+  value = applyStops(value, leaf.stops);
   if (leaf.cell) return b_.set(leaf.cell, value);
   b_.store(elementAddress(leaf, {}), value);
 }
@@ -224,13 +224,13 @@ void Items::copyArray(const Leaf& to, const Leaf& from, uint32_t count) {
     return;
   }
   b_.repeat(count, [&](Value index) {
-    const Value element = detach(read(from, index), to.stops);
+    const Value element = applyStops(read(from, index), to.stops);
     b_.store(elementAddress(to, index), element);
   });
 }
 
 Item Items::load(const Item& place) {
-  if (place.kind == Item::Kind::Data) return detach(loadMemory(addressOf(place)), place.leaves[0].stops);
+  if (place.kind == Item::Kind::Data) return applyStops(loadMemory(addressOf(place)), place.leaves[0].stops);
   if (place.kind == Item::Kind::Alias) return place.as(Item::Kind::Data);
   const std::vector<LeafType>& leaves = shapeOf(place.type).leaves;
   const Item data = make(Item::Kind::Data, place.type, leaves.size());
@@ -242,7 +242,7 @@ Item Items::load(const Item& place) {
 }
 
 void Items::store(const Item& place, const Item& data) {
-  if (place.kind == Item::Kind::Data) return storeMemory(addressOf(place), detach(data, place.leaves[0].stops));
+  if (place.kind == Item::Kind::Data) return storeMemory(addressOf(place), applyStops(data, place.leaves[0].stops));
   if (place.kind == Item::Kind::Alias) throw InternalError("a store to a constant place", b_.origin.loc);
   const std::span<Leaf> from = leavesOf(data);
   const std::vector<LeafType>& leaves = shapeOf(place.type).leaves;
@@ -254,7 +254,7 @@ void Items::store(const Item& place, const Item& data) {
       } else if (place.choice) {
         const Leaf plain{to.value, to.cell, to.offset, to.inVar};
         const Value isChosen = b_.compare(Op::Eq, place.choice, b_.u32(k));
-        const Value stored = detach(from[i].value, to.stops);
+        const Value stored = applyStops(from[i].value, to.stops);
         write(plain, b_.select(isChosen, stored, read(plain)));
       } else {
         write(to, from[i].value);

@@ -105,8 +105,8 @@ class Items {
   Item narrow(const Item& whole, ir::Value index);
   ir::Value elementAddress(const Leaf& leaf, ir::Value index);
   ir::Value detach(ir::Value value, const Stop& stop);
-  ir::Value detach(ir::Value value, StopId stops);
-  Item detach(const Item& data, StopId stops);
+  ir::Value applyStops(ir::Value value, StopId stops);
+  Item applyStops(const Item& data, StopId stops);
   Item withStop(const Item& item, Stop stop, bool isAddress);
   Item copyOf(const Item& item);
   ir::Value read(const Leaf& leaf, ir::Value index = {});

@@ -22,14 +22,14 @@ Value Items::detach(Value value, const Stop& stop) {
   return value;
 }
 
-Value Items::detach(Value value, StopId stops) {
-  return stops ? detach(detach(value, stops_[stops].earlier), stops_[stops].last) : value;
+Value Items::applyStops(Value value, StopId stops) {
+  return stops ? detach(applyStops(value, stops_[stops].earlier), stops_[stops].last) : value;
 }
 
-Item Items::detach(const Item& data, StopId stops) {
+Item Items::applyStops(const Item& data, StopId stops) {
   if (!stops) return data;
   const Stops each = stops_[stops];
-  return detach(detach(data, each.earlier), each.last);
+  return detach(applyStops(data, each.earlier), each.last);
 }
 
 Item Items::copyOf(const Item& item) {

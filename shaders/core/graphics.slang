@@ -23,13 +23,13 @@ SLOPE(ddx_coarse, 6) SLOPE(ddy_coarse, 7) SLOPE(fwidth_coarse, 8)
 __intrinsic_op(input_at) T __inputAt<T>(T input, uint kind);
 __intrinsic_op(input_at) T __inputAt<T, Where>(T input, uint kind, Where position);
 
-#define ELSEWHERE(name, parameters, ...)                                    \
+#define ELSEWHERE(name, parameters, ...)                                         \
     T name<SCALAR>(T input parameters) { return __inputAt(input, __VA_ARGS__); } \
-    VECTOR name<SCALAR, int N>(VECTOR input parameters)                     \
-    {                                                                       \
-        VECTOR there;                                                       \
-        $for (i in Range(N)) there[i] = __inputAt(input[i], __VA_ARGS__);   \
-        return there;                                                       \
+    VECTOR name<SCALAR, int N>(VECTOR input parameters)                          \
+    {                                                                            \
+        VECTOR there;                                                            \
+        $for (i in Range(N)) there[i] = __inputAt(input[i], __VA_ARGS__);        \
+        return there;                                                            \
     }
 #define INDEX , uint index
 #define SIXTEENTHS , int2 offset
@@ -49,11 +49,11 @@ ELSEWHERE(EvaluateAttributeSnapped, SIXTEENTHS, 3, float2(offset << 28 >> 28) / 
 
 // A stage's arrays of vertices and primitives are handles, as buffers are, so that functions can pass them on.
 
-#define ELEMENTS(Name, access)                                                \
-    [__resource(STRUCTURED_BUFFER, access)] struct Name<T, let N : int>       \
-    {                                                                         \
-        __subscript(uint index) -> T { __intrinsic_op(element) ref; }         \
-        static const int Length = N;                                          \
+#define ELEMENTS(Name, access)                                          \
+    [__resource(STRUCTURED_BUFFER, access)] struct Name<T, let N : int> \
+    {                                                                   \
+        __subscript(uint index) -> T { __intrinsic_op(element) ref; }   \
+        static const int Length = N;                                    \
     }
 ELEMENTS(InputPatch, READ_ONLY)
 ELEMENTS(OutputPatch, READ_ONLY)
@@ -61,16 +61,16 @@ ELEMENTS(OutputVertices, WRITABLE)
 ELEMENTS(OutputIndices, WRITABLE)
 ELEMENTS(OutputPrimitives, WRITABLE)
 
-#define STREAM(Name)                                                                  \
-    [__resource(STRUCTURED_BUFFER, WRITABLE)] struct Name<T>                          \
-    {                                                                                 \
-        __subscript(uint zero) -> T { __intrinsic_op(element) ref; }                  \
-        [__stages(geometry)] void Append(T vertex)                                    \
-        {                                                                             \
-            this[0] = vertex;                                                         \
-            spirv_asm { OpEmitVertex };                                               \
-        }                                                                             \
-        [__stages(geometry)] void RestartStrip() { spirv_asm { OpEndPrimitive }; }    \
+#define STREAM(Name)                                                               \
+    [__resource(STRUCTURED_BUFFER, WRITABLE)] struct Name<T>                       \
+    {                                                                              \
+        __subscript(uint zero) -> T { __intrinsic_op(element) ref; }               \
+        [__stages(geometry)] void Append(T vertex)                                 \
+        {                                                                          \
+            this[0] = vertex;                                                      \
+            spirv_asm { OpEmitVertex };                                            \
+        }                                                                          \
+        [__stages(geometry)] void RestartStrip() { spirv_asm { OpEndPrimitive }; } \
     }
 STREAM(PointStream)
 STREAM(LineStream)

@@ -19,16 +19,8 @@ interface IOpaqueDescriptor
     uint2 bits;
 
     __init(uint2 value) { bits = value; }
-    __implicit_conversion(150) __init(__ResourceIndex from)
-    {
-        static_assert(T.kind != DescriptorKind.Sampler, "samplers come from SamplerDescriptorHeap");
-        bits = uint2(from.index, 0);
-    }
-    __implicit_conversion(150) __init(__SamplerIndex from)
-    {
-        static_assert(T.kind == DescriptorKind.Sampler, "only samplers come from SamplerDescriptorHeap");
-        bits = uint2(from.index, 0);
-    }
+    __implicit_conversion(150) __init(__ResourceIndex from) { bits = uint2(from.index, 0); }
+    __implicit_conversion(150) __init(__SamplerIndex from) { bits = uint2(from.index, 0); }
     bool equals(This other) { return all(bits == other.bits); }
     bool lessThan(This other) { return bits.x != other.bits.x ? bits.x < other.bits.x : bits.y < other.bits.y; }
     bool lessThanOrEquals(This other) { return !other.lessThan(this); }

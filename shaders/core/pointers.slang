@@ -41,13 +41,13 @@ void storeCoherent<int alignment, MemoryScope scope, T, let space : AddressSpace
 
 struct ConstBufferPointer<T, int alignment = 16>
 {
-    T* address;
+    T* _ptr;  // Reflection shows this name, which is slangc's.
 
-    __init(T* pointer) { address = pointer; }
-    __init(uint64_t bits) { address = (T*)bits; }
+    __init(T* pointer) { _ptr = pointer; }
+    __init(uint64_t bits) { _ptr = (T*)bits; }
     static This fromUInt(uint64_t bits) { return This(bits); }
-    uint64_t toUInt() { return (uint64_t)address; }
-    bool isValid() { return address != nullptr; }
-    T get() { return *address; }
-    __subscript(int index) -> T { get { return address[index]; } }
+    uint64_t toUInt() { return (uint64_t)_ptr; }
+    bool isValid() { return _ptr != nullptr; }
+    T get() { return *_ptr; }
+    __subscript(int index) -> T { get { return _ptr[index]; } }
 }

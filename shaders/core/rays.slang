@@ -42,11 +42,11 @@ static const uint HIT_KIND_TRIANGLE_BACK_FACE = 255;
 #define HAS_HIT [__stages(intersection, anyhit, closesthit)]
 
 // Another stage works on a copy of `data`, which is `%data`.
-#define HANDING_OVER(Storage, ...)                   \
-    OpCapability RayTracingKHR;                      \
-    %pointer = OpTypePointer Storage $$T;            \
-    %data : %pointer = OpVariable Storage;           \
-    OpStore %data $data;                             \
+#define HANDING_OVER(Storage, ...)         \
+    OpCapability RayTracingKHR;            \
+    %pointer = OpTypePointer Storage $$T;  \
+    %data : %pointer = OpVariable Storage; \
+    OpStore %data $data;                   \
     __VA_ARGS__
 
 STARTS_RAYS void TraceRay<T>(RaytracingAccelerationStructure scene, uint flags, uint instanceMask, uint hitGroupOffset,
@@ -71,17 +71,17 @@ STARTS_RAYS void TraceRay<T>(RaytracingAccelerationStructure scene, uint flags, 
 }
 
 // Such an instruction ends its block, so it gets a branch that is always taken.
-#define ENDING(name, opcode)                                \
-    [__stages(anyhit)] void name()                          \
-    {                                                       \
-        spirv_asm                                           \
-        {                                                   \
-            OpSelectionMerge %after None;                   \
-            OpBranchConditional $(true) %last %after;       \
-            %last = OpLabel;                                \
-            opcode;                                         \
-            %after = OpLabel                                \
-        };                                                  \
+#define ENDING(name, opcode)                          \
+    [__stages(anyhit)] void name()                    \
+    {                                                 \
+        spirv_asm                                     \
+        {                                             \
+            OpSelectionMerge %after None;             \
+            OpBranchConditional $(true) %last %after; \
+            %last = OpLabel;                          \
+            opcode;                                   \
+            %after = OpLabel                          \
+        };                                            \
     }
 ENDING(IgnoreHit, OpIgnoreIntersectionKHR)
 ENDING(AcceptHitAndEndSearch, OpTerminateRayKHR)
@@ -132,20 +132,21 @@ typealias CANDIDATE_TYPE = uint;
 static const uint CANDIDATE_NON_OPAQUE_TRIANGLE = 0;
 static const uint CANDIDATE_PROCEDURAL_PRIMITIVE = 1;
 
+// `which` is 0 for the candidate, and 1 for the committed hit.
 #define OF_RAY(T, name, What) \
     [__NoSideEffect] T name() { return spirv_asm { result : $$T = OpRayQueryGet##What##KHR $this }; }
-#define OF_HIT(T, name, What, isCommitted) \
-    [__NoSideEffect] T name() { return spirv_asm { result : $$T = OpRayQueryGetIntersection##What##KHR $this isCommitted }; }
+#define OF_HIT(T, name, What, which) \
+    [__NoSideEffect] T name() { return spirv_asm { result : $$T = OpRayQueryGetIntersection##What##KHR $this which }; }
 #define OF_EITHER(T, name, What) OF_HIT(T, Candidate##name, What, 0) OF_HIT(T, Committed##name, What, 1)
 #define TRANSPOSED(name) float3x4 name##3x4() { return transpose(name##4x3()); }
-#define CORNERS(name, isCommitted)                                                                             \
-    [__NoSideEffect] __Corners name##GetIntersectionTriangleVertexPositions()                                  \
-    {                                                                                                          \
-        return spirv_asm                                                                                       \
-        {                                                                                                      \
-            OpCapability RayQueryPositionFetchKHR;                                                             \
-            result : $$__Corners = OpRayQueryGetIntersectionTriangleVertexPositionsKHR $this isCommitted       \
-        };                                                                                                     \
+#define CORNERS(name, isCommitted)                                                                       \
+    [__NoSideEffect] __Corners name##GetIntersectionTriangleVertexPositions()                            \
+    {                                                                                                    \
+        return spirv_asm                                                                                 \
+        {                                                                                                \
+            OpCapability RayQueryPositionFetchKHR;                                                       \
+            result : $$__Corners = OpRayQueryGetIntersectionTriangleVertexPositionsKHR $this isCommitted \
+        };                                                                                               \
     }
 
 [__resource(RAY_QUERY)] struct RayQuery<let fixedFlags : uint = 0>
@@ -164,7 +165,7 @@ static const uint CANDIDATE_PROCEDURAL_PRIMITIVE = 1;
     bool Proceed() { return spirv_asm { result : $$bool = OpRayQueryProceedKHR $this }; }
     void Abort() { spirv_asm { OpRayQueryTerminateKHR $this }; }
     void CommitNonOpaqueTriangleHit() { spirv_asm { OpRayQueryConfirmIntersectionKHR $this }; }
-    void CommitProceduralPrimitiveHit(float distance) { spirv_asm { OpRayQueryGenerateIntersectionKHR $this $distance }; }
+    void CommitProceduralPrimitiveHit(float t) { spirv_asm { OpRayQueryGenerateIntersectionKHR $this $t }; }
 
     OF_RAY(uint, RayFlags, RayFlags)
     OF_RAY(float, RayTMin, RayTMin)

@@ -107,16 +107,16 @@ extension<T : ITexelElement, int format> _Texture<T, __ShapeBuffer, 0, 0, 0, REA
     __subscript(uint at) -> T { get { return Load(int(at)); } }
 }
 
-#define READS_AND_WRITES(access)                                         \
-    TEXTURES(Shape, isArray, 0, access, 0, ANY_SHAPE)                    \
-    {                                                                    \
-        LOAD Load(PLACE(int) at);                                        \
-        STORE Store(PLACE(uint) at, T texel);                            \
-        __subscript(PLACE(uint) at) -> T                                 \
-        {                                                                \
-            get { return Load(PLACE(int)(at)); }                         \
-            [nonmutating] set { Store(at, newValue); }                   \
-        }                                                                \
+#define READS_AND_WRITES(access)                       \
+    TEXTURES(Shape, isArray, 0, access, 0, ANY_SHAPE)  \
+    {                                                  \
+        LOAD Load(PLACE(int) at);                      \
+        STORE Store(PLACE(uint) at, T texel);          \
+        __subscript(PLACE(uint) at) -> T               \
+        {                                              \
+            get { return Load(PLACE(int)(at)); }       \
+            [nonmutating] set { Store(at, newValue); } \
+        }                                              \
     }
 READS_AND_WRITES(WRITABLE)
 READS_AND_WRITES(WRITE_ONLY)
@@ -182,57 +182,57 @@ SCALAR_TEXTURES(__BuiltinFloatingPointType)
 #define COMPARED(HOW) HOW##_PARAMETER(SamplerComparisonState) PLACE(float) at, float reference
 #define SLOPES vector<float, Shape.dimensions> alongX, vector<float, Shape.dimensions> alongY
 
-#define SAMPLE(Result, name, ...)                              \
+#define SAMPLE(Result, name, ...)                            \
     __intrinsic_op(texture_sample) Result name(__VA_ARGS__); \
     __intrinsic_op(texture_sample) Result name(__VA_ARGS__, OFFSET);
 #define SAMPLE_AT_LEAST(Result, name, ...) \
     SAMPLE(Result, name, __VA_ARGS__)      \
     __intrinsic_op(texture_sample) Result name(__VA_ARGS__, OFFSET, float minLevel);
 
-#define LEVEL_OF_DETAIL(HOW, Sampler)                                                                            \
-    __intrinsic_op(texture_lod) float2 __levels(HOW##_PARAMETER(Sampler) vector<float, Shape.dimensions> at);    \
-    float CalculateLevelOfDetail(HOW##_PARAMETER(Sampler) vector<float, Shape.dimensions> at)                    \
-    {                                                                                                            \
-        return __levels(HOW##_ARGUMENT at).x;                                                                    \
-    }                                                                                                            \
-    float CalculateLevelOfDetailUnclamped(HOW##_PARAMETER(Sampler) vector<float, Shape.dimensions> at)           \
-    {                                                                                                            \
-        return __levels(HOW##_ARGUMENT at).y;                                                                    \
+#define LEVEL_OF_DETAIL(HOW, Sampler)                                                                         \
+    __intrinsic_op(texture_lod) float2 __levels(HOW##_PARAMETER(Sampler) vector<float, Shape.dimensions> at); \
+    float CalculateLevelOfDetail(HOW##_PARAMETER(Sampler) vector<float, Shape.dimensions> at)                 \
+    {                                                                                                         \
+        return __levels(HOW##_ARGUMENT at).x;                                                                 \
+    }                                                                                                         \
+    float CalculateLevelOfDetailUnclamped(HOW##_PARAMETER(Sampler) vector<float, Shape.dimensions> at)        \
+    {                                                                                                         \
+        return __levels(HOW##_ARGUMENT at).y;                                                                 \
     }
 
-#define FILTERS(HOW)                                                                                          \
-    FILTERED(HOW)                                                                                             \
-    {                                                                                                         \
-        SAMPLE_AT_LEAST(T, Sample, PLAIN(HOW))                                                                \
-        SAMPLE_AT_LEAST(T, SampleBias, PLAIN(HOW), float bias)                                                \
-        SAMPLE_AT_LEAST(T, SampleGrad, PLAIN(HOW), SLOPES)                                                    \
-        SAMPLE(T, SampleLevel, PLAIN(HOW), float level)                                                       \
-    }                                                                                                         \
-    FILTERED(HOW)                                                                                             \
-    {                                                                                                         \
-        SAMPLE_AT_LEAST(float, SampleCmp, COMPARED(HOW))                                                      \
-        SAMPLE_AT_LEAST(float, SampleCmpBias, COMPARED(HOW), float bias)                                      \
-        SAMPLE_AT_LEAST(float, SampleCmpGrad, COMPARED(HOW), SLOPES)                                          \
-        SAMPLE(float, SampleCmpLevel, COMPARED(HOW), float level)                                             \
-        float SampleCmpLevelZero(COMPARED(HOW)) { return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0); }   \
-        float SampleCmpLevelZero(COMPARED(HOW), OFFSET)                                                       \
-        {                                                                                                     \
-            return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0, offset);                                   \
-        }                                                                                                     \
-    }                                                                                                         \
+#define FILTERS(HOW)                                                                                        \
+    FILTERED(HOW)                                                                                           \
+    {                                                                                                       \
+        SAMPLE_AT_LEAST(T, Sample, PLAIN(HOW))                                                              \
+        SAMPLE_AT_LEAST(T, SampleBias, PLAIN(HOW), float bias)                                              \
+        SAMPLE_AT_LEAST(T, SampleGrad, PLAIN(HOW), SLOPES)                                                  \
+        SAMPLE(T, SampleLevel, PLAIN(HOW), float level)                                                     \
+    }                                                                                                       \
+    FILTERED(HOW)                                                                                           \
+    {                                                                                                       \
+        SAMPLE_AT_LEAST(float, SampleCmp, COMPARED(HOW))                                                    \
+        SAMPLE_AT_LEAST(float, SampleCmpBias, COMPARED(HOW), float bias)                                    \
+        SAMPLE_AT_LEAST(float, SampleCmpGrad, COMPARED(HOW), SLOPES)                                        \
+        SAMPLE(float, SampleCmpLevel, COMPARED(HOW), float level)                                           \
+        float SampleCmpLevelZero(COMPARED(HOW)) { return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0); } \
+        float SampleCmpLevelZero(COMPARED(HOW), OFFSET)                                                     \
+        {                                                                                                   \
+            return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0, offset);                                 \
+        }                                                                                                   \
+    }                                                                                                       \
     FILTERED(HOW) { LEVEL_OF_DETAIL(HOW, SamplerState) }
 FILTERS(SEPARATE)
 FILTERS(COMBINED)
 FILTERED(SEPARATE) { LEVEL_OF_DETAIL(SEPARATE, SamplerComparisonState) }
 
 // With four offsets, each gives the texel at the corner that its own gather starts from.
-#define GATHER(name, parameters, ...)                                                                       \
-    FOUR name(parameters) { return __gather(__VA_ARGS__); }                                                 \
-    FOUR name(parameters, OFFSET) { return __gather(__VA_ARGS__, offset); }                                 \
-    FOUR name(parameters, OFFSET, OFFSET1, OFFSET2, OFFSET3)                                          \
-    {                                                                                                       \
-        return FOUR(__gather(__VA_ARGS__, offset).w, __gather(__VA_ARGS__, offset1).w,                      \
-                    __gather(__VA_ARGS__, offset2).w, __gather(__VA_ARGS__, offset3).w);                    \
+#define GATHER(name, parameters, ...)                                                    \
+    FOUR name(parameters) { return __gather(__VA_ARGS__); }                              \
+    FOUR name(parameters, OFFSET) { return __gather(__VA_ARGS__, offset); }              \
+    FOUR name(parameters, OFFSET, OFFSET1, OFFSET2, OFFSET3)                             \
+    {                                                                                    \
+        return FOUR(__gather(__VA_ARGS__, offset).w, __gather(__VA_ARGS__, offset1).w,   \
+                    __gather(__VA_ARGS__, offset2).w, __gather(__VA_ARGS__, offset3).w); \
     }
 #define OFFSET1 vector<int, Shape.planeDimensions> offset1
 #define OFFSET2 vector<int, Shape.planeDimensions> offset2
@@ -240,17 +240,17 @@ FILTERED(SEPARATE) { LEVEL_OF_DETAIL(SEPARATE, SamplerComparisonState) }
 #define GATHER_INTRINSICS(...)                                 \
     __intrinsic_op(texture_gather) FOUR __gather(__VA_ARGS__); \
     __intrinsic_op(texture_gather) FOUR __gather(__VA_ARGS__, OFFSET);
-#define GATHERS(HOW)                                                    \
-    FILTERED(HOW)                                                       \
-    {                                                                   \
-        GATHER_INTRINSICS(PLAIN(HOW), int channel)                      \
-        GATHER_INTRINSICS(COMPARED(HOW))                                \
-        GATHER(Gather, PLAIN(HOW), HOW##_ARGUMENT at, 0)                \
-        GATHER(GatherRed, PLAIN(HOW), HOW##_ARGUMENT at, 0)             \
-        GATHER(GatherGreen, PLAIN(HOW), HOW##_ARGUMENT at, 1)           \
-        GATHER(GatherBlue, PLAIN(HOW), HOW##_ARGUMENT at, 2)            \
-        GATHER(GatherAlpha, PLAIN(HOW), HOW##_ARGUMENT at, 3)           \
-        GATHER(GatherCmp, COMPARED(HOW), HOW##_ARGUMENT at, reference)  \
+#define GATHERS(HOW)                                                      \
+    FILTERED(HOW)                                                         \
+    {                                                                     \
+        GATHER_INTRINSICS(PLAIN(HOW), int channel)                        \
+        GATHER_INTRINSICS(COMPARED(HOW))                                  \
+        GATHER(Gather, PLAIN(HOW), HOW##_ARGUMENT at, 0)                  \
+        GATHER(GatherRed, PLAIN(HOW), HOW##_ARGUMENT at, 0)               \
+        GATHER(GatherGreen, PLAIN(HOW), HOW##_ARGUMENT at, 1)             \
+        GATHER(GatherBlue, PLAIN(HOW), HOW##_ARGUMENT at, 2)              \
+        GATHER(GatherAlpha, PLAIN(HOW), HOW##_ARGUMENT at, 3)             \
+        GATHER(GatherCmp, COMPARED(HOW), HOW##_ARGUMENT at, reference)    \
         GATHER(GatherCmpRed, COMPARED(HOW), HOW##_ARGUMENT at, reference) \
     }
 GATHERS(SEPARATE)
@@ -273,40 +273,40 @@ TEXTURES(Shape, isArray, isMS, access, isCombined, ANY_SHAPE, int isMS, int acce
 #define SET_3(level) SET_2(level) depth = U(size[2]);
 #define GET_DIMENSIONS void GetDimensions<U : __BuiltinArithmeticType>
 
-#define SIZES(Shape, isArray, D)                                                    \
-    TEXTURES(Shape, isArray, 0, access, isCombined, int access, int isCombined)     \
-    {                                                                               \
-        GET_DIMENSIONS(OUT_##D) { SET_##D(0) }                                      \
-        GET_DIMENSIONS(uint level, OUT_##D, out U levels)                           \
-        {                                                                           \
-            SET_##D(level)                                                          \
-            if (access == READ_ONLY) levels = U(__levelCount());                    \
-            else levels = U(1);                                                     \
-        }                                                                           \
+#define SIZES(Shape, isArray, D)                                                \
+    TEXTURES(Shape, isArray, 0, access, isCombined, int access, int isCombined) \
+    {                                                                           \
+        GET_DIMENSIONS(OUT_##D) { SET_##D(0) }                                  \
+        GET_DIMENSIONS(uint level, OUT_##D, out U levels)                       \
+        {                                                                       \
+            SET_##D(level)                                                      \
+            if (access == READ_ONLY) levels = U(__levelCount());                \
+            else levels = U(1);                                                 \
+        }                                                                       \
     }
 SIZES(__Shape1D, 0, 1) SIZES(__Shape1D, 1, 2) SIZES(__Shape2D, 0, 2) SIZES(__Shape2D, 1, 3) SIZES(__Shape3D, 0, 3)
 SIZES(__ShapeCube, 0, 2) SIZES(__ShapeCube, 1, 3)
 TEXTURES(__ShapeBuffer, 0, 0, access, 0, int access) { GET_DIMENSIONS(OUT_1) { SET_1(0) } }
 
-#define MULTISAMPLE_SIZES(isArray, D)                                                   \
-    TEXTURES(__Shape2D, isArray, 1, access, isCombined, int access, int isCombined)     \
-    {                                                                                   \
+#define MULTISAMPLE_SIZES(isArray, D)                                                       \
+    TEXTURES(__Shape2D, isArray, 1, access, isCombined, int access, int isCombined)         \
+    {                                                                                       \
         GET_DIMENSIONS(OUT_##D, out U samples) { SET_##D(0) samples = U(__sampleCount()); } \
     }
 MULTISAMPLE_SIZES(0, 2) MULTISAMPLE_SIZES(1, 3)
 
 // The names that shaders use.
 
-#define ALIAS(Name, Shape, isArray, isMS, access, isCombined)                       \
+#define ALIAS(Name, Shape, isArray, isMS, access, isCombined)                         \
     typealias Name<T : ITexelElement = float4, int sampleCount = 0, int format = 0> = \
         _Texture<T, Shape, isArray, isMS, sampleCount, access, 0, isCombined, format>;
-#define SAMPLED(Name, Shape, isArray, isMS)                    \
+#define SAMPLED(Name, Shape, isArray, isMS)                  \
     ALIAS(Texture##Name, Shape, isArray, isMS, READ_ONLY, 0) \
     ALIAS(Sampler##Name, Shape, isArray, isMS, READ_ONLY, 1)
-#define STORED(Name, Shape, isArray, isMS)                       \
+#define STORED(Name, Shape, isArray, isMS)                    \
     ALIAS(RWTexture##Name, Shape, isArray, isMS, WRITABLE, 0) \
     ALIAS(WTexture##Name, Shape, isArray, isMS, WRITE_ONLY, 0)
-#define DEPTHS(Name, Shape, isArray, isMS)                                                          \
+#define DEPTHS(Name, Shape, isArray, isMS)                                                       \
     typealias DepthTexture##Name = _Texture<float, Shape, isArray, isMS, 0, READ_ONLY, 1, 0, 0>; \
     typealias Sampler##Name##Shadow = _Texture<float, Shape, isArray, isMS, 0, READ_ONLY, 1, 1, 0>;
 #define ALL_KINDS(...) SAMPLED(__VA_ARGS__) STORED(__VA_ARGS__) DEPTHS(__VA_ARGS__)
@@ -318,5 +318,7 @@ SAMPLED(3D, __Shape3D, 0, 0) STORED(3D, __Shape3D, 0, 0)
 SAMPLED(Cube, __ShapeCube, 0, 0) DEPTHS(Cube, __ShapeCube, 0, 0)
 SAMPLED(CubeArray, __ShapeCube, 1, 0) DEPTHS(CubeArray, __ShapeCube, 1, 0)
 
-typealias Buffer<T : ITexelElement = float4, int format = 0> = _Texture<T, __ShapeBuffer, 0, 0, 0, READ_ONLY, 0, 0, format>;
-typealias RWBuffer<T : ITexelElement = float4, int format = 0> = _Texture<T, __ShapeBuffer, 0, 0, 0, WRITABLE, 0, 0, format>;
+typealias Buffer<T : ITexelElement = float4, int format = 0> =
+    _Texture<T, __ShapeBuffer, 0, 0, 0, READ_ONLY, 0, 0, format>;
+typealias RWBuffer<T : ITexelElement = float4, int format = 0> =
+    _Texture<T, __ShapeBuffer, 0, 0, 0, WRITABLE, 0, 0, format>;

@@ -4,6 +4,11 @@
 REFUSE(HitObject) REFUSE(ReorderThread) REFUSE(MaybeReorderThread) REFUSE(TraceMotionRay) REFUSE(RayCurrentTime)
 #undef REFUSE
 
+#define REFUSE(name) [__unsupported("rays that hit spheres or clusters")] struct name;
+REFUSE(IsSphereHit) REFUSE(IsLssHit) REFUSE(GetSpherePositionAndRadius) REFUSE(GetLssPositionsAndRadii)
+REFUSE(GetClusterID)
+#undef REFUSE
+
 #define REFUSE(name) [__unsupported("ordered fragments")] struct name;
 REFUSE(RasterizerOrderedStructuredBuffer) REFUSE(RasterizerOrderedByteAddressBuffer) REFUSE(RasterizerOrderedBuffer)
 REFUSE(RasterizerOrderedTexture1D) REFUSE(RasterizerOrderedTexture1DArray) REFUSE(RasterizerOrderedTexture2D)

@@ -30,7 +30,6 @@ constexpr Stages kVertex = setOf(Stage::Vertex), kHull = setOf(Stage::Hull), kDo
                  kMesh = setOf(Stage::Mesh);
 constexpr Stages kReadsVertices = kHull | kDomain | kGeometry;
 constexpr Stages kWritesVertices = kVertex | kReadsVertices | kMesh;
-constexpr Stages kPrecedesFragment = kVertex | kDomain | kGeometry | kMesh;
 constexpr Stages kHits = setOf(Stage::Intersection, Stage::AnyHit, Stage::ClosestHit);
 constexpr uint8_t kOfVertex = SystemValue::kOfVertex, kOfPatch = SystemValue::kOfPatch,
                   kDistance = kOfVertex | SystemValue::kStacks, kPosition = SystemValue::kIsPosition;
@@ -74,7 +73,8 @@ constexpr SystemValue kSystemValues[] = {
   {"SV_RENDERTARGETARRAYINDEX", "Layer", kU32, 1, 0, kGeometry | kMesh},
   {"SV_RENDERTARGETARRAYINDEX", "Layer", kU32, 1, kFragment, kVertex | kDomain, "ShaderLayer"},
   {"SV_VIEWPORTARRAYINDEX", "ViewportIndex", kU32, 1, 0, kMesh},
-  {"SV_VIEWPORTARRAYINDEX", "ViewportIndex", kU32, 1, kFragment, kPrecedesFragment, "ShaderViewportIndex"},
+  {"SV_VIEWPORTARRAYINDEX", "ViewportIndex", kU32, 1, kFragment, kGeometry, "MultiViewport"},
+  {"SV_VIEWPORTARRAYINDEX", "ViewportIndex", kU32, 1, 0, kVertex | kDomain, "ShaderViewportIndex"},
   {"SV_SHADINGRATE", "PrimitiveShadingRateKHR", kU32, 1, 0, kVertex | kGeometry | kMesh, "FragmentShadingRateKHR"},
   {"SV_CULLPRIMITIVE", "CullPrimitiveEXT", kBool, 1, 0, kMesh},
   // No source can spell these: they are what `indices` means for elements of one, two and three integers.

@@ -58,7 +58,7 @@ TEST_CASE("slopes, levels of detail and discard") {
     const Picture picture = draw({.source = kCovering + R"(
       [shader("fragment")] float4 show(Vertex v) : SV_Target {
         let color = float4(ddx(3 * v.uv.x), fwidth(v.uv).y, levels.Sample(2 * v.uv).x, levels.SampleBias(v.uv, 2).x);
-        let across = QuadReadAcrossX(v.uv.x) - v.uv.x;
+        let across = QuadReadAcrossX(v.uv.x) - v.uv.x + QuadReadLaneAt(v.uv.x, 2) - QuadReadLaneAt(v.uv.x, 0);
         clip(0.7 - v.uv.x - v.uv.y);
         return color * float4(1, abs(across) * 8, 1, 1);
       })",

@@ -75,9 +75,9 @@ std::optional<Results> compileAll(const Command& command) {
   Results results{{}, whole.files};
   std::vector<text::Translation> translations;
   for (const Output& output : command.outputs) {
-    const bool isHlsl = output.target == Target::Hlsl;
+    const bool isSpirv = output.target == Target::Spirv || output.target == Target::SpirvAssembly;
     Compilation part;
-    if (output.entryPoint || isHlsl) {
+    if (output.entryPoint || !isSpirv) {
       CompileOptions options = command.options;
       options.onlyEntryPoint = output.entryPoint;
       options.features = text::featuresFor(output.target, options.features);

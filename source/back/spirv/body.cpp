@@ -167,7 +167,7 @@ class BodyWriter {
       OMBRE_IR_CASES(WAVE)
       // clang-format on
       case Op::WaveElect:
-      case Op::WaveBallot: return wave(code_, inst.op, inst.type, scalars(operands));
+      case Op::WaveBallot: return waveOperation(value);
       case Op::Construct: return construct(value);
       case Op::Extract: return extract(value);
       case Op::Length: return memory_.length(place(operands[0]));
@@ -212,6 +212,12 @@ class BodyWriter {
         // clang-format on
     }
     throw InternalError(fmt::format("`{}` reached the SPIR-V writer", ir::info(inst.op).text));
+  }
+
+  Word waveOperation(Value value) {
+    const std::span<const Typed> operands = scalars(body_.operands(value));
+    const Word read = body_.op(value) == Op::WaveShuffle ? quadRead(code_, body_, value, operands[0].id) : 0;
+    return read != 0 ? read : wave(code_, body_.op(value), body_.type(value), operands);
   }
 
   Word atomicOperation(Value value) {

@@ -22,6 +22,8 @@ std::string jsonOf(const Translation& translation) {
 
 DeviceFeatures featuresFor(Target target, DeviceFeatures features) {
   if (target == Target::Hlsl) features.turnOffFloatAtomics();
+  // SPIRV-Cross can move a pointer only as an integer.
+  if (target != Target::Spirv && target != Target::SpirvAssembly) features.int64 = true;
   return features;
 }
 

@@ -59,6 +59,7 @@ ir::Value BodyLowering::convert(ir::Value value, ir::TypeId to) {
     const bool isPointer = types[from].kind == ir::Kind::Ref;
     if (types[isPointer ? from : to].space != ir::Space::Device)
       sema::fail(b_.origin.loc, "a pointer to groupshared memory cannot be converted");
+    if (to == ir::kBool) return b_.append(ir::Op::Ne, to, {value, b_.zero(from)});
     const Type address = model_.types.scalar(ir::kU64);
     const Type halves = model_.types.vector(model_.types.scalar(ir::kU32), 2);
     if (!isPointer)

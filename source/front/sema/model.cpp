@@ -119,7 +119,8 @@ Decl* SemanticModel::define(Decl* decl) {
 }
 
 Decl* SemanticModel::definitionOf(Decl* decl) {
-  if (decl->module == nullptr || decl->isBuiltIn() || decl->syntax == nullptr) return decl;
+  if (decl->module == nullptr || decl->syntax == nullptr) return decl;
+  if (decl->isBuiltIn() && !decl->has(Modifier::Extern)) return decl;
   const auto isPrototype = [](const Decl* each) {
     return each->is(DeclKind::Function) && each->syntax->to<syntax::FunctionDecl>().body == nullptr;
   };
@@ -134,7 +135,7 @@ Decl* SemanticModel::definitionOf(Decl* decl) {
                               &Parameter::type);
   };
   decl->definedBy = decl;
-  for (Decl* other : decl->parent->named(decl->name))
+  for (Decl* other : (decl->isBuiltIn() ? root_ : decl->parent)->named(decl->name))
     if (other != decl && !other->has(Modifier::Extern) && declaresTheSame(other)) decl->definedBy = other;
   return decl->definedBy;
 }

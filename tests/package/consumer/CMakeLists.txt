@@ -11,3 +11,4 @@ add_executable(slopes main.cpp)
 target_link_libraries(slopes PRIVATE Ombre::runtime)
 
 ombre_add_shader(cube SOURCE cube.slang ENTRY slope OUTPUT shaders/cube.spv REFLECTION shaders/cube.json)
+ombre_add_shader(triangle SOURCE triangle.slang ENTRY place shade STAGE vertex fragment)

@@ -132,7 +132,7 @@ TEXTURES(Shape, isArray, 1, WRITABLE, 0, ANY_SHAPE)
     }
 }
 
-// `InterlockedAdd(image[at], x)` means `image.InterlockedAdd(at, x)`.
+// `InterlockedAdd(image[at], x)` means `InterlockedAdd(image.__texel(at), x)`, and so do these methods.
 
 #define SCALAR_TEXTURES(Bound) \
     extension<T : Bound, ANY_SHAPE, int format> _Texture<T, Shape, isArray, 0, 0, WRITABLE, 0, 0, format>

@@ -46,21 +46,16 @@ Expr* passReceiver(Context& context, const Match& match, const Meaning& callee) 
   return paired(parameter.type);
 }
 
-/// A texel has no address, so `InterlockedAdd(texture[at], x)` is `texture.InterlockedAdd(at, x)`. Null for
-/// any other call.
-Expr* texelAtomic(Context& context, const Match& match, SourceLoc loc) {
-  const Decl* decl = match.ref.decl;
-  if (!decl->isBuiltIn() || match.arguments.empty() || !match.arguments[0]->is(ExprKind::Accessor) ||
-      match.signature.parameters[0].passing != ir::Passing::Ref)
-    return nullptr;
-  const Exprs& place = match.arguments[0]->operands;
-  if (place.empty()) return nullptr;
-  const Meaning method{
-      .loc = loc, .name = decl->name, .candidates = context.members(place[0]->type, decl->name), .receiver = place[0]};
-  if (method.candidates.empty()) return nullptr;
-  Exprs arguments(place.begin() + 1, place.end());
-  arguments.insert(arguments.end(), match.arguments.begin() + 1, match.arguments.end());
-  return makeCall(context, method, arguments);
+/// A texture's subscript has no address, so the library's atomics get the texel itself in place of `texture[at]`.
+Expr* texelFor(Context& context, Expr* argument, const Parameter& parameter) {
+  if (!argument->is(ExprKind::Accessor) || parameter.passing != ir::Passing::Ref || argument->operands.empty())
+    return argument;
+  const Exprs& place = argument->operands;
+  const Meaning texel{.loc = argument->loc,
+                      .name = "__texel",
+                      .candidates = context.members(place[0]->type, "__texel"),
+                      .receiver = place[0]};
+  return texel.candidates.empty() ? argument : makeCall(context, texel, Exprs(place.begin() + 1, place.end()));
 }
 
 Expr* propagateError(Context& context, Expr* call, Type error) {
@@ -137,11 +132,13 @@ Expr* applyMatch(Context& context, const Match& match, const Meaning& callee) {
     if (!decl->isBuiltIn()) message.note(decl->loc, "it is declared here");
     throw Refusal(std::move(message));
   }
-  if (Expr* atomic = texelAtomic(context, match, loc)) return atomic;
   Exprs arguments;
   if (match.firstParameter > 0) arguments.push_back(passReceiver(context, match, callee));
-  for (Expr* each : match.arguments)
-    arguments.push_back(passArgument(context, each, match.signature.parameters[arguments.size()]));
+  for (Expr* each : match.arguments) {
+    const Parameter& parameter = match.signature.parameters[arguments.size()];
+    arguments.push_back(
+        passArgument(context, decl->isBuiltIn() ? texelFor(context, each, parameter) : each, parameter));
+  }
   for (const Parameter& each : std::span(match.signature.parameters).subspan(arguments.size())) {
     if (each.decl == decl->error) break;
     Expr* fallback = context.make(ExprKind::Initial, context.typeOf({each.decl, match.ref.args}), loc);

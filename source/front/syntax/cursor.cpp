@@ -36,7 +36,7 @@ void Cursor::matchBrackets() {
       continue;
     }
     const bool endsArguments = std::string_view(")]{};=?").find(token.text[0]) != std::string_view::npos;
-    if (endsArguments || token == "&&" || token == "||")
+    if ((endsArguments && token != "==") || token == "&&" || token == "||")
       while (isOpen("<")) open.pop_back();
     if (token == "}")
       while (!open.empty() && !isOpen("{")) open.pop_back();

@@ -1,7 +1,7 @@
 // An element of a texture has no address, and can be changed atomically all the same.
 //! texture counts:uint 2 1 1 1 = 10 3
 //! buffer result:int = 0 0 0
-//! expect counts:uint = 14 7
+//! expect counts:uint = 22 7
 //! expect result:int = 4 3 5
 [format("r32ui")] RWTexture2D<uint> counts;
 RWStructuredBuffer<int> result;
@@ -10,6 +10,7 @@ RWStructuredBuffer<int> result;
 void computeMain(uint id : SV_DispatchThreadID)
 {
     InterlockedAdd(counts[uint2(0, 0)], 1);
+    __atomic_add(counts[uint2(0, 0)], 2u);
     InterlockedAdd(result[0], 1u);
     if (id > 0) return;
     static groupshared Atomic<int> tally;

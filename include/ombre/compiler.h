@@ -62,7 +62,8 @@ struct DeviceFeatures {
   bool reportsFailures = false;     // Only for our own runtime, which then throws Error::Kind::KernelFailed.
   uint32_t gpuLanes = 32;           // Subgroups of at least this many lanes take the paths that suit a GPU's memory.
   uint32_t localBytes = 12U << 10;  // Loops are replayed more to keep a thread's arrays, with its tapes, within this.
-  bool int64 = false;  // Pointers are 64-bit integers until they are used. Without this they are pairs of words.
+  bool int64 = false;    // Pointers are 64-bit integers until they are used. Without this they are pairs of words.
+  bool mayBeCpu = true;  // Adds code for narrow subgroups that a CPU driver compiles better.
 
   /// Makes every addition of floats to a buffer compare and exchange.
   void turnOffFloatAtomics() { floatAtomics = doubleAtomics = false; }

@@ -76,8 +76,9 @@ middle::Options middleOptions(const ir::Module& module, const SourceMap& sources
                             const ir::Global& it) { return layouts->parameter(it.type, it.placement, it.loc); };
   const uint32_t gpuLanes = std::bit_floor(std::clamp(options.features.gpuLanes, 8U, 128U));
   const bool usesSubgroups = options.features.subgroupOperations && options.spirvMinorVersion >= 3;
-  middle::Options result{
-      {usesSubgroups, gpuLanes, layoutOf}, options.features.localBytes, options.features.reportsFailures};
+  middle::Options result{{usesSubgroups, gpuLanes, layoutOf, options.features.mayBeCpu},
+                         options.features.localBytes,
+                         options.features.reportsFailures};
   if (options.debugInfo) result.watching.includes = [&](const ir::Function& it) { return sources.isUsers(it.loc); };
   result.watching = watch::alsoWatching(std::move(result.watching), module, sources, options.printAdjoints);
   if (options.reportCheckpoints) result.reportTape = [&](Message it) { tapes.add(std::move(it)); };

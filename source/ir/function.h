@@ -30,9 +30,14 @@ enum class Unroll : uint8_t { Auto, Prefer, Force, Never };
 struct LoopHints {
   uint32_t maxIters = 0;  // 0 without [MaxIters].
   Unroll unroll = Unroll::Auto;
+  bool endsTogether = false;  // All lanes leave after the same iteration, though its test may not show that.
 
-  uint64_t pack() const { return maxIters | static_cast<uint64_t>(unroll) << 32; }
-  static LoopHints unpack(uint64_t imm) { return {static_cast<uint32_t>(imm), static_cast<Unroll>(imm >> 32)}; }
+  uint64_t pack() const {
+    return maxIters | static_cast<uint64_t>(unroll) << 32 | static_cast<uint64_t>(endsTogether) << 40;
+  }
+  static LoopHints unpack(uint64_t imm) {
+    return {static_cast<uint32_t>(imm), static_cast<Unroll>(imm >> 32 & 0xFF), imm >> 40 != 0};
+  }
 };
 
 /// A Forward's or Reverse's `imm`.

@@ -27,6 +27,7 @@ class Pipeline {
     const bool isFixed = std::ranges::count(entry.groupSizeConstants, ir::GlobalId()) == 3;
     const uint32_t threads = isFixed ? entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2] : 0;
     opt::Target target = options_.target;
+    if (isFixed) target.groupSize = entry.groupSize;
     // Only compute shaders are sure to have subgroup operations, and no helper lanes, whose writes would be lost.
     target.subgroups = target.subgroups && entry.stage == Stage::Compute && (!isFixed || threads >= kFewestLanes);
     const autodiff::Options derivatives{target.subgroups,        threads,
@@ -39,12 +40,15 @@ class Pipeline {
     while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
     take("scalar replacement by selects", opt::replaceScalars(module_, body_, opt::Indices::Any));
     take("push constant selection", opt::selectPushedElements(module_, body_));
+    take("jump threading", opt::threadJumps(module_, body_));
+    take("redundant load elimination", opt::removeRedundantLoads(module_, body_));
     take("loop fusion", opt::fuseLoops(module_, body_));
     take("zero-safe multiplication", opt::expandZeroSafeMultiplies(module_, body_));
     if (target.subgroups) take("lockstep", opt::keepLanesInStep(module_, body_, target));
     take("atomic merging", opt::mergeAtomics(module_, body_, target));
     if (target.subgroups && (!isFixed || threads >= target.gpuLanes))
       take("store coalescing", opt::coalesceStores(module_, body_, target));
+    if (target.subgroups && target.mayBeCpu) take("CPU idioms", opt::useCpuIdioms(module_, body_, target));
     checkDepth(body_.entry, 0);
     return std::move(body_);
   }

@@ -75,9 +75,8 @@ std::optional<Results> compileAll(const Command& command) {
   Results results{{}, whole.files};
   std::vector<text::Translation> translations;
   for (const Output& output : command.outputs) {
-    const bool isSpirv = output.target == Target::Spirv || output.target == Target::SpirvAssembly;
     Compilation part;
-    if (output.entryPoint || !isSpirv) {
+    if (output.entryPoint || text::isTranslated(output.target)) {
       CompileOptions options = command.options;
       options.onlyEntryPoint = output.entryPoint;
       options.features = text::featuresFor(output.target, options.features);

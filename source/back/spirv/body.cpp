@@ -323,7 +323,7 @@ class BodyWriter {
   /// lets the lanes that go on overwrite any other value that outlives a loop.
   void loop(Value value) {
     const std::optional<ir::LoopFacts::Trips> trips = ir::LoopFacts(body_, value).trips();
-    const bool testsAtTop = !trips || !trips->exact;
+    const bool testsAtTop = !(trips && trips->exact) && !ir::LoopHints::unpack(body_[value].imm).endsTogether;
     const ir::Block& inside = body_.block(value);
     std::vector<Typed> initial;
     for (const Value each : body_.operands(value)) initial.push_back(typed(each));

@@ -22,8 +22,9 @@ std::string jsonOf(const Translation& translation) {
 
 DeviceFeatures featuresFor(Target target, DeviceFeatures features) {
   if (target == Target::Hlsl) features.turnOffFloatAtomics();
-  // SPIRV-Cross can move a pointer only as an integer.
-  if (target != Target::Spirv && target != Target::SpirvAssembly) features.int64 = true;
+  if (!isTranslated(target)) return features;
+  features.int64 = true;  // SPIRV-Cross can move a pointer only as an integer.
+  features.mayBeCpu = false;
   return features;
 }
 

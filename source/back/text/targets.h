@@ -13,6 +13,8 @@ namespace ombre::text {
 
 enum class Target : uint8_t { Spirv, SpirvAssembly, Glsl, Hlsl, Metal };
 
+constexpr bool isTranslated(Target target) { return target != Target::Spirv && target != Target::SpirvAssembly; }
+
 /// Where a resource went in HLSL or Metal, whose numbering is not quite Vulkan's.
 struct Slot {
   std::string name;

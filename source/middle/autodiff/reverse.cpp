@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <cmath>
 
 #include "base/failure.h"
@@ -231,7 +230,7 @@ class Reverser : public ir::Rewriter {
     Cells carried;
     for (const Value seed : resultAdjoints(loop)) carried.push_back(b.declare(seed));
     const Value count = plan.bound.exact ? b.u32(plan.bound.most) : b.load(tape_.countOf(loop));
-    const Value top = plan.inStep ? largestAmongLanes(count, plan.bound) : count;
+    const Value top = plan.inStep ? largestAmongLanes(count) : count;
     const ir::Cell left = b.declare(top);
     b.loop(ir::LoopHints::unpack(old[loop].imm), [&] {
       const Value after = b.get(left), iteration = b.sub(after, b.u32(1));
@@ -256,20 +255,8 @@ class Reverser : public ir::Rewriter {
     return plan.inStep ? b.compare(Op::Lt, iteration, count) : b.boolean(true);
   }
 
-  /// By votes, a bit at a time. It is at least `count` whichever lanes take part.
-  Value largestAmongLanes(Value count, Bound bound) {
-    const ir::Cell largest = b.declare(b.u32(0)),
-                   bit = b.declare(b.u32(bound.proven ? std::bit_floor(bound.most) : 1U << 31));
-    b.loop({0, ir::Unroll::Never}, [&] {
-      const Value trial = b.binary(Op::Or, b.get(largest), b.get(bit));
-      b.set(largest,
-            b.select(b.emit(Op::WaveAny, ir::kBool, {b.compare(Op::Le, trial, count)}), trial, b.get(largest)));
-      b.set(bit, b.binary(Op::Shr, b.get(bit), b.u32(1)));
-      return b.compare(Op::Ne, b.get(bit), b.u32(0));
-    });
-    // A driver may run a loop for lanes that have no thread, and their votes do not count.
-    return b.binary(Op::Max, b.get(largest), b.u32(1));
-  }
+  /// A driver may run a loop for lanes that have no thread, and their counts are left out.
+  Value largestAmongLanes(Value count) { return b.binary(Op::Max, b.unary(Op::WaveMax, count), b.u32(1)); }
 
   /// The parameters that never change, or follow from the iteration's number. The sweep reads none of the rest.
   void bindUntaped(Value loop, const LoopPlan& plan, Value iteration) {

@@ -25,6 +25,10 @@ constexpr bool repaysRuns(size_t terms) {
   return terms * kLanesSparedByRuns * (kAtomicLane - kShuffledAdd) > kWrongGuess;
 }
 
+// The driver unrolls a loop of its own accord if it is this small, or if it is this short and covers an array.
+constexpr uint64_t kMostUnrolledTrips = 32;
+constexpr uint64_t kMostUnrolledInstructions = 1200;
+
 }  // namespace cpu
 
 /// A GPU, as measured on an H200. Atomics queue for their address, and each stretch of memory is a transaction.
@@ -47,13 +51,14 @@ constexpr uint32_t kArray = 128;
 
 }  // namespace registers
 
-/// What a loop may grow to. The driver's compile time sets these.
+/// What code may grow to. The driver's compile time sets these.
 namespace size {
 
 constexpr uint64_t kAnyUnrolledLoop = 600;
 constexpr uint64_t kUnrolledForArrays = 7000;  // An array in memory costs several times as much as one in registers.
 constexpr uint64_t kUnrolledOnRequest = 16000;
 constexpr uint32_t kCompiledTwice = 6000;
+constexpr uint32_t kCopiedToBothSides = 300;
 
 }  // namespace size
 

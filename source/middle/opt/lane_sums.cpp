@@ -89,7 +89,9 @@ class LaneSummer {
     const Value isAlone = b_.binary(Op::Or, differs, lanes_.areAtLeast(Lanes::kMost + 1));
     for (Term& term : terms) term.value = b_.select(isAlone, term.value, lanes_.sum(term.value));
     const Value first = b_.select(isAlone, b_.u32(0), lanes_.rankIn(agreeing));
-    const Value stride = b_.select(isAlone, b_.u32(1), lanes_.countOf(agreeing));
+    // A driver may run the loop where no lane has a thread.
+    const Value atLeastOne = b_.binary(Op::Max, lanes_.countOf(agreeing), b_.u32(1));
+    const Value stride = b_.select(isAlone, b_.u32(1), atLeastOne);
     const size_t loops = (terms.size() + kMostInOneLoop - 1) / kMostInOneLoop;
     for (size_t i = 0; i < loops; ++i) {
       const size_t begin = terms.size() * i / loops, end = terms.size() * (i + 1) / loops;

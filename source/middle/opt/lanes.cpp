@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "middle/opt/cost_model.h"
+
 namespace ombre::opt {
 
 using ir::Op;
@@ -11,11 +13,16 @@ Lanes::Lanes(ir::FlowBuilder& builder, const Target& target)
     : b_(builder),
       index_(b_.emit(Op::LaneIndex, ir::kU32, {})),
       count_(b_.emit(Op::LaneCount, ir::kU32, {})),
-      fewestOnGpu_(target.gpuLanes) {}
+      fewestOnGpu_(target.gpuLanes),
+      mayBeCpu_(target.mayBeCpu) {}
 
 Value Lanes::areAtLeast(uint32_t count) { return b_.compare(Op::Le, b_.u32(count), count_); }
 
 Value Lanes::areOnCpu() { return b_.unary(Op::Not, areAtLeast(std::min(fewestOnGpu_, kMost))); }
+
+Value Lanes::areNarrow() {
+  return mayBeCpu_ ? b_.unary(Op::Not, areAtLeast(std::min(fewestOnGpu_, 2 * cost::cpu::kLanes))) : b_.boolean(false);
+}
 
 Value Lanes::areAllOnGpu() {
   const ir::Cell all = b_.declare(b_.boolean(false));
@@ -56,27 +63,19 @@ Value Lanes::sum(Value value) {
 // A CPU driver takes a vote one lane at a time, but an OR of all the lanes at once.
 
 Value Lanes::any(Value condition) {
-  const ir::Cell found = b_.declare(condition);
-  b_.branch(
-      areOnCpu(),
-      [&] {
-        const Value ored = b_.unary(Op::WaveOr, b_.convert(ir::kU32, condition));
-        b_.set(found, b_.compare(Op::Ne, ored, b_.u32(0)));
-      },
-      [&] { b_.set(found, b_.unary(Op::WaveAny, condition)); });
-  return b_.get(found);
+  const Value voted = b_.unary(Op::WaveAny, condition);
+  const Value ored = b_.unary(Op::WaveOr, b_.convert(ir::kU32, condition));
+  const Value isSet = b_.compare(Op::Ne, ored, b_.u32(0));
+  return b_.select(areNarrow(), isSet, voted);
 }
 
 Lanes::Mask Lanes::ballot(Value condition) {
-  const std::array<ir::Cell, 2> mask{b_.declare(b_.u32(0)), b_.declare(b_.u32(0))};
-  const Value bit = ownBit();
-  b_.branch(
-      areOnCpu(), [&] { b_.set(mask[0], b_.unary(Op::WaveOr, b_.select(condition, bit, b_.u32(0)))); },
-      [&] {
-        const Value words = b_.emit(Op::WaveBallot, b_.types().vector(ir::kU32, 4), {condition});
-        for (size_t i = 0; i < mask.size(); ++i) b_.set(mask[i], b_.emit(Op::Extract, ir::kU32, {words, b_.u32(i)}));
-      });
-  return {b_.get(mask[0]), b_.get(mask[1])};
+  const Value isCpu = areNarrow(), bit = ownBit();
+  const Value words = b_.emit(Op::WaveBallot, b_.types().vector(ir::kU32, 4), {condition});
+  Mask mask{b_.unary(Op::WaveOr, b_.select(condition, bit, b_.u32(0))), b_.u32(0)};
+  for (size_t i = 0; i < mask.size(); ++i)
+    mask[i] = b_.select(isCpu, mask[i], b_.emit(Op::Extract, ir::kU32, {words, b_.u32(i)}));
+  return mask;
 }
 
 Value Lanes::ownBit() {

@@ -23,6 +23,8 @@ class Lanes {
   uint32_t fewestOnGpu() const { return fewestOnGpu_; }
   ir::Value areAtLeast(uint32_t count);
   ir::Value areOnCpu();
+  /// A stricter test, for what only works around a CPU driver.
+  ir::Value areNarrow();
   /// Whether the subgroup is a GPU's, and whole.
   ir::Value areAllOnGpu();
   /// Whether this lane is the higher of the two that are `reach` apart.
@@ -52,6 +54,7 @@ class Lanes {
   ir::FlowBuilder& b_;
   ir::Value index_, count_;
   uint32_t fewestOnGpu_;
+  bool mayBeCpu_;
 };
 
 }  // namespace ombre::opt

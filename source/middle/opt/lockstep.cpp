@@ -1,12 +1,12 @@
-// Lockstep: the lanes of a subgroup stay in a loop, idle, until a vote ends it. When they leave at different times,
-// drivers treat its counter as differing among them, and gather what one load would fetch. Lanes that have left also
-// cannot help to sum atomics.
+// Lockstep, for loops that lanes leave at different times. Those that have left cannot help to sum atomics, so they
+// stay, idle, until a vote ends the loop.
 //
 //   loop (%i) { body } while %c   ->   loop (%i, %on) { if %on { body; %on = %c } } while wave_any %on
 //
-// A CPU driver needs only the fresh counter to share loads, and would wait for each vote, so there lanes stay only for
-// atomics. It leaves alone a loop whose own subgroup operations could tell. No result depends on which lanes vote
-// together.
+// A counter that only some lanes step also differs among them, as a driver sees it, which then gathers what one load
+// would fetch. So the counters are derived from one that steps in every iteration. Loads need no more than that.
+//
+// It leaves alone a loop whose own subgroup operations could tell. No result depends on which lanes vote together.
 
 #include "ir/effects.h"
 #include "ir/nesting.h"
@@ -22,9 +22,6 @@ using ir::Op;
 using ir::Value;
 using ir::Variation;
 
-/// A vote costs about as much as this many gathers.
-constexpr int kAccessesWorthAVote = 2;
-
 class LockstepPass : public ir::Rewriter {
  public:
   LockstepPass(Mapping& mapping, const Target& target)
@@ -35,40 +32,44 @@ class LockstepPass : public ir::Rewriter {
 
   Gain gainOf(Value loop) const {
     if (old.op(loop) != Op::Loop || variations_[old.block(loop).yields[0]] == Variation::Uniform) return Gain::None;
-    int loads = 0, atomics = 0;
-    const bool meets = ir::anyInst(old, old[loop].blocks[0], [&](Value value) {
+    bool loads = false, adds = false;
+    const bool meets = ir::anyWithin(old, loop, [&](Value value) {
       const Op op = old.op(value);
       if ((op == Op::Load || op == Op::AtomicAdd) && variations_[old.operand(value, 0)] == Variation::Uniform)
-        ++(op == Op::Load ? loads : atomics);
-      return (ir::effectsOf(b.module(), old, value) & ir::kMeets) != 0 && op != Op::WaveAny;
+        (op == Op::Load ? loads : adds) = true;
+      return (ir::effectsOf(b.module(), old, value) & ir::kMeets) != 0 && op != Op::WaveMax;
     });
-    if (meets || (atomics == 0 && loads < kAccessesWorthAVote)) return Gain::None;
-    return atomics == 0 ? Gain::Loads : Gain::Atomics;
+    if (adds && !meets) return Gain::Atomics;
+    return loads && stepsInABranch(loop) ? Gain::Loads : Gain::None;
   }
 
  private:
+  bool stepsInABranch(Value loop) const {
+    const ir::LoopFacts facts(old, loop);
+    const ir::Block& block = old.block(loop);
+    for (size_t i = 0; i < block.params.size(); ++i)
+      if (facts.step(i) && facts.next(i) != block.yields[i + 1]) return true;
+    return false;
+  }
+
   void rewrite(Value loop) override {
     const Gain gain = gainOf(loop);
     if (gain == Gain::None) return copy(loop);
     const ir::LoopFacts facts(old, loop);
-    const ir::Block& block = old.block(loop);
     const Cells state = declareResults(loop);
     const ir::Cell running = b.declare(b.boolean(true)), count = b.declare(b.u32(0));
-    Lanes lanes(b, target_);
-    const Value leavesAlone = gain == Gain::Loads ? lanes.areOnCpu() : b.boolean(false);
     b.loop(ir::LoopHints::unpack(old[loop].imm), [&] {
       const Value iteration = b.get(count);
       bindParams(loop, facts, state);
       bindCounters(loop, facts, iteration);
-      b.when(b.binary(Op::Or, leavesAlone, b.get(running)), [&] {
+      b.when(gain == Gain::Atomics ? b.get(running) : b.boolean(true), [&] {
         Rewriter::rewrite(old[loop].blocks[0]);
         yield(old[loop].blocks[0], state);
-        b.set(running, map(block.yields[0]));
+        b.set(running, map(old.block(loop).yields[0]));
       });
       b.set(count, b.add(iteration, b.u32(1)));
-      const ir::Cell again = b.declare(b.get(running));
-      b.when(b.unary(Op::Not, leavesAlone), [&] { b.set(again, lanes.any(b.get(running))); });
-      return b.get(again);
+      const Value goesOn = b.get(running);
+      return gain == Gain::Atomics ? Lanes(b, target_).any(goesOn) : goesOn;
     });
     bindResults(loop, state);
   }

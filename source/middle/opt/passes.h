@@ -21,6 +21,10 @@ std::optional<ir::Body> replaceScalars(ir::Module& module, const ir::Body& body,
 
 std::optional<ir::Body> selectPushedElements(ir::Module& module, const ir::Body& body);
 
+std::optional<ir::Body> threadJumps(ir::Module& module, const ir::Body& body);
+
+std::optional<ir::Body> removeRedundantLoads(ir::Module& module, const ir::Body& body);
+
 std::optional<ir::Body> fuseLoops(ir::Module& module, const ir::Body& body);
 
 ir::Body expandZeroSafeMultiplies(ir::Module& module, const ir::Body& body);
@@ -30,5 +34,7 @@ std::optional<ir::Body> keepLanesInStep(ir::Module& module, const ir::Body& body
 std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, const Target& target);
 
 std::optional<ir::Body> coalesceStores(ir::Module& module, const ir::Body& body, const Target& target);
+
+std::optional<ir::Body> useCpuIdioms(ir::Module& module, const ir::Body& body, const Target& target);
 
 }  // namespace ombre::opt

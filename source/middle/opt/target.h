@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "ir/module.h"
@@ -12,6 +13,8 @@ struct Target {
   bool subgroups = true;   // It can vote, ballot, shuffle and reduce.
   uint32_t gpuLanes = 32;  // A subgroup this wide is taken for a GPU's.
   std::function<TypeLayoutPtr(const ir::Global&)> layoutOf;
+  bool mayBeCpu = true;
+  std::array<uint32_t, 3> groupSize{};  // Zero where the host may choose.
 };
 
 }  // namespace ombre::opt

@@ -41,132 +41,140 @@ Before {
 After {
   %0: u32 = lane_count
   %1: bool = le 32u, %0
-  %2: bool = if %1 {
-    %3: u32x4 = wave_ballot true
-    %4: u32 = extract %3, 1u
-    %5: u32 = bit_count %4
-    %6: u32 = extract %3, 0u
-    %7: u32 = bit_count %6
-    %8: u32 = add %5, %7
-    %9: bool = eq %8, %0
-    yield %9
+  %2: u32 = lane_index
+  %3: bool = if %1 {
+    %4: u32x4 = wave_ballot true
+    %5: bool = lt %2, 32u
+    %6: u32 = convert %5
+    %7: u32 = and %2, 31u
+    %8: u32 = shl %6, %7
+    %9: u32 = wave_or %8
+    %10: bool = le 16u, %0
+    %11: u32 = extract %4, 0u
+    %12: u32 = select %10, %11, %9
+    %13: u32 = bit_count %12
+    %14: u32 = extract %4, 1u
+    %15: u32 = select %10, %14, 0u
+    %16: u32 = bit_count %15
+    %17: u32 = add %13, %16
+    %18: bool = eq %0, %17
+    yield %18
   } else {
     yield false
   }
-  %10: u32 = lane_index
-  %11: u32 = dispatch_thread_id 0u
-  %12: u32 = mul %11, 8u
-  %13: u32 = add %12, 1u
-  %14: u32 = add %12, 2u
-  %15: u32 = add %12, 3u
-  %16: u32 = add %12, 4u
-  %17: u32 = add %12, 5u
-  %18: u32 = add %12, 6u
-  %19: u32 = add %12, 7u
-  %20: u32, %21: u32, %22: u32, %23: u32, %24: u32, %25: u32, %26: u32, %27: u32, %28: u32, %29: u32, %30: u32, %31: u32, %32: u32, %33: u32, %34: u32, %35: u32 = if %2 {
-    %36: u32 = and %10, 1u
-    %37: bool = ne %36, 0u
-    %38: u32 = select %37, 0u, 1u
-    %39: u32 = xor %10, 1u
-    %40: u32 = wave_shuffle %38, %39
-    %41: u32 = select %37, 2u, 3u
-    %42: u32 = wave_shuffle %41, %39
-    %43: u32 = select %37, 4u, 5u
-    %44: u32 = wave_shuffle %43, %39
-    %45: u32 = select %37, 6u, 7u
-    %46: u32 = wave_shuffle %45, %39
-    %47: u32 = and %10, 2u
-    %48: bool = ne %47, 0u
-    %49: u32 = select %37, %40, 0u
-    %50: u32 = select %37, %42, 2u
-    %51: u32 = select %48, %49, %50
-    %52: u32 = xor %10, 2u
-    %53: u32 = wave_shuffle %51, %52
-    %54: u32 = select %37, 1u, %40
-    %55: u32 = select %37, 3u, %42
-    %56: u32 = select %48, %54, %55
-    %57: u32 = wave_shuffle %56, %52
-    %58: u32 = select %37, %44, 4u
-    %59: u32 = select %37, %46, 6u
-    %60: u32 = select %48, %58, %59
-    %61: u32 = wave_shuffle %60, %52
-    %62: u32 = select %37, 5u, %44
-    %63: u32 = select %37, 7u, %46
-    %64: u32 = select %48, %62, %63
-    %65: u32 = wave_shuffle %64, %52
-    %66: u32 = and %10, 4u
-    %67: bool = ne %66, 0u
-    %68: u32 = select %48, %53, %49
-    %69: u32 = select %48, %61, %58
-    %70: u32 = select %67, %68, %69
-    %71: u32 = xor %10, 4u
-    %72: u32 = wave_shuffle %70, %71
-    %73: u32 = select %48, %57, %54
-    %74: u32 = select %48, %65, %62
-    %75: u32 = select %67, %73, %74
-    %76: u32 = wave_shuffle %75, %71
-    %77: u32 = select %48, %50, %53
-    %78: u32 = select %48, %59, %61
-    %79: u32 = select %67, %77, %78
-    %80: u32 = wave_shuffle %79, %71
-    %81: u32 = select %48, %55, %57
-    %82: u32 = select %48, %63, %65
-    %83: u32 = select %67, %81, %82
-    %84: u32 = wave_shuffle %83, %71
-    %85: u32 = and %10, 7u
-    %86: u32 = sub %10, %85
-    %87: u32 = wave_shuffle %12, %86
-    %88: u32 = add %86, 1u
-    %89: u32 = wave_shuffle %12, %88
-    %90: u32 = add %86, 2u
-    %91: u32 = wave_shuffle %12, %90
-    %92: u32 = add %86, 3u
-    %93: u32 = wave_shuffle %12, %92
-    %94: u32 = add %86, 4u
-    %95: u32 = wave_shuffle %12, %94
-    %96: u32 = add %86, 5u
-    %97: u32 = wave_shuffle %12, %96
-    %98: u32 = add %86, 6u
-    %99: u32 = wave_shuffle %12, %98
-    %100: u32 = add %86, 7u
-    %101: u32 = wave_shuffle %12, %100
-    %102: u32 = add %87, %85
-    %103: u32 = select %67, %72, %68
-    %104: u32 = add %89, %85
-    %105: u32 = select %67, %76, %73
-    %106: u32 = add %91, %85
-    %107: u32 = select %67, %80, %77
-    %108: u32 = add %93, %85
-    %109: u32 = select %67, %84, %81
-    %110: u32 = add %95, %85
-    %111: u32 = select %67, %69, %72
-    %112: u32 = add %97, %85
-    %113: u32 = select %67, %74, %76
-    %114: u32 = add %99, %85
-    %115: u32 = select %67, %78, %80
-    %116: u32 = add %101, %85
-    %117: u32 = select %67, %82, %84
-    yield %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117
+  %19: u32 = dispatch_thread_id 0u
+  %20: u32 = mul %19, 8u
+  %21: u32 = add %20, 1u
+  %22: u32 = add %20, 2u
+  %23: u32 = add %20, 3u
+  %24: u32 = add %20, 4u
+  %25: u32 = add %20, 5u
+  %26: u32 = add %20, 6u
+  %27: u32 = add %20, 7u
+  %28: u32, %29: u32, %30: u32, %31: u32, %32: u32, %33: u32, %34: u32, %35: u32, %36: u32, %37: u32, %38: u32, %39: u32, %40: u32, %41: u32, %42: u32, %43: u32 = if %3 {
+    %44: u32 = and %2, 1u
+    %45: bool = ne %44, 0u
+    %46: u32 = select %45, 0u, 1u
+    %47: u32 = xor %2, 1u
+    %48: u32 = wave_shuffle %46, %47
+    %49: u32 = select %45, 2u, 3u
+    %50: u32 = wave_shuffle %49, %47
+    %51: u32 = select %45, 4u, 5u
+    %52: u32 = wave_shuffle %51, %47
+    %53: u32 = select %45, 6u, 7u
+    %54: u32 = wave_shuffle %53, %47
+    %55: u32 = and %2, 2u
+    %56: bool = ne %55, 0u
+    %57: u32 = select %45, %48, 0u
+    %58: u32 = select %45, %50, 2u
+    %59: u32 = select %56, %57, %58
+    %60: u32 = xor %2, 2u
+    %61: u32 = wave_shuffle %59, %60
+    %62: u32 = select %45, 1u, %48
+    %63: u32 = select %45, 3u, %50
+    %64: u32 = select %56, %62, %63
+    %65: u32 = wave_shuffle %64, %60
+    %66: u32 = select %45, %52, 4u
+    %67: u32 = select %45, %54, 6u
+    %68: u32 = select %56, %66, %67
+    %69: u32 = wave_shuffle %68, %60
+    %70: u32 = select %45, 5u, %52
+    %71: u32 = select %45, 7u, %54
+    %72: u32 = select %56, %70, %71
+    %73: u32 = wave_shuffle %72, %60
+    %74: u32 = and %2, 4u
+    %75: bool = ne %74, 0u
+    %76: u32 = select %56, %61, %57
+    %77: u32 = select %56, %69, %66
+    %78: u32 = select %75, %76, %77
+    %79: u32 = xor %2, 4u
+    %80: u32 = wave_shuffle %78, %79
+    %81: u32 = select %56, %65, %62
+    %82: u32 = select %56, %73, %70
+    %83: u32 = select %75, %81, %82
+    %84: u32 = wave_shuffle %83, %79
+    %85: u32 = select %56, %58, %61
+    %86: u32 = select %56, %67, %69
+    %87: u32 = select %75, %85, %86
+    %88: u32 = wave_shuffle %87, %79
+    %89: u32 = select %56, %63, %65
+    %90: u32 = select %56, %71, %73
+    %91: u32 = select %75, %89, %90
+    %92: u32 = wave_shuffle %91, %79
+    %93: u32 = and %2, 7u
+    %94: u32 = sub %2, %93
+    %95: u32 = wave_shuffle %20, %94
+    %96: u32 = add %94, 1u
+    %97: u32 = wave_shuffle %20, %96
+    %98: u32 = add %94, 2u
+    %99: u32 = wave_shuffle %20, %98
+    %100: u32 = add %94, 3u
+    %101: u32 = wave_shuffle %20, %100
+    %102: u32 = add %94, 4u
+    %103: u32 = wave_shuffle %20, %102
+    %104: u32 = add %94, 5u
+    %105: u32 = wave_shuffle %20, %104
+    %106: u32 = add %94, 6u
+    %107: u32 = wave_shuffle %20, %106
+    %108: u32 = add %94, 7u
+    %109: u32 = wave_shuffle %20, %108
+    %110: u32 = add %95, %93
+    %111: u32 = select %75, %80, %76
+    %112: u32 = add %97, %93
+    %113: u32 = select %75, %84, %81
+    %114: u32 = add %99, %93
+    %115: u32 = select %75, %88, %85
+    %116: u32 = add %101, %93
+    %117: u32 = select %75, %92, %89
+    %118: u32 = add %103, %93
+    %119: u32 = select %75, %77, %80
+    %120: u32 = add %105, %93
+    %121: u32 = select %75, %82, %84
+    %122: u32 = add %107, %93
+    %123: u32 = select %75, %86, %88
+    %124: u32 = add %109, %93
+    %125: u32 = select %75, %90, %92
+    yield %110, %111, %112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125
   } else {
-    yield %12, 0u, %13, 1u, %14, 2u, %15, 3u, %16, 4u, %17, 5u, %18, 6u, %19, 7u
+    yield %20, 0u, %21, 1u, %22, 2u, %23, 3u, %24, 4u, %25, 5u, %26, 6u, %27, 7u
   }
-  %118: structured_buffer<u32, rw, dim1> = load @data
-  %119: &storage [u32; 0] = contents %118
-  %120: &storage u32 = access %119, %20
-  store %120, %21
-  %121: &storage u32 = access %119, %22
-  store %121, %23
-  %122: &storage u32 = access %119, %24
-  store %122, %25
-  %123: &storage u32 = access %119, %26
-  store %123, %27
-  %124: &storage u32 = access %119, %28
-  store %124, %29
-  %125: &storage u32 = access %119, %30
-  store %125, %31
-  %126: &storage u32 = access %119, %32
-  store %126, %33
-  %127: &storage u32 = access %119, %34
-  store %127, %35
+  %126: structured_buffer<u32, rw, dim1> = load @data
+  %127: &storage [u32; 0] = contents %126
+  %128: &storage u32 = access %127, %28
+  store %128, %29
+  %129: &storage u32 = access %127, %30
+  store %129, %31
+  %130: &storage u32 = access %127, %32
+  store %130, %33
+  %131: &storage u32 = access %127, %34
+  store %131, %35
+  %132: &storage u32 = access %127, %36
+  store %132, %37
+  %133: &storage u32 = access %127, %38
+  store %133, %39
+  %134: &storage u32 = access %127, %40
+  store %134, %41
+  %135: &storage u32 = access %127, %42
+  store %135, %43
 }
 */

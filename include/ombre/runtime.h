@@ -200,6 +200,8 @@ class Kernel {
   const EntryPointLayout& layout() const;
   /// The type of a parameter, or of a part of one such as `lights[2].color`.
   const TypeLayout& typeOf(std::string_view name) const;
+  /// Whether `typeOf` knows the name.
+  bool has(std::string_view name) const;
   /// Whether it may print, or find that its results are wrong. Batch::submit tells of both.
   bool reports() const;
 

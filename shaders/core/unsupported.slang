@@ -29,8 +29,7 @@ namespace linalg
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("CUDA")] struct name;
-REFUSE(TensorView) REFUSE(DiffTensorView) REFUSE(TorchTensor) REFUSE(cudaThreadIdx) REFUSE(cudaBlockIdx)
-REFUSE(cudaBlockDim)
+REFUSE(TorchTensor) REFUSE(__dispatch_kernel)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("code for the host")] struct name;

@@ -87,9 +87,11 @@ void exposeAll(uint2 id : SV_DispatchThreadID, DiffBuffer<float> gain, RWDiffBuf
 }
 
 struct Material { float roughness; }
+struct Coat : IDifferentiable { float depth; Material base; }
 
 [Differentiable] float norm(float3 v, float k) { return dot(v, v) * k; }
 float unmarked(float x, float k) { return x * k; }
 bool isPositive(float x) { return x > 0; }
 [Differentiable] float rough(Material m, float k) { return m.roughness * k; }
+[Differentiable] float coated(DiffBuffer<Coat> coats) { return coats[0].depth; }
 [Differentiable] float stopped(no_diff float x, float k) { return x * k; }

@@ -90,7 +90,7 @@ class Sequence:
 
     def numbers(self, shape: tuple[int, ...]) -> Any:
         values = [self.random.randint(-48, 48) / 32 for _ in range(int(np.prod(shape)))]
-        return torch.tensor(values, dtype=torch.float64).reshape(shape)
+        return torch.tensor(values, dtype=torch.float64).reshape(shape).clone()
 
     def add_leaf(self, shape: tuple[int, ...]) -> None:
         values = self.numbers(shape)
@@ -126,7 +126,7 @@ class Sequence:
             pair.reference *= -1
         elif 0 not in pair.mine.stride():
             base = pair.mine if pair.mine._base is None else pair.mine._base
-            with torch.set_grad_enabled(not base.is_leaf):
+            with torch.set_grad_enabled(not base.is_leaf and not pair.mine.is_leaf):
                 pair.mine.neg_()
                 pair.reference.neg_()
 
@@ -155,6 +155,7 @@ class Sequence:
     def call(self) -> None:
         m, any_, four = self.module, self.pick, lambda: self.pick((4,))
         tensor, scalar = self.pick(tensor=True), self.pick(())
+        constants = [pair for pair in self.pairs if not pair.reference.requires_grad]
         self.random.choice([
             lambda: self.attempt(m.blend, lambda x, y: [blend(x, y)], tensor, any_()),
             lambda: self.attempt(m.ruled, lambda x, y: [Halve.apply(x) * y], four(), self.pick((4,), (), tensor=True)),
@@ -171,7 +172,7 @@ class Sequence:
                 lambda x, plain, tint: [x * x * tint[1] * plain[2]],
                 tensor,
                 four(),
-                self.random.choice([it for it in self.pairs if it.shape == (4,) and not it.reference.requires_grad]),
+                self.random.choice([it for it in constants if it.shape == (4,)] or self.leaves[1:2]),
             ),
             lambda: self.attempt(
                 lambda x, state: m.noisy(x, state, FOUR),
@@ -244,6 +245,8 @@ class Sequence:
         steps = [self.call] * 6 + [self.view] * 2 + [self.change, self.change, self.add_constant, self.backward]
         for _ in range(STEPS):
             self.random.choice(steps)()
+            for pair in self.pairs:  # A view learns that its base has joined the graph only when it is asked.
+                _ = pair.reference.grad_fn
         for pair in (*self.pairs, self.state):
             self.compare(pair.mine, pair.reference)
         self.backward()

@@ -17,7 +17,7 @@ def test_an_example_lowers_its_loss_and_draws(name: str, tmp_path: Path) -> None
     assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize(("page", "shader"), [("python", "brdf"), ("tutorial", "curve")])
+@pytest.mark.parametrize(("page", "shader"), [("python", "brdf"), ("tensors", "images"), ("tutorial", "curve")])
 def test_the_manual_runs(page: str, shader: str, tmp_path: Path) -> None:
     manual = (ROOT / f"docs/{page}.md").read_text()
     (tmp_path / f"{shader}.slang").write_text(re.findall(r"```hlsl\n(.*?)```", manual, re.S)[-1])

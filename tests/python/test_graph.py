@@ -121,6 +121,8 @@ def test_a_gradient_that_would_be_dropped_raises(effects: ombre.Module, device: 
     for message, call in {
         r"'x' .* mark it \[Differentiable\]": lambda: effects.unmarked(leaf(1), 1),
         "'m.roughness' .* IDifferentiable": lambda: effects.rough({"roughness": leaf(1)}, 1),
+        "'coats.base.roughness' .* IDiff": lambda: effects.coated({"depth": [1], "base": {"roughness": leaf([1])}}),
+        "'x' .* mark it": lambda: torch.func.vmap(lambda x: effects.unmarked(x, 1))(leaf([1, 2])),
         "'plain' .* a plain buffer": lambda: effects.gathered(**constants | {"plain": leaf([1])}),
         "'image' .* a texture": lambda: effects.gathered(**constants | {"image": leaf([[1]])}),
         "'tint' .* a uniform": lambda: effects.gathered(**constants | {"tint": [leaf(1), 1, 1]}),

@@ -7,6 +7,7 @@
 
 #include "runtime/arrays/literal.h"
 #include "runtime/arrays/packing.h"
+#include "runtime/arrays/shapes.h"
 #include "runtime/arrays/texels.h"
 
 namespace ombre::cli {
@@ -67,6 +68,7 @@ void Bindings::assign(const std::string& assignment) {
   const arrays::Assignment parsed = arrays::parseAssignment(assignment);
   const std::string& name = parsed.name;
   const std::string& value = parsed.value;
+  if (assignShaped(name, value)) return;
   const TypeLayout& type = kernel_.typeOf(name);
   const bool isTexture = type.kind == TypeKind::Texture && type.dimension != TextureDimension::Buffer;
   const bool describesSampler =
@@ -85,6 +87,25 @@ void Bindings::assign(const std::string& assignment) {
     naming(name, [&] { Packing::ofValue(type).requireShape(numbers.shape); });
     arguments_.set(name, numbers.numbers());
   }
+}
+
+bool Bindings::assignShaped(const std::string& name, const std::string& value) {
+  const auto has = [&](std::string_view field) { return kernel_.has(fmt::format("{}.{}", name, field)); };
+  const auto* field = std::ranges::find_if(arrays::kShapeFields, has);
+  if (field == std::end(arrays::kShapeFields) || !has("values")) return false;
+  const std::string path = fmt::format("{}.{}", name, *field);
+  const TypeLayout& type = kernel_.typeOf(name + ".values");
+  naming(name, [&] {
+    const Packing packing = Packing::ofElements(type);
+    const std::vector<size_t> shape = readContents(value, packing).shape;
+    arguments_.set(path, arrays::shapeField(*field, kernel_.typeOf(path).count, shape, packing.shape()));
+    if (has("_levels")) arguments_.set(name + "._levels", 1);
+    arguments_.set(name + ".values", makeBuffer(name, type, value));
+    const std::span batch = std::span(shape).first(shape.size() - packing.shape().size());
+    if (has("gradients") && std::ranges::count(outputs_, name + ".gradients", &Output::name) == 0)
+      assign(fmt::format("{}.gradients={}{}", name, kZeros, fmt::join(batch, ",")));
+  });
+  return true;
 }
 
 Buffer Bindings::makeBuffer(const std::string& name, const TypeLayout& type, const std::string& value) {

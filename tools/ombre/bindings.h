@@ -29,6 +29,8 @@ class Bindings {
   const Output& output(const std::string& name) const;
 
  private:
+  /// Binds a whole array to one of the library's tensors or textures, if the name is one.
+  bool assignShaped(const std::string& name, const std::string& value);
   Buffer makeBuffer(const std::string& name, const TypeLayout& type, const std::string& value);
   Texture makeTexture(const std::string& name, const TypeLayout& type, const std::string& value);
 

@@ -2,11 +2,6 @@
 
 module ombre;
 
-[Differentiable] __intrinsic_op(diff_in) T __diffIn<T>(T value, __ref T derivative);
-[Differentiable] __intrinsic_op(diff_out) void __diffOut<T>(T value, __ref T derivative);
-[Differentiable] __intrinsic_op(diff_store) void __diffStore<T>(__ref T place, T value);
-[Differentiable] __intrinsic_op(with_gradients) void __withGradients<T>(RWStructuredBuffer<T> values, RWStructuredBuffer<T> gradients);
-[Differentiable] __intrinsic_op(add_atomically) void __addAtomically<T>(__ref T place, T value);
 __intrinsic_op(as_buffer) To __asBuffer<To, From>(From source);
 
 /// Gives the value, and prints its adjoint after the label when the reverse sweep passes; in forward mode, its tangent.

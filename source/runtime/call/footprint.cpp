@@ -104,7 +104,8 @@ Footprint footprintOf(const ir::Module& module, const ir::Body& body) {
   ir::forEachInst(body, body.entry, [&](Value value) {
     const Op op = body.op(value);
     const bool waits = op == Op::Barrier && (body[body.operand(value, 0)].imm & ir::kWaitForGroup) != 0;
-    footprint.needsGroup |= waits || op == Op::GroupSize || std::ranges::any_of(body.operands(value), isShared);
+    footprint.cooperates |= waits || std::ranges::any_of(body.operands(value), isShared);
+    footprint.asksGroupSize |= op == Op::GroupSize;
     const uint8_t effects = ir::effectsOf(module, body, value);
     if ((effects & (ir::kReads | ir::kWrites)) == 0) return;
     for (const std::string& path : tracer.touchedBy(value)) {

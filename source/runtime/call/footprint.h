@@ -19,7 +19,8 @@ struct Footprint {
   Paths read;  // An atomic operation reads only if its result is used.
   Paths written;
   Paths writtenByRules;     // Within custom backward rules.
-  bool needsGroup = false;  // It waits at a barrier, has groupshared memory, or asks for the size of its group.
+  bool cooperates = false;  // It waits at a barrier, or has groupshared memory.
+  bool asksGroupSize = false;
 };
 
 /// Answers questions about the memory that a flat body touches.

@@ -8,6 +8,7 @@
 #include "base/diagnostics.h"
 #include "driver/derived_kernel.h"
 #include "ir/reach.h"
+#include "runtime/call/bounds.h"
 #include "runtime/call/derived.h"
 #include "runtime/call/partial_sums.h"
 #include "runtime/call/replay.h"
@@ -28,6 +29,19 @@ wrapper::Project projectFor(const std::vector<Source>& sources, const CompileOpt
   throw Error(Error::Kind::Usage, fmt::format("'{}' fits several functions", name));
 }
 
+/// An entry point's uniforms are push constants, of which a device may have only 128 bytes, and the shapes of a few
+/// tensors take more. So those that come with resources go with the globals instead.
+void unpushLargeUniforms(ir::Module& module) {
+  std::erase_if(module.entryPoints[0].parameters, [&](const ir::EntryParameter& it) {
+    const auto isNamesake = [&](const ir::Global& global) { return global.name == it.name; };
+    const bool moves = it.global && module.types.isAggregate(it.type) &&
+                       wrapper::holdsResource(module.types, it.type) &&
+                       std::ranges::count_if(module.globals, isNamesake) == 1;
+    if (moves) module.globals[it.global].kind = ir::GlobalKind::Parameter;
+    return moves;
+  });
+}
+
 ir::Body emptyBody(ir::Module& module) {
   ir::Body body;
   ir::Builder(module, body).close();
@@ -37,17 +51,21 @@ ir::Body emptyBody(ir::Module& module) {
 }  // namespace
 
 Function::Function(Device device, const std::vector<Source>& sources, const CompileOptions& options,
-                   const std::string& name, Role role)
+                   const std::string& name, Role role, bool checksBounds)
     : device_(std::move(device)),
       project_(std::make_shared<wrapper::Project>(projectFor(sources, options, name, role))),
       id_(role == Role::Mapped ? project_->lowered().functions[0] : project_->lowered().entryFunctions[0]),
       module_(project_->lowered().module),
-      aggregates_(aggregatesOf(module_, definition().parameters)) {
+      aggregates_(aggregatesOf(module_, definition().parameters)),
+      checksBounds_(checksBounds) {
   for (const ir::FunctionId each : ir::reach(module_, id_, ir::Follow::Rules).functions) {
     hasRules_ = hasRules_ || module_[each].hasRule() || module_[each].primalSubstitute;
     hasBackwardRules_ = hasBackwardRules_ || module_[each].backwardRule;
   }
-  if (role == Role::EntryPoint) return;
+  if (role == Role::EntryPoint) {
+    unpushLargeUniforms(module_);
+    return;
+  }
   try {
     wrapper_.emplace(module_, id_, wrapper::WrapperOptions{project_->lowered().initialiser});
   } catch (const Refusal& refusal) {
@@ -97,7 +115,8 @@ void Function::requireDifferentiable() const {
 }
 
 void Function::requireGroup(const Plan& plan) {
-  if (!plan.group.empty() || !footprint(hasRules_ ? plan.mode : Mode::Primal).needsGroup) return;
+  const Footprint& needs = footprint(hasRules_ ? plan.mode : Mode::Primal);
+  if (!plan.group.empty() || !(needs.cooperates || needs.asksGroupSize)) return;
   throw Error(Error::Kind::Usage,
               fmt::format("the threads of '{}' work together in groups, so it needs their shape; call it through "
                           "in_groups(...)",
@@ -105,10 +124,17 @@ void Function::requireGroup(const Plan& plan) {
 }
 
 Launch Function::prepare(Work& work, const Request& request, Grid threads) {
-  if (!wrapper_) return {compiledFor({request.mode, request.replays}), threads};
+  if (!wrapper_) return {compiledFor({request.mode, request.replays, request.group}), threads};
   Operands operands(work, signature_, request);
   const Compiled& compiled = compiledFor(operands.plan);
   return {compiled, device_, std::move(operands)};
+}
+
+bool Function::hasGroupSize() const {
+  if (wrapper_) return false;
+  const ir::EntryPoint& entry = module_.entryPoints[0];
+  return entry.groupSize != std::array<uint32_t, 3>{1, 1, 1} ||
+         std::ranges::count(entry.groupSizeConstants, ir::GlobalId()) < 3;
 }
 
 ir::EntryPoint Function::entryPointIn(ir::Module& module, Mode mode) const {
@@ -150,9 +176,11 @@ const Compiled& Function::compiledFor(const Plan& plan) {
   ir::Module module = module_;
   ir::EntryPoint entry = wrapper_ ? addKernel(module, *wrapper_, signature_, plan, project_->lowered().initialiser)
                                   : entryPointIn(module, plan.mode);
+  if (!plan.group.empty()) entry.groupSize = groupSizeOf(plan);
   std::vector<SpreadSum> sums;
   Kernel kernel = build(std::move(module), std::move(entry), [&](ir::Module& flat, ir::Body body) {
     if (plan.replays) prepareReplay(flat, body, written);
+    if (checksBounds_ && !plan.replays) body = checkBounds(flat, body, project_->sources());
     if (plan.mode == Mode::Backward) sums = spreadSums(flat, body);
     return flat.sites.size() == 0 ? body : watch::printAdjoints(flat, body, project_->sources(), {}, false);
   });

@@ -21,7 +21,7 @@ class Function {
 
   /// `name` is an expression such as `Layer<16, 24>.apply`, or an overload and its line: `shade:12`.
   Function(Device device, const std::vector<Source>& sources, const CompileOptions& options, const std::string& name,
-           Role role);
+           Role role, bool checksBounds);
   /// Its pushforward or pullback: see addDerived.
   std::unique_ptr<Function> derived(wrapper::Mode mode) const;
   /// In such a function, what stands before a path to make that of its tangent or seed.
@@ -36,6 +36,8 @@ class Function {
   /// Whether a derivative may run code that the function does not, and whether that may be a backward rule.
   bool hasRules() const { return hasRules_; }
   bool hasBackwardRules() const { return hasBackwardRules_; }
+  /// Whether it is an entry point whose [numthreads] asks for more than one thread.
+  bool hasGroupSize() const;
   /// A kernel that does nothing, but has the parameters that all the others have.
   const Kernel& prototype() { return surveyed(wrapper::Mode::Primal).prototype; }
   const Footprint& footprint(wrapper::Mode mode) { return surveyed(mode).footprint; }
@@ -64,6 +66,7 @@ class Function {
   ir::FunctionId id_;  // The user's, even in a derived function.
   ir::Module module_;
   std::map<std::string, Aggregate> aggregates_;
+  bool checksBounds_ = false;                // See checkBounds.
   std::optional<wrapper::Wrapper> wrapper_;  // None for an entry point.
   std::string prefix_;
   Signature signature_;

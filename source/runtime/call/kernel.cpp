@@ -22,13 +22,6 @@ bool isSum(const Signature& signature, const Plan& plan, size_t operand) {
          (plan.operands[operand] == Spread::Shared || plan.operands[operand] == Spread::Strided);
 }
 
-/// The last axis of the calls is a group's x.
-std::array<uint32_t, 3> groupSizeOf(const Plan& plan) {
-  std::array<uint32_t, 3> size{plan.group.empty() ? kGroupSize : 1, 1, 1};
-  std::ranges::reverse_copy(plan.group, size.begin());
-  return size;
-}
-
 ir::GlobalId addTable(ir::Module& module, const Signature& signature, const Plan& plan) {
   std::vector<ir::TypeId> words(1 + plan.rank, ir::kU64);
   for (size_t i = 0; i < plan.operands.size(); ++i) {
@@ -221,6 +214,13 @@ class MappingKernel {
 };
 
 }  // namespace
+
+/// The last axis of the calls is a group's x.
+std::array<uint32_t, 3> groupSizeOf(const Plan& plan) {
+  std::array<uint32_t, 3> size{plan.group.empty() ? kGroupSize : 1, 1, 1};
+  std::ranges::reverse_copy(plan.group, size.begin());
+  return size;
+}
 
 ir::EntryPoint addKernel(ir::Module& module, const wrapper::Wrapper& wrapper, const Signature& signature,
                          const Plan& plan, ir::FunctionId initialiser) {

@@ -26,6 +26,7 @@ struct Plan {
   wrapper::Mode mode = wrapper::Mode::Primal;
   bool replays = false;  // The call has been made already, and this only takes a derivative of it.
   /// The sizes of a group along the last axes of the calls, which are multiples of them. Empty for any groups.
+  /// For an entry point, the size of its groups with x last, or else empty for its own.
   std::vector<size_t> group;
   uint32_t rank = 0;  // 0 unless a call needs its place on each axis.
   /// Of the inputs, the outputs, the inputs' derivatives and the outputs' derivatives, one after the other.
@@ -33,6 +34,8 @@ struct Plan {
 
   auto operator<=>(const Plan&) const = default;
 };
+
+std::array<uint32_t, 3> groupSizeOf(const Plan& plan);
 
 /// Adds a kernel in which each thread makes one call. Calls that share an input add up their gradients, in runs of
 /// kGroupSize terms that take turns at its copies.

@@ -10,6 +10,11 @@ namespace {
 /// Drivers take long over long code.
 constexpr size_t kMostUnrolledScalars = 32;
 
+bool differsByField(const ir::Types& types, ir::TypeId type) {
+  const ir::TypeId differential = types.structOf(type).differential;
+  return differential && types[differential].kind == ir::Kind::Struct;
+}
+
 void addLeaves(ir::Types& types, ir::TypeId type, Leaf leaf, std::vector<Leaf>& leaves) {
   if (types[type].kind == ir::Kind::Struct) {
     const std::vector<ir::Field>& fields = types.structOf(type).fields;
@@ -19,7 +24,7 @@ void addLeaves(ir::Types& types, ir::TypeId type, Leaf leaf, std::vector<Leaf>& 
       inner.steps.push_back({i, fields[i].derivative});
       inner.differentiable = leaf.differentiable && fields[i].derivative;
       if (leaf.differentiable && !inner.differentiable)
-        inner.detached = types.structOf(type).differential && types.differential(fields[i].type);
+        inner.detached = differsByField(types, type) && types.differential(fields[i].type);
       addLeaves(types, fields[i].type, std::move(inner), leaves);
     }
   } else if (types.isAggregate(type)) {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "ir/effects.h"
-#include "ir/rewriter.h"
+#include "runtime/call/bounds.h"
 
 namespace ombre::call {
 namespace {
@@ -70,19 +70,12 @@ class SumSpreader : public ir::Rewriter {
 
     standAt(value);
     const Value copies = b.load(b.access(b.global(copies_), b.u32(which - sums_.begin())));
-    const Value length = lengthOf(array);
+    const Value length = lengthOf(*this, array);
     const Value count = b.div(length, copies);
     const Value first = b.mul(b.binary(Op::Rem, group(), copies), count);
     const Value index = b.convert(ir::kU32, map(old.operand(value, 1)));
     const Value inRange = b.compare(Op::Lt, index, count);
     bind(value, b.access(map(array), b.select(inRange, b.add(first, index), length)));
-  }
-
-  Value lengthOf(Value array) {
-    const Value whole = map(ir::rootOf(old, array));
-    const Value length = b.emit(Op::Length, ir::kU32, {whole});
-    if (old.op(array) != Op::View) return length;
-    return b.mul(length, b.div(b.emit(Op::Stride, ir::kU32, {whole}), b.u32(sizeof(float))));
   }
 
   Value group() {

@@ -279,6 +279,15 @@ const EntryPointLayout& Kernel::layout() const { return program_->entry; }
 
 bool Kernel::reports() const { return program_->instrumented.reportBinding.has_value(); }
 
+bool Kernel::has(std::string_view name) const {
+  try {
+    typeOf(name);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 const TypeLayout& Kernel::typeOf(std::string_view name) const { return *program_->parameters.find(name).type; }
 
 }  // namespace ombre

@@ -1,3 +1,4 @@
+#include "analysis/wrapper/declarations.h"
 #include "base/files.h"
 #include "base/limits.h"
 #include "bindings.h"
@@ -6,39 +7,58 @@
 namespace ombre::python {
 namespace {
 
+using Files = std::map<std::string, nb::bytes>;
+
 /// A source file and what it imports, as they were when it was loaded.
 class Module {
  public:
+  /// With `files`, it reads those in the place of the disk.
   Module(const call::Stream& stream, std::string path, std::optional<std::string> text,
-         std::vector<std::string> includePaths, const std::map<std::string, std::string>& macros)
-      : device_(stream.device()), sources_{{std::move(path), std::move(text)}} {
+         std::vector<std::string> includePaths, const std::map<std::string, std::string>& macros, bool checksBounds,
+         const std::optional<Files>& files)
+      : device_(stream.device()), source_{std::move(path), std::move(text)}, checksBounds_(checksBounds) {
     options_.includePaths = std::move(includePaths);
     for (const auto& [name, value] : macros) options_.macros.push_back({name, value});
     // Buffers then hold what NumPy does.
     options_.layout = {.rowMajor = true, .buffers = BufferLayout::Scalar};
     options_.features = device_.info().features;
+    options_.readFile = [texts = texts_](const std::string& name) {
+      return texts->contains(name) ? std::optional(texts->at(name)) : std::nullopt;
+    };
 
-    using Files = std::map<std::string, std::optional<std::string>>;
-    const auto files = std::make_shared<Files>();
-    options_.readFile = [files](const std::string& name) {
-      return (*files)[name] = readFile(name, limits::kSourceBytes);
-    };
-    warnings_ = render(wrapper::Project(sources_, options_, {}).warnings());
-    options_.readFile = [files](const std::string& name) {
-      return files->contains(name) ? files->at(name) : std::nullopt;
-    };
+    CompileOptions first = options_;
+    for (const auto& [name, bytes] : files.value_or(Files())) (*texts_)[name].assign(bytes.c_str(), bytes.size());
+    if (!files) {
+      first.readFile = [&](const std::string& name) {
+        std::optional<std::string> read = readFile(name, limits::kSourceBytes);
+        if (read) (*texts_)[name] = *read;
+        return read;
+      };
+    }
+    warnings_ = render(wrapper::Project({source_}, first, {}).warnings());
   }
 
   const std::string& warnings() const { return warnings_; }
-  std::unique_ptr<call::Function> function(const std::string& name, bool isEntryPoint) const {
+  Files files() const {
+    Files files;
+    for (const auto& [name, text] : *texts_) files.try_emplace(name, text.data(), text.size());
+    return files;
+  }
+  std::vector<wrapper::Declaration> declarations() const { return wrapper::declarationsOf(source_, options_); }
+  /// `addition` is compiled as a part of the module.
+  std::unique_ptr<call::Function> function(const std::string& name, bool isEntryPoint, std::string addition) const {
     using Role = call::Function::Role;
-    return std::make_unique<call::Function>(device_, sources_, options_, name,
-                                            isEntryPoint ? Role::EntryPoint : Role::Mapped);
+    std::vector<Source> sources{source_};
+    if (!addition.empty()) sources.push_back({"<call>", std::move(addition)});
+    return std::make_unique<call::Function>(device_, sources, options_, name,
+                                            isEntryPoint ? Role::EntryPoint : Role::Mapped, checksBounds_);
   }
 
  private:
   Device device_;
-  std::vector<Source> sources_;
+  Source source_;
+  bool checksBounds_;
+  std::shared_ptr<std::map<std::string, std::string>> texts_ = std::make_shared<std::map<std::string, std::string>>();
   CompileOptions options_;
   std::string warnings_;
 };
@@ -74,14 +94,18 @@ void bindFunctions(nb::module_& m) {
       .def_prop_ro("has_derivative", &Function::hasDerivative)
       .def_prop_ro("has_rules", &Function::hasRules)
       .def_prop_ro("has_backward_rules", &Function::hasBackwardRules)
+      .def_prop_ro("has_group_size", &Function::hasGroupSize)
       .def("derived", &Function::derived)
       .def("prototype", &Function::prototype, nb::rv_policy::copy, WithoutGil())
       .def("footprint", &Function::footprint, nb::rv_policy::copy, WithoutGil())
       .def("prepare", prepare, WithoutGil());
   nb::class_<Module>(m, "Module")
       .def(nb::init<const call::Stream&, std::string, std::optional<std::string>, std::vector<std::string>,
-                    const std::map<std::string, std::string>&>(),
-           nb::arg("device"), nb::arg("path"), nb::arg("text").none(), nb::arg("include_paths"), nb::arg("macros"))
+                    const std::map<std::string, std::string>&, bool, const std::optional<Files>&>(),
+           nb::arg("device"), nb::arg("path"), nb::arg("text").none(), nb::arg("include_paths"), nb::arg("macros"),
+           nb::arg("checks_bounds"), nb::arg("files").none())
+      .def("files", &Module::files)
+      .def("declarations", &Module::declarations)
       .def_prop_ro("warnings", &Module::warnings)
       .def("function", &Module::function, WithoutGil());
 }

@@ -1,3 +1,4 @@
+#include "analysis/wrapper/declarations.h"
 #include "bindings.h"
 #include "runtime/arrays/packing.h"
 #include "runtime/call/aggregates.h"
@@ -51,7 +52,28 @@ void bindLayouts(nb::module_& m) {
       .def_prop_ro("holds_texels", [](const TypeLayout& type) { return type.dimension == TextureDimension::Buffer; })
       .def_prop_ro("element",
                    [](const TypeLayout& type) { return type.element ? std::optional(*type.element) : std::nullopt; });
-  nb::class_<Kernel>(m, "Kernel").def("type_of", &Kernel::typeOf, nb::rv_policy::copy);
+  nb::class_<Kernel>(m, "Kernel").def("has", &Kernel::has).def("type_of", &Kernel::typeOf, nb::rv_policy::copy);
+}
+
+void bindDeclarations(nb::module_& m) {
+  using wrapper::Declaration;
+  using wrapper::Term;
+  nb::class_<Term>(m, "Term")
+      .def_ro("text", &Term::text)
+      .def_ro("head", &Term::head)
+      .def_ro("arguments", &Term::arguments, nb::rv_policy::copy);
+  nb::class_<Declaration>(m, "Declaration")
+      .def_ro("name", &Declaration::name)
+      .def_ro("type", &Declaration::type)
+      .def_ro("modifiers", &Declaration::modifiers)
+      .def_ro("value", &Declaration::value)
+      .def_prop_ro("comment", [](const Declaration& it) { return nb::bytes(it.comment.data(), it.comment.size()); })
+      .def_ro("is_function", &Declaration::isFunction)
+      .def_ro("is_member", &Declaration::isMember)
+      .def_ro("is_differentiable", &Declaration::isDifferentiable)
+      .def_ro("is_value", &Declaration::isValue)
+      .def_ro("generics", &Declaration::generics, nb::rv_policy::copy)
+      .def_ro("parameters", &Declaration::parameters, nb::rv_policy::copy);
 }
 
 }  // namespace
@@ -61,6 +83,7 @@ void bindReflection(nb::module_& m) {
   using call::Footprint;
   using call::Leaf;
   bindLayouts(m);
+  bindDeclarations(m);
   nb::enum_<wrapper::Mode>(m, "Mode")
       .value("PRIMAL", wrapper::Mode::Primal)
       .value("FORWARD", wrapper::Mode::Forward)
@@ -77,10 +100,12 @@ void bindReflection(nb::module_& m) {
   nb::class_<Aggregate>(m, "Aggregate")
       .def_ro("name", &Aggregate::name)
       .def_ro("fields", &Aggregate::fields)
+      .def_ro("plain_floats", &Aggregate::plainFloats)
       .def_ro("is_list", &Aggregate::isList);
   nb::class_<Footprint>(m, "Footprint")
       .def_ro("read", &Footprint::read)
       .def_ro("written", &Footprint::written)
+      .def_ro("cooperates", &Footprint::cooperates)
       .def_ro("written_by_rules", &Footprint::writtenByRules);
   m.attr("STRAY_POINTER") = call::kStrayPointer;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "bindings.h"
+#include "runtime/arrays/shapes.h"
 #include "runtime/arrays/texels.h"
 #include "runtime/call/launch.h"
 
@@ -62,6 +63,13 @@ void bindDevices(nb::module_& m) {
              new (self) Stream(options);
            })
       .def_prop_ro("name", [](const Stream& stream) { return stream.device().info().name; });
+  m.def("parse_sampler", [](std::string_view words) {
+    const SamplerDescription sampler = SamplerDescription::parse(words);
+    return std::pair(sampler.linear, static_cast<int>(sampler.edge));
+  });
+  m.def("shape_field", [](std::string_view field, size_t count, const call::Shape& shape, const call::Shape& element) {
+    return arrays::shapeField(field, count, shape, element);
+  });
   m.def("device_names", [] {
     std::vector<std::string> names;
     for (const DeviceInfo& device : listDevices()) names.push_back(device.name);

@@ -9,6 +9,7 @@ from ._errors import CompileError, DeviceError, Error, UsageError
 from ._function import Function
 from ._grid import Grid, call_id, grid
 from ._module import Module, load, loads
+from ._shapes import mip_chain
 
 __all__ = [
     "Array",
@@ -27,4 +28,5 @@ __all__ = [
     "grid",
     "load",
     "loads",
+    "mip_chain",
 ]

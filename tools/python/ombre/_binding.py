@@ -6,9 +6,11 @@ from functools import cached_property
 from . import _native
 from ._buffers import Contents
 from ._errors import UsageError
+from ._host import Shape
 from ._leaves import Leaf
 from ._native import STRAY_POINTER, Kind, Layout, Mode
 from ._paths import SAMPLER_OF, without_indices
+from ._shapes import is_shaped
 from ._targets import Buffer, Memory, Numbers, Pointer, Sampler, Target, Texture
 
 
@@ -24,6 +26,9 @@ class Parameters:
         self.name = name
         self.native = native
         self.aggregates = native.aggregates
+        self.shaped = {path for path, aggregate in self.aggregates.items() if is_shaped(aggregate)}
+        self.samplers = {path for path, aggregate in self.aggregates.items() if aggregate.name == "DiffSampler"}
+        self._owners: dict[str, tuple[str, Shape] | None] = {}
         self._footprints: dict[Mode, _native.Footprint] = {}
 
     @cached_property
@@ -36,18 +41,18 @@ class Parameters:
         return self._footprints[mode]
 
     def _find(self, name: str) -> Layout | None:
-        try:
-            return self._kernel.type_of(name)
-        except UsageError:
-            return None
+        return self._kernel.type_of(name) if self._kernel.has(name) else None
 
     def resolve(self, path: str) -> Target:
         """A path may go on past a buffer, to a field of its elements."""
-        name = path
+        parent, _, field = path.rpartition(".")
+        name = "" if field.startswith("_") and without_indices(parent) in self.shaped else path
         while name:
             layout, values = self._find(name), self._find(f"{name}.values")
             if values and _is_buffer(values) and _is_buffer(self._find(f"{name}.gradients")):
                 return Buffer(f"{name}.values", Contents(name, values), f"{name}.gradients")
+            if values and without_indices(name) in self.shaped:
+                return Buffer(f"{name}.values", Contents(name, values))
             if layout and _is_buffer(layout):
                 return Buffer(name, Contents(name, layout))
             name = name.rpartition(".")[0]
@@ -59,6 +64,17 @@ class Parameters:
         if layout.kind == Kind.TEXTURE:
             return Texture(path, layout)
         return Sampler(path, path) if layout.kind == Kind.SAMPLER else Numbers(path)
+
+    def owner_of(self, path: str) -> tuple[str, Shape] | None:
+        """The tensor or texture whose elements a path gives, if it does, and the shape of one of those."""
+        if path not in self._owners:
+            is_within = any(f"{without_indices(path)}.".startswith(f"{each}.") for each in self.shaped)
+            target = self.resolve(path) if is_within and not path.rpartition(".")[2].startswith("_") else None
+            if isinstance(target, Buffer) and without_indices(target.contents.path) in self.shaped:
+                self._owners[path] = target.contents.path, target.contents.element_of(path)
+            else:
+                self._owners[path] = None
+        return self._owners[path]
 
     def _explain(self, path: str) -> None:
         """Raises if the path is a struct, or a wrong field of one."""
@@ -88,8 +104,9 @@ class Binding:
         footprint = parameters.footprint(Mode.PRIMAL)
         self.written = self.among_writable(footprint.written)
         self.reads_strays, self.writes_strays = STRAY_POINTER in footprint.read, STRAY_POINTER in footprint.written
-        read = self.writable if parameters.native.has_rules else self.among_writable(footprint.read)
-        self.replayed = [it for it in self.written if it in read or it.pointer]
+        read = self.among_writable(footprint.read)
+        self.only_written = [it for it in self.written if it not in read and not it.pointer]
+        self.replayed = [it for it in self.written if parameters.native.has_rules or it not in self.only_written]
         """Those that a derivative needs as they were before the call."""
         self.written_paths = [path for target in self.written for path in target.paths]
         self.unwritten_paths = [path for it in self.writable if it not in self.written for path in it.paths]
@@ -101,6 +118,7 @@ class Binding:
         self.seeded = [path for path, target in in_pairs.items() if target.writable]
         self.carriers = [path for path in self.written_paths if path in in_pairs]
         """The written paths that have derivatives."""
+        self._gets_gradient: set[str] = set()
 
     def _resolve(self, paths: Sequence[str]) -> dict[str, Target]:
         by_name: dict[tuple[str, type], Target] = {}
@@ -132,6 +150,8 @@ class Binding:
 
     def require_gradient(self, path: str) -> None:
         """Raises if a gradient that this value needs would be dropped."""
+        if path in self._gets_gradient:
+            return
         name, leaf = self._parameters.name, self._inputs.get(path)
         if path in self.written_paths and path not in self.carriers:
             why = "the shader writes to it with no derivative; make it an RWDiffBuffer"
@@ -141,14 +161,21 @@ class Binding:
             why = f"'{name}' has no derivative; mark it [Differentiable]"
         elif leaf and leaf.detached:
             return
-        elif path in self.differentiable:
+        elif path in self.differentiable and not self._is_plain_field(path):
             why = self._loss_on_the_way_out
-        elif leaf:
+        elif leaf or path in self.differentiable:
             why = "its type has no derivative; mark its struct IDifferentiable"
         else:
             why = f"it is {self.target_of[path].kind}, which is a constant; make it an argument or a DiffBuffer"
         if why:
             raise UsageError(f"'{path}' needs a gradient, but {why}, or detach it")
+        self._gets_gradient.add(path)
+
+    def _is_plain_field(self, path: str) -> bool:
+        if not isinstance(target := self.target_of.get(path), Buffer):
+            return False
+        whole = self._parameters.aggregates.get(without_indices(target.contents.path))
+        return whole is not None and path.removeprefix(f"{target.contents.path}.") in whole.plain_floats
 
     @cached_property
     def _loss_on_the_way_out(self) -> str:

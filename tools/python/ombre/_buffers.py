@@ -75,6 +75,11 @@ class Contents:
     def holds_floats(self, path: str) -> bool:
         return not self._typed or (path in self._fields and self._fields[path].dtype.kind == "f")
 
+    def element_of(self, path: str) -> Shape:
+        if path not in self._fields:
+            raise UsageError(f"'{self.path}' takes {', '.join(self._fields)}, not {path}")
+        return self._fields[path].shape
+
     def shapes_in(self, packed: Shape) -> dict[str, Shape]:
         return (
             {self.path: packed} if self.plain else {path: packed[:-1] + it.shape for path, it in self._fields.items()}

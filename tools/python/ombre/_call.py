@@ -12,7 +12,7 @@ import numpy as np
 from . import _native
 from ._device import Array, Submission
 from ._errors import UsageError
-from ._host import Flat
+from ._host import Flat, shape_of
 from ._native import Mode
 from ._overlap import refuse_overlaps
 from ._paths import without_indices
@@ -66,12 +66,17 @@ class Snapshot:
         if keep:
             self.sinks = {path: values[path] for path in binding.unwritten_paths}
         partners = {} if tangents is None else self._open_tangents(writes, tangents)
+        along = {
+            path: it._hold() if isinstance(it, Array) else it
+            for path, it in (tangents or {}).items()
+            if path in self._routine.inputs
+        }
         if binding.writes_strays:
             for array in submission.device._addressed:
                 writes.to_array(array)
         writes.begin(may_be_refused=convert is not None)
         mode = Mode.PRIMAL if tangents is None else Mode.FORWARD
-        made = iter(self._launch(submission, mode, False, bound, partners, tangents or {}))
+        made = iter(self._launch(submission, mode, False, bound, partners, along))
         results = {path: self._receive(submission, next(made), it.stored) for path, it in self._routine.outputs.items()}
         followed = {} if tangents is None else self._routine.followed
         slopes = {path: self._receive(submission, next(made), leaf.stored) for path, leaf in followed.items()}
@@ -141,10 +146,20 @@ class Snapshot:
         for target in binding.writable:
             if target in binding.written or target.pointer or self._routine.is_derived:
                 bound[target] = copies.get(id(bound[target]), bound[target])
+        if not self._routine.is_derived and binding.only_written and self._routine.native.has_rules:
+            self._redo_writes(submission, mode, bound)
         for sink in () if self._routine.is_derived else self._sinks_in(mode):
             bound[sink] = sink.open(writes, self.sinks, sink.send(submission, self.sinks), keep=False)[0]
         writes.begin()
         return bound
+
+    def _redo_writes(self, submission: Submission, mode: Mode, bound: _Bound) -> None:
+        """A rule may read what the call only wrote, such as its final image, and then expects it as the call left it."""
+        binding = self._binding
+        if set(binding.only_written).isdisjoint(binding.among_writable(self._routine.parameters.footprint(mode).read)):
+            return
+        state = {it: it.scratch(submission, self._sent[it]) for it in binding.written if it not in binding.only_written}
+        self._launch(submission, Mode.PRIMAL, True, bound | state, {}, {})
 
     def _sinks_in(self, mode: Mode) -> list[Memory]:
         """What the derivative writes and the call does not is how a custom rule hands over its gradients."""
@@ -170,7 +185,7 @@ class Snapshot:
         for path, each in given.items():
             if np.isscalar(each):
                 given[path] = np.full(shapes[path], each)
-            elif (shape := tuple(each.shape if hasattr(each, "shape") else np.shape(each))) != shapes[path]:
+            elif (shape := shape_of(path, each)) != shapes[path]:
                 raise UsageError(f"the derivative of '{path}' has the shape {shape}, not {shapes[path]}")
         return given
 

@@ -18,6 +18,20 @@ _NUMBERS = frozenset((float, int, bool))
 _NO_SEQUENCES = (str, bytes, bytearray, memoryview, array.array, range, Set)
 
 
+class Levels(list[Any]):
+    """The mip levels of a texture, as rows of texels. They go end to end in one buffer."""
+
+    def __init__(self, path: str, levels: Iterable[Any], element: Shape) -> None:
+        arrays = [level if is_tensor(level) else as_numpy(path, level) for level in levels]
+        super().__init__(level.reshape(-1, *element) for level in arrays)
+        self.element = element
+        self._shapes = [level.shape for level in arrays]
+
+    def split(self, whole: Any) -> list[NDArray[Any]]:
+        parts = np.split(np.asarray(whole), np.cumsum([len(rows) for rows in self])[:-1])
+        return [part.reshape(shape) for part, shape in zip(parts, self._shapes, strict=True)]
+
+
 def is_tensor(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
@@ -61,9 +75,19 @@ def as_numpy(path: str, value: Any) -> NDArray[Any]:
 def _as_any_array(value: Any) -> NDArray[Any]:
     if is_tensor(value):
         value = (value.float() if value.dtype is sys.modules["torch"].bfloat16 else value).numpy(force=True)
+    elif isinstance(value, Levels):
+        value = np.concatenate([_as_any_array(rows) for rows in value])
     elif type(value) not in _NUMBERS and holds_tensor(value):
         value = [_as_any_array(part) for part in value]
     return np.asarray(value)
+
+
+def shape_of(path: str, value: Any) -> Shape:
+    if hasattr(value, "shape"):
+        return tuple(value.shape)
+    if holds_tensor(value) and not isinstance(value, Levels):
+        return (len(value), *shape_of(path, next(iter(value))))
+    return as_numpy(path, value).shape
 
 
 def converted(path: str, values: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from . import _native
 from ._device import Array, Submission
 from ._errors import UsageError
 from ._grid import Grid
-from ._host import Shape, as_numpy, converted
+from ._host import Shape, as_numpy, converted, shape_of
 
 _MOST_GRID_AXES = 32
 
@@ -26,7 +26,7 @@ class Leaf:
         """The leading dimensions of a value."""
         if isinstance(value, Grid):
             return value.along(self.path, self.shape[0] if self.shape else 1)[0]
-        shape = tuple(value.shape if hasattr(value, "shape") else np.shape(value))
+        shape = shape_of(self.path, value)
         return () if self.pointer else shape[: len(shape) - len(self.shape)]
 
     def send(self, submission: Submission, value: Any) -> Array:

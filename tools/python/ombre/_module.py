@@ -1,15 +1,15 @@
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from . import _native
+from . import _calling, _native
 from ._device import Device, default_device
+from ._dispatcher import Dispatcher
 from ._errors import UsageError
-from ._function import Function, Pullback
+from ._function import Function
 from ._routine import Routine
+from ._variants import Variants, describe, in_scope_of
 
 Path = str | os.PathLike[str]
 
@@ -18,78 +18,96 @@ class _NoSuchFunction(UsageError, AttributeError):
     pass
 
 
-class Dispatcher:
-    """Runs a module's entry points, on at least as many threads as it is told: one count, or up to three."""
-
-    def __init__(self, native: _native.Module, device: Device) -> None:
-        self._native = native
-        self._device = device
-        self._routines: dict[str, Routine] = {}
-
-    def __call__(self, entry_point: str, threads: int | Sequence[int], /, **values: Any) -> None:
-        """What it writes to the arrays changes them in place, and autograd follows that."""
-        self._function(entry_point, threads)(**values)
-
-    def vjp(self, entry_point: str, threads: int | Sequence[int], /, **values: Any) -> Pullback:
-        """Runs it, and gives a function from the seeds of its RWDiffBuffers, by name, to gradients by name."""
-        return self._function(entry_point, threads).vjp(**values)[1]
-
-    def jvp(
-        self, entry_point: str, threads: int | Sequence[int], /, *, tangents: Mapping[str, Any], **values: Any
-    ) -> None:
-        """Runs it, and changes the tangents of its RWDiffBuffers in place too."""
-        self._function(entry_point, threads).jvp(tangents=tangents, **values)
-
-    def _function(self, name: str, threads: int | Sequence[int]) -> Function:
-        sizes = list(threads) if isinstance(threads, Iterable) else [threads]
-        if len(sizes) > 3 or not all(isinstance(size, int | np.integer) and 0 <= size < 2**32 for size in sizes):
-            raise UsageError(f"threads must be up to three counts, not {threads}")
-        if name not in self._routines:
-            self._routines[name] = Routine(name, self._native.function(name, True), self._device)
-        x, y, z = map(int, (*sizes, 1, 1, 1)[:3])
-        return Function(self._routines[name].launched(threads=(x, y, z)), [])
+class _Source(NamedTuple):
+    path: str
+    text: str | None
+    include_paths: list[str]
+    macros: dict[str, str]
+    check_bounds: bool
 
 
 class Module:
-    """A shader's functions, as `module.shade` or `module["Layer<16, 24>.apply"]`. Make one with `load` or `loads`."""
+    """A shader's functions and constants, as `module.shade` or `module["Layer<16, 24>.apply"]`.
 
-    def __init__(
-        self,
-        path: str,
-        text: str | None,
-        include_paths: Iterable[Path],
-        macros: Mapping[str, Any] | None,
-        device: Device | None,
-    ) -> None:
-        self._path = path
+    Make one with `load` or `loads`.
+    """
+
+    def __init__(self, source: _Source, device: Device | None, files: dict[str, bytes] | None = None) -> None:
+        self._source = source
         self._device = device or default_device()
-        self._functions: dict[str, Function] = {}
-        folders = [include_paths] if isinstance(include_paths, str | os.PathLike) else include_paths
-        texts = {name: str(int(value) if isinstance(value, bool) else value) for name, value in (macros or {}).items()}
-        self._native = _native.Module(self._device._native, path, text, [os.fspath(it) for it in folders], texts)
-        self.dispatch = Dispatcher(self._native, self._device)
+        self.dispatch = Dispatcher(self)
+        self._read(files)
+
+    def _read(self, files: dict[str, bytes] | None) -> None:
+        self._native = _native.Module(self._device._native, *self._source, files)
+        self._declarations = self._native.declarations()
+        self._members: dict[str, Any] = {}
+        self._variants: dict[str, Variants] = {}
+        self._entry_points: dict[str, Routine] = {}
+        self.__doc__ = describe(self._declarations) or Module.__doc__
         if self._native.warnings:
-            warnings.warn(self._native.warnings, stacklevel=3)
+            warnings.warn(self._native.warnings, stacklevel=4)
+
+    def reload(self) -> None:
+        """Reads the files again. Functions that were taken from it follow, and pullbacks that were made do not.
+
+        If that raises, it stays as it was.
+        """
+        self._read(None)
 
     def __repr__(self) -> str:
-        return f"<ombre.Module {self._path}>"
+        return f"<ombre.Module {self._source.path}>"
+
+    def __dir__(self) -> list[str]:
+        return ["dispatch", "reload", *{it.name for it in self._declarations if "." not in it.name}]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With the text of its files. It is opened on the default device."""
+        return Module, (self._source, None, self._native.files())
 
     def __deepcopy__(self, memo: Any) -> "Module":
         return self
 
-    def __getitem__(self, name: str) -> Function:
-        if name not in self._functions:
-            native = self._native.function(name, False)
-            self._functions[name] = Function(Routine(name, native, self._device), native.parameter_names)
-        return self._functions[name]
+    def __getitem__(self, name: str) -> Any:
+        """A Function, or the value of a constant."""
+        if name not in self._members:
+            constants = [it for it in self._declarations if it.name == name.replace("::", ".") and not it.is_function]
+            self._members[name] = self._value_of(constants[0]) if constants else Function(self, name)
+        return self._members[name]
 
-    def __getattr__(self, name: str) -> Function:
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         try:
             return self[name]
         except UsageError as error:
             raise _NoSuchFunction(error) from None
+
+    def _value_of(self, constant: _native.Declaration) -> Any:
+        if not constant.type.text or constant.type.text.endswith("[]"):
+            raise UsageError(f"'{constant.name}' can be read only if its declaration gives its whole type")
+        getter = f"{constant.type.text} {constant.name.rpartition('.')[2]}() {{ return ::{constant.name}; }}"
+        name, text = in_scope_of(constant, getter)
+        value = _calling.call(Routine(constant.name, self._native.function(name, False, text), self._device), {})
+        return value.item() if getattr(value, "shape", None) == () else value
+
+    def _variants_of(self, name: str) -> Variants:
+        if name not in self._variants:
+            self._variants[name] = Variants(name, self._native, self._declarations, self._device)
+        return self._variants[name]
+
+    def _entry_point(self, name: str) -> Routine:
+        if name not in self._entry_points:
+            self._entry_points[name] = Routine(name, self._native.function(name, True, ""), self._device)
+        return self._entry_points[name]
+
+
+def _source(
+    path: str, text: str | None, include_paths: Iterable[Path], macros: Mapping[str, Any] | None, check_bounds: bool
+) -> _Source:
+    folders = [include_paths] if isinstance(include_paths, str | os.PathLike) else include_paths
+    texts = {name: str(int(value) if isinstance(value, bool) else value) for name, value in (macros or {}).items()}
+    return _Source(path, text, [os.fspath(it) for it in folders], texts, check_bounds)
 
 
 def load(
@@ -98,9 +116,13 @@ def load(
     include_paths: Iterable[Path] = (),
     macros: Mapping[str, Any] | None = None,
     device: Device | None = None,
+    check_bounds: bool = False,
 ) -> Module:
-    """Reads and checks a Slang file. Each kernel is made when it is first called."""
-    return Module(os.fspath(path), None, include_paths, macros, device)
+    """Reads and checks a Slang file. Each kernel is made when it is first called.
+
+    With `check_bounds`, a call raises DeviceError, with the line, if it uses an index outside a buffer.
+    """
+    return Module(_source(os.fspath(path), None, include_paths, macros, check_bounds), device)
 
 
 def loads(
@@ -109,6 +131,7 @@ def loads(
     include_paths: Iterable[Path] = (),
     macros: Mapping[str, Any] | None = None,
     device: Device | None = None,
+    check_bounds: bool = False,
 ) -> Module:
     """Like `load`, from the text itself."""
-    return Module("<string>", text, include_paths, macros, device)
+    return Module(_source("<string>", text, include_paths, macros, check_bounds), device)

@@ -1,6 +1,5 @@
 """What is known of a function or an entry point before it is called."""
 
-import copy
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +9,8 @@ from ._device import Device
 from ._host import Flat, Shape
 from ._leaves import Leaf
 from ._native import Mode
-from ._paths import flatten
+from ._paths import WHOLE, flatten, without_indices
+from ._shapes import fields_for, gather_elements, sampler_fields
 
 
 class Routine:
@@ -28,6 +28,8 @@ class Routine:
         self.outputs = {leaf.path: leaf for leaf in map(Leaf, native.outputs)}
         self.followed = {path: leaf for path, leaf in self.outputs.items() if leaf.differentiable}
         """The outputs that have a derivative."""
+        roots = dict.fromkeys(path.partition(".")[0] for path in self.outputs)
+        self.results = sorted(roots, key=lambda root: root != "return")
         self.group: Shape = ()
         self.threads = (1, 1, 1)
         self._bindings: dict[tuple[str, ...], Binding] = {}
@@ -35,7 +37,8 @@ class Routine:
 
     def launched(self, group: Shape = (), threads: tuple[int, int, int] = (1, 1, 1)) -> "Routine":
         """The same, with a function's groups or an entry point's threads."""
-        routine = copy.copy(self)
+        routine = object.__new__(Routine)
+        routine.__dict__ |= self.__dict__
         routine.group, routine.threads = group, threads
         return routine
 
@@ -47,6 +50,21 @@ class Routine:
 
     def flatten(self, items: Iterable[tuple[str, Any]]) -> Flat:
         return flatten(items, self.parameters.aggregates)
+
+    def values_of(self, given: Flat) -> Flat:
+        """Flat, with the shapes of the tensors and textures among them, and the fields of the samplers."""
+        parameters = self.parameters
+        if not parameters.shaped and WHOLE.issuperset(map(type, given.values())):
+            return given
+        values = self.flatten(given.items())
+        whole = values.copy()
+        for path, value in values.items():
+            if owner := parameters.shaped and parameters.owner_of(path):
+                whole |= fields_for(owner[0], parameters.aggregates[without_indices(owner[0])], path, value, owner[1])
+            elif isinstance(value, str) and without_indices(path) in parameters.samplers:
+                whole |= sampler_fields(path, whole.pop(path))
+        gather_elements(whole, self.inputs)
+        return whole
 
     def binding(self, values: Iterable[str]) -> Binding:
         paths = tuple(values)

@@ -11,7 +11,7 @@ import torch
 from ._autograd import apply, is_transformed
 from ._binding import Binding
 from ._errors import UsageError
-from ._host import Flat, as_numpy, holds_tensor, needs_gradient
+from ._host import Flat, Levels, as_numpy, holds_tensor, needs_gradient
 from ._native import Mode
 from ._operation import Operation, to_tensor
 from ._overlap import refuse_overlaps
@@ -34,7 +34,7 @@ def call(routine: Routine, values: Flat) -> Flat:
             if path not in written or not written[path].is_floating_point():
                 raise UsageError(f"what the shader writes to '{path}' has a gradient, so it must be a tensor of floats")
         for path, tensor in written.items():
-            _require_writable(path, tensor, bool(followed) and path in binding.carriers)
+            require_writable(path, tensor, bool(followed) and path in binding.carriers)
 
     transformed = is_transformed()
     if followed or transformed:
@@ -70,13 +70,13 @@ def _stacked(path: str, value: Any) -> Any:
     if not holds_tensor(value):
         return to_tensor(path, as_numpy(path, value).copy(), torch.device("cpu"))
     parts = [_stacked(path, part) for part in value]
-    if len(shapes := {tuple(part.shape) for part in parts}) > 1:
+    if not isinstance(value, Levels) and len(shapes := {tuple(part.shape) for part in parts}) > 1:
         raise UsageError(f"the elements of '{path}' have different shapes: {sorted(shapes)}")
     device = next(part.device for part, given in zip(parts, value, strict=True) if holds_tensor(given))
-    return torch.stack([part.to(device) for part in parts])
+    return (torch.cat if isinstance(value, Levels) else torch.stack)([part.to(device) for part in parts])
 
 
-def _require_writable(path: str, tensor: Any, gets_gradient: bool) -> None:
+def require_writable(path: str, tensor: Any, gets_gradient: bool) -> None:
     """What `copy_` would refuse, when it is too late to have written nothing."""
     base = tensor if tensor._base is None else tensor._base
     recorded = torch.is_grad_enabled() and (gets_gradient or tensor.requires_grad)

@@ -8,7 +8,7 @@ import torch
 
 from ._device import Array
 from ._errors import UsageError
-from ._host import Flat
+from ._host import Flat, needs_gradient
 from ._native import Mode
 from ._writes import is_writable
 
@@ -26,6 +26,7 @@ def vmap(apply: _Apply, operation: "Operation", given: Sequence[Any], axes: Sequ
     for path in binding.written_paths if operation.mode is Mode.PRIMAL else ():
         if isinstance(operation.live.get(path), Array) or is_writable(operation.live.get(path)):
             raise UsageError(f"under vmap, '{path}' must be a tensor with the mapped axis, as the shader writes to it")
+    operation.differentiable_among([key for key, tensor in tensors.items() if needs_gradient(tensor)])
     whole = (key.removeprefix(routine.prefix) in binding.target_of for key in (*batched, *operation.wanted))
     if not binding.written and not any(whole):
         return _as_broadcast(apply, operation, tensors, batched, size)

@@ -1,0 +1,189 @@
+// What `import slangpy;` gives where there is no such file: the tensor types of SlangPy 0.43.
+//
+// A tensor is a flat buffer in row-major order, and a shape. An index is one integer for each axis, an array of them,
+// or a vector, whose x is the last axis.
+
+module slangpy;
+
+#include "../elements.slangh"
+
+#define QUOTED(text) #text
+#define GONE(now) [__unsupported(QUOTED(older versions of SlangPy (its new name is now)))]
+
+GONE(Tensor) public struct NDBuffer;
+GONE(RWTensor) public struct RWNDBuffer;
+GONE(WDiffTensor) public struct GradInTensor;
+GONE(DiffTensor) public struct GradOutTensor;
+GONE(RWDiffTensor) public struct GradInOutTensor;
+
+public interface ISizedArray<T, let D : int>
+{
+    __subscript(int index) -> T { get; }
+}
+public extension<T, let D : int> T[D] : ISizedArray<T, D> {}
+public extension<T, let D : int> vector<T, D> : ISizedArray<T, D> {}
+
+/// What an AtomicTensor can hold.
+public interface IAtomicAddable
+{
+    static void __add(__ref This place, This value);
+}
+public extension<T : __BuiltinArithmeticType> T : IAtomicAddable
+{
+    public static void __add(__ref T place, T value) { __atomicAdd(place, value); }
+}
+#define ADD_PARTS(count, ...)                                                   \
+    public static void __add(__ref This place, This value)                      \
+    {                                                                           \
+        for (int i = 0; i < count; i++) __VA_ARGS__.__add(place[i], value[i]);  \
+    }
+public extension<T : IAtomicAddable, let N : int> T[N] : IAtomicAddable { ADD_PARTS(N, T) }
+public extension<T : __BuiltinArithmeticType, let N : int> vector<T, N> : IAtomicAddable { ADD_PARTS(N, T) }
+public extension<T : __BuiltinArithmeticType, let R : int, let C : int> matrix<T, R, C> : IAtomicAddable
+{
+    ADD_PARTS(R, vector<T, C>)
+}
+
+uint __place<I : __BuiltinIntegerType, let D : int>(uint shape[D], I index[D])
+{
+    uint at = 0;
+    [ForceUnroll] for (int axis = 0; axis < D; axis++) at = at * shape[axis] + uint(index[axis]);
+    return at;
+}
+
+uint __place<I : __BuiltinIntegerType, let D : int>(uint shape[D], vector<I, D> index)
+{
+    uint at = 0;
+    [ForceUnroll] for (int axis = 0; axis < D; axis++) at = at * shape[axis] + uint(index[D - 1 - axis]);
+    return at;
+}
+
+uint __placeOfEach<let D : int, each I : __BuiltinIntegerType>(uint shape[D], expand each I index)
+{
+    static_assert(countof(I) == D, "a tensor takes one index for each of its axes");
+    uint at = 0;
+    int axis = 0;
+    expand at = at * shape[axis++] + uint(each index);
+    return at;
+}
+
+// Each form of index, as X(generic parameters, parameters, the element's place, ...).
+#define LIST(...) __VA_ARGS__
+#define BY_ANY(X, ...)                                                                                       \
+    X(<I : __BuiltinIntegerType>, I index[D], __place(_shape, index), __VA_ARGS__)                           \
+    X(<I : __BuiltinIntegerType>, LIST(vector<I, D> index), __place(_shape, index), __VA_ARGS__)             \
+    X(, int i, __placeOfEach(_shape, i), __VA_ARGS__)                                                        \
+    X(, LIST(int i, int j), __placeOfEach(_shape, i, j), __VA_ARGS__)                                        \
+    X(, LIST(int i, int j, int k), __placeOfEach(_shape, i, j, k), __VA_ARGS__)                              \
+    X(, LIST(int i, int j, int k, int l), __placeOfEach(_shape, i, j, k, l), __VA_ARGS__)                    \
+    X(, LIST(int i, int j, int k, int l, int m), __placeOfEach(_shape, i, j, k, l, m), __VA_ARGS__)          \
+    X(, LIST(int i, int j, int k, int l, int m, int n), __placeOfEach(_shape, i, j, k, l, m, n), __VA_ARGS__) \
+    X(, LIST(int i, int j, int k, int l, int m, int n, int o), __placeOfEach(_shape, i, j, k, l, m, n, o), __VA_ARGS__) \
+    X(, LIST(int i, int j, int k, int l, int m, int n, int o, int p),                                        \
+      __placeOfEach(_shape, i, j, k, l, m, n, o, p), __VA_ARGS__)
+
+// `Body` is DECLARED in an interface, and DEFINED in a struct.
+#define DECLARED(...) ;
+#define DEFINED(...) { __VA_ARGS__; }
+#define GET(Mark, Body, at) Mark get Body(return __read(at))
+#define SET(Mark, Body, at) Mark [nonmutating] set Body(__write(at, newValue))
+#define LOAD(Generics, Index, at, Mark, Body, name) Mark public T name Generics(Index) Body(return __read(at))
+#define STORE(Generics, Index, at, Mark, Body) Mark public void store Generics(Index, T value) Body(__write(at, value))
+#define ADD(Generics, Index, at, Mark) public void add Generics(Index, T value) { T.__add(values[at], value); }
+#define DIFF_ADD(Generics, Index, at, Mark)       \
+    Mark public void add Generics(Index, T value) \
+    {                                             \
+        __withGradients(values, gradients);       \
+        __addAtomically(values[at], value);       \
+    }
+#define GETTER(Generics, Index, at, Mark, Body) public __subscript Generics(Index) -> T { GET(Mark, Body, at) }
+#define SETTER(Generics, Index, at, Mark, Body) public __subscript Generics(Index) -> T { SET(Mark, Body, at) }
+#define BOTH(Generics, Index, at, Mark, Body) \
+    public __subscript Generics(Index) -> T { GET(Mark, Body, at) SET(Mark, Body, at) }
+
+#define LOADS(Mark, Body) BY_ANY(LOAD, Mark, Body, load)
+#define READS(Mark, Body) LOADS(Mark, Body) BY_ANY(GETTER, Mark, Body)
+#define WRITES(Mark, Body) BY_ANY(STORE, Mark, Body) BY_ANY(SETTER, Mark, Body)
+#define READS_AND_WRITES(Mark, Body) LOADS(Mark, Body) BY_ANY(STORE, Mark, Body) BY_ANY(BOTH, Mark, Body)
+
+public interface IBaseTensor<T, let D : int>
+{
+    public property shape : uint[D] { get; }
+}
+
+#define PLAIN_INTERFACE(Name, MEMBERS) public interface Name<T, let D : int> : IBaseTensor<T, D> { MEMBERS(, DECLARED) }
+#define DIFF_INTERFACE(Name, MEMBERS) \
+    public interface Name<T : IDifferentiable, let D : int> : IBaseTensor<T, D> { MEMBERS([Differentiable], DECLARED) }
+
+PLAIN_INTERFACE(ITensor, READS)
+PLAIN_INTERFACE(IWTensor, WRITES)
+PLAIN_INTERFACE(IRWTensor, READS_AND_WRITES)
+DIFF_INTERFACE(IDiffTensor, READS)
+DIFF_INTERFACE(IWDiffTensor, WRITES)
+DIFF_INTERFACE(IRWDiffTensor, READS_AND_WRITES)
+
+#define SHAPE                                                         \
+    public uint _shape[D];                                            \
+    public typealias ElementType = T;                                 \
+    public property shape : uint[D] { get { return _shape; } }        \
+    GONE(load) public struct get;                                     \
+    GONE(load) public struct getv;                                    \
+    GONE(store) public struct set;                                    \
+    GONE(store) public struct setv;
+
+#define FLAT_READ public T read_buffer(int at) { return values[at]; }
+#define FLAT_WRITE public void write_buffer(int at, T value) { values[at] = value; }
+#define READ_ONLY public StructuredBuffer<T> values;
+#define WRITABLE public RWStructuredBuffer<T> values;
+#define GRADIENTS public RWStructuredBuffer<T> gradients;
+
+public struct Tensor<T, let D : int> : ITensor<T, D> { READ_ONLY SHAPE PLAIN_READ FLAT_READ READS(, DEFINED) }
+public struct WTensor<T, let D : int> : IWTensor<T, D> { WRITABLE SHAPE PLAIN_WRITE FLAT_WRITE WRITES(, DEFINED) }
+
+#define READ_WRITE WRITABLE SHAPE PLAIN_READ PLAIN_WRITE FLAT_READ FLAT_WRITE READS_AND_WRITES(, DEFINED)
+public struct RWTensor<T, let D : int> : IRWTensor<T, D> { READ_WRITE }
+public struct AtomicTensor<T : IAtomicAddable, let D : int> : IRWTensor<T, D> { READ_WRITE BY_ANY(ADD, ) }
+
+// SlangPy has these two for speed. Here every load's gradients are summed across lanes where that helps.
+#define OTHER_LOADS BY_ANY(LOAD, [Differentiable], DEFINED, load_once) BY_ANY(LOAD, [Differentiable], DEFINED, load_uniform)
+#define WITH_DERIVATIVES(Name, Interface) public struct Name<T : IDifferentiable, let D : int> : Interface<T, D>
+
+WITH_DERIVATIVES(DiffTensor, IDiffTensor)
+{
+    READ_ONLY GRADIENTS SHAPE DIFF_READ READS([Differentiable], DEFINED) OTHER_LOADS
+}
+WITH_DERIVATIVES(WDiffTensor, IWDiffTensor)
+{
+    WRITABLE GRADIENTS SHAPE DIFF_WRITE WRITES([Differentiable], DEFINED) BY_ANY(DIFF_ADD, [Differentiable])
+}
+WITH_DERIVATIVES(RWDiffTensor, IRWDiffTensor)
+{
+    WRITABLE GRADIENTS SHAPE DIFF_READ DIFF_WRITE READS_AND_WRITES([Differentiable], DEFINED) OTHER_LOADS
+    BY_ANY(DIFF_ADD, [Differentiable])
+}
+
+// These fit the same interfaces, and are constants to a derivative.
+WITH_DERIVATIVES(PrimalTensor, IDiffTensor) { READ_ONLY SHAPE PLAIN_READ READS([TreatAsDifferentiable], DEFINED) }
+WITH_DERIVATIVES(WPrimalTensor, IWDiffTensor) { WRITABLE SHAPE PLAIN_WRITE WRITES([TreatAsDifferentiable], DEFINED) }
+WITH_DERIVATIVES(RWPrimalTensor, IRWDiffTensor)
+{
+    WRITABLE SHAPE PLAIN_READ PLAIN_WRITE READS_AND_WRITES([TreatAsDifferentiable], DEFINED)
+}
+
+// Blends four elements, of which the first lies at the corner of its cell, and holds the edges.
+#define SAMPLING(Interface)                                                                             \
+    public extension<T : IFloat, Image : Interface<T, 2>> Image                                         \
+    {                                                                                                   \
+        public T sample(float2 uv)                                                                      \
+        {                                                                                               \
+            let size = int2(shape[1], shape[0]);                                                        \
+            let low = clamp(int2(uv * size), 0, size - 1);                                              \
+            let high = min(int2(uv * size) + 1, size - 1);                                              \
+            let t = frac(uv * size);                                                                    \
+            let top = load(low.y, low.x).scale(1 - t.x) + load(low.y, high.x).scale(t.x);               \
+            let bottom = load(high.y, low.x).scale(1 - t.x) + load(high.y, high.x).scale(t.x);          \
+            return top.scale(1 - t.y) + bottom.scale(t.y);                                              \
+        }                                                                                               \
+    }
+SAMPLING(ITensor)
+SAMPLING(IRWTensor)

@@ -1,0 +1,91 @@
+// What slangtorch's kernels use. A view has up to five axes, and only the host knows how many.
+
+#include "elements.slangh"
+
+__intrinsic_op(group_thread_id) uint __groupThreadId(uint axis);
+__intrinsic_op(group_id) uint __groupId(uint axis);
+uint3 cudaThreadIdx() { return uint3(__groupThreadId(0), __groupThreadId(1), __groupThreadId(2)); }
+uint3 cudaBlockIdx() { return uint3(__groupId(0), __groupId(1), __groupId(2)); }
+uint3 cudaBlockDim() { return uint3(WorkgroupSize()); }
+
+// `_layout` holds five sizes, five strides in elements, and the number of axes.
+#define LAYOUT                                                                                                  \
+    uint _layout[11];                                                                                           \
+    uint dims() { return _layout[10]; }                                                                         \
+    uint size(uint axis) { return _layout[axis]; }                                                              \
+    uint stride(uint axis) { return _layout[5 + axis] * values.__stride(); }                                    \
+    uint __at(uint i, uint j = 0, uint k = 0, uint l = 0, uint m = 0)                                           \
+    {                                                                                                           \
+        return i * _layout[5] + j * _layout[6] + k * _layout[7] + l * _layout[8] + m * _layout[9];              \
+    }                                                                                                           \
+    uint __at<let N : int>(vector<uint, N> index)                                                               \
+    {                                                                                                           \
+        uint at = 0;                                                                                            \
+        [ForceUnroll] for (int axis = 0; axis < N; axis++) at += index[axis] * _layout[5 + axis];               \
+        return at;                                                                                              \
+    }
+
+#define LIST(...) __VA_ARGS__
+#define BY_VECTOR(X, ...) X(LIST(<let N : int>), LIST(vector<uint, N> i), LIST(i), __VA_ARGS__)
+#define BY_ONE(X, ...) X(, LIST(uint i), LIST(i), __VA_ARGS__) BY_VECTOR(X, __VA_ARGS__)
+#define BY_ANY(X, ...)                                                            \
+    BY_ONE(X, __VA_ARGS__)                                                        \
+    X(, LIST(uint i, uint j), LIST(i, j), __VA_ARGS__)                            \
+    X(, LIST(uint i, uint j, uint k), LIST(i, j, k), __VA_ARGS__)                 \
+    X(, LIST(uint i, uint j, uint k, uint l), LIST(i, j, k, l), __VA_ARGS__)      \
+    X(, LIST(uint i, uint j, uint k, uint l, uint m), LIST(i, j, k, l, m), __VA_ARGS__)
+
+#define METHODS(Generics, Index, index, Mark, suffix)                                   \
+    Mark T load##suffix Generics(Index) { return __read(__at(index)); }                 \
+    Mark void store##suffix Generics(Index, T value) { __write(__at(index), value); }
+#define SUBSCRIPT(Generics, Index, index, Mark)                                         \
+    __subscript Generics(Index) -> T                                                    \
+    {                                                                                   \
+        Mark get { return __read(__at(index)); }                                        \
+        Mark [nonmutating] set { __write(__at(index), newValue); }                      \
+    }
+#define INTERLOCKED(Generics, Index, index, Name)                                       \
+    void Interlocked##Name Generics(Index, T value, out T found) { found = __atomic##Name(values[__at(index)], value); }
+#define COMPARING(Generics, Index, index, Name)                                         \
+    void Interlocked##Name Generics(Index, T expected, T value) { __atomic##Name(values[__at(index)], expected, value); }
+
+struct TensorView<T>
+{
+    RWStructuredBuffer<T> values;
+    LAYOUT
+    PLAIN_READ
+    PLAIN_WRITE
+    BY_ANY(METHODS, , )
+    BY_ANY(SUBSCRIPT, )
+    BY_ONE(INTERLOCKED, Add) BY_ONE(INTERLOCKED, Exchange) BY_ONE(INTERLOCKED, Min) BY_ONE(INTERLOCKED, Max)
+    BY_ONE(INTERLOCKED, And) BY_ONE(INTERLOCKED, Or) BY_ONE(INTERLOCKED, Xor) BY_ONE(COMPARING, CompareExchange)
+}
+
+/// How a DiffTensorView shows its gradients.
+struct AtomicAdd<T = float>
+{
+    TensorView<T> diff;
+}
+
+[__values_and_gradients] struct DiffTensorView<T : __BuiltinFloatingPointType = float>
+{
+    RWStructuredBuffer<T> values;
+    RWStructuredBuffer<T> gradients;
+    LAYOUT
+    DIFF_READ
+    DIFF_WRITE
+    BY_ANY(METHODS, [Differentiable], )
+    BY_ONE(METHODS, [Differentiable], Once)
+    BY_ANY(SUBSCRIPT, [Differentiable])
+
+    property primal : TensorView<T>
+    {
+        get { return { values, _layout }; }
+        set
+        {
+            values = newValue.values;
+            _layout = newValue._layout;
+        }
+    }
+    property diff : AtomicAdd<T> { get { return { { gradients, _layout } }; } }
+}

@@ -1,0 +1,115 @@
+"""What a module knows of its source: defaults, generics, constants, comments and files."""
+
+import inspect
+import pickle
+import pydoc
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import ombre
+import pytest
+
+TEXT = """
+import slangpy;
+
+static const int kWidth = 3 * 4;
+static const float2 kCorner = float2(kWidth, -0.5);
+
+/// Scales, and then shifts.
+[Differentiable]
+float affine(float x, float scale = -(kWidth - 2) * 0.5, float2 shift = float2(1, 2)) { return x * scale + shift.y; }
+
+T total<T : __BuiltinArithmeticType, let N : int>(T values[N], T start = T(0))
+{
+    for (int i = 0; i < N; i++) start += values[i];
+    return start;
+}
+
+[Differentiable] vector<T, R> apply<T : __BuiltinFloatingPointType, let R : int, let C : int>(matrix<T, R, C> m, vector<T, C> v)
+{
+    return mul(m, v);
+}
+
+int rank<let D : int>(ITensor<float3, D> t) { return D; }
+int hidden<let N : int>(int x) { return N * x; }
+namespace shapes { struct Box { float2 size; } float area(Box box, float times = 2) { return times * box.size.x * box.size.y; } }
+int label(int2 pixel) { return 10 * pixel.y + pixel.x; }
+float peek(StructuredBuffer<float> values, int i)
+{
+    return i < 0 ? 0 : values[i];
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def source(device: ombre.Device) -> ombre.Module:
+    return ombre.loads(TEXT, device=device, check_bounds=True)
+
+
+def test_defaults(source: ombre.Module) -> None:
+    assert (source.affine(1), source.affine(1, 3), source.affine(1, shift=[0, 7])) == (-3, 5, 2)
+    assert source.affine.vjp(1)[1](1) == {"x": -5}
+
+
+def test_a_dataclass_is_a_struct(source: ombre.Module) -> None:
+    @dataclass
+    class Box:
+        size: list[float]
+
+    assert source["shapes::area"](Box([2, 3])) == 12
+
+
+def test_generic_arguments_come_from_the_arrays(source: ombre.Module) -> None:
+    totals = source.total(np.array([[2**40, 1, 2], [3, 4, 5]]))
+    assert (totals.dtype, totals.tolist()) == (np.int64, [2**40 + 3, 12])
+    assert source.total([1, 2], 0.5) == source["total<float>"]([1, 2.5]) == 3.5
+    product = source.apply([[1, 2, 3], [4, 5, 6]], np.ones(3))
+    assert (product.dtype, product.tolist()) == (np.float64, [6, 15])
+    assert source.rank(np.ones((1, 1, 3))) == 2
+    with pytest.raises(ombre.UsageError, match=r"do not tell N; .* module\['hidden<N>'\]"):
+        source.hidden(1)
+
+
+def test_constants(source: ombre.Module) -> None:
+    assert (source.kWidth, source.kCorner.tolist()) == (12, [12, -0.5])
+
+
+def test_grids_and_a_given_result(source: ombre.Module, device: ombre.Device) -> None:
+    assert source.label(ombre.grid((2, 2), start=(1, -1), step=(2, 3))).tolist() == [[9, 12], [29, 32]]
+    for result in (np.zeros((2, 3), int), ombre.array(np.zeros((2, 3), int), device=device)):
+        assert source.label(ombre.call_id(), _result=result) is result
+        assert np.asarray(result).tolist() == [[0, 1, 2], [10, 11, 12]]
+    for wrong in (np.zeros(2, int), np.zeros((), np.int8), [0]):
+        with pytest.raises(ombre.UsageError, match="'_result'"):
+            source.label([1, 2], _result=wrong)
+
+
+def test_help_shows_the_source(source: ombre.Module) -> None:
+    assert {"affine", "kWidth", "dispatch"} <= set(dir(source))
+    assert list(inspect.signature(source.affine).parameters) == ["x", "scale", "shift", "globals"]
+    for shown in (source, source.affine):
+        text = pydoc.render_doc(shown)
+        assert "[Differentiable] float affine(float x, float scale = " in text
+        assert "Scales, and then shifts." in text
+
+
+def test_an_index_out_of_range_is_reported_with_its_line(source: ombre.Module) -> None:
+    assert source.peek([4, 5], [-1, 0, 1]).tolist() == [0, 4, 5]
+    line = TEXT[: TEXT.index("i < 0")].count("\n") + 1
+    with pytest.raises(ombre.DeviceError, match=f"<string>:{line}: an index is outside 'values'"):
+        source.peek([4, 5], [0, 2])
+
+
+def test_reloading_and_pickling(device: ombre.Device, tmp_path: Path) -> None:
+    other = tmp_path / "other.slang"
+    other.write_text("public int number() { return 1; }")
+    module = ombre.loads("import other;", include_paths=[tmp_path], device=device)
+    number, pickled = module.number, pickle.dumps(module.number)
+    other.write_text("public int number() { return }")
+    with pytest.raises(ombre.CompileError):
+        module.reload()
+    assert number() == 1
+    other.write_text("public int number() { return 2; }")
+    module.reload()
+    assert (number(), pickle.loads(pickled)()) == (2, 1)

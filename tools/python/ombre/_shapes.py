@@ -1,0 +1,85 @@
+"""Adds what the library's tensors, textures and samplers need beside their elements, so that each takes one value."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._errors import UsageError
+from ._host import Flat, Levels, Shape, as_numpy, is_tensor, shape_of
+from ._leaves import Leaf
+from ._paths import without_indices
+
+
+def is_shaped(aggregate: _native.Aggregate) -> bool:
+    """Whether it is a tensor or a texture: a flat buffer, and fields that say how to index it."""
+    return aggregate.fields[:1] == ["values"] and aggregate.fields[-1] in ("_shape", "_layout", "_levels")
+
+
+def fields_for(owner: str, aggregate: _native.Aggregate, path: str, value: Any, element: Shape) -> Flat:
+    """`path` is the tensor or texture itself, or else a field of its elements."""
+    is_texture = aggregate.fields[-1] == "_levels"
+    field = aggregate.fields[-1 - is_texture]
+    count = int((re.findall(r"\d+", aggregate.name.partition("<")[0] if is_texture else aggregate.name) or [2])[-1])
+    rank = count + (field == "_faceSize")
+    is_chain = (
+        is_texture and type(value) is list and len(getattr(next(iter(value), 0), "shape", ())) == rank + len(element)
+    )
+    shapes = [shape_of(path, level) for level in (value if is_chain else [value])]
+    try:
+        fields: Flat = {f"{owner}.{field}": np.array(_native.shape_field(field, count, shapes[0], element), np.uint32)}
+    except UsageError as error:
+        raise UsageError(f"cannot set '{path}', a {aggregate.name}: {error}") from None
+    if not is_texture:
+        return fields
+    faces, size = shapes[0][: rank - count], shapes[0][rank - count : rank]
+    for level, shape in enumerate(shapes):
+        if shape != (expected := (*faces, *(max(each >> level, 1) for each in size), *element)):
+            raise UsageError(f"level {level} of '{path}' has the shape {shape}, not {expected}")
+    return fields | {path: Levels(path, value, element) if is_chain else value, f"{path}._levels": len(shapes)}
+
+
+def sampler_fields(path: str, words: str) -> Flat:
+    try:
+        linear, edge = _native.parse_sampler(words)
+    except UsageError as error:
+        raise UsageError(f"cannot set '{path}': {error}") from None
+    return {f"{path}.filter": int(linear), f"{path}.edge": edge}
+
+
+def gather_elements(values: Flat, leaves: Mapping[str, Leaf]) -> None:
+    """In a list of structs with resources, each plain field is one array."""
+    for path in [path for path in values if path.count("[") == 1 and without_indices(path) in leaves]:
+        leaf, value = leaves[without_indices(path)], values.pop(path)
+        if shape_of(path, value) != leaf.shape[1:]:
+            raise UsageError(f"'{path}' has the shape {shape_of(path, value)}, not {leaf.shape[1:]}")
+        values.setdefault(leaf.path, []).append(value)
+
+
+def mip_chain(texels: Any, axes: int | tuple[int, ...] = 2) -> list[Any]:
+    """Every mip level of an array or tensor, each the average of the last by area. Autograd follows this.
+
+    `axes` counts the leading axes to halve, or lists them: `(1, 2)` for a cube.
+    """
+    halved = range(axes) if isinstance(axes, int) else axes
+    levels = [texels if is_tensor(texels) else as_numpy("texels", texels)]
+    while any(levels[-1].shape[axis] > 1 for axis in halved):
+        level = levels[-1]
+        for axis in halved:
+            level = _halved(level.swapaxes(axis, -1)).swapaxes(axis, -1)
+        levels.append(level)
+    return levels
+
+
+def _halved(rows: Any) -> Any:
+    size = rows.shape[-1]
+    if size == 1:
+        return rows
+    if size % 2 == 0:
+        return (rows[..., ::2] / 2) + (rows[..., 1::2] / 2)
+    half = size // 2  # Each new texel covers parts of three.
+    rows, rising = rows * 1.0, np.arange(1.0, half + 1)
+    last, first = (rows.new_tensor(it.copy()) if is_tensor(rows) else it for it in (rising, rising[::-1]))
+    return (rows[..., :-1:2] * first + rows[..., 1::2] * half + rows[..., 2::2] * last) / size

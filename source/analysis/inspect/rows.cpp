@@ -26,7 +26,7 @@ std::vector<Moment> momentsOf(Moment rest) {
 }
 
 /// The first of them in which this number is a NaN or an infinity, if any.
-const Moment* firstFaulty(auto begin, auto end, auto Reading::*number) {
+const Moment* firstFaulty(const auto& begin, const auto& end, auto Reading::*number) {
   const auto found =
       std::find_if(begin, end, [&](Moment moment) { return std::ranges::any_of(moment, isFaulty, number); });
   return found == end ? nullptr : &*found;

@@ -166,7 +166,7 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments arguments) {
   for (size_t i = 0; i < arguments.size(); ++i)
     if (isPaired(i) && function.parameters[i].isWritten())
       items_.store(arguments[i], fromPair(items_.load(given[i]), output));
-  return rule.result == function.result ? items_.detach(result, {bitOf(level)}) : fromPair(result, output);
+  return rule.result == function.result ? items_.detach(result, Stop{bitOf(level)}) : fromPair(result, output);
 }
 
 /// The reverse sweep meets these in the opposite order: the adjoints of the outputs arrive in Vars, the rule runs, and

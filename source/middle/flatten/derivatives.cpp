@@ -71,7 +71,7 @@ Item Flattener::detach(Value value) {
 }
 
 Item Flattener::fromPair(const Item& pair, ir::Marker marker) {
-  const Item primal = items_.detach(items_.part(pair, 0), {bitOf(marker.level)});
+  const Item primal = items_.detach(items_.part(pair, 0), Stop{bitOf(marker.level)});
   const Item tangents = items_.alias(toCarried(primal.type, items_.part(pair, 1)));
   return zip(primal, tangents, Direction::ToPrimal, [&](Value value, const Item& place) {
     const Value tangent = b_.convert(b_.type(value), items_.pack(items_.load(place)));
@@ -85,7 +85,7 @@ Item Flattener::toPair(ir::TypeId pairType, const Item& primal, uint32_t level) 
     items_.store(place, items_.scalar(b_.convert(place.type, b_.emit(Op::TangentOf, b_.type(value), {value}, level))));
     return value;
   });
-  return items_.construct(pairType, std::array{items_.detach(primal, {bitOf(level)}),
+  return items_.construct(pairType, std::array{items_.detach(primal, Stop{bitOf(level)}),
                                                fromCarried(primal.type, items_.load(tangents), level)});
 }
 

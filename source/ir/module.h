@@ -23,6 +23,13 @@ enum class GlobalKind : uint8_t {
   Static,  // In Space::Local. The entry point's function initialises it, and `flatten` makes it a Var.
 };
 
+/// One step of a sum over specialisation constants, in postfix order and in 32 bits.
+struct LengthStep {
+  Op op = Op::Const;
+  bool isSigned = false;
+  uint32_t leaf = 0;  // A Const's value, or a Global's id.
+};
+
 struct Global {
   std::string name;
   TypeId type;
@@ -31,6 +38,10 @@ struct Global {
   uint64_t initial = 0;  // A SpecConstant's default, as a Const holds it.
   SourceLoc loc;
   bool isVolatile = false;  // Other threads may change it at any time.
+  /// Of a Shared array whose type has no count, since specialisation constants decide that. Locals and statics of such
+  /// a length are Shared too, so that no pass looks into them, but each thread has its own.
+  std::vector<LengthStep> length;
+  bool isPerThread = false;
 
   Space space() const {
     if (kind == GlobalKind::Shared) return Space::Shared;

@@ -1,4 +1,5 @@
 #include "back/spirv/variables.h"
+#include "back/spirv/specialised_array.h"
 
 #include <algorithm>
 
@@ -113,23 +114,26 @@ void Variables::record(const Binding& binding) {
 }
 
 spv::StorageClass Variables::storageOfShared(ir::GlobalId id) const {
+  if (module_.globals[id].isPerThread) return spv::StorageClassPrivate;
   const bool isPayload = module_.globals[id].placement.isTaskPayload && entry_->stage == Stage::Task;
   return isPayload ? spv::StorageClassTaskPayloadWorkgroupEXT : spv::StorageClassWorkgroup;
 }
 
 Word Variables::shared(ir::GlobalId id) {
-  if (!ir::isIn(entry_->stage, ir::kGroupStages))
+  const ir::Global& global = module_.globals[id];
+  if (!global.isPerThread && !ir::isIn(entry_->stage, ir::kGroupStages))
     throw Refusal({}, "only compute, amplification and mesh shaders have groupshared memory");
   const spv::StorageClass storage = storageOfShared(id);
   Word& variable = shared_[{id, storage}];
   if (variable == 0) {
-    variable = declare(storage, types_.value(module_.globals[id].type));
-    writer_.name(variable, module_.globals[id].name);
-    if (module_.globals[id].isVolatile) writer_.decorate(variable, spv::DecorationVolatile);
+    variable = declare(
+        storage, global.length.empty() ? types_.value(global.type) : specialisedArray(global, *this, types_, writer_));
+    writer_.name(variable, global.name);
+    if (global.isVolatile) writer_.decorate(variable, spv::DecorationVolatile);
   }
   use(variable, storage);
   const auto isPayload = [](const auto& each) { return each.second == spv::StorageClassTaskPayloadWorkgroupEXT; };
-  if (storage != spv::StorageClassWorkgroup && std::ranges::count_if(used_, isPayload) > 1)
+  if (storage == spv::StorageClassTaskPayloadWorkgroupEXT && std::ranges::count_if(used_, isPayload) > 1)
     throw Refusal({}, "an amplification shader has one payload; give every DispatchMesh the same groupshared variable");
   return variable;
 }

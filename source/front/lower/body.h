@@ -205,6 +205,10 @@ class BodyLowering {
   ir::Value transpose(ir::Value value, ir::TypeId to);
   Place callDerivative(Instance callee, const Places& arguments);
 
+  // specialisation.cpp
+  /// The value of a term that depends on specialisation constants.
+  ir::Value specialised(Type term, ir::TypeId type);
+
   // intrinsics.cpp
   Place intrinsic(const Instance& callee, const Places& arguments);
   Place operation(ir::Op op, const sema::Signature& signature, const Places& arguments);

@@ -35,12 +35,17 @@ bool isPrecise(const Expr& place) {
 
 }  // namespace
 
-int64_t BodyLowering::integer(Type term) { return static_cast<int64_t>(*known(constant(closed(term), ir::kI64))); }
+int64_t BodyLowering::integer(Type term) {
+  const std::optional<uint64_t> number = known(constant(closed(term), ir::kI64));
+  if (!number) sema::fail(b_.origin.loc, "this must be known before a specialisation constant is; use `static const`");
+  return static_cast<int64_t>(*number);
+}
 
 ir::Value BodyLowering::constant(Type term, ir::TypeId type) {
   if (term->is(TypeKind::Pack))
     return build(type, [&](uint32_t i) { return constant(term->args[i], b_.types().part(type, i)); });
   sema::requireLinked(term, b_.origin.loc);
+  if (term->is(TypeKind::Parameter) || (term->is(TypeKind::Operation) && term->generic)) return specialised(term, type);
   if (dynamicRoot(term) != nullptr) sema::fail(b_.origin.loc, "`{}` is not known until run time", spell(term));
   if (!term->is(TypeKind::Constant))
     sema::fail(b_.origin.loc, "the constant `{}` has no value, as when it divides by zero", spell(term));
@@ -64,7 +69,9 @@ void BodyLowering::requireIntegers(const Expr& operation) {
 
 Place BodyLowering::evaluate(const Expr& expr) {
   const sema::Override at(b_.origin.loc, expr.loc);
-  Place place = compute(expr, closed(expr.type));
+  const Type type = closed(expr.type);
+  if (expr.kind < ExprKind::Local || expr.kind > ExprKind::Accessor) refuseSpecialisedLength(type, expr.loc);
+  Place place = compute(expr, type);
   place.loc = expr.loc;
   return place;
 }

@@ -95,6 +95,7 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
   for (const sema::Mode mode : instance.modes)
     function.name = fmt::format("{}_diff({})", mode == sema::Mode::Forward ? "fwd" : "bwd", function.name);
   for (const sema::Parameter& each : declared.parameters) {
+    if (each.passing == ir::Passing::In) refuseSpecialisedLength(each.type, decl.loc);
     const bool carries = differentiable && solver.differentiability(each) != sema::Differentiable::No;
     const bool isNamed = each.decl != nullptr;
     function.parameters.push_back({isNamed ? std::string(each.decl->name) : "", types(each.type), each.passing, carries,
@@ -159,6 +160,10 @@ void ModuleLowering::addRules(const Instance& instance, ir::FunctionId id) {
 
 ir::GlobalId ModuleLowering::global(const DeclRef& ref) {
   if (const auto known = globals_.find(ref); known != globals_.end()) return known->second;
+  if (const Type type = solver.typeOf(ref); hasSpecialisedLength(type)) {
+    const ir::GlobalId array = specialisedArray(*model.define(ref.decl), type);
+    return globals_[ref] = array;
+  }
   const ir::GlobalId id = globals_[ref] = module().globals.add(describeGlobal(ref));
   if (module().globals[id].kind != ir::GlobalKind::Static) return id;
   // A static variable in a function gets its value where control first reaches it.

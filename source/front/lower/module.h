@@ -52,6 +52,8 @@ class ModuleLowering {
   /// With the generic arguments put in.
   const sema::Signature& signature(const Instance& instance);
   ir::GlobalId global(const DeclRef& ref);
+  /// A variable of its own for an array whose length specialisation constants decide.
+  ir::GlobalId specialisedArray(const Decl& variable, Type type);
   /// The flag that says whether a static local has its first value yet.
   ir::GlobalId guardOf(ir::GlobalId variable);
   /// A requirement of a concrete type, as the function that satisfies it; anything else as it is.
@@ -84,6 +86,9 @@ class ModuleLowering {
   void addRequested(const DeclRef& ref, SourceLoc use);
   void lowerBodies();
   void listGenericInstances();
+
+  // specialisation.cpp
+  void appendLength(Type term, std::vector<ir::LengthStep>& steps, SourceLoc loc);
 
   // order.cpp
   void lowerInitialiser();

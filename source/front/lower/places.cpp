@@ -11,6 +11,7 @@ Place BodyLowering::inMemory(Type type, ir::Value address) {
 }
 
 Place BodyLowering::temporary(Type type) {
+  refuseSpecialisedLength(type, b_.origin.loc);
   return type->is(ir::kVoid) ? Place{type} : Place{type, b_.var(types_(type)), Place::Kind::Address};
 }
 
@@ -25,7 +26,7 @@ Place BodyLowering::part(const Place& whole, ir::Value index, Type type) {
     result.type = type;
   } else if (type->is(ir::kVoid)) {
     return {type};
-  } else if (whole.type->is(TypeKind::Array) && whole.type->args[1]->bits == 0) {
+  } else if (whole.type->is(TypeKind::Array) && whole.type->args[1] == model_.types.integer(0)) {
     return {type, b_.zero(types_(type))};
   } else if (whole.kind == Place::Kind::Value) {
     result.value = b_.append(ir::Op::Extract, types_(type), {whole.value, index});
@@ -115,6 +116,7 @@ ir::Value BodyLowering::detach(ir::Value value, ir::Marker why) {
 
 ir::Value BodyLowering::load(const Place& place) {
   const sema::Override at(b_.origin.loc, place.loc ? place.loc : b_.origin.loc);
+  if (place.type != nullptr) refuseSpecialisedLength(place.type, b_.origin.loc);
   ir::Value value = place.value;
   switch (place.kind) {
     case Place::Kind::Value: break;

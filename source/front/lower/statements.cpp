@@ -83,6 +83,7 @@ void BodyLowering::lower(const Instance& instance) {
 }
 
 Place BodyLowering::allocate(Decl* local, Type type) {
+  if (hasSpecialisedLength(type)) return {type, b_.global(owner_.specialisedArray(*local, type)), Place::Kind::Address};
   ir::VariableId variable;
   if (isInspected(*local))
     variable = b_.module().variables.add(

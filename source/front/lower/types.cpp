@@ -56,6 +56,7 @@ uint8_t TypeLowering::tagsIn(Type type) {
 }
 
 ir::TypeId TypeLowering::behindHandle(Type type) {
+  refuseSpecialisedLength(type, {});
   const sema::Override outside(enclosing_, {});
   return stored(type);
 }
@@ -69,6 +70,9 @@ ir::TypeId TypeLowering::make(Type type, bool isStored) {
     case TypeKind::Vector: return types_.vector(lower(type->element()), sizeIn(type, 1));
     case TypeKind::Matrix: return types_.matrix(lower(type->element()), sizeIn(type, 1), sizeIn(type, 2));
     case TypeKind::Array:
+      refuseSpecialisedLength(type->element(), {});
+      sema::requireLinked(type->args[1], {});
+      if (hasSpecialisedLength(type)) return types_.array(lower(type->element()), 0);
       if (sizeIn(type, 1) == 0) return types_.addStruct({spell(type)});
       return types_.array(lower(type->element()), isUnsized(type) ? 0 : sizeIn(type, 1));
     case TypeKind::Pointer: {
@@ -109,6 +113,7 @@ std::vector<Case> TypeLowering::cases(Type dynamic) {
 std::vector<ir::Field> TypeLowering::fieldsOf(Type type, bool isStored) {
   std::vector<ir::Field> fields;
   const auto add = [&](std::string name, Type part) {
+    refuseSpecialisedLength(part, {});
     if (part->is(ir::kVoid)) part = model_.types.pack({});
     fields.push_back({std::move(name), isStored ? stored(part) : (*this)(part)});
   };

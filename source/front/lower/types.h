@@ -15,6 +15,9 @@ struct Case {
   Type type = nullptr;  // and what the value is: the same, or an associated type of it.
 };
 
+/// Refuses an array whose length specialisation constants decide, where its length must be known.
+void refuseSpecialisedLength(Type type, SourceLoc loc);
+
 /// Of a stored interface value, before its bytes.
 constexpr uint32_t kHeaderWords = 4;
 

@@ -28,9 +28,12 @@ uint8_t bearerOf(const syntax::Stmt& statement) {
   return branches ? syntax::kBranch : syntax::kOtherStatement;
 }
 
-/// `[Name]` is declared as `[__AttributeUsage(...)] struct NameAttribute`.
+/// `[a::Name]` is declared as `[__AttributeUsage(...)] struct a_NameAttribute`, or as `NameAttribute` in `a`.
 bool isUsersAttribute(const SemanticModel& model, std::string_view name) {
-  return model.userDeclares(fmt::format("{}Attribute", name.substr(name.rfind(':') + 1)));
+  std::string joined = fmt::format("{}Attribute", name);
+  if (model.userDeclares(joined.substr(joined.rfind(':') + 1))) return true;
+  for (size_t at = 0; (at = joined.find("::")) != std::string::npos;) joined.replace(at, 2, "_");
+  return model.userDeclares(joined);
 }
 
 void checkEach(SemanticModel& model, std::span<const syntax::Attribute> attributes, uint8_t bearer) {

@@ -80,7 +80,23 @@ Type termOfPart(Context& context, const Expr* part) {
   return term != nullptr ? context.substitute(term, args) : nullptr;
 }
 
+Type termOfVariable(Context& context, const Expr* use) {
+  Decl* variable = use->ref.decl;
+  if (use->is(ExprKind::Local) && variable->constant != nullptr) return variable->constant;
+  if (!context.admitsSpecialisation || !use->type->is(TypeKind::Scalar) || !context.isInteger(use->type))
+    return nullptr;
+  if (variable->isSpecializationConstant()) return unknownConstant(context, variable);
+  const bool isFixed = isConstantLocal(*use) || (use->is(ExprKind::Initial) && variable->is(DeclKind::Global));
+  const Type term = isFixed && variable->value != nullptr ? termOf(context, variable->value) : nullptr;
+  return term != nullptr ? context.substitute(term, use->ref.args) : nullptr;
+}
+
 }  // namespace
+
+Type unknownConstant(Context& context, Decl* global) {
+  global->index = UINT32_MAX;
+  return context.types().parameter(global);
+}
 
 Expr* constantOf(Context& context, Type term, Type type, SourceLoc loc) {
   Expr* expr = context.make(ExprKind::Constant, type, loc);
@@ -108,7 +124,9 @@ Type termOf(Context& context, const Expr* expr) {
     case ExprKind::Zero:
       return scalarUnder(context, expr->type) ? context.types().constant({scalarUnder(context, expr->type), 0})
                                               : nullptr;
-    case ExprKind::Local: return expr->ref.decl->constant;
+    case ExprKind::Local:
+    case ExprKind::Initial:
+    case ExprKind::Global: return termOfVariable(context, expr);
     case ExprKind::Operation:
       return termOfOperation(context, expr, expr->op, scalarUnder(context, expr->operand()->type));
     case ExprKind::Conditional: return termOfOperation(context, expr, ir::Op::Select, scalarUnder(context, expr->type));
@@ -129,8 +147,8 @@ Type termOf(Context& context, const Expr* expr) {
 
 Type requireTerm(Context& context, const Expr* expr) {
   const Type term = termOf(context, expr);
-  if (expr->is(ExprKind::Global) && expr->ref.decl->isSpecializationConstant())
-    fail(expr->loc, "a specialisation constant is not supported as a size or generic argument; use `static const`");
+  if (term == nullptr && expr->is(ExprKind::Global) && expr->ref.decl->isSpecializationConstant())
+    fail(expr->loc, "this must be known before a specialisation constant is; use `static const`");
   if (term == nullptr && expr->is(ExprKind::Initial)) requireValue(*expr->ref.decl, expr->loc);
   if (term == nullptr)
     fail(expr->loc, "this must be known at compile time; use literals, `static const` and generic values");
@@ -145,6 +163,7 @@ Type checkConstant(Context& context, const syntax::Expr& source) {
 
 int64_t checkInteger(Context& context, const syntax::Expr& source, TypeSpan args) {
   const Type term = context.substitute(checkConstant(context, source), args);
+  requireLinked(term, source.loc);
   if (!term->is(TypeKind::Constant) || term->scalar != ir::kI64) fail(source.loc, "a constant integer is needed here");
   return term->integer();
 }

@@ -9,6 +9,9 @@ Expr* constantOf(Context& context, Type term, Type type, SourceLoc loc);
 Expr* checkLiteral(Context& context, const syntax::Expr& source);
 /// Null unless it is known at compile time.
 Type termOf(Context& context, const Expr* expr);
+/// The term of a specialisation constant, or of an `extern` one that nothing exports. It is like a generic parameter
+/// to which nothing is ever given.
+Type unknownConstant(Context& context, Decl* global);
 Type requireTerm(Context& context, const Expr* expr);
 Type checkConstant(Context& context, const syntax::Expr& source);
 /// The value of an expression here, given the generic arguments of this declaration.

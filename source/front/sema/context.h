@@ -73,6 +73,7 @@ class Context : public Solver {
   FunctionState function;
   Locals locals;
   Expansion* expansion = nullptr;
+  bool admitsSpecialisation = false;  // Whether a specialisation constant counts as known at compile time.
 };
 
 }  // namespace ombre::sema

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "front/sema/aggregates.h"
 #include "front/sema/calls.h"
 #include "front/sema/constants.h"
 #include "front/sema/construction.h"

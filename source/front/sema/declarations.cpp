@@ -32,7 +32,8 @@ DeclKind variableKind(const syntax::Decl& source, const Decl& parent) {
 }
 
 bool isConstant(const Decl& variable, const syntax::VariableDecl& source) {
-  const bool isConst = source.isLet || variable.has(Modifier::Const) || variable.has(Modifier::Constexpr);
+  const bool isConst = source.isLet || variable.has(Modifier::Const) ||
+                       (variable.has(Modifier::Constexpr) && !variable.is(DeclKind::Field));
   if (!variable.is(DeclKind::Global)) return isConst;
   const bool setByHost = variable.has(Modifier::Uniform) || variable.isSpecializationConstant();
   return isConst && !setByHost && (variable.has(Modifier::Static) || source.value != nullptr);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "front/sema/aggregates.h"
 #include "front/sema/constants.h"
-#include "front/sema/construction.h"
 #include "front/sema/conversions.h"
 #include "front/sema/expressions.h"
 #include "front/sema/foreign_bodies.h"

@@ -117,6 +117,7 @@ void Solver::inferFromConstraint(const Constraint& constraint, Bindings& binding
   for (const ir::TypeId each : kWidenings) {
     const Type wider = types_.withScalar(argument, types_.scalar(each));
     if (conversionCost(argument, wider) < cost::kNarrowing && conforms(wider, wanted)) {
+      bindings.widening += conversionCost(argument, wider);
       argument = wider;
       return;
     }

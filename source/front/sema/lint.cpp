@@ -18,7 +18,7 @@ void Linter::findSecondBody(Decl* function) {
   if (!function->syntax->constraints.empty() || function->has(Modifier::Extern) || function->has(Modifier::Postfix) ||
       function->marked("__specialized_for_target") || function->marked("OverloadRank") || function->marked("require"))
     return;
-  Types parameters;
+  Types parameters{model_.types.integer(function->signature.hasThis ? 1 : 0)};
   for (const Parameter& each : function->signature.parameters)
     parameters.insert(parameters.end(), {each.type, model_.types.integer(each.writes() ? 1 : 0)});
   const auto [first, isNew] =

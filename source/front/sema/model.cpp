@@ -57,7 +57,8 @@ void requireValue(const Decl& constant, SourceLoc use) {
 }
 
 void requireLinked(Type term, SourceLoc use) {
-  if (term->is(TypeKind::Parameter) && term->decl->is(DeclKind::Global)) requireValue(*term->decl, use);
+  if (term->is(TypeKind::Parameter) && term->decl->is(DeclKind::Global) && !term->decl->isSpecializationConstant())
+    requireValue(*term->decl, use);
   for (const Type each : term->generic ? TypeSpan(term->args) : TypeSpan()) requireLinked(each, use);
 }
 

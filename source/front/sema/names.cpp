@@ -71,11 +71,8 @@ Expr* useGlobal(Context& context, const DeclRef& ref, const Meaning& meaning) {
     if (!decl->has(Modifier::Extern)) requireValue(*decl, meaning.loc);
     if (decl->constant != nullptr)
       return constantOf(context, context.substitute(decl->constant, ref.args), use->type, meaning.loc);
-    if (decl->value == nullptr && (use->type->is(TypeKind::Scalar) || use->type->is(TypeKind::Enum))) {
-      // Like a generic parameter to which nothing is ever given.
-      decl->index = UINT32_MAX;
-      return constantOf(context, context.types().parameter(decl), use->type, meaning.loc);
-    }
+    if (decl->value == nullptr && (use->type->is(TypeKind::Scalar) || use->type->is(TypeKind::Enum)))
+      return constantOf(context, unknownConstant(context, decl), use->type, meaning.loc);
     use->kind = ExprKind::Initial;
   } else {
     use->assignable = decl->has(Modifier::Static) || decl->has(Modifier::GroupShared);

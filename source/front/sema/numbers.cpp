@@ -133,7 +133,9 @@ Cost Solver::conversionCost(Type from, Type to) {
   if (from->is(TypeKind::Null)) return to->is(TypeKind::Pointer) ? cost::kPromotion : cost::kImpossible;
   if (from->is(TypeKind::Pointer)) {
     if (to->is(ir::kBool)) return cost::kIntegerToFloat;
-    const bool fits = to->is(TypeKind::Pointer) && from->args[2] == to->args[2] && from->args[3] == to->args[3] &&
+    const Type readWrite = types_.integer(static_cast<int64_t>(Access::ReadWrite));
+    const bool fits = to->is(TypeKind::Pointer) && (to->args[1] != readWrite || from->args[1] == readWrite) &&
+                      from->args[2] == to->args[2] && from->args[3] == to->args[3] &&
                       (from->element() == to->element() || to->element()->is(ir::kVoid));
     if (fits) return cost::kPromotion;
   }

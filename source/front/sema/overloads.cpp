@@ -167,7 +167,7 @@ Match matchCandidate(Context& context, const Candidate& candidate, const Meaning
     total += each;
   }
   match.cost = std::min(total, cost::kImpossible - 1);
-  if (callee.candidates.size() > 1) match.genericCost = genericCostOf(context, match.ref);
+  if (callee.candidates.size() > 1) match.genericCost = bindings.widening + genericCostOf(context, match.ref);
   return match;
 }
 

@@ -51,7 +51,8 @@ struct Measure {
 /// Generic arguments while they are inferred. Those not known yet are null.
 struct Bindings {
   Types args;
-  std::vector<bool> settled;  // An argument that is not may still widen to fit another value.
+  std::vector<bool> settled;     // An argument that is not may still widen to fit another value.
+  Cost widening = cost::kExact;  // Of those that were widened to meet a constraint.
 
   Bindings(TypeSpan known, size_t count);
 };

@@ -85,6 +85,8 @@ inline ir::MatrixOrder orderOf(Type type) {
   return static_cast<ir::MatrixOrder>(type->is(TypeKind::Matrix) ? type->bits : 0);
 }
 
+/// Of a type whose generic arguments are all put in: whether specialisation constants decide its length.
+inline bool hasSpecialisedLength(Type type) { return type->is(TypeKind::Array) && type->args[1]->generic; }
 /// Whether only its constraints say what the type is like.
 bool isAbstract(Type type);
 bool isPack(Type type);

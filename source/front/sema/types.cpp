@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "front/sema/constants.h"
+#include "front/sema/expressions.h"
 #include "front/sema/names.h"
 
 namespace ombre::sema {
@@ -20,6 +21,12 @@ bool isValueTerm(Type term) {
     case TypeKind::Each: return !term->args.empty() && isValueTerm(term->element());
     default: return false;
   }
+}
+
+/// A generic argument or an array's size.
+Type requireArgument(Context& context, const Expr* value) {
+  const Override admitting(context.admitsSpecialisation, true);
+  return requireTerm(context, value);
 }
 
 }  // namespace
@@ -48,7 +55,7 @@ Type inOrder(Context& context, Type type, syntax::Modifiers modifiers, SourceLoc
 
 Type genericArgument(Context& context, const syntax::Expr& source) {
   const Meaning found = meaningOf(context, source);
-  return found.value != nullptr ? requireTerm(context, found.value) : asType(context, found);
+  return found.value != nullptr ? requireArgument(context, found.value) : asType(context, found);
 }
 
 Meaning applyGeneric(Context& context, const syntax::GenericExpr& source) {
@@ -139,8 +146,8 @@ void requireConstraints(Context& context, const DeclRef& ref, SourceLoc loc) {
 Type arrayOf(Context& context, Type element, const syntax::IndexExpr& source) {
   if (source.indices.size() > 1) fail(source.loc, "an array has one size in each pair of brackets");
   if (element->is(ir::kVoid)) fail(source.loc, "there are no arrays of `void`");
-  const Type size =
-      source.indices.empty() ? context.types().integer(kUnsized) : checkConstant(context, *source.indices[0]);
+  const Type size = source.indices.empty() ? context.types().integer(kUnsized)
+                                           : requireArgument(context, checkValue(context, *source.indices[0]));
   if (size->is(TypeKind::Constant) && (size->scalar != ir::kI64 || size->integer() < 0 || size->integer() > kUnsized))
     fail(source.indices[0]->loc, "an array's size must be a whole number from 0 to {}", kUnsized - 1);
   return context.types().make(TypeKind::Array, {element, size});

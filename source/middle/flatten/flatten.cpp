@@ -212,6 +212,10 @@ Item Flattener::global(ir::GlobalId id) {
 Item Flattener::itemOf(Value value) {
   const ir::Inst& inst = active_->body[value];
   Item& item = active_->items[value];
+  if (inst.op == Op::Global && context_.levels != 0 && !module_.globals[ir::GlobalId(inst.imm)].length.empty())
+    throw Refusal(b_.origin.loc,
+                  "a derivative must know the length of each array that it uses, and a specialisation constant decides "
+                  "this one's; use `static const`");
   if (inst.op == Op::Global && !item.type) item = global(ir::GlobalId(inst.imm));
   // A constant array is a Var, which only the current block is sure to see.
   if (inst.op == Op::Const && types_.isAggregate(inst.type)) item = items_.zero(inst.type);

@@ -278,6 +278,7 @@ Item Items::loadMemory(Value address) {
 }
 
 void Items::storeMemory(Value address, const Item& data) {
+  if (types_[b_.type(address)].space == ir::Space::Uniform) throw Refusal(b_.origin.loc, "this memory is read-only");
   if (movesWhole(address)) return b_.store(address, pack(data));
   const auto storePart = [&](Value index) { storeMemory(b_.access(address, index), part(data, index)); };
   if (types_[data.type].kind == ir::Kind::Array) return b_.repeat(types_[data.type].count, storePart);

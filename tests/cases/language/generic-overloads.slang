@@ -1,7 +1,7 @@
 // An unconstrained generic costs more than spreading a scalar, and fewer generic parameters beat a nearer scope.
 //! buffer input:int = 0 1 2 3 4 5 6 7
-//! buffer result zeros 4
-//! expect result = 2 1 2 2
+//! buffer result zeros 6
+//! expect result = 2 1 2 2 1 5
 StructuredBuffer<int> input;
 RWStructuredBuffer<float> result;
 static int count = 0;
@@ -20,6 +20,16 @@ namespace inner
 int packed<each T>(expand each T x) { return 1; }
 int packed(float x) { return 2; }
 
+int constrained<each T>(expand each T x) { return 1; }
+int constrained<T : __BuiltinFloatingPointType>(T x) { return 2; }
+
+struct Sum
+{
+    constexpr int value = 0;
+    static int get(Sum sum) { return sum.value; }
+    int get() { return get(this); }
+}
+
 int widened(float x) { return 1; }
 int widened(uint x) { return 2; }
 
@@ -30,4 +40,8 @@ void computeMain()
     put(inner.call());
     put(packed(input[1]));
     put(widened(true));
+    put(constrained(input[1])); // Widening `T` costs as much again as converting the argument.
+    Sum sum = {};
+    sum.value = 5;
+    put(sum.get());
 }

@@ -19,7 +19,7 @@ std::vector<Piece> typePieces() {
       {'O', {"", "row_major", "column_major"}, {}},
       // What memory holds, and how.
       {'T', {"int", "$N", "$N", "vector<$N, $D>", "vector<$N, $D>", "$M", "Array<$N, $D>", "Array<vector<$N, $D>, 2>"}, {}},
-      {'V', {"int", "$N", "vector<$N, $D>", "$M"}, {}},
+      {'V', {"int", "$N", "vector<$N, 2>", "vector<$N, 4>", "matrix<$F, 2, 4>"}, {}},
       {'U', {"int", "$T", "$T", "Inner", "Inner", "Array<Inner, 2>"}, {}},
       {'L', {"DefaultDataLayout", "DefaultDataLayout", "Std140DataLayout", "Std430DataLayout", "ScalarDataLayout", "CDataLayout"}, {}},
       // Fields that a list fills, with defaults or without.
@@ -121,8 +121,9 @@ void run() { show(listed[1]); show(single); })"},
     {"bytes", 2, R"(struct Inner : IShown { $T a; $N b; void show() { put(a); put(b); } }
 typedef $O $M M;
 struct S { $N a; $U b; $T c; M m; }
+typedef $O matrix<$F, 2, 2> Square;
 struct Tail { $V a; $N b; }
-struct Flat { $N a; Tail tail; $V c; M m; }  // slangc crashes on loading an array from bytes.
+struct Flat { $N a; Tail tail; $V c; Square m; }  // From bytes, slangc crashes on arrays and misplaces three-vectors.
 void run() {
   put(sizeof(S)); put(alignof(S)); put(sizeof(Inner[3]));
   Flat f = bytes.Load<Flat>(16); put(f.tail.a); put(f.tail.b); put(f.c); put(f.m[1][0]);

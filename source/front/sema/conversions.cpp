@@ -169,10 +169,12 @@ Expr* constructNumber(Context& context, Type type, const Exprs& arguments, Sourc
     if (Expr* cast = builtInCast(context, arguments[0], type)) return cast;
   }
   if (!isShaped(type)) return nullptr;
+  // As many scalars as a matrix has rows fill a row each.
+  const bool fillsRows = type->is(TypeKind::Matrix) && type->args[1] == context.types().integer(std::ssize(arguments));
   Exprs parts;
   std::optional<int64_t> count = 0;
   for (Expr* each : arguments) {
-    if (each->is(ExprKind::Braces) && type->is(TypeKind::Matrix))
+    if ((each->is(ExprKind::Braces) && type->is(TypeKind::Matrix)) || (fillsRows && each->type->is(TypeKind::Scalar)))
       each = coerce(context, each, context.types().make(TypeKind::Vector, {type->element(), type->args[2]}));
     if (each->is(ExprKind::Braces)) each = coerce(context, each, type->element());
     if (each->type->is(TypeKind::Expand) && context.isNumeric(each->type->element()) &&

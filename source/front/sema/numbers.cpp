@@ -128,6 +128,8 @@ Cost Solver::conversionCost(Type from, Type to) {
   if (const Type value = optionalValue(to)) {
     if (from->is(TypeKind::None) || model_.isCore(from, "Conditional")) return cost::kPromotion;
     const Type held = optionalValue(from);
+    // slangc does not convert a number on its way into an `Optional`, so any other overload comes first.
+    if (from != value && isNumeric(from) && isNumeric(value)) return cost::kLastResort + numericCost(from, value);
     return cost::kPromotion + conversionCost(held != nullptr && optionalValue(value) == nullptr ? held : from, value);
   }
   if (from->is(TypeKind::Null)) return to->is(TypeKind::Pointer) ? cost::kPromotion : cost::kImpossible;

@@ -1,7 +1,7 @@
 // Corners of the language reference. The values are slangc's.
 //! buffer input:int = 0 1 2 3 4 5 6 7
-//! buffer result zeros 12
-//! expect result = 42 12 7 0 3 1000 4660 1 3 3 0 4
+//! buffer result zeros 15
+//! expect result = 42 12 7 0 3 1000 4660 1 3 3 0 4 6 7 2
 StructuredBuffer<int> input;
 RWStructuredBuffer<float> result;
 static int count = 0;
@@ -13,6 +13,9 @@ __prefix int operator&(Pair a) { return 12; }
 
 enum Level { Low = 2 }
 extension Level { __init(float2 v) { this = (Level)int(v.y); } }
+
+int wrapped(Optional<int> x) { return 1; }
+int wrapped(float x) { return 2; }
 
 struct Spread { int3 all; int second; int third; }
 struct Base { int a = 2; int k = 5; }
@@ -38,4 +41,8 @@ void computeMain()
     Derived derived = { {}, 4, 3 };
     put(derived.a);
     put(derived.k);
+    float2x2 rows = { 6, 7 };
+    put(rows[0][1]);
+    put(rows[1][0]);
+    put(wrapped(input[1] > 0));
 }

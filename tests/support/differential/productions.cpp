@@ -23,7 +23,7 @@ std::vector<Piece> typePieces() {
       {'U', {"int", "$T", "$T", "Inner", "Inner", "Array<Inner, 2>"}, {}},
       {'L', {"DefaultDataLayout", "DefaultDataLayout", "Std140DataLayout", "Std430DataLayout", "ScalarDataLayout", "CDataLayout"}, {}},
       // Fields that a list fills, with defaults or without.
-      {'A', {"int", "$N", "float2", "int3", "float2x2", "Array<int, 2>"}, {}},
+      {'A', {"int", "$N", "float2", "int3", "float2x2", "float3x2", "float4", "Array<int, 2>"}, {}},
       {'d', {"", "", " = {}", " = { $k }"}, {}},
       {'l', {"", "$k", "$k, $k", "$k, $k, $k", "$k, $k, $k, $k", "{ $k }", "{ $k, $k }, $k", "{}, $k", "$k, { $k }"}, {}},
       {'z', {"S s = { $l }; put(s);", "Inner inner = { $l }; put(inner);", "Inner two[2] = { $l }; put(two);", "put(S($k));"}, {}},
@@ -47,6 +47,8 @@ std::vector<Piece> expressionPieces() {
       {'c', {"1", "0", "7", "-3", "200", "5u", "0x7fff", "40000", "0xfffffff0", "-2147483648", "3ll", "'a'", "$J($c)"},
        {"($c + $c)", "($c - $c)", "($c * $c)", "($c / 3)", "($c % -5)", "($c >> 2)", "($c << 3)", "($c ^ $c)", "(~$c)", "$J($c)",
         "($c < $c ? $c : $c)"}},
+      // In a size or a generic argument, slangc does not wrap.
+      {'q', {"1", "7", "-3", "200", "3ll"}, {"($q + $q)", "($q - $q)", "($q * 3)", "($q / 3)", "($q % -5)", "($q >> 2)", "(~$q)", "($q < $q ? $q : $q)"}},
       {'i', {"1", "i", "j", "i", "j", "$c", "$I(input[$k] - 4)", "$I(input[$k] * 77)", "v.y", "a[1]"},
        {"($i + $i)", "($i - $i)", "($i * $i)", "($i / (($i & 7) + 1))", "($i % (($i & 7) + 1))", "($i / -3)", "($i & $i)", "($i | $i)",
         "($i ^ $i)", "($i << ($i & 7))", "($i >> ($i & 7))", "(- $i)", "(~$i)", "(!$i)", "$I($i)", "($I)$i", "$I($b)", "($i + $b)",
@@ -81,18 +83,18 @@ std::vector<Piece> expressionPieces() {
 
 constexpr Topic kTopics[] = {
     {"arithmetic", 5, R"(void run() {
-  var i = $I(input[$k] * 37); var j = $I(-input[$k]); var f = $F(input[$k]) / 4; var v = vector<$I, 2>(input[3], -2); $I a[3] = { 1, input[2], 3 };
+  var i = $I(input[$k] * 37); var j = $I(-input[$k]); var f = $F(input[$k]) / 4; var v = vector<$I, 2>(input[3], -input[2]); $I a[3] = { 1, input[2], 3 };
   put($n); put($n); put($n);
 })"},
     {"statements", 4, R"(void run() {
-  var i = $I(input[$k] * 37); var j = $I(-input[$k]); var f = $F(input[$k]) / 4; var v = vector<$I, 2>(input[3], -2); $I a[3] = { 1, input[2], 3 };
+  var i = $I(input[$k] * 37); var j = $I(-input[$k]); var f = $F(input[$k]) / 4; var v = vector<$I, 2>(input[3], -input[2]); $I a[3] = { 1, input[2], 3 };
   $;
   $;
   put(i); put(j); put(f); put(v); put(a);
 })"},
     {"constants", 2, R"(static const $J first = $c;
 int sized<let N : int>() { int all[(N & 7) + 1]; return all.getCount(); }
-void run() { let second = $c; put(first); put(second); static const int size = int($c); put(sized<size>()); put($c); })"},
+void run() { let second = $c; put(first); put(second); static const int size = int($q); put(sized<size>()); put($c); })"},
     {"order", 4, R"(static int counter = 0;
 int next() { return ++counter; }
 int mix(int a, int b) { return 5 * a + b; }
@@ -127,7 +129,7 @@ struct Flat { $N a; Tail tail; $V c; Square m; }  // From bytes, slangc crashes 
 void run() {
   put(sizeof(S)); put(alignof(S)); put(sizeof(Inner[3]));
   Flat f = bytes.Load<Flat>(16); put(f.tail.a); put(f.tail.b); put(f.c); put(f.m[1][0]);
-  let p = Ptr<S, Access.ReadWrite, AddressSpace.Device, $L>(uint64_t(pushed.memory)) + 1;
+  let p = Ptr<S, Access.ReadWrite, AddressSpace.Device, POINTED($L)>(uint64_t(pushed.memory)) + 1;
   put(p.a); put(p.b); put(p.c); put(p.m[1][0]);
 })"},
     {"initialisers", 4, R"(struct Inner : IShown { $N a$d; $A b$d; void show() { put(a); put(b); } }

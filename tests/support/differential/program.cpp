@@ -22,6 +22,11 @@ constexpr std::string_view kPrelude = R"(import library;
 [[vk::binding(3)]] ConstantBuffer<uint4> block;
 struct Pushed { uint* memory; }
 [[vk::push_constant]] Pushed pushed;
+#ifdef LAYOUT_BY_FLAG  // slangc then ignores a pointer's own.
+#define POINTED(L) DefaultDataLayout
+#else
+#define POINTED(L) L
+#endif
 static uint cursor;
 static uint last;
 void record(uint tag, uint word) { result[min(cursor++, last)] = uint2(tag, word); }

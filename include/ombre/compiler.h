@@ -64,9 +64,13 @@ struct DeviceFeatures {
   uint32_t localBytes = 12U << 10;  // Loops are replayed more to keep a thread's arrays, with its tapes, within this.
   bool int64 = false;    // Pointers are 64-bit integers until they are used. Without this they are pairs of words.
   bool mayBeCpu = true;  // Adds code for narrow subgroups that a CPU driver compiles better.
+  bool sharedFloatAtomics = true;  // As `floatAtomics`, for groupshared memory.
+  /// The widths of float, joined as in `16 | 32`, for which the module asks that NaNs, infinities and signed zeros be
+  /// preserved. Each needs the device's shaderSignedZeroInfNanPreserveFloatN.
+  uint32_t nanPreservingWidths = 0;
 
-  /// Makes every addition of floats to a buffer compare and exchange.
-  void turnOffFloatAtomics() { floatAtomics = doubleAtomics = false; }
+  /// Makes every addition of floats to a buffer or to groupshared memory compare and exchange.
+  void turnOffFloatAtomics() { floatAtomics = doubleAtomics = sharedFloatAtomics = false; }
 };
 
 enum class FloatMode : uint8_t { Default, Precise, Fast };

@@ -73,7 +73,7 @@ void checkResults(const std::string& path, const Directives& directives, const R
 /// The features that are ruled out here are those that the compiler uses of its own accord.
 bool lacksWhatSourceNeeds(const Error& error) {
   const auto names = [&](const char* word) { return std::string_view(error.what()).find(word) != std::string::npos; };
-  return error.kind() == Error::Kind::Unsupported && names(" lacks") && !names("BufferFloat32Atomic");
+  return error.kind() == Error::Kind::Unsupported && names(" lacks") && !names("BufferFloat32Atomic") && !names("SharedFloat32Atomic");
 }
 
 }  // namespace
@@ -88,6 +88,8 @@ bool runCase(const std::string& path, const CaseOptions& given) try {
   if (runs && !device().info().features.subgroupOperations) options.features.subgroupOperations = false;
   if (runs && !device().info().features.floatAtomics) options.features.floatAtomics = false;
   if (runs && !device().info().features.doubleAtomics) options.features.doubleAtomics = false;
+  if (runs && !device().info().features.sharedFloatAtomics) options.features.sharedFloatAtomics = false;
+  if (runs) options.features.nanPreservingWidths = device().info().features.nanPreservingWidths;
   options.features = text::featuresFor(given.through, options.features);
   Compilation compilation = compile({{path}}, options);
   checkMessages(path, directives, compilation);

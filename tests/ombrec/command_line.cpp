@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Shell, "the target comes from -target or from the output's nam
   write("adds.slang", "RWStructuredBuffer<Atomic<float>> sums; [numthreads(8, 1, 1)] void add() { sums[0].add(2); }");
   CHECK(prints("ombrec adds.slang -o a.hlsl && cat a.hlsl", "InterlockedCompareExchange"));
   write("shared.slang", "groupshared Atomic<float> sum; [numthreads(8, 1, 1)] void add() { sum.add(2); }");
-  checkRefused("ombrec shared.slang -o b.hlsl", "HLSL output cannot have atomic");
+  CHECK(prints("ombrec shared.slang -o b.hlsl && cat b.hlsl", "InterlockedCompareExchange"));
   CHECK(prints("ombrec one.slang -o a.metal && cat a.metal", "kernel void"));
   CHECK(prints("ombrec one.slang -target glsl -o a.txt -target spirv -o b.bin && cat a.txt", "local_size_x = 2"));
   checkSlopes("b.bin");

@@ -30,4 +30,10 @@ TEST_CASE_FIXTURE(Modules, "NaNs and infinities are found by their bits, which a
   CHECK(!holds("OpIs", "words[0] = isnan(x[0]) || isinf(x[1]);"));
 }
 
+TEST_CASE_FIXTURE(Modules, "NaNs are asked to be preserved under -fp-mode precise, and not of an unknown device") {
+  CHECK(holds("SignedZeroInfNanPreserve 32", "x[0] *= x[1];", "-fp-mode precise -validate-ir"));
+  CHECK(holds("SignedZeroInfNanPreserve 32", "x[0] *= x[1];", "-fp-mode precise -validate-ir -profile spirv_1_3"));
+  CHECK(!holds("SignedZeroInfNanPreserve", "x[0] *= x[1];"));
+}
+
 }  // namespace ombre

@@ -79,6 +79,9 @@ TEST_CASE_FIXTURE(TextTarget, "what a language lacks is refused by name") {
                 "no length"));
   CHECK(refuses("metal", "RWStructuredBuffer<double> o;", "o[i] *= 3;", "doubles"));
   CHECK(refuses("hlsl", "uniform float* p;", "p[i] = 1;", "pointers"));
+  write("b.slang", "[shader(\"miss\")] void main(inout float4 colour) { colour = 0; }");
+  for (const std::string target : {"hlsl", "metal"})
+    CHECK(run("ombrec b.slang -target " + target).err.find("stages other than") != std::string::npos);
 }
 
 }  // namespace ombre

@@ -160,6 +160,7 @@ void checkLevel(Draft& /*draft*/, const Given& given) {
 
 void setFloatMode(Draft& draft, const Given& given) {
   draft.options.floatMode = static_cast<FloatMode>(choice(given, "default precise fast"));
+  draft.options.features.nanPreservingWidths = draft.options.floatMode == FloatMode::Precise ? 32 : 0;
 }
 
 template <BufferLayout kLayout>

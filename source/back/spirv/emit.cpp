@@ -31,6 +31,27 @@ void declareReconvergence(Code& code) {
   code.writer()[Section::ExecutionModes].add(spv::OpExecutionMode, {code.id(), kMaximallyReconverges});
 }
 
+void preserveNans(Code& code, const CompileOptions& options) {
+  Writer& writer = code.writer();
+  const Word used = 32 | (writer.has(spv::CapabilityFloat16) ? 16 : 0) | (writer.has(spv::CapabilityFloat64) ? 64 : 0);
+  for (const Word width : {16, 32, 64}) {
+    if ((options.features.nanPreservingWidths & used & width) == 0) continue;
+    if (options.spirvMinorVersion < 4) writer.require("SPV_KHR_float_controls");
+    writer.require(spv::CapabilitySignedZeroInfNanPreserve);
+    writer[Section::ExecutionModes].add(spv::OpExecutionMode, {code.id(), spv::ExecutionModeSignedZeroInfNanPreserve, width});
+  }
+}
+
+/// Groupshared memory cannot be seen as two types, so where its floats are compared and exchanged it holds their bits.
+void keepAtomicFloatsAsBits(const ir::Body& body, const ir::Module& module, Variables& variables) {
+  for (ir::Value value(0); value.index < body.insts.size(); ++value.index) {
+    if (!ir::isAtomic(body.op(value))) continue;
+    const ir::Value address = body.operand(value, 0), root = ir::rootOf(body, address);
+    if (body.op(root) == ir::Op::Global && module.types[body.type(address)].element == ir::kF32)
+      variables.keepAsBits(ir::GlobalId(body[root].imm));
+  }
+}
+
 void declareEntryPoint(const EntryPointLayout& entry, Code& code, const Variables& variables) {
   std::vector<Word> operands = literal(entry.spirvName);
   for (const auto& [variable, storage] : variables.used()) operands.push_back(variable);
@@ -67,6 +88,8 @@ Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const So
   Variables variables(writer, types, module, interface);
   const auto debugInfo = options.debugInfo ? std::make_unique<DebugInfo>(writer, types, module, sources) : nullptr;
   const Context context{module, options, interface, layouts, variables, debugInfo.get()};
+  for (const ir::Body& body : bodies)
+    if (!options.features.sharedFloatAtomics) keepAtomicFloatsAsBits(body, module, variables);
   for (size_t i = 0; i < bodies.size(); ++i) {
     if (!bodies[i].entry) continue;
     const ir::EntryPoint& entry = module.entryPoints[i];
@@ -77,6 +100,7 @@ Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const So
     writeBody(context, entry, bodies[i], code);
     code.finish();
     if (ir::isIn(entry.stage, ir::kGroupStages)) declareGroupSize(entry, code, variables);
+    preserveNans(code, options);
     if (entry.maximallyReconverges) declareReconvergence(code);
     interface.reflection.entryPoints[i].waveSize = entry.waveSize;
     declareEntryPoint(interface.reflection.entryPoints[i], code, variables);

@@ -145,14 +145,15 @@ Word atomic(Code& code, Memory& memory, ir::Op op, const Place& place, ir::TypeI
     throw Refusal({}, "an atomic operation needs a writable buffer, a pointer or groupshared memory, not a local");
   const std::optional<ir::Op> update = floatArithmetic(op);
   const bool compares = op == ir::Op::AtomicCompareExchange;
-  if (ir::isFloat(type) && isShared && compares)
+  const bool holdsBits = place.floats == Floats::Bits && type == ir::kF32;
+  if (ir::isFloat(type) && isShared && compares && !holdsBits)
     throw Refusal({}, "SPIR-V cannot compare and exchange a groupshared float; keep its bits in a groupshared uint");
   if (ir::isFloat(type) && isTexel && compares)
     throw Refusal({}, "SPIR-V cannot compare and exchange a float texel; keep its bits in a texture of uint");
   // Few devices do more with floats than add them, so the rest is done to their bits.
   const bool canAdd = type == ir::kF64 ? features.doubleAtomics : features.floatAtomics;
   const bool isNative = isShared || isTexel || (type == ir::kF16 && !compares) || (op == ir::Op::AtomicAdd && canAdd);
-  const bool onBits = ir::isFloat(type) && !isNative;
+  const bool onBits = holdsBits || (ir::isFloat(type) && !isNative);
   const Address at = memory.address(place, onBits ? Floats::Bits : Floats::Numbers);
   if (onBits && update) return retriedAtomic(code, *update, at, operands[0]);
   const ir::TypeId held = onBits ? bitsOf(type) : type;

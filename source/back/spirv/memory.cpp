@@ -62,7 +62,7 @@ Place Memory::global(ir::GlobalId id) {
     case ir::GlobalKind::Static: throw InternalError("a static variable reached the SPIR-V writer");
     case ir::GlobalKind::SpecConstant: return {.form = Form::Constant, .base = variables_.specConstant(id)};
     case ir::GlobalKind::Shared:
-      return {.storage = variables_.storageOfShared(id), .type = global.type, .base = variables_.shared(id)};
+      return {.storage = variables_.storageOfShared(id), .type = global.type, .base = variables_.shared(id), .floats = variables_.floatsIn(id)};
     default: break;
   }
   Place place{.form = Form::Bound, .layout = location.type.get()};
@@ -307,7 +307,7 @@ Word Memory::chain(Word variable, const Selection& selection, Place::StepId path
 Address Memory::address(const Place& place, Floats floats) {
   const spv::StorageClass storage = place.storage;
   if (place.form == Form::Variable)
-    return {chain(place.base, {}, place.path, storage, types_.value(place.type)), storage};
+    return {chain(place.base, {}, place.path, storage, types_.value(place.type, place.floats)), storage};
   if (place.form == Form::Opaque) return {place.base, storage};
   if (place.form == Form::Constant || place.isRow)
     throw Refusal({}, "this has no address; copy it to a variable first");
@@ -340,7 +340,11 @@ Word Memory::object(const Place& handle) {
 
 Word Memory::load(const Place& place, ir::TypeId type) {
   if (place.form == Form::Constant) return place.base;
-  if (place.form == Form::Variable) return code_.op(spv::OpLoad, type, {address(place).id});
+  if (place.form == Form::Variable) {
+    const Word held = types_.value(type, place.floats);
+    const Word loaded = code_.op(spv::OpLoad, held, {address(place).id});
+    return held == types_.value(type) ? loaded : code_.op(spv::OpBitcast, type, {loaded});
+  }
   const ir::TypeId scalar = types_.ir().scalarOf(type);
   const uint32_t count = scalar == type ? 1 : types_.ir()[type].count;
   if (place.isRow) {
@@ -356,7 +360,11 @@ Word Memory::load(const Place& place, ir::TypeId type) {
 }
 
 void Memory::store(const Place& place, Word value, ir::TypeId type) {
-  if (place.form == Form::Variable) return code_.add(spv::OpStore, {address(place).id, value});
+  if (place.form == Form::Variable) {
+    const Word held = types_.value(type, place.floats);
+    if (held != types_.value(type)) value = code_.op(spv::OpBitcast, held, {value});
+    return code_.add(spv::OpStore, {address(place).id, value});
+  }
   const ir::TypeId scalar = types_.ir().scalarOf(type);
   const uint32_t count = scalar == type ? 1 : types_.ir()[type].count;
   if (place.isRow) {

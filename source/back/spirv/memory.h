@@ -42,6 +42,7 @@ struct Place {
   Word row = 0;        // and in a buffer, this one.
   Selection buffer;
   Selection resources;
+  Floats floats = Floats::Numbers;  // How a Variable holds them.
 };
 
 struct Address {

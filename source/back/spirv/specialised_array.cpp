@@ -31,7 +31,7 @@ constexpr LengthOp kLengthOps[] = {
 
 }  // namespace
 
-Word specialisedArray(const ir::Global& array, Variables& variables, TypeTable& types, Writer& writer) {
+Word specialisedArray(const ir::Global& array, Floats floats, Variables& variables, TypeTable& types, Writer& writer) {
   const auto apply = [&](spv::Op op, std::vector<Word> operands, ir::TypeId result = ir::kU32) {
     operands.insert(operands.begin(), op);
     return writer.constant(spv::OpSpecConstantOp, types.value(result), operands);
@@ -53,7 +53,7 @@ Word specialisedArray(const ir::Global& array, Variables& variables, TypeTable& 
                             : apply(op, operands));
     }
   }
-  return writer.type(spv::OpTypeArray, {types.value(types.ir()[array.type].element), stack.back()});
+  return writer.type(spv::OpTypeArray, {types.value(types.ir()[array.type].element, floats), stack.back()});
 }
 
 }  // namespace ombre::spirv

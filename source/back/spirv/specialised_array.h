@@ -5,6 +5,6 @@
 namespace ombre::spirv {
 
 /// The type of an array whose length is worked out from specialisation constants when its pipeline is made.
-Word specialisedArray(const ir::Global& array, Variables& variables, TypeTable& types, Writer& writer);
+Word specialisedArray(const ir::Global& array, Floats floats, Variables& variables, TypeTable& types, Writer& writer);
 
 }  // namespace ombre::spirv

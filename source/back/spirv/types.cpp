@@ -68,6 +68,18 @@ Word TypeTable::makeScalar(ir::TypeId scalar) {
   return writer_.type(spv::OpTypeInt, {width, ir::isSigned(scalar)});
 }
 
+Word TypeTable::value(ir::TypeId id, Floats floats) {
+  if (floats == Floats::Numbers) return value(id);
+  const ir::Type& type = types_[id];
+  if (type.kind == ir::Kind::Array || type.kind == ir::Kind::Matrix)
+    return array(value(type.element, floats), std::max(type.count, 1U));
+  if (type.kind == ir::Kind::Vector && type.element == ir::kF32) return vector(ir::kU32, type.count);
+  if (type.kind != ir::Kind::Struct) return value(id == ir::kF32 ? ir::kU32 : id);
+  std::vector<Word> members;
+  for (const ir::Field& field : types_.structOf(id).fields) members.push_back(value(field.type, floats));
+  return writer_.type(spv::OpTypeStruct, members);
+}
+
 Word TypeTable::makeValue(ir::TypeId id) {
   const ir::Type& type = types_[id];
   switch (type.kind) {

@@ -126,8 +126,8 @@ Word Variables::shared(ir::GlobalId id) {
   const spv::StorageClass storage = storageOfShared(id);
   Word& variable = shared_[{id, storage}];
   if (variable == 0) {
-    variable = declare(
-        storage, global.length.empty() ? types_.value(global.type) : specialisedArray(global, *this, types_, writer_));
+    variable = declare(storage, global.length.empty() ? types_.value(global.type, floatsIn(id))
+                                                      : specialisedArray(global, floatsIn(id), *this, types_, writer_));
     writer_.name(variable, global.name);
     if (global.isVolatile) writer_.decorate(variable, spv::DecorationVolatile);
   }

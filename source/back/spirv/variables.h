@@ -35,6 +35,9 @@ class Variables {
 
   Word bound(const Binding& binding, Floats floats = Floats::Numbers);
   Word shared(ir::GlobalId id);
+  /// Before a groupshared variable is first used: makes it hold each 32-bit float as an integer.
+  void keepAsBits(ir::GlobalId id) { keptAsBits_.insert(id); }
+  Floats floatsIn(ir::GlobalId id) const { return keptAsBits_.contains(id) ? Floats::Bits : Floats::Numbers; }
   Word specConstant(ir::GlobalId id);
   /// Each entry point has its own, since stages decorate them differently.
   Word builtIn(spv::BuiltIn which, Word type, spv::StorageClass storage = spv::StorageClassInput,
@@ -69,6 +72,7 @@ class Variables {
   std::map<std::tuple<spv::BuiltIn, Word, spv::StorageClass>, Word> builtIns_;
   std::map<Word, Word> rayData_;
   std::map<std::pair<ir::GlobalId, spv::StorageClass>, Word> shared_;
+  std::set<ir::GlobalId> keptAsBits_;
   std::map<Word, Word> tables_;
 };
 

@@ -24,6 +24,14 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
+void forEachInstruction(const std::vector<uint32_t>& module, const auto& visit) {
+  constexpr size_t kHeaderWords = 5;
+  for (size_t at = kHeaderWords, size = 0; at < module.size(); at += size) {
+    size = module[at] >> spv::WordCountShift;
+    visit(static_cast<spv::Op>(module[at] & spv::OpCodeMask), std::span(module).subspan(at + 1, size - 1));
+  }
+}
+
 uint64_t endOf(const Slot& slot) { return slot.count == 0 ? UINT32_MAX : uint64_t{slot.index} + slot.count; }
 
 }  // namespace
@@ -43,14 +51,6 @@ void refuse(std::string_view language, std::string_view what) {
 
 bool has(const spirv_cross::Compiler& compiler, spv::Capability capability) {
   return std::ranges::count(compiler.get_declared_capabilities(), capability) != 0;
-}
-
-void forEachInstruction(const std::vector<uint32_t>& module, Callback<void(spv::Op, std::span<const uint32_t>)> visit) {
-  constexpr size_t kHeaderWords = 5;
-  for (size_t at = kHeaderWords, size = 0; at < module.size(); at += size) {
-    size = module[at] >> spv::WordCountShift;
-    visit(static_cast<spv::Op>(module[at] & spv::OpCodeMask), std::span(module).subspan(at + 1, size - 1));
-  }
 }
 
 bool has(const std::vector<uint32_t>& module, spv::Op op) {
@@ -73,6 +73,12 @@ std::vector<uint32_t> resultsAcrossLanes(const std::vector<uint32_t>& module) {
 void refuseAny(const spirv_cross::Compiler& compiler, std::string_view language, std::initializer_list<Lack> lacks) {
   for (const Lack& each : lacks)
     if (has(compiler, each.capability)) refuse(language, each.what);
+}
+
+void refuseOtherStages(const spirv_cross::Compiler& compiler, std::string_view language) {
+  const spv::ExecutionModel stage = compiler.get_execution_model();
+  if (stage != spv::ExecutionModelVertex && stage != spv::ExecutionModelFragment && stage != spv::ExecutionModelGLCompute)
+    refuse(language, "stages other than vertex, fragment and compute");
 }
 
 void refuseUntranslated(const std::string& text, std::string_view language) {
@@ -105,9 +111,9 @@ std::vector<Resource> resourcesOf(const spirv_cross::Compiler& compiler) {
   std::map<std::tuple<uint32_t, uint32_t, Resource::Kind, std::string>, Resource> found;
   const auto add = [&](const auto& list, Resource::Kind listed) {
     for (const spirv_cross::Resource& each : list) {
-      const bool writes = listed == Buffer && !compiler.get_buffer_block_flags(each.id).get(spv::DecorationNonWritable);
+      const bool isReadOnly = listed == WritableBuffer && compiler.get_buffer_block_flags(each.id).get(spv::DecorationNonWritable);
       const auto& lengths = compiler.get_type(each.type_id).array;
-      const Resource made{compiler.get_name(each.id), writes ? WritableBuffer : listed,
+      const Resource made{compiler.get_name(each.id), isReadOnly ? Buffer : listed,
                           compiler.get_decoration(each.id, spv::DecorationDescriptorSet),
                           compiler.get_decoration(each.id, spv::DecorationBinding), lengths.empty() ? 1 : lengths[0]};
       found.try_emplace({made.set, made.binding, made.kind, made.name}, made)
@@ -115,7 +121,7 @@ std::vector<Resource> resourcesOf(const spirv_cross::Compiler& compiler) {
     }
   };
   add(all.uniform_buffers, Uniforms);
-  add(all.storage_buffers, Buffer);
+  add(all.storage_buffers, WritableBuffer);
   add(all.acceleration_structures, Buffer);
   add(all.separate_images, Texture);
   add(all.subpass_inputs, Texture);

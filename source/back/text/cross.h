@@ -4,7 +4,6 @@
 #include <spirv_cross/spirv_cross.hpp>
 
 #include "back/text/targets.h"
-#include "base/callback.h"
 
 // SPIRV-Cross writes the three languages. Where it lacks a construct it writes GLSL's, or a comment, and reports
 // success, so each writer first refuses what its language cannot do, and mends the rest.
@@ -38,9 +37,10 @@ struct Lack {
 };
 /// Refuses a module that has one of these capabilities.
 void refuseAny(const spirv_cross::Compiler& compiler, std::string_view language, std::initializer_list<Lack> lacks);
+/// Refuses all but vertex, fragment and compute shaders.
+void refuseOtherStages(const spirv_cross::Compiler& compiler, std::string_view language);
 bool has(const spirv_cross::Compiler& compiler, spv::Capability capability);
 bool has(const std::vector<uint32_t>& module, spv::Op op);
-void forEachInstruction(const std::vector<uint32_t>& module, Callback<void(spv::Op, std::span<const uint32_t>)> visit);
 /// Refuses text in which SPIRV-Cross left something out, or fell back on a function of GLSL's.
 void refuseUntranslated(const std::string& text, std::string_view language);
 

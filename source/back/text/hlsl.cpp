@@ -23,7 +23,7 @@ uint32_t shaderModelFor(const spirv_cross::Compiler& compiler) {
   using enum spv::Capability;
   for (const spv::Capability each :
        {CapabilityFloat16, CapabilityFloat64, CapabilityInt16, CapabilityInt64, CapabilityStorageBuffer16BitAccess,
-        CapabilityMultiView, CapabilityRayQueryKHR, CapabilityMeshShadingEXT, CapabilityFragmentBarycentricKHR})
+        CapabilityMultiView, CapabilityRayQueryKHR, CapabilityFragmentBarycentricKHR})
     if (has(compiler, each)) return 66;
   return 60;
 }
@@ -74,8 +74,9 @@ std::vector<Slot> assignRegisters(spirv_cross::CompilerHLSL& compiler, const std
 }
 
 /// SPIRV-Cross declares the result of an atomic where it is made, even if it has already declared it outside the loop.
-/// What follows the loop would then read a variable that was never set.
-std::string withoutShadows(const std::string& text) {
+/// What follows the loop would then read a variable that was never set. The result of an exchange that stands for an
+/// atomic store, it does not declare at all.
+std::string declaringResultsOnce(const std::string& text) {
   std::vector<std::pair<size_t, std::string>> inScope;  // With their indentation.
   std::istringstream lines(text);
   std::string result;
@@ -88,6 +89,11 @@ std::string withoutShadows(const std::string& text) {
       if (std::ranges::any_of(inScope, [&](const auto& each) { return each.second == line.substr(indent); })) continue;
       inScope.emplace_back(indent, line.substr(indent));
     }
+    if (name != std::string::npos && line.ends_with(");") && line.find("InterlockedExchange(") < name) {
+      const std::string old = line.substr(name, line.size() - 2 - name) + ';';
+      if (std::ranges::none_of(inScope, [&](const auto& each) { return each.second.ends_with(old); }))
+        result += line.substr(0, indent) + "uint" + old + '\n';
+    }
     result += line + '\n';
   }
   return result;
@@ -98,9 +104,8 @@ std::string withoutShadows(const std::string& text) {
 Translation hlsl(const std::vector<uint32_t>& module) {
   using enum spv::Capability;
   InOrder<spirv_cross::CompilerHLSL> compiler(module);
-  constexpr std::string_view kFloatAtomics =
-      "atomic arithmetic on halves, or on floats in groupshared memory or a texture, as this shader or its gradient "
-      "does";
+  constexpr std::string_view kFloatAtomics = "atomic arithmetic on halves, on groupshared doubles or on float texels";
+  refuseOtherStages(compiler, kHlsl);
   refuseAny(compiler, kHlsl,
             {{CapabilityPhysicalStorageBufferAddresses, "pointers"},
              {CapabilityInt8, "8-bit integers"},
@@ -122,7 +127,7 @@ Translation hlsl(const std::vector<uint32_t>& module) {
   for (const Resource& each : resources)
     for (const uint32_t view : std::span(each.variables).subspan(1)) compiler.set_name(view, aliasName(view));
 
-  std::string text = withoutShadows(compiler.compile());
+  std::string text = declaringResultsOnce(compiler.compile());
   for (const Resource& each : resources) {
     for (const uint32_t view : std::span(each.variables).subspan(1)) {
       const size_t declared = text.find(aliasName(view));

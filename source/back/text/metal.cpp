@@ -10,22 +10,15 @@ constexpr std::string_view kMetal = "Metal";
 
 /// SPIRV-Cross would call GLSL's function. Metal 3 has its own, for device memory.
 constexpr const char* kAddAtomically = R"(
+static inline float addAtomically(volatile device float* sum, float term)
+{
+    return metal::atomic_fetch_add_explicit((volatile device metal::atomic_float*)sum, term, metal::memory_order_relaxed);
+}
+
 static inline float addAtomically(volatile device float& sum, float term)
 {
-    return metal::atomic_fetch_add_explicit((volatile device metal::atomic_float*)&sum, term, metal::memory_order_relaxed);
+    return addAtomically(&sum, term);
 })";
-
-/// What Metal can do atomically depends on the memory, which no capability tells.
-void refuseAtomics(const spirv_cross::Compiler& compiler, const std::vector<uint32_t>& module) {
-  if (has(module, spv::OpImageTexelPointer)) refuse(kMetal, "atomics on a texture");
-  std::map<uint32_t, spv::StorageClass> storage;
-  forEachInstruction(module, [&](spv::Op op, std::span<const uint32_t> operands) {
-    if (op == spv::OpVariable || op == spv::OpAccessChain)
-      storage[operands[1]] = compiler.get_type(operands[0]).storage;
-    if (op == spv::OpAtomicFAddEXT && storage[operands[2]] == spv::StorageClassWorkgroup)
-      refuse(kMetal, "atomic addition of groupshared floats, as this shader or its gradient does");
-  });
-}
 
 std::vector<std::string> tablesOf(Resource::Kind kind) {
   using enum Resource::Kind;
@@ -78,13 +71,13 @@ std::vector<Slot> assignIndices(spirv_cross::CompilerMSL& compiler, bool needsSi
 Translation metal(const std::vector<uint32_t>& module) {
   using enum spv::Capability;
   InOrder<spirv_cross::CompilerMSL> compiler(module);
+  refuseOtherStages(compiler, kMetal);
   refuseAny(compiler, kMetal,
             {{CapabilityFloat64, "doubles"},
              {CapabilityInt64Atomics, "atomics on 64 bits"},
              {CapabilityAtomicFloat16AddEXT, "atomics on halves"},
-             {CapabilityAtomicFloat16MinMaxEXT, "atomics on halves"},
-             {CapabilityAtomicFloat32MinMaxEXT, "an atomic minimum or maximum of groupshared floats"}});
-  refuseAtomics(compiler, module);
+             {CapabilityAtomicFloat16MinMaxEXT, "atomics on halves"}});
+  if (has(module, spv::OpImageTexelPointer)) refuse(kMetal, "atomics on a texture");
   const bool needsSizes = has(module, spv::OpArrayLength);
   std::vector<Slot> slots = assignIndices(compiler, needsSizes);
   spirv_cross::CompilerMSL::Options options;

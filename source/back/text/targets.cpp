@@ -25,6 +25,7 @@ DeviceFeatures featuresFor(Target target, DeviceFeatures features) {
   if (!isTranslated(target)) return features;
   features.int64 = true;  // SPIRV-Cross can move a pointer only as an integer.
   features.mayBeCpu = false;
+  if (target == Target::Metal) features.sharedFloatAtomics = false;
   return features;
 }
 

@@ -159,6 +159,11 @@ std::optional<Adapter> Adapter::describe(vk::PhysicalDevice device, uint32_t ind
       .maxGroups = adapter.limits().maxComputeWorkGroupCount,
       .maxBoundBytes = adapter.limits().maxStorageBufferRange,
   };
+  DeviceFeatures& features = adapter.info.features;
+  features.sharedFloatAtomics = adapter.has("shaderSharedFloat32AtomicAdd");
+  features.nanPreservingWidths = v12.shaderSignedZeroInfNanPreserveFloat16 * 16 |
+                                 v12.shaderSignedZeroInfNanPreserveFloat32 * 32 |
+                                 v12.shaderSignedZeroInfNanPreserveFloat64 * 64;
   return adapter;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -352,10 +353,17 @@ constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
 /// Whether the operation has any of these Traits.
 constexpr bool has(Op op, uint16_t traits) { return (info(op).traits & traits) != 0; }
 
-constexpr Family familyOf(Op op) {
-  switch (op) { OMBRE_IR_FAMILIES(OMBRE_IR_FAMILY_CASES) }
-  return Family::Unlisted;
-}
+inline constexpr auto kFamilies = [] {
+  const auto find = [](Op op) {
+    switch (op) { OMBRE_IR_FAMILIES(OMBRE_IR_FAMILY_CASES) }
+    return Family::Unlisted;
+  };
+  std::array<Family, std::size(kOps)> families{};
+  for (size_t i = 0; i < families.size(); ++i) families[i] = find(static_cast<Op>(i));
+  return families;
+}();
+
+constexpr Family familyOf(Op op) { return kFamilies[static_cast<size_t>(op)]; }
 
 constexpr bool isArithmetic(Op op) { return familyOf(op) == Family::Arithmetic; }
 constexpr bool isWave(Op op) { return familyOf(op) == Family::Wave; }

@@ -58,7 +58,6 @@ bool Activity::isSource(Value value) const {
 void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
   const ir::Nesting& nesting = this->nesting();
   const Op op = body_.op(value);
-  const bool isOpaque = ir::isOpaque(op) || op == Op::Construct || op == Op::Extract;
   const auto visitStored = [&](ir::Values writes) {
     for (const Value write : writes)
       if (body_.op(write) == Op::Store || ir::isAtomic(body_.op(write))) visit(body_.operands(write).back());
@@ -91,6 +90,7 @@ void Activity::forEachInflow(Value value, Callback<void(Value)> visit) const {
       visit(root);
     return;
   }
+  const bool isOpaque = ir::isOpaque(op) || op == Op::Construct || op == Op::Extract;
   for (size_t i = 0; i < operands.size(); ++i)
     if (isOpaque || hasPartial(op, i)) visit(operands[i]);
 }

@@ -27,8 +27,8 @@ std::vector<Hand> findHands(const ir::Body& body, std::span<const Tap> taps) {
   std::vector<Hand> hands;
   for (size_t first = 0; first < taps.size(); ++first) {
     if (next(first, 0) != first || next(first, stride)) continue;
-    for (size_t from = first; const std::optional<size_t> to = next(from, -stride); from = *to)
-      hands.push_back({from, *to});
+    size_t from = first;
+    while (const std::optional<size_t> to = next(from, -stride)) hands.push_back({std::exchange(from, *to), *to});
   }
   return hands;
 }

@@ -40,6 +40,8 @@ class Folder : public Builder {
   }
   bool isNumber(Value value, double number) const;
   bool isZero(Value value) const { return isNumber(value, 0); }
+  /// Whether the value was made in a block that is still open.
+  bool isVisible(Value value) { return depthOf(value) != kClosed; }
 
  protected:
   enum class Nest : uint8_t { Branch, Loop, Wall };  // Nothing moves out through a Wall.
@@ -50,8 +52,6 @@ class Folder : public Builder {
   void assume(Value condition, bool truth);
   /// A simpler value, given what is assumed.
   Value resolve(Value value);
-  /// Whether the value was made in a block that is still open.
-  bool isVisible(Value value) { return depthOf(value) != kClosed; }
   /// Moves the instructions of a closed block to the current one.
   void splice(BlockId block);
   void setHome(Value value, BlockId block) { factsOf(value).home = block; }

@@ -215,7 +215,10 @@ Value simplified(Folder& b, Op op, TypeId type, Values operands, uint64_t imm) {
     case Op::Load:
       if (body.op(operands[0]) != Op::Access) return {};
       return partOf(b, Op::Table, body.operand(operands[0], 0), body.operand(operands[0], 1));
-    case Op::WithTangent: return isConst(b, operands[0]) && b.isZero(operands[1]) ? operands[0] : Value();
+    case Op::WithTangent:
+      // A hidden rule gives even a constant a slope.
+      if (Marker::unpack(imm).cut == Cut::HiddenSlope) return {};
+      return isConst(b, operands[0]) && b.isZero(operands[1]) ? operands[0] : Value();
     case Op::TangentOf:
       if (isConst(b, operands[0])) return b.zero(type);
       return body.op(operands[0]) == Op::WithTangent && body[operands[0]].imm == imm ? body.operand(operands[0], 1)

@@ -21,6 +21,10 @@ enum class Cut : uint8_t {
   HiddenRule,    // It calls a function whose custom rule reaches memory.
   IntoRule,      // The value goes into a custom rule that does not see it. The subject has that rule.
   BufferValues,  // A DiffBuffer is read through its `values`.
+  PastRule,      // It goes through the body of the subject, whose backward rule has no adjoint for it.
+  // The value goes into or comes out of a call whose rule or substitute does not apply, since an unmarked function
+  // makes that call. The subject is the call's frame.
+  HiddenSlope,
 };
 
 /// Within a function that is not differentiable, only these change whether a derivative counts as lost.
@@ -30,11 +34,13 @@ constexpr bool countsInAnyFunction(Cut cut) { return cut == Cut::Stated || cut =
 struct Marker {
   uint32_t level = 0;  // In flat form, how many Forward and Reverse blocks lie around the one that is meant.
   Cut cut = Cut::Stated;
-  /// What the cut names. Without one, where a derivative comes in: 1 + the number of a parameter, or kFromRule.
+  /// What the cut names. Without one, where a derivative comes in: 1 + the number of a parameter, or one of these.
   uint32_t subject = 0;
   bool adds = false;
 
   static constexpr uint32_t kFromRule = UINT32_MAX;
+  /// From all the tangents that this call gave its forward rule, which may have packed them into integers.
+  static constexpr uint32_t kFromTangents = UINT32_MAX - 1;
 
   uint64_t pack() const {
     return level | static_cast<uint64_t>(cut) << 8 | static_cast<uint64_t>(adds) << 16 | uint64_t{subject} << 32;

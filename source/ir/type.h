@@ -116,6 +116,7 @@ struct Field {
   TypeId type;
   std::optional<uint32_t> derivative;  // The field of the differential that holds this one's derivative.
   Placement placement;
+  bool saysNoDiff = false;
 };
 
 struct Struct {

@@ -29,11 +29,13 @@ public struct TriangleHit : IDifferentiable
     {                                                                            \
         this.values = __asBuffer<Values<T>>(values);                             \
         this.gradients = gradients;                                              \
+        __withGradients(values, gradients);                                      \
     }                                                                            \
     public __init(T* values, T* gradients)                                       \
     {                                                                            \
         this.values = __asBuffer<Values<T>>(values);                             \
         this.gradients = __asBuffer<RWStructuredBuffer<T>>(gradients);           \
+        __withGradients(this.values, this.gradients);                            \
     }                                                                            \
     public int getCount() { return values.getCount(); }                          \
     [Differentiable] public T Load(uint index) { return __diffIn(values[index], gradients[index]); }
@@ -47,6 +49,7 @@ public struct TriangleHit : IDifferentiable
     {
         this.values = values;
         this.gradients = gradients;
+        __withGradients(values, gradients);
     }
 
     public __subscript(uint index) -> T { [Differentiable] get { return Load(index); } }

@@ -89,14 +89,16 @@ ir::Value BodyLowering::convert(ir::Value value, ir::TypeId to) {
   return fromScalars(to, scalars);
 }
 
-/// Each float that has a derivative.
+/// Each number on its own.
 void BodyLowering::addAtomically(ir::Value address, ir::Value value) {
   const ir::TypeId type = b_.type(value);
-  if (b_.pointee(address) != type) sema::fail(b_.origin.loc, "an interface value cannot be added atomically");
-  if (ir::isFloat(type)) b_.append(ir::Op::AtomicAdd, type, {address, value});
-  for (uint32_t i = 0; b_.types().isAggregate(type) && i < b_.types().partCount(type); ++i) {
-    if (b_.types()[type].kind != ir::Kind::Struct || b_.types().structOf(type).fields[i].derivative)
+  if (b_.types().isAggregate(type) && b_.pointee(address) == type) {
+    for (uint32_t i = 0; i < b_.types().partCount(type); ++i)
       addAtomically(b_.access(address, b_.u32(i)), extract(value, i));
+  } else if (ir::isFloat(type) || (ir::isInteger(type) && ir::bitWidth(type) >= 32)) {
+    b_.append(ir::Op::AtomicAdd, type, {address, value});
+  } else {
+    sema::fail(b_.origin.loc, "only floats and integers of 32 or 64 bits can be added atomically, and this holds more");
   }
 }
 

@@ -161,6 +161,8 @@ void TypeLowering::addDifferential(Type type, ir::TypeId id) {
       made.fields[i].derivative = i;
     } else if (const sema::Decl* field = solver_.derivativeField(type, type->decl->fields[i])) {
       made.fields[i].derivative = field->index;
+    } else {
+      made.fields[i].saysNoDiff = type->decl->fields[i]->has(sema::Modifier::NoDiff);
     }
   }
   if (type->is(TypeKind::Struct) && !type->decl->isBuiltIn() && !made.pointerLike) addOwnDifferential(type, id);

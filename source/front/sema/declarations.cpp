@@ -112,6 +112,11 @@ void SemanticModel::addMember(Decl* parent, Decl* member) {
     Message message{member->loc, fmt::format("`{}` is declared twice; rename one", member->name)};
     report(std::move(message.note(other->loc, "the other is here")));
   }
+  // A member that the compiler makes up comes after its extension was indexed.
+  if (parent->is(DeclKind::Extension) && member->syntax == nullptr && namesakes.empty() && !parent->isBuiltIn()) {
+    extensionsWith(member->name);
+    extensions_[member->name].push_back(parent);
+  }
   namesakes.push_back(member);
   if (member->parent != parent) return;
   (parent->is(DeclKind::Namespace) ? member->module->decls : parent->members).push_back(member);

@@ -18,9 +18,15 @@ FlowGraph::FlowGraph(const ir::Module& module, const ir::Body& body, const ir::N
       nesting_(nesting),
       block_(body[derivative].blocks[0]),
       level_(ir::DerivativeOf::unpack(body[derivative].imm).level) {
-  followsBytes_ = ir::anyInst(body, block_, [&](Value value) { return isBytes(value); });
+  followsBytes_ = ir::anyInst(body, block_, [&](Value value) {
+    const bool addsFloat = ir::isAtomic(body.op(value)) && isFloat(value);
+    const Value address = addsFloat ? body.operand(value, 0) : Value();
+    return isBytes(value) ||
+           (address && body.op(address) == Op::Access && body.op(body.operand(address, 0)) == Op::View);
+  });
   addBlock(block_);
   addRules();
+  addUnseenRules();
   addMemory();
   for (const auto& [from, to] : forward_) backward_.emplace_back(to, from);
   std::ranges::sort(forward_);
@@ -43,6 +49,8 @@ bool FlowGraph::mayCarry(Value value) const {
 
 /// Of an access to the address or the texture that is its first operand.
 uint8_t FlowGraph::memoryEffects(Value value) const {
+  // An RWDiffBuffer serves the outermost derivative, and is plain memory to the others.
+  if (body_.op(value) == Op::DiffStore) return isOwn(value, Op::DiffStore) ? 0 : ir::kWrites;
   if (body_[value].operandCount == 0 || ir::isArithmetic(body_.op(value)) || ir::isMarker(body_.op(value))) return 0;
   const ir::Kind kind = module_.types[body_.type(body_.operand(value, 0))].kind;
   if (kind != ir::Kind::Ref && kind != ir::Kind::Resource) return 0;
@@ -82,6 +90,7 @@ void FlowGraph::addOperands(Value value) {
   if (isOwn(value, Op::WithTangent))
     return connect(operands[ir::Marker::unpack(body_[value].imm).cut == ir::Cut::Stated ? 1 : 0], value);
   if (isOwn(value, Op::DiffOut) || isOwn(value, Op::TangentOf)) return connect(operands[0], value);
+  if (op == Op::DiffStore) return connect(operands[1], value);
   if (op == Op::WithTangent || op == Op::Watch || (op == Op::DiffIn && !isOwn(value, op)))
     return connect(operands[0], value);
   if (followsBytes_ && (op == Op::Bitcast || op == Op::Convert || ir::isBitwise(op))) {
@@ -115,6 +124,23 @@ void FlowGraph::addRules() {
   }
 }
 
+/// Where the flow through a rule cannot be followed, all that goes into the call affects all that comes out.
+void FlowGraph::addUnseenRules() {
+  std::unordered_map<uint32_t, Value> lastOfHidden;
+  std::multimap<std::pair<ir::FrameId, SourceLoc>, Value> tangents;
+  for (const Value value : instructions_) {
+    const std::pair call{body_[value].origin.frame, body_[value].origin.loc};
+    if (isOwn(value, Op::TangentOf)) tangents.emplace(call, value);
+    if (!isOwn(value, Op::WithTangent)) continue;
+    const ir::Marker marker = ir::Marker::unpack(body_[value].imm);
+    if (marker.cut == ir::Cut::HiddenSlope) {
+      if (const Value last = std::exchange(lastOfHidden[marker.subject], value)) connect(last, value);
+    } else if (marker.cut == ir::Cut::Stated && marker.subject == ir::Marker::kFromTangents) {
+      for (auto [at, end] = tangents.equal_range(call); at != end; ++at) connect(at->second, value);
+    }
+  }
+}
+
 /// Tells apart the fields of a memory, and its elements too if all indices are constants.
 uint64_t FlowGraph::partOf(Value address, bool withIndices) const {
   uint64_t path = 0;
@@ -127,19 +153,26 @@ uint64_t FlowGraph::partOf(Value address, bool withIndices) const {
 }
 
 void FlowGraph::addMemory() {
-  const auto memoryOf = [&](Value access) { return ir::memoryOf(module_.types, body_, body_.operand(access, 0)); };
+  const auto memoryOf = [&](Value access) {
+    Value root = ir::rootOf(body_, body_.operand(access, 0));
+    while (body_.op(root) == Op::Bitcast) root = ir::rootOf(body_, body_.operand(root, 0));
+    return ir::memoryOf(module_.types, body_, root);
+  };
   std::unordered_set<uint64_t> indexed;  // At run time, or in other units.
+  std::unordered_set<uint64_t> cast;     // To another type, whose fields are not this one's.
   std::vector<Value> accesses;
   for (const Value value : instructions_) {
     if (memoryEffects(value) == 0) continue;
     accesses.push_back(value);
     const Value root = ir::rootOf(body_, body_.operand(value, 0));
+    if (body_.op(root) == Op::Bitcast && body_.op(body_.operand(root, 0)) == Op::Bitcast) cast.insert(memoryOf(value));
     for (Value at = body_.operand(value, 0); at != root; at = body_.operand(at, 0))
       if (body_.op(at) != Op::Access || body_.op(body_.operand(at, 1)) != Op::Const) indexed.insert(memoryOf(value));
   }
   std::map<std::pair<uint64_t, uint64_t>, std::vector<Value>> writes;
   const auto writesTo = [&](Value access) -> std::vector<Value>& {
-    return writes[{memoryOf(access), partOf(body_.operand(access, 0), !indexed.contains(memoryOf(access)))}];
+    const uint64_t memory = memoryOf(access);
+    return writes[{memory, cast.contains(memory) ? 0 : partOf(body_.operand(access, 0), !indexed.contains(memory))}];
   };
   // Each write passes on what the ones before it wrote, so a read needs only the last.
   for (const Value write : accesses) {

@@ -39,6 +39,7 @@ class FlowGraph {
   void addBlock(ir::BlockId block);
   void addOperands(ir::Value value);
   void addRules();
+  void addUnseenRules();
   void addMemory();
   uint64_t partOf(ir::Value address, bool withIndices) const;
 

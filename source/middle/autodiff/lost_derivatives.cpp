@@ -31,6 +31,7 @@ enum Goes : uint8_t {
   kSeenBySlang = 4,     // On a way where nothing but unmarked calls stops it,
   kOutOfACall = 8,      // and as the result of one, which slangc refuses.
   kOutOfTheBlock = 16,  // In forward mode, that makes a tangent an output.
+  kPastARule = 32,      // The result of a body, whose backward rule answers only for its arguments.
 };
 
 class LossFinder {
@@ -50,8 +51,9 @@ class LossFinder {
     std::set<std::tuple<SourceLoc, Cut, bool>> reported;
     for (const Value cut : cuts_) {
       const uint8_t comes = arrivals_.at(cut).marks, goes = before(cut);
-      if ((goes & kToOutput) == 0 && kindOf(cut) != Cut::Assignment) continue;
-      const bool isError = isRefused(kindOf(cut), comes, goes);
+      const bool isHidden = kindOf(cut) == Cut::HiddenBuffer || kindOf(cut) == Cut::HiddenRule;
+      if ((goes & (isHidden ? kToOutput | kPastARule : kToOutput)) == 0 && kindOf(cut) != Cut::Assignment) continue;
+      const bool isError = body_.op(cut) == Op::DiffStore || isRefused(kindOf(cut), comes, goes);
       if (!reported.emplace(placeOf(cut).loc, kindOf(cut), isError).second) continue;
       Message message = describe(cut);
       if (!isError) message.warning = "lost-derivative";
@@ -100,6 +102,7 @@ class LossFinder {
     if (marker.cut == Cut::HiddenRule) return kFromRule;
     if (body_.op(value) == Op::DiffIn && !ir::varOf(body_, second)) return kOnlyInOmbre;
     if (marker.cut != Cut::Stated || marker.subject == 0 || body_.isZero(second)) return 0;
+    if (marker.subject == ir::Marker::kFromTangents) return 0;
     if (marker.subject != ir::Marker::kFromRule) return kFromParameter;
     return body_.op(derivative_) == Op::Forward ? kFromRule : 0;
   }
@@ -140,6 +143,7 @@ class LossFinder {
       if (!ir::varOf(body_, address)) return kOutput | kToDiffBuffer;
       return isInBlock(address) ? 0 : kOutput;
     }
+    if (graph_.isOwn(value, Op::DiffStore)) return kOutput | kToDiffBuffer;
     if (graph_.isOwn(value, Op::BackwardRule)) return touchesMemory(value, ir::kReads) ? kOutput : 0;
     if (kindOf(value) == Cut::IntoRule) return kToOutput;
     const bool writes = body_.op(value) == Op::Store || body_.op(value) == Op::AtomicAdd;
@@ -162,6 +166,8 @@ class LossFinder {
     bool hasOutput = false;
     for (const Value value : graph_.instructions()) {
       mark(departures_, pending, value, {goesTo(value), value});
+      if (graph_.isOwn(value, Op::DiffIn) && ir::varOf(body_, body_.operand(value, 1)))
+        mark(departures_, pending, body_.operand(value, 0), {kPastARule, value});
       hasOutput = hasOutput || (goesTo(value) & kSeenBySlang) != 0 || graph_.isOwn(value, Op::TangentOf);
     }
     // With no output that can have a derivative, what the function writes is all that it could be asked about.
@@ -212,6 +218,10 @@ class LossFinder {
                "meant";
       case Cut::Operation: return "here, since this operation has none; write `no_diff` before it if that is meant";
       case Cut::Memory:
+        if (body_.op(cut) == Op::DiffStore) {
+          return "here, since an RWDiffBuffer holds only the outermost of nested derivatives; keep the value in a "
+                 "variable, or store `detach(...)` if that is meant";
+        }
         return "here, since this memory cannot hold one; use an RWDiffBuffer, or store `detach(...)` if that is meant";
       case Cut::Bytes:
         return "here, since bytes hold none; keep the value in a differentiable type or an RWDiffBuffer, or give "
@@ -235,12 +245,26 @@ class LossFinder {
               callee.name);
         }
         break;
+      case Cut::PastRule:
+        return fmt::format(
+            "in this call, since the rule of `{}` has no adjoint for all that its body writes; give that a "
+            "differentiable type and return it, or mark it `no_diff`",
+            module_[ir::FunctionId(subject)].name);
+      case Cut::HiddenSlope:
+        return "in this call, since its rule does not apply within a function that is not differentiable; mark the "
+               "callers [Differentiable], or give it `detach(...)` if that is meant";
       case Cut::Call:
       case Cut::CallResult:
       case Cut::HiddenBuffer:
       case Cut::HiddenRule: break;
     }
     const ir::Function& callee = module_[ir::FunctionId(subject)];
+    if (callee.backwardRule) {
+      return fmt::format(
+          "in this call, since the rule of `{}` gives no gradient to what its body reads; pass that as an argument, or "
+          "write `no_diff` before the read if that is meant",
+          callee.name);
+    }
     return fmt::format(
         "in this call, since `{}` is not differentiable; {}write `no_diff` before the call if that is meant",
         callee.name, callee.isBuiltIn ? "" : "mark it [Differentiable], or ");
@@ -279,14 +303,15 @@ class LossFinder {
 };
 
 /// Most derivatives have nothing that could lose one, and then no graph is needed.
-bool mayLose(const ir::Module& module, const ir::Body& body, ir::BlockId block) {
+bool mayLose(const ir::Module& module, const ir::Body& body, ir::BlockId block, uint32_t level) {
   return std::ranges::any_of(body[block].insts, [&](Value value) {
     const Op op = body.op(value);
     if (op == Op::If || op == Op::Loop)
       return std::ranges::any_of(body[value].blocks,
-                                 [&](ir::BlockId inner) { return inner && mayLose(module, body, inner); });
+                                 [&](ir::BlockId inner) { return inner && mayLose(module, body, inner, level); });
     if (op == Op::WithTangent) return ir::Marker::unpack(body[value].imm).cut != Cut::Stated;
     if (op == Op::Store && ir::varOf(body, body.operand(value, 0))) return false;
+    if (op == Op::DiffStore) return ir::Marker::unpack(body[value].imm).level != level;
     return !ir::isMarker(op) && op != Op::Barrier && (ir::effectsOf(module, body, value) & ir::kWrites) != 0;
   });
 }
@@ -296,7 +321,8 @@ bool mayLose(const ir::Module& module, const ir::Body& body, ir::BlockId block) 
 void reportLostDerivatives(const ir::Module& module, const ir::Body& body, const std::function<void(Message)>& report) {
   std::optional<ir::Nesting> nesting;
   ir::forEachInst(body, body.entry, [&](Value value) {
-    if (!isInnermostDerivative(body, value) || !mayLose(module, body, body[value].blocks[0])) return;
+    if (!isInnermostDerivative(body, value)) return;
+    if (!mayLose(module, body, body[value].blocks[0], ir::DerivativeOf::unpack(body[value].imm).level)) return;
     if (!nesting) nesting.emplace(body);
     LossFinder(module, body, *nesting, value).run(report);
   });

@@ -5,23 +5,9 @@
 #include <algorithm>
 
 #include "base/diagnostics.h"
-#include "ir/effects.h"
-#include "ir/nesting.h"
 #include "middle/flatten/flattener.h"
 
 namespace ombre::flatten {
-
-bool Flattener::writesMemory(ir::FunctionId id) {
-  if (const auto [known, isNew] = writesMemory_.try_emplace(id, false); !isNew) return known->second;
-  const ir::Body& body = module_[id].body;
-  const bool writes = ir::anyInst(body, body.entry, [&](ir::Value value) {
-    const ir::Op op = body.op(value);
-    if (op == ir::Op::Call || op == ir::Op::CallBackward) return writesMemory(ir::FunctionId(body[value].imm));
-    return ir::isAtomic(op) ||
-           (op == ir::Op::Store && ir::spaceOf(types_, body, body.operand(value, 0)) != ir::Space::Local);
-  });
-  return writesMemory_[id] = writes;
-}
 
 ir::FunctionId Flattener::substituted(ir::FunctionId id) const {
   for (size_t steps = 0; module_[id].primalSubstitute && steps < module_.functions.size(); ++steps)
@@ -59,7 +45,7 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
   if ((context_.levels & context_.reversed) != 0) {
     if (std::ranges::none_of(function.parameters, &ir::Parameter::differentiable))
       return callDetached(context_.outer(), id, arguments, {bitOf(context_.innermost())});
-    if (writesMemory(function.backwardRule)) {
+    if (uses_.writes(function.backwardRule)) {
       throw Refusal(
           b_.origin.loc,
           fmt::format("bwd_diff over fwd_diff would skip the backward rule of `{}`, which writes memory; give "
@@ -114,9 +100,9 @@ Item Flattener::callUnmarked(ir::FunctionId id, Arguments arguments) {
                              return each.differentiable && each.isWritten();
                            });
   Levels hidden = function.forwardRule && (!hasInput || !givesOutput) ? ~context_.reversed : 0;
-  if (function.backwardRule && (writesMemory(function.backwardRule) || !givesOutput)) hidden |= context_.reversed;
+  if (function.backwardRule && (uses_.writes(function.backwardRule) || !givesOutput)) hidden |= context_.reversed;
   hidden &= context_.unmarked;
-  if (hidden == 0) return expand(id, arguments);
+  if (hidden == 0) return callHidden(id, arguments);
 
   const Stop stop{hidden, givesOutput ? ir::Cut::HiddenRule : ir::Cut::IntoRule, context_.callee.index};
   std::vector<Item> given(arguments.begin(), arguments.end());
@@ -125,8 +111,61 @@ Item Flattener::callUnmarked(ir::FunctionId id, Arguments arguments) {
     if (parameter.differentiable && parameter.isWritten() == givesOutput)
       given[i] = detachArgument(parameter, given[i], stop);
   }
+  const Item result = callHidden(id, given);
+  return function.differentiableResult ? items_.detach(result, stop) : result;
+}
+
+/// A rule may give a slope where the body has none, as for a straight-through `round`.
+Item Flattener::callHidden(ir::FunctionId id, Arguments arguments) {
+  const ir::Function& function = module_[id];
+  if (function.isBuiltIn || (!function.hasRule() && !function.primalSubstitute)) return expand(id, arguments);
+  const Stop stop{context_.unmarked, ir::Cut::HiddenSlope, static_cast<uint32_t>(module_.frames.size())};
+  std::vector<Item> given(arguments.begin(), arguments.end());
+  for (size_t i = 0; i < given.size(); ++i)
+    if (function.parameters[i].differentiable) given[i] = detachArgument(function.parameters[i], given[i], stop);
   const Item result = expand(id, given);
   return function.differentiableResult ? items_.detach(result, stop) : result;
+}
+
+/// Whether the function has gradients in memory that its backward rule cannot add to or clear.
+bool Flattener::ruleMissesMemory(ir::FunctionId id) {
+  return context_.outer().levels == 0 && !uses_.writes(module_[id].backwardRule) && uses_.gathersGradients(id);
+}
+
+/// The backward rule answers for the outputs that it has adjoints for, and for memory if it can reach that. To anything
+/// else, the body is that of an unmarked function.
+Item Flattener::callBodyOfRuled(ir::FunctionId id, Arguments arguments) {
+  const ir::Function& function = module_[id];
+  const Levels own = bitOf(context_.innermost());
+  const auto isPlain = [&](ir::TypeId type) {
+    const auto isFloat = [](const LeafType& leaf) { return ir::isFloat(leaf.scalar); };
+    return types_.isAggregate(type) && !types_.differential(type) &&
+           std::ranges::any_of(items_.shapeOf(type).leaves, isFloat);
+  };
+  const auto isPlainOutput = [&](const ir::Parameter& each) {
+    return each.passing == ir::Passing::Out && !each.saysNoDiff && isPlain(each.type);
+  };
+  Context inside = context_.outer();
+  if (ruleMissesMemory(id)) {
+    inside.constant |= own;
+    inside.unmarked |= own;
+    inside.callee = id;
+  } else if (!isPlain(function.result) && std::ranges::none_of(function.parameters, isPlainOutput)) {
+    return callDetached(inside, id, arguments, {own});
+  }
+
+  const bool mayTakeAdjoints = uses_.gathersGradients(id) && uses_.reads(function.backwardRule);
+  const Stop stated{own}, input = mayTakeAdjoints ? stated : Stop{own, ir::Cut::PastRule, id.index};
+  std::vector<Item> given;
+  for (const ir::Parameter& each : function.parameters) {
+    const Item& argument = arguments[given.size()];
+    given.push_back(isPlainOutput(each) ? argument
+                                        : detachArgument(each, argument, each.differentiable ? input : stated));
+  }
+  const Context around = std::exchange(context_, inside);
+  const Item result = inside.levels == 0 ? expand(id, given) : call(id, given);
+  context_ = around;
+  return function.differentiableResult || isPlain(result.type) ? result : items_.detach(result, stated);
 }
 
 /// A rule gives no derivative to an argument of a plain type, which may hold one all the same.
@@ -162,7 +201,11 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments arguments) {
   const bool hasInput = std::ranges::any_of(function.parameters, [](const ir::Parameter& each) {
     return each.differentiable && each.passing != ir::Passing::Out;
   });
-  const ir::Marker output{.level = level, .subject = hasInput ? 0 : ir::Marker::kFromRule};
+  const auto hasOwnDifferential = [&](const ir::Parameter& each) { return items_.holdsOwnDifferential(each.type); };
+  const bool mayPack =
+      items_.holdsOwnDifferential(function.result) || std::ranges::any_of(function.parameters, hasOwnDifferential);
+  ir::Marker output{.level = level, .subject = mayPack ? ir::Marker::kFromTangents : 0};
+  if (!hasInput) output.subject = ir::Marker::kFromRule;
   for (size_t i = 0; i < arguments.size(); ++i)
     if (isPaired(i) && function.parameters[i].isWritten())
       items_.store(arguments[i], fromPair(items_.load(given[i]), output));
@@ -214,6 +257,9 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
     const std::array pair{slot.primal, fromCarried(primalType, adjoint, level)};
     return argumentFor(parameter, items_.construct(parameter.type, pair));
   };
+  // The adjoints of what the body overwrites are cleared only after the rule has had a look at them.
+  std::optional<Item> result;
+  if (runsPrimal && ruleMissesMemory(id)) result = callBodyOfRuled(id, arguments);
   const Context around = std::exchange(context_, context_.outer());
   b_.region(ir::Op::BackwardRule, {}, level, [&] {
     std::vector<Item> given;
@@ -230,12 +276,11 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
   });
   context_ = around;
 
-  const Item result =
-      runsPrimal ? callDetached(context_.outer(), id, arguments, {bitOf(level)}) : items_.zero(function.result);
+  if (!result) result = runsPrimal ? callBodyOfRuled(id, arguments) : items_.zero(function.result);
   for (size_t i = 0; i < slots.size(); ++i)
     if (slots[i].outputAdjoint.type)
       items_.store(arguments[i], diffIn(items_.load(arguments[i]), slots[i].outputAdjoint, {level}));
-  return takesResult ? diffIn(result, resultAdjoint, {level}) : result;
+  return takesResult ? diffIn(*result, resultAdjoint, {level}) : *result;
 }
 
 }  // namespace ombre::flatten

@@ -36,28 +36,39 @@ void Flattener::diffStore(const Item& place, const Item& data, bool adds) {
     return;
   }
   items_.build(data.type, [&](Value index) {
-    const Item part = items_.part(data, index);
-    diffStore(items_.access(place, index), part);
+    const Item part = items_.part(data, index), inner = items_.access(place, index);
+    const bool endsHere = hasDerivative(place) && !hasDerivative(inner);
+    const bool isMeant = endsHere && types_.structOf(data.type).fields[b_.body()[index].imm].saysNoDiff;
+    const Stop stop = isMeant ? Stop{owner} : Stop{owner, ir::Cut::PlainType, part.type.index};
+    diffStore(inner, endsHere ? items_.detach(part, stop) : part);
     return part;
   });
 }
 
-/// Where the derivative is, if the place is among a DiffBuffer's `values` and some derivative cares.
+/// False within a field that has none.
+bool Flattener::hasDerivative(const Item& place) const {
+  const ir::Body& body = b_.body();
+  for (Value at = place.leaves[0].value; body.op(at) == Op::Access; at = body.operand(at, 0)) {
+    const ir::TypeId whole = b_.pointee(body.operand(at, 0));
+    if (types_[whole].kind == ir::Kind::Struct &&
+        !types_.structOf(whole).fields[body[body.operand(at, 1)].imm].derivative)
+      return false;
+  }
+  return true;
+}
+
+/// The same place among the `gradients`, if the place is among a DiffBuffer's `values` and some derivative cares.
 std::optional<Item> Flattener::gradientAt(const Item& place) {
   if (gradientsOf_.empty() || context_.ofBuffers() == 0 || place.kind != Item::Kind::Data) return std::nullopt;
   const ir::Body& body = b_.body();
   const Value address = items_.addressOf(place);
   const Op op = body.op(address);
   if (const auto found = gradientsOf_.find(op == Op::Contents ? body.operand(address, 0) : address);
-      found != gradientsOf_.end())
+      found != gradientsOf_.end() && b_.isVisible(found->second))
     return contents(items_.scalar(found->second));
   if (op != Op::Access && op != Op::Offset) return std::nullopt;
 
   const Value whole = body.operand(address, 0), index = body.operand(address, 1);
-  const ir::TypeId held = b_.pointee(whole);
-  if (op == Op::Access && types_[held].kind == ir::Kind::Struct &&
-      !types_.structOf(held).fields[body[index].imm].derivative)
-    return std::nullopt;
   const std::optional<Item> outer = gradientAt(items_.scalar(whole));
   if (!outer) return std::nullopt;
   return op == Op::Access ? items_.access(*outer, index)
@@ -68,9 +79,10 @@ Item Flattener::load(const Item& place) {
   if (place.kind != Item::Kind::Data) return isSummedByRule(place.type) ? takeCopy(place) : items_.load(place);
   const Item data = items_.load(place);
   const Levels owner = context_.ofBuffers() & (context_.levels | context_.unmarked);
-  const bool isUsers = !module_[module_.frames[active_->frame].function].isBuiltIn;
-  const std::optional<Item> gradient = owner != 0 && isUsers ? gradientAt(place) : std::nullopt;
-  if (!gradient) return data;
+  const std::optional<Item> gradient = owner != 0 ? gradientAt(place) : std::nullopt;
+  const ir::Body& body = active_->body;
+  const auto tiesToGradient = [&](Value value) { return body.op(value) == Op::DiffIn; };
+  if (!gradient || !hasDerivative(place) || ir::anyInst(body, body.entry, tiesToGradient)) return data;
   return zip(data, *gradient, Direction::ToPrimal, [&](Value value, const Item&) {
     return items_.pack(items_.detach(items_.scalar(value), {owner, ir::Cut::BufferValues}));
   });
@@ -81,7 +93,7 @@ void Flattener::store(const Item& place, const Item& data) {
     requireRoomInMemory(data.type);
   const std::optional<Item> gradient = gradientAt(place);
   if (!gradient) return items_.store(place, data);
-  writeGradient(data, *gradient);
+  if (hasDerivative(place)) writeGradient(data, *gradient);
   diffStore(place, data);
 }
 
@@ -89,15 +101,16 @@ Item Flattener::atomic(Value value) {
   const ir::Body& body = active_->body;
   const Item place = itemOf(body.operand(value, 0));
   const std::optional<Item> gradient = gradientAt(place);
-  if (!gradient || !ir::isFloat(items_.heldBy(place))) return opaque(value);
+  if (!gradient) return opaque(value);
   const auto usesIt = [&](Value user) { return std::ranges::count(body.operands(user), value) != 0; };
   if (body.op(value) != Op::AtomicAdd || ir::anyInst(body, body.entry, usesIt)) {
+    if (!hasDerivative(place)) return opaque(value);
     throw Refusal(b_.origin.loc,
                   "this depends on the order of threads, so it has no derivative; the only atomic operation on an "
                   "RWDiffBuffer that has one is an add whose result is not used");
   }
   const Item term = itemOf(body.operand(value, 1));
-  writeGradient(term, *gradient, true);
+  if (hasDerivative(place)) writeGradient(term, *gradient, true);
   diffStore(place, term, true);
   return term;
 }

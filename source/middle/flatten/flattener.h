@@ -6,6 +6,7 @@
 #include "middle/flatten/flatten.h"
 #include "middle/flatten/function_summary.h"
 #include "middle/flatten/items.h"
+#include "middle/flatten/memory_uses.h"
 
 namespace ombre::flatten {
 
@@ -85,7 +86,9 @@ class Flattener {
   Item callUnmarked(ir::FunctionId id, Arguments arguments);
   Item detachArgument(const ir::Parameter& parameter, const Item& argument, const Stop& stop);
   std::vector<Item> argumentsOfRule(ir::FunctionId id, Arguments arguments);
-  bool writesMemory(ir::FunctionId id);
+  Item callHidden(ir::FunctionId id, Arguments arguments);
+  bool ruleMissesMemory(ir::FunctionId id);
+  Item callBodyOfRuled(ir::FunctionId id, Arguments arguments);
   Item callForwardRule(ir::FunctionId id, Arguments arguments);
   Item callBackwardRule(ir::FunctionId id, Arguments arguments, bool runsPrimal);
   ir::FunctionId substituted(ir::FunctionId id) const;
@@ -110,6 +113,7 @@ class Flattener {
   void writeGradient(const Item& data, const Item& gradient, bool adds = false);
   void diffStore(const Item& place, const Item& data, bool adds = false);
   std::optional<Item> gradientAt(const Item& place);
+  bool hasDerivative(const Item& place) const;
   Item load(const Item& place);
   void store(const Item& place, const Item& data);
   Item atomic(ir::Value value);
@@ -159,8 +163,8 @@ class Flattener {
   std::unordered_map<ir::FunctionId, FunctionSummary> summaries_;
   Table<ir::FunctionId, uint32_t> openCalls_;
   Table<ir::GlobalId, Item> statics_;
-  std::unordered_map<ir::FunctionId, bool> writesMemory_;
-  std::unordered_map<ir::Value, ir::Value> gradientsOf_;  // Each buffer or pointer that was named as `values`.
+  MemoryUses uses_{module_};
+  std::unordered_map<ir::Value, ir::Value> gradientsOf_;  // Each buffer or pointer that is some DiffBuffer's `values`.
 };
 
 }  // namespace ombre::flatten

@@ -1,0 +1,31 @@
+#include "middle/flatten/memory_uses.h"
+
+#include "ir/effects.h"
+#include "ir/nesting.h"
+
+namespace ombre::flatten {
+
+using ir::Op;
+
+uint8_t MemoryUses::of(ir::FunctionId id) {
+  if (const auto [known, isNew] = known_.try_emplace(id, 0); !isNew) return known->second;
+  const ir::Function& function = module_[id];
+  uint8_t uses = function.backwardRule && writes(function.backwardRule) ? kGathers : 0;
+  ir::forEachInst(function.body, function.body.entry, [&](ir::Value value) { uses |= of(function.body, value); });
+  return known_[id] = uses;
+}
+
+uint8_t MemoryUses::of(const ir::Body& body, ir::Value value) {
+  const Op op = body.op(value);
+  if (op == Op::Call || op == Op::CallForward || op == Op::CallBackward) {
+    const uint8_t uses = of(ir::FunctionId(body[value].imm));
+    return op != Op::Call && (uses & kGathers) != 0 ? uses | kReads | kWrites : uses;
+  }
+  if (op == Op::DiffIn || op == Op::DiffOut || op == Op::WithGradients) return kGathers;
+  if (op == Op::DiffStore || ir::isAtomic(op)) return kWrites;
+  if (op != Op::Load && op != Op::Store) return 0;
+  if (ir::spaceOf(module_.types, body, body.operand(value, 0)) == ir::Space::Local) return 0;
+  return op == Op::Load ? kReads : kWrites;
+}
+
+}  // namespace ombre::flatten

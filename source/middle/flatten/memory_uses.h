@@ -1,0 +1,29 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "ir/module.h"
+
+namespace ombre::flatten {
+
+/// What a function in source form may do to memory that is not its own, with everything that it calls.
+class MemoryUses {
+ public:
+  explicit MemoryUses(const ir::Module& module) : module_(module) {}
+
+  bool reads(ir::FunctionId id) { return (of(id) & kReads) != 0; }
+  bool writes(ir::FunctionId id) { return (of(id) & kWrites) != 0; }
+  /// Whether its reverse sweep would reach memory: through a DiffBuffer, or through a backward rule.
+  bool gathersGradients(ir::FunctionId id) { return (of(id) & kGathers) != 0; }
+
+ private:
+  enum Use : uint8_t { kReads = 1, kWrites = 2, kGathers = 4 };
+
+  uint8_t of(ir::FunctionId id);
+  uint8_t of(const ir::Body& body, ir::Value value);
+
+  const ir::Module& module_;
+  std::unordered_map<ir::FunctionId, uint8_t> known_;
+};
+
+}  // namespace ombre::flatten

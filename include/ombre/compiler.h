@@ -68,6 +68,7 @@ struct DeviceFeatures {
   /// The widths of float, joined as in `16 | 32`, for which the module asks that NaNs, infinities and signed zeros be
   /// preserved. Each needs the device's shaderSignedZeroInfNanPreserveFloatN.
   uint32_t nanPreservingWidths = 0;
+  bool cooperativeVectors = false;  // Their products use VK_NV_cooperative_vector, and so its optimal layouts.
 
   /// Makes every addition of floats to a buffer or to groupshared memory compare and exchange.
   void turnOffFloatAtomics() { floatAtomics = doubleAtomics = sharedFloatAtomics = false; }
@@ -80,10 +81,11 @@ enum class KernelDerivative : uint8_t { None, Forward, Backward };
 
 /// slangc's flags that change what the source means.
 struct LanguageOptions {
-  uint32_t version = 0;         // The year of the language, such as 2026, in files that have no `#language`.
-  bool shortCircuit = true;     // Whether `&&`, `||` and `?:` skip the operand that cannot matter.
-  bool unscopedEnums = false;   // The enumerators of a plain `enum` are named without it.
-  bool zeroInitialise = false;  // A variable without an initialiser starts as `= {}` would make it.
+  uint32_t version = 0;           // The year of the language, such as 2026, in files that have no `#language`.
+  bool shortCircuit = true;       // Whether `&&`, `||` and `?:` skip the operand that cannot matter.
+  bool unscopedEnums = false;     // The enumerators of a plain `enum` are named without it.
+  bool zeroInitialise = false;    // A variable without an initialiser starts as `= {}` would make it.
+  bool checksTensorAxes = false;  // An index past a tensor's axis leads outside its buffer, and not to another element.
 };
 
 struct WarningOptions {

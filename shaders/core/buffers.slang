@@ -18,6 +18,8 @@ interface IBufferDataLayout {}
 }
 [__resource(PARAMETER_BLOCK)] struct ParameterBlock<T> {}
 
+__intrinsic_op(as_buffer) To __asBuffer<To, From>(From source);
+
 // Arrays of one type.
 
 #define STRUCTURED_MEMBERS(access)                                \

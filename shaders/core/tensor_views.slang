@@ -14,15 +14,18 @@ uint3 cudaBlockDim() { return uint3(WorkgroupSize()); }
     uint dims() { return _layout[10]; }                                                                         \
     uint size(uint axis) { return _layout[axis]; }                                                              \
     uint stride(uint axis) { return _layout[5 + axis] * values.__stride(); }                                    \
+    uint __at<let N : int>(vector<uint, N> index) { return __at(index.x, N > 1 ? index[1 % N] : 0, N > 2 ? index[2 % N] : 0, N > 3 ? index[3 % N] : 0); } \
     uint __at(uint i, uint j = 0, uint k = 0, uint l = 0, uint m = 0)                                           \
     {                                                                                                           \
-        return i * _layout[5] + j * _layout[6] + k * _layout[7] + l * _layout[8] + m * _layout[9];              \
-    }                                                                                                           \
-    uint __at<let N : int>(vector<uint, N> index)                                                               \
-    {                                                                                                           \
+        uint index[5] = { i, j, k, l, m };                                                                      \
         uint at = 0;                                                                                            \
-        [ForceUnroll] for (int axis = 0; axis < N; axis++) at += index[axis] * _layout[5 + axis];               \
-        return at;                                                                                              \
+        var isInside = true;                                                                                    \
+        [ForceUnroll] for (int axis = 0; axis < 5; axis++)                                                      \
+        {                                                                                                       \
+            at += index[axis] * _layout[5 + axis];                                                              \
+            isInside = isInside && index[axis] < (axis < dims() ? size(axis) : 1);                              \
+        }                                                                                                       \
+        CHECKED(at, isInside)                                                                                   \
     }
 
 #define LIST(...) __VA_ARGS__
@@ -44,6 +47,8 @@ uint3 cudaBlockDim() { return uint3(WorkgroupSize()); }
         Mark get { return __read(__at(index)); }                                        \
         Mark [nonmutating] set { __write(__at(index), newValue); }                      \
     }
+#define REFERENCE(Generics, Index, index, ...) \
+    __subscript Generics(Index) -> T { [nonmutating] ref { return values[__at(index)]; } }
 #define INTERLOCKED(Generics, Index, index, Name)                                       \
     void Interlocked##Name Generics(Index, T value, out T found) { found = __atomic##Name(values[__at(index)], value); }
 #define COMPARING(Generics, Index, index, Name)                                         \
@@ -56,18 +61,34 @@ struct TensorView<T>
     PLAIN_READ
     PLAIN_WRITE
     BY_ANY(METHODS, , )
-    BY_ANY(SUBSCRIPT, )
+    BY_ANY(REFERENCE, )
     BY_ONE(INTERLOCKED, Add) BY_ONE(INTERLOCKED, Exchange) BY_ONE(INTERLOCKED, Min) BY_ONE(INTERLOCKED, Max)
     BY_ONE(INTERLOCKED, And) BY_ONE(INTERLOCKED, Or) BY_ONE(INTERLOCKED, Xor) BY_ONE(COMPARING, CompareExchange)
 }
 
-/// How a DiffTensorView shows its gradients.
-struct AtomicAdd<T = float>
+/// Only AtomicAdd conforms: gradients are summed across lanes wherever that helps.
+interface IDiffTensorWrapper
 {
-    TensorView<T> diff;
+    static void __isBuiltIn();
 }
 
-[__values_and_gradients] struct DiffTensorView<T : __BuiltinFloatingPointType = float>
+#define RULES(Generics, Index, index, suffix)                                                                       \
+    U load##suffix##_forward<U : __BuiltinFloatingPointType Generics>(Index) { return U(diff[index]); }             \
+    void load##suffix##_backward<U : __BuiltinFloatingPointType Generics>(Index, U d) { __atomicAdd(diff[index], T(d)); } \
+    void store##suffix##_forward<U : __BuiltinFloatingPointType Generics>(Index, U d) { diff[index] = T(d); }       \
+    U store##suffix##_backward<U : __BuiltinFloatingPointType Generics>(Index) { return U(__atomicExchange(diff[index], T(0))); }
+#define AND_COUNT , let N : int
+
+/// How a DiffTensorView shows its gradients to rules that are written by hand.
+struct AtomicAdd<T : __BuiltinFloatingPointType = float> : IDiffTensorWrapper
+{
+    TensorView<T> diff;
+    static void __isBuiltIn() {}
+    RULES(, uint i, i, ) RULES(AND_COUNT, LIST(vector<uint, N> i), i, )
+    RULES(, uint i, i, Once) RULES(AND_COUNT, LIST(vector<uint, N> i), i, Once)
+}
+
+[__values_and_gradients] struct DiffTensorView<T : __BuiltinFloatingPointType = float, A : IDiffTensorWrapper = AtomicAdd<T>>
 {
     RWStructuredBuffer<T> values;
     RWStructuredBuffer<T> gradients;

@@ -16,11 +16,8 @@ REFUSE(RasterizerOrderedTexture2DArray) REFUSE(RasterizerOrderedTexture3D)
 REFUSE(beginInvocationInterlock) REFUSE(endInvocationInterlock)
 #undef REFUSE
 
-#define REFUSE(name) [__unsupported("cooperative vectors and matrices")] struct name;
-REFUSE(CoopVec) REFUSE(CoopVecComponentType) REFUSE(CoopVecMatrixLayout) REFUSE(coopVecLoad)
-REFUSE(coopVecMatMul) REFUSE(coopVecMatMulAdd) REFUSE(coopVecMatMulPacked) REFUSE(coopVecMatMulAddPacked)
-REFUSE(coopVecLoadCoherent) REFUSE(coopVecLoadGroupshared) REFUSE(coopVecOuterProductAccumulate)
-REFUSE(coopVecReduceSumAccumulate) REFUSE(ICoopElement) REFUSE(IFloatingPointCoopElement)
+#define REFUSE(name) [__unsupported("cooperative matrices")] struct name;
+REFUSE(ICoopElement) REFUSE(IFloatingPointCoopElement)
 namespace linalg
 {
     REFUSE(CoopMat) REFUSE(CoopMatMatrixUse) REFUSE(CoopMatMatrixLayout) REFUSE(CoopMatClampMode) REFUSE(TensorLayout)

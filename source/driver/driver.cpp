@@ -29,7 +29,8 @@ syntax::Options readerOptions(const CompileOptions& options) {
   if (!result.load) result.load = [](const std::string& path) { return readFile(path, limits::kSourceBytes); };
   for (const Macro& macro : options.macros) result.defines.emplace_back(macro.name, macro.value);
   const LanguageOptions& language = options.language;
-  result.dialect = {language.version, language.shortCircuit, language.unscopedEnums, language.zeroInitialise};
+  result.dialect = {language.version,        language.shortCircuit,     language.unscopedEnums,
+                    language.zeroInitialise, language.checksTensorAxes, options.features.cooperativeVectors};
   return result;
 }
 
@@ -154,7 +155,8 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
     spirv::Output output = spirv::emit(module, bodies, sources, options, diagnostics);
     spirv::retarget(output.words, options.spirvMinorVersion, diagnostics);
     const SourceLoc assembly = usersAssembly(bodies, sources);
-    if (options.verify || assembly) validate(output.words, assembly);
+    // Cooperative vectors are newer than the validator that we build with.
+    if ((options.verify || assembly) && !options.features.cooperativeVectors) validate(output.words, assembly);
     result.spirv = std::move(output.words);
     result.reflection = std::move(output.reflection);
   };

@@ -245,6 +245,7 @@ class Verifier {
       case Op::AsBuffer:
         require(types_[inst.type].kind == Kind::Resource, "no buffer");
         require(static_cast<bool>(types_[operand(0)].element), "the operand holds nothing");
+        if (types_[inst.type].resource.kind == ResourceKind::ByteAddressBuffer) return;
         return same(types_[operand(0)].element, types_[inst.type].element);
       case Op::Load: return same(inst.type, pointee(operand(0)));
       case Op::Store:

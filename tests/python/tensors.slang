@@ -77,3 +77,11 @@ float skyLevel(DiffTextureCube<float> texture, float3 direction, float3 along)
 }
 
 float2 realSky(TextureCube<float2> texture, SamplerState how, float3 direction) { return texture.SampleLevel(how, direction, 0); }
+
+import ombre;
+
+[Differentiable] float[3][8] activations(nn.Dense<2, 3> layer, float x[2])
+{
+    let y = layer(x);
+    return { nn.relu(y), nn.leakyRelu(y), nn.elu(y), nn.sigmoid(y), nn.softplus(y), nn.silu(y), nn.gelu(y), nn.softmax(y) };
+}

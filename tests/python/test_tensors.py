@@ -93,6 +93,28 @@ def test_a_wrong_array_is_named(tensors: ombre.Module, name: str, args: tuple[An
         tensors[name](*args)
 
 
+def test_checking_bounds_checks_each_axis(device: ombre.Device) -> None:
+    checked = ombre.load(Path(__file__).with_name("tensors.slang"), device=device, check_bounds=True)
+    assert checked.corner(np.ones((1, 2, 3)), 0) == 111
+    with pytest.raises(ombre.DeviceError, match=r"tensors.slang:5: an index is outside 't"):
+        checked.corner(np.ones((2, 3, 2)), 0)
+    with pytest.raises(ombre.DeviceError, match="an index is outside 'x"):
+        checked.dispatch("cube", (3, 1), x=np.ones((2, 2)), powers=np.zeros((1, 3), np.int32), y=np.zeros((1, 3)))
+
+
+def test_a_network_is_pytorchs(tensors: ombre.Module) -> None:
+    functional = torch.nn.functional
+    layer, x = torch.nn.Linear(2, 3).double(), leaf(40, 2)
+    hidden = layer((4 * x - 2) ** 5)
+    activations = functional.relu, functional.leaky_relu, functional.elu, torch.sigmoid, functional.softplus
+    expected = [it(hidden) for it in (*activations, functional.silu)]
+    expected += [functional.gelu(hidden, approximate="tanh"), hidden.softmax(-1)]
+    actual = tensors.activations(dict(layer.named_parameters()), (4 * x - 2) ** 5)
+    assert_same(actual, torch.stack(expected, 1), x, *layer.parameters())
+    with pytest.raises(ombre.UsageError, match=r"layer\.weight"):
+        tensors.activations({"weight": layer.weight.T, "bias": layer.bias}, x)
+
+
 def sampled(texels: Any, uv: Any, mode: str = "bilinear", padding: str = "border") -> Any:
     return grid_sample(texels.permute(2, 0, 1)[None], 2 * uv[None, None] - 1, mode, padding, False)[0, :, 0].T
 

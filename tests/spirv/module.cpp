@@ -173,4 +173,26 @@ TEST_CASE("demangling changes only mangled names") {
     CHECK(ir::demangle(other) == other);
 }
 
+TEST_CASE("cooperative vectors use their extension only when told to") {
+  const std::string source = kernel("uniform half* sums;", R"(
+      let type = CoopVecComponentType.Float16;
+      let layout = CoopVecMatrixLayout.TrainingOptimal;
+      let x = CoopVec<half, 4>(half(id));
+      let y = coopVecMatMul<half, 2>(x, type, data, 0, type, layout, false, 0);
+      coopVecOuterProductAccumulate(y, x, sums, 0, layout, type);
+      coopVecReduceSumAccumulate(y, data, 64);)");
+  // The disassembler is older than the extension.
+  const auto newOpcodes = [&](bool hasExtension) {
+    CompileOptions options;
+    options.features.cooperativeVectors = hasExtension;
+    const std::vector<uint32_t> words = Listing(source, options).words;
+    std::vector<uint32_t> found;
+    for (size_t at = 5; at < words.size(); at += words[at] >> 16)
+      if (const uint32_t opcode = words[at] & 0xffff; opcode >= 5288 && opcode <= 5292) found.push_back(opcode);
+    return found;
+  };
+  CHECK(newOpcodes(false).empty());
+  CHECK(newOpcodes(true) == std::vector<uint32_t>{5288, 5288, 5289, 5290, 5291});
+}
+
 }  // namespace ombre

@@ -83,6 +83,8 @@ void addCapabilities(Draft& draft, const Given& given) {
     draft.leastSpirvMinor = std::max(draft.leastSpirvMinor, spirvMinorOf(each).value_or(0));
     if (isOneOf(each, "SPV_EXT_demote_to_helper_invocation spvDemoteToHelperInvocation spvDemoteToHelperInvocationEXT"))
       draft.options.demotesToHelper = true;
+    if (isOneOf(each, "SPV_NV_cooperative_vector spvCooperativeVectorNV spvCooperativeVectorTrainingNV"))
+      draft.options.features.cooperativeVectors = true;
     if (isOneOf(each, "spvDescriptorHeapEXT SPV_EXT_descriptor_heap spvBindlessTextureNV"))
       throw std::invalid_argument(
           fmt::format("the capability `{}` is not supported; without it, handles index arrays of descriptors", each));

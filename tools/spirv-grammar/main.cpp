@@ -39,12 +39,26 @@ struct Tables {
 /// What the library uses, and the oldest headers that we build with lack.
 constexpr const char* kLaterGrammar = R"({"instructions": [
   {"opname": "OpRayQueryGetIntersectionTriangleVertexPositionsKHR", "opcode": 5340,
-   "operands": [{"kind": "IdResultType"}, {"kind": "IdResult"}, {"kind": "IdRef"}, {"kind": "IdRef"}]}],
+   "operands": [{"kind": "IdResultType"}, {"kind": "IdResult"}, {"kind": "IdRef"}, {"kind": "IdRef"}]},
+  {"opname": "OpTypeCooperativeVectorNV", "opcode": 5288,
+   "operands": [{"kind": "IdResult"}, {"kind": "IdRef"}, {"kind": "IdRef"}]},
+  {"opname": "OpCooperativeVectorMatrixMulNV", "opcode": 5289,
+   "operands": [{"kind": "IdResultType"}, {"kind": "IdResult"}, {"kind": "IdRef IdRef IdRef IdRef IdRef IdRef"},
+                {"kind": "IdRef IdRef IdRef IdRef"}, {"kind": "LiteralInteger"}]},
+  {"opname": "OpCooperativeVectorOuterProductAccumulateNV", "opcode": 5290,
+   "operands": [{"kind": "IdRef", "quantifier": "*"}]},
+  {"opname": "OpCooperativeVectorReduceSumAccumulateNV", "opcode": 5291,
+   "operands": [{"kind": "IdRef", "quantifier": "*"}]},
+  {"opname": "OpCooperativeVectorMatrixMulAddNV", "opcode": 5292,
+   "operands": [{"kind": "IdResultType"}, {"kind": "IdResult"}, {"kind": "IdRef IdRef IdRef IdRef IdRef IdRef"},
+                {"kind": "IdRef IdRef IdRef IdRef IdRef IdRef IdRef"}, {"kind": "LiteralInteger"}]}],
  "operand_kinds": [
   {"kind": "BuiltIn", "enumerants": [{"enumerant": "HitTriangleVertexPositionsKHR", "value": 5335}]},
   {"kind": "Capability", "enumerants": [
    {"enumerant": "ComputeDerivativeGroupQuadsKHR", "value": 5288, "extensions": ["SPV_KHR_compute_shader_derivatives"]},
    {"enumerant": "ComputeDerivativeGroupLinearKHR", "value": 5350, "extensions": ["SPV_KHR_compute_shader_derivatives"]},
+   {"enumerant": "CooperativeVectorNV", "value": 5394, "extensions": ["SPV_NV_cooperative_vector"]},
+   {"enumerant": "CooperativeVectorTrainingNV", "value": 5435, "extensions": ["SPV_NV_cooperative_vector"]},
    {"enumerant": "RayTracingPositionFetchKHR", "value": 5336, "extensions": ["SPV_KHR_ray_tracing_position_fetch"]},
    {"enumerant": "RayQueryPositionFetchKHR", "value": 5391, "extensions": ["SPV_KHR_ray_tracing_position_fetch"]}]}]})";
 

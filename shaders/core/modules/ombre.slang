@@ -2,8 +2,6 @@
 
 module ombre;
 
-__intrinsic_op(as_buffer) To __asBuffer<To, From>(From source);
-
 /// Gives the value, and prints its adjoint after the label when the reverse sweep passes; in forward mode, its tangent.
 [Differentiable] __intrinsic_op(watch) public T printAdjoint<T : IDifferentiable>(String label, T value);
 
@@ -79,3 +77,16 @@ public struct TriangleHit : IDifferentiable
         [Differentiable] [nonmutating] set { Store(index, newValue); }
     }
 }
+
+// A cooperative vector's product gives gradients to the weights in a DiffBuffer. They are NaN if their type is misnamed.
+extension<Element : __BuiltinFloatingPointType> DiffBuffer<Element> : __IWeights
+{
+    [Differentiable] T __component<T : __BuiltinArithmeticType>(uint offset, CoopVecComponentType type)
+    {
+        let isNamed = type >= CoopVecComponentType.Float16 && type <= CoopVecComponentType.Float64 &&
+                      __sizeOfComponent(type) == sizeof(Element);
+        return isNamed ? T(Load(offset / sizeof(Element))) : T(asfloat(0x7fc00000));
+    }
+}
+
+#include "networks.slangh"

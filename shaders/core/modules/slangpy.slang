@@ -22,23 +22,36 @@ public interface ISizedArray<T, let D : int>
 }
 public extension<T, let D : int> T[D] : ISizedArray<T, D> {}
 public extension<T, let D : int> vector<T, D> : ISizedArray<T, D> {}
+public extension<T, let R : int, let C : int> matrix<T, R, C> : ISizedArray<vector<T, C>, R> {}
 
-/// What an AtomicTensor can hold.
+/// What an AtomicTensor can hold. A struct adds its own fields, which lie without gaps.
 public interface IAtomicAddable
 {
-    static void __add(__ref This place, This value);
+    static void atomicAdd(RWByteAddressBuffer bytes, uint offset, This value);
+    static void __add(RWStructuredBuffer<This, ScalarDataLayout> values, uint at, This value)
+    {
+        atomicAdd(__asBuffer<RWByteAddressBuffer>(values), at * values.__stride(), value);
+    }
 }
 public extension<T : __BuiltinArithmeticType> T : IAtomicAddable
 {
-    public static void __add(__ref T place, T value) { __atomicAdd(place, value); }
+    public static void atomicAdd(RWByteAddressBuffer bytes, uint offset, T value) { bytes.__add(offset, value); }
+    public static void atomicAdd(T* values, uint at, T value) { values.__add(at * sizeof(T), value); }
 }
-#define ADD_PARTS(count, ...)                                                   \
-    public static void __add(__ref This place, This value)                      \
-    {                                                                           \
-        for (int i = 0; i < count; i++) __VA_ARGS__.__add(place[i], value[i]);  \
+#define ADD_PARTS(count, ...)                                                                                     \
+    public static void atomicAdd(RWByteAddressBuffer bytes, uint offset, This value)                              \
+    {                                                                                                             \
+        [ForceUnroll] for (int i = 0; i < count; i++) __VA_ARGS__.atomicAdd(bytes, offset + i * sizeof(__VA_ARGS__), value[i]); \
     }
 public extension<T : IAtomicAddable, let N : int> T[N] : IAtomicAddable { ADD_PARTS(N, T) }
-public extension<T : __BuiltinArithmeticType, let N : int> vector<T, N> : IAtomicAddable { ADD_PARTS(N, T) }
+public extension<T : __BuiltinArithmeticType, let N : int> vector<T, N> : IAtomicAddable
+{
+    ADD_PARTS(N, T)
+    public static void atomicAdd(This* values, uint at, This value)
+    {
+        [ForceUnroll] for (int i = 0; i < N; i++) T.atomicAdd((T*)(values + at), i, value[i]);
+    }
+}
 public extension<T : __BuiltinArithmeticType, let R : int, let C : int> matrix<T, R, C> : IAtomicAddable
 {
     ADD_PARTS(R, vector<T, C>)
@@ -47,24 +60,37 @@ public extension<T : __BuiltinArithmeticType, let R : int, let C : int> matrix<T
 uint __place<I : __BuiltinIntegerType, let D : int>(uint shape[D], I index[D])
 {
     uint at = 0;
-    [ForceUnroll] for (int axis = 0; axis < D; axis++) at = at * shape[axis] + uint(index[axis]);
-    return at;
+    var isInside = true;
+    [ForceUnroll] for (int axis = 0; axis < D; axis++)
+    {
+        at = at * shape[axis] + uint(index[axis]);
+        isInside = isInside && uint(index[axis]) < shape[axis];
+    }
+    CHECKED(at, isInside)
 }
 
 uint __place<I : __BuiltinIntegerType, let D : int>(uint shape[D], vector<I, D> index)
 {
-    uint at = 0;
-    [ForceUnroll] for (int axis = 0; axis < D; axis++) at = at * shape[axis] + uint(index[D - 1 - axis]);
-    return at;
+    I reversed[D];
+    [ForceUnroll] for (int axis = 0; axis < D; axis++) reversed[axis] = index[D - 1 - axis];
+    return __place(shape, reversed);
 }
 
 uint __placeOfEach<let D : int, each I : __BuiltinIntegerType>(uint shape[D], expand each I index)
 {
     static_assert(countof(I) == D, "a tensor takes one index for each of its axes");
-    uint at = 0;
+    uint indices[D];
     int axis = 0;
-    expand at = at * shape[axis++] + uint(each index);
-    return at;
+    expand indices[axis++] = uint(each index);
+    return __place(shape, indices);
+}
+
+uint[D] __stridesOf<let D : int>(uint shape[D])
+{
+    uint strides[D];
+    strides[D - 1] = 1;
+    [ForceUnroll] for (int axis = D - 1; axis > 0; axis--) strides[axis - 1] = strides[axis] * shape[axis];
+    return strides;
 }
 
 // Each form of index, as X(generic parameters, parameters, the element's place, ...).
@@ -89,7 +115,7 @@ uint __placeOfEach<let D : int, each I : __BuiltinIntegerType>(uint shape[D], ex
 #define SET(Mark, Body, at) Mark [nonmutating] set Body(__write(at, newValue))
 #define LOAD(Generics, Index, at, Mark, Body, name) Mark public T name Generics(Index) Body(return __read(at))
 #define STORE(Generics, Index, at, Mark, Body) Mark public void store Generics(Index, T value) Body(__write(at, value))
-#define ADD(Generics, Index, at, Mark) public void add Generics(Index, T value) { T.__add(values[at], value); }
+#define ADD(Generics, Index, at, Mark) public void add Generics(Index, T value) { T.__add(values, at, value); }
 #define DIFF_ADD(Generics, Index, at, Mark)       \
     Mark public void add Generics(Index, T value) \
     {                                             \
@@ -111,13 +137,14 @@ public interface IBaseTensor<T, let D : int>
     public property shape : uint[D] { get; }
 }
 
-#define PLAIN_INTERFACE(Name, MEMBERS) public interface Name<T, let D : int> : IBaseTensor<T, D> { MEMBERS(, DECLARED) }
+#define PLAIN_INTERFACE(Name, MEMBERS, ...) \
+    public interface Name<T, let D : int> : IBaseTensor<T, D> { MEMBERS(, DECLARED) __VA_ARGS__ }
 #define DIFF_INTERFACE(Name, MEMBERS) \
     public interface Name<T : IDifferentiable, let D : int> : IBaseTensor<T, D> { MEMBERS([Differentiable], DECLARED) }
 
-PLAIN_INTERFACE(ITensor, READS)
-PLAIN_INTERFACE(IWTensor, WRITES)
-PLAIN_INTERFACE(IRWTensor, READS_AND_WRITES)
+PLAIN_INTERFACE(ITensor, READS, T read_buffer(int at);)
+PLAIN_INTERFACE(IWTensor, WRITES, void write_buffer(int at, T value);)
+PLAIN_INTERFACE(IRWTensor, READS_AND_WRITES, T read_buffer(int at); void write_buffer(int at, T value);)
 DIFF_INTERFACE(IDiffTensor, READS)
 DIFF_INTERFACE(IWDiffTensor, WRITES)
 DIFF_INTERFACE(IRWDiffTensor, READS_AND_WRITES)
@@ -126,6 +153,8 @@ DIFF_INTERFACE(IRWDiffTensor, READS_AND_WRITES)
     public uint _shape[D];                                            \
     public typealias ElementType = T;                                 \
     public property shape : uint[D] { get { return _shape; } }        \
+    public property _strides : uint[D] { get { return __stridesOf(_shape); } } \
+    public static const uint _offset = 0;                             \
     GONE(load) public struct get;                                     \
     GONE(load) public struct getv;                                    \
     GONE(store) public struct set;                                    \
@@ -133,16 +162,21 @@ DIFF_INTERFACE(IRWDiffTensor, READS_AND_WRITES)
 
 #define FLAT_READ public T read_buffer(int at) { return values[at]; }
 #define FLAT_WRITE public void write_buffer(int at, T value) { values[at] = value; }
-#define READ_ONLY public StructuredBuffer<T> values;
-#define WRITABLE public RWStructuredBuffer<T> values;
+#define VALUES(...) public __VA_ARGS__ values; public property _data : __VA_ARGS__ { get { return values; } }
+#define READ_ONLY VALUES(StructuredBuffer<T>)
+#define WRITABLE VALUES(RWStructuredBuffer<T>)
 #define GRADIENTS public RWStructuredBuffer<T> gradients;
 
 public struct Tensor<T, let D : int> : ITensor<T, D> { READ_ONLY SHAPE PLAIN_READ FLAT_READ READS(, DEFINED) }
 public struct WTensor<T, let D : int> : IWTensor<T, D> { WRITABLE SHAPE PLAIN_WRITE FLAT_WRITE WRITES(, DEFINED) }
 
-#define READ_WRITE WRITABLE SHAPE PLAIN_READ PLAIN_WRITE FLAT_READ FLAT_WRITE READS_AND_WRITES(, DEFINED)
-public struct RWTensor<T, let D : int> : IRWTensor<T, D> { READ_WRITE }
-public struct AtomicTensor<T : IAtomicAddable, let D : int> : IRWTensor<T, D> { READ_WRITE BY_ANY(ADD, ) }
+#define READ_WRITE SHAPE PLAIN_READ PLAIN_WRITE FLAT_READ FLAT_WRITE READS_AND_WRITES(, DEFINED)
+public struct RWTensor<T, let D : int> : IRWTensor<T, D> { WRITABLE READ_WRITE }
+public struct AtomicTensor<T : IAtomicAddable, let D : int> : IRWTensor<T, D>
+{
+    VALUES(RWStructuredBuffer<T, ScalarDataLayout>) READ_WRITE BY_ANY(ADD, )
+    public void accumulate_buffer(int at, T value) { T.__add(values, at, value); }
+}
 
 // SlangPy has these two for speed. Here every load's gradients are summed across lanes where that helps.
 #define OTHER_LOADS BY_ANY(LOAD, [Differentiable], DEFINED, load_once) BY_ANY(LOAD, [Differentiable], DEFINED, load_uniform)
@@ -161,6 +195,20 @@ WITH_DERIVATIVES(RWDiffTensor, IRWDiffTensor)
     WRITABLE GRADIENTS SHAPE DIFF_READ DIFF_WRITE READS_AND_WRITES([Differentiable], DEFINED) OTHER_LOADS
     BY_ANY(DIFF_ADD, [Differentiable])
 }
+
+// Backward rules reach the two halves of such a tensor by these names.
+#define HALF(Whole, name, Half, Buffer, field, ...)                                         \
+    public extension<T : IDifferentiable __VA_ARGS__, let D : int> Whole<T, D>              \
+    {                                                                                       \
+        public property name : Half<T, D> { get { return { __asBuffer<Buffer>(field), _shape }; } } \
+    }
+HALF(DiffTensor, _primal, Tensor, StructuredBuffer<T>, values)
+HALF(WDiffTensor, _primal, WTensor, RWStructuredBuffer<T>, values)
+HALF(RWDiffTensor, _primal, RWTensor, RWStructuredBuffer<T>, values)
+HALF(DiffTensor, _grad_out, AtomicTensor, LIST(RWStructuredBuffer<T, ScalarDataLayout>), gradients, & IAtomicAddable)
+HALF(RWDiffTensor, _grad_out, AtomicTensor, LIST(RWStructuredBuffer<T, ScalarDataLayout>), gradients, & IAtomicAddable)
+HALF(WDiffTensor, _grad_in, Tensor, StructuredBuffer<T>, gradients)
+HALF(RWDiffTensor, _grad_in, Tensor, StructuredBuffer<T>, gradients)
 
 // These fit the same interfaces, and are constants to a derivative.
 WITH_DERIVATIVES(PrimalTensor, IDiffTensor) { READ_ONLY SHAPE PLAIN_READ READS([TreatAsDifferentiable], DEFINED) }

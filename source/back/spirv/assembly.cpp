@@ -57,7 +57,14 @@ class Assembler {
     code_.requireStage(assembly.stages, fmt::format("`{}`", assembly.name));
     for (const ir::AsmInstruction& each : assembly.instructions) {
       loc_ = each.loc;
-      each.opcode == "__truncate" ? truncate(each.operands) : instruction(each);
+      const auto* own = std::ranges::find(kOwnInstructions, each.opcode, &OwnInstruction::name);
+      if (own == std::end(kOwnInstructions)) {
+        instruction(each);
+      } else if (each.operands.size() == own->operands) {
+        (this->*own->put)(each.operands);
+      } else {
+        refuse(fmt::format("`{}` takes {}", own->name, own->takes));
+      }
     }
     for (const auto& [name, local] : locals_)
       if (!local.isDefined) throw Refusal(local.firstUse, fmt::format("no instruction defines `%{}`", name));
@@ -260,7 +267,6 @@ class Assembler {
 
   /// `__truncate To result From value` keeps the first components, and converts them.
   void truncate(const std::vector<ir::AsmOperand>& operands) {
-    if (operands.size() != 4) refuse("`__truncate` takes a type, a result, the type of a value and that value");
     const auto [to, kept] = shape(operands[0]);
     const auto [from, count] = shape(operands[2]);
     if (kept > count) refuse("`__truncate` cannot make a vector longer");
@@ -268,6 +274,58 @@ class Assembler {
     const Word value = resized(code_, {operand(operands[3], "IdRef", spv::OpNop, nothing), from}, count, kept);
     alias(operands[1], convert(code_, {value, from}, to, kept));
   }
+
+  const Place& localArray(const ir::AsmOperand& operand) const {
+    const auto* place = operand.kind == Kind::Operand ? &arguments_[operand.number].place : nullptr;
+    if (place == nullptr || !*place || (*place)->form != Place::Form::Variable ||
+        types_.ir()[(*place)->type].kind != ir::Kind::Array)
+      refuse("this needs the address of a local array");
+    return **place;
+  }
+
+  /// `%v : %Type = __fromArray &array` makes any composite of an array's elements.
+  void fromArray(const std::vector<ir::AsmOperand>& operands) {
+    const Place& array = localArray(operands[2]);
+    const ir::Type type = types_.ir()[array.type];
+    std::vector<Word> words{local(operands[0]).id, define(operands[1])};
+    for (uint32_t i = 0; i < type.count; ++i) words.push_back(memory_.load(elementOf(array, i), type.element));
+    code_.add(spv::OpCompositeConstruct, {}, words);
+  }
+
+  /// `__toArray &array %v` takes one apart again.
+  void toArray(const std::vector<ir::AsmOperand>& operands) {
+    const Place& array = localArray(operands[0]);
+    const ir::Type type = types_.ir()[array.type];
+    for (uint32_t i = 0; i < type.count; ++i) {
+      const Word part = code_.op(spv::OpCompositeExtract, type.element, {local(operands[1]).id, i});
+      memory_.store(elementOf(array, i), part, type.element);
+    }
+  }
+
+  Place elementOf(const Place& array, uint32_t i) { return memory_.access(array, {{types_.u32(i), ir::kU32}, i}); }
+
+  /// `%p = __words $buffer` points to all of a buffer, or to what a pointer does, as an array.
+  void words(const std::vector<ir::AsmOperand>& operands) {
+    if (operands[1].kind != Kind::Operand) refuse("this needs a buffer or a pointer");
+    const AsmArgument& given = arguments_[operands[1].number];
+    const bool isBuffer = given.place && given.place->form == Place::Form::Bound;
+    alias(operands[0], isBuffer ? memory_.address(memory_.view(memory_.contents(*given.place), ir::kU32)).id
+                                : memory_.wordsAt(given.place ? memory_.pointer(*given.place) : given.value.value.id));
+  }
+
+  /// Those that are not SPIR-V's.
+  struct OwnInstruction {
+    std::string_view name;
+    void (Assembler::*put)(const std::vector<ir::AsmOperand>&);
+    size_t operands;
+    std::string_view takes;
+  };
+  static constexpr OwnInstruction kOwnInstructions[] = {
+      {"__truncate", &Assembler::truncate, 4, "a type, a result, the type of a value and that value"},
+      {"__fromArray", &Assembler::fromArray, 3, "a type, a result and the address of an array"},
+      {"__toArray", &Assembler::toArray, 2, "the address of an array and a value"},
+      {"__words", &Assembler::words, 2, "a result, and a buffer or a pointer"},
+  };
 
   Code& code_;
   Writer& writer_;

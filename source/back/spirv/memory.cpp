@@ -62,7 +62,10 @@ Place Memory::global(ir::GlobalId id) {
     case ir::GlobalKind::Static: throw InternalError("a static variable reached the SPIR-V writer");
     case ir::GlobalKind::SpecConstant: return {.form = Form::Constant, .base = variables_.specConstant(id)};
     case ir::GlobalKind::Shared:
-      return {.storage = variables_.storageOfShared(id), .type = global.type, .base = variables_.shared(id), .floats = variables_.floatsIn(id)};
+      return {.storage = variables_.storageOfShared(id),
+              .type = global.type,
+              .base = variables_.shared(id),
+              .floats = variables_.floatsIn(id)};
     default: break;
   }
   Place place{.form = Form::Bound, .layout = location.type.get()};
@@ -320,6 +323,13 @@ Address Memory::address(const Place& place, Floats floats) {
     throw Refusal({}, "an array among uniforms needs a length; give it one, or use a structured buffer");
   const Word variable = variables_.bound(place.buffer.binding, floats);
   return {chain(variable, place.buffer, place.path, storage, types_.stored(*place.layout, floats)), storage};
+}
+
+Word Memory::wordsAt(Word pointer) {
+  const Word words = code_.writer().distinctType(spv::OpTypeRuntimeArray, std::array{types_.value(ir::kU32)});
+  code_.writer().decorate(words, spv::DecorationArrayStride, {sizeof(Word)});
+  return settled({.form = Form::Pointer, .base = pointer, .baseType = types_.address()},
+                 types_.pointer(spv::StorageClassPhysicalStorageBuffer, words));
 }
 
 Word Memory::descriptor(const Place& handle) {

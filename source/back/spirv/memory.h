@@ -88,6 +88,8 @@ class Memory {
   Word pointer(const Place& place);
   /// A SPIR-V pointer to a place's plain data.
   Address address(const Place& place, Floats floats = Floats::Numbers);
+  /// A SPIR-V pointer to an array of words without a length, which begins where a Pointer's value leads.
+  Word wordsAt(Word pointer);
   /// A SPIR-V pointer to a resource's descriptor.
   Word descriptor(const Place& handle);
   /// A texture or sampler.

@@ -127,7 +127,7 @@ ir::Value BodyLowering::bitCast(const Place& source, Type to, Order order) {
 
 ir::Value BodyLowering::byteAddress(ir::Value buffer, ir::Value offset, uint64_t extra, ir::TypeId scalar) {
   ir::Value array = b_.contents(buffer);
-  if (scalar != ir::kU32)
+  if (scalar != b_.types()[b_.pointee(array)].element)
     array =
         b_.append(ir::Op::View, b_.types().ref(b_.types()[b_.type(array)].space, b_.types().array(scalar, 0)), {array});
   const uint32_t size = ir::bitWidth(scalar) / 8;

@@ -175,7 +175,9 @@ Decl* SemanticModel::declare(const syntax::Decl& source, Decl* parent, Module* m
   const auto as = [&](DeclKind kind) { decl = create(kind, source, parent, module); };
   switch (source.kind) {
     case syntax::DeclKind::Module: return nullptr;
-    case syntax::DeclKind::Import: fail(source.loc, "an import belongs at the top level of its file");
+    case syntax::DeclKind::Import:
+      if (parent->is(DeclKind::Namespace) && !source.to<syntax::ImportDecl>().includes) return nullptr;
+      fail(source.loc, "an import belongs at the top level of its file");
     case syntax::DeclKind::GenericParameter:
       fail(source.loc, "`type_param` is not supported; use `extern struct` and `export struct`");
     case syntax::DeclKind::Namespace: return declareNamespace(source.to<syntax::NamespaceDecl>(), parent, module);

@@ -16,6 +16,16 @@ bool mentionsVisibility(syntax::List<syntax::Decl> decls) {
   });
 }
 
+/// One inside a namespace holds for the whole module, as any other does.
+std::vector<const syntax::ImportDecl*> importsIn(const syntax::Decl& decl) {
+  if (const auto* imported = decl.as<syntax::ImportDecl>(); imported != nullptr && !imported->includes)
+    return {imported};
+  std::vector<const syntax::ImportDecl*> found;
+  if (const auto* space = decl.as<syntax::NamespaceDecl>())
+    for (const syntax::Decl* member : space->members) std::ranges::copy(importsIn(*member), std::back_inserter(found));
+  return found;
+}
+
 void addOnce(std::vector<const Module*>& modules, const Module& module) {
   if (std::ranges::count(modules, &module) > 0) return;
   modules.push_back(&module);
@@ -34,10 +44,9 @@ void SemanticModel::load(Module& module, std::span<const syntax::File* const> fi
   }
   for (const syntax::File* file : module.files) {
     for (const syntax::Decl* decl : file->decls) {
-      const auto* imported = decl->as<syntax::ImportDecl>();
       attempt([&] {
-        if (imported == nullptr) declare(*decl, root_, &module);
-        if (imported != nullptr && !imported->includes) import(module, *imported, *file);
+        for (const syntax::ImportDecl* each : importsIn(*decl)) import(module, *each, *file);
+        if (decl->kind != syntax::DeclKind::Import) declare(*decl, root_, &module);
       });
     }
   }

@@ -23,9 +23,11 @@ SourceLoc endOf(const syntax::Stmt& statement, SourceLoc otherwise) {
   return block != nullptr ? block->end : otherwise;
 }
 
-bool isOurTarget(const syntax::Expr* label, bool ofStage) {
+bool isOurTarget(const syntax::Expr* label, bool ofStage, const syntax::Dialect& dialect) {
   const auto* name = label->as<syntax::NameExpr>();
   if (name == nullptr) return false;
+  if (name->name == "spvCooperativeVectorNV") return dialect.cooperativeVectors;
+  if (name->name == "__checked_axes") return dialect.checksTensorAxes;
   return ofStage ? name->name == "compute"
                  : name->name.starts_with("spirv") || name->name.starts_with("spv") || name->name.starts_with("SPV");
 }
@@ -193,10 +195,14 @@ Stmt* checkSwitch(Context& context, const syntax::SwitchStmt& source) {
 
 Stmt* checkTargetSwitch(Context& context, const syntax::TargetSwitchStmt& source) {
   auto chosen = std::ranges::find_if(source.cases, [&](const syntax::Case& each) {
-    return std::ranges::any_of(each.values,
-                               [&](const syntax::Expr* label) { return isOurTarget(label, source.ofStage); });
+    return std::ranges::any_of(each.values, [&](const syntax::Expr* label) {
+      return isOurTarget(label, source.ofStage, context.model().dialect());
+    });
   });
   if (chosen == source.cases.end()) chosen = std::ranges::find_if(source.cases, &syntax::Case::isDefault);
+  if (chosen == source.cases.end() && !source.ofStage)
+    context.function.decl->unsupported =
+        "the `__target_switch` here has no case for SPIR-V; add `case spirv:` or `default:`";
   return checkBlock(context, chosen != source.cases.end() ? chosen->statements : syntax::List<syntax::Stmt>(), source,
                     true);
 }

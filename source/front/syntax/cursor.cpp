@@ -24,6 +24,10 @@ void Cursor::matchBrackets() {
     closers_[open.back()] = closer;
     open.pop_back();
   };
+  // As in `struct Box<` and `void fill<`, where no expression has two words in a row.
+  const auto opensParameters = [&](uint32_t angle) {
+    return angle >= 2 && tokens_[angle - 1].isWord() && tokens_[angle - 2].isWord() && tokens_[angle - 2] != "return";
+  };
   for (uint32_t index = 0; index < tokens_.size(); ++index) {
     const Token& token = tokens_[index];
     if (token.kind != TokenKind::Symbol || token == "," || token == ".") continue;
@@ -36,7 +40,8 @@ void Cursor::matchBrackets() {
       continue;
     }
     const bool endsArguments = std::string_view(")]{};=?").find(token.text[0]) != std::string_view::npos;
-    if ((endsArguments && token != "==") || token == "&&" || token == "||")
+    const bool givesDefault = token == "=" && isOpen("<") && opensParameters(open.back());
+    if ((endsArguments && token != "==" && !givesDefault) || token == "&&" || token == "||")
       while (isOpen("<")) open.pop_back();
     if (token == "}")
       while (!open.empty() && !isOpen("{")) open.pop_back();

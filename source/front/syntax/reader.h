@@ -18,6 +18,8 @@ struct Dialect {
   bool shortCircuit = true;
   bool unscopedEnums = false;
   bool zeroInitialise = false;
+  bool checksTensorAxes = false;
+  bool cooperativeVectors = false;  // See ombre::DeviceFeatures.
 };
 
 struct Options {

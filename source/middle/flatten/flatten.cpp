@@ -259,6 +259,13 @@ Value offset(ir::FlowBuilder& b, Value address, Value count) {
   return b.access(whole, b.binary(Op::Add, index, b.emit(Op::Convert, b.type(index), {count})));
 }
 
+/// A buffer's contents as another array. After AsBuffer only flat form knows what they are.
+Value view(ir::FlowBuilder& b, Value contents, ir::TypeId array) {
+  if (b.body().op(contents) == Op::View) contents = b.body().operand(contents, 0);
+  if (b.pointee(contents) == array) return contents;
+  return b.emit(Op::View, b.types().ref(b.types()[b.type(contents)].space, array), {contents});
+}
+
 }  // namespace
 
 /// An operation that flat form has too, on whole values. An Asm gets a local place through a Var of its own.
@@ -279,13 +286,11 @@ Item Flattener::opaque(Value value) {
   if ((inst.op == Op::Length || inst.op == Op::Stride) && types_[b_.type(operands[0])].space == ir::Space::Device)
     throw Refusal(b_.origin.loc, "a buffer that was made from a pointer has no length; pass the length beside it");
   if (inst.op == Op::Offset) return items_.scalar(offset(b_, operands[0], operands[1]));
-  // The address of an inlined by-reference argument may be in any space.
-  const ir::TypeId type =
-      inst.op == Op::View ? types_.ref(types_[b_.type(operands[0])].space, types_[inst.type].element) : inst.type;
-  const Value result = b_.emit(inst.op, type, operands, inst.imm);
+  if (inst.op == Op::View) return items_.scalar(view(b_, operands[0], types_[inst.type].element));
+  const Value result = b_.emit(inst.op, inst.type, operands, inst.imm);
   for (size_t i = 0; i < arguments.size(); ++i)
     if (arguments[i].kind == Item::Kind::Local) items_.store(arguments[i], items_.unpack(b_.load(operands[i])));
-  return type == ir::kVoid ? Item() : items_.unpack(result);
+  return inst.type == ir::kVoid ? Item() : items_.unpack(result);
 }
 
 /// After AsBuffer, a buffer's own type may not be the one that the source form gives it, and it may be a pointer.
@@ -320,7 +325,10 @@ Item Flattener::evaluate(Value value) {
     case Op::Construct: return items_.construct(inst.type, operandsOf(value));
     case Op::Extract: return items_.part(operand(0), items_.pack(operand(1)));
     case Op::AsBuffer: return operand(0);
-    case Op::Contents: return contents(operand(0));
+    case Op::Contents:
+      if (types_[body.type(body.operand(value, 0))].resource.kind != ir::ResourceKind::ByteAddressBuffer)
+        return contents(operand(0));
+      return items_.scalar(view(b_, items_.pack(contents(operand(0))), types_[inst.type].element));
     case Op::Access:
       if (body.op(body.operand(value, 0)) == Op::Contents && types_[operand(0).type].space == ir::Space::Device)
         return items_.scalar(b_.binary(Op::Offset, items_.pack(operand(0)), items_.pack(operand(1))));

@@ -4,11 +4,11 @@
 //! set t._shape = 2 2
 //! buffer lamps.values zeros 8
 //! set lamps._shape = 2
-//! buffer view.values:int zeros 2
+//! buffer view.values:uint zeros 2
 //! set view._layout = 2 0 0 0 0 1 0 0 0 0 1
 //! expect t.gradients = 0 0 24 0
 //! expect lamps.values = 0 0 0 0 4 8 12 -4
-//! expect view.values:int = 0 8
+//! expect view.values:uint = 0 8
 namespace inner { import slangpy; }
 
 struct Lamp : IAtomicAddable
@@ -24,7 +24,7 @@ struct Lamp : IAtomicAddable
 
 DiffTensor<float, 2> t;
 AtomicTensor<Lamp, 1> lamps;
-TensorView<int> view;
+TensorView<uint> view;
 
 [BackwardDerivative(squareBackward)] float square(int row) { return no_diff t[row, 0] * t._primal[row, 0]; }
 void squareBackward(int row, float d) { t._grad_out.add(row, 0, 2 * d * t._data[row * t._strides[0] + t._offset]); }

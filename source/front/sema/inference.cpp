@@ -117,7 +117,9 @@ void Solver::inferFromConstraint(const Constraint& constraint, Bindings& binding
   for (const ir::TypeId each : kWidenings) {
     const Type wider = types_.withScalar(argument, types_.scalar(each));
     if (conversionCost(argument, wider) < cost::kNarrowing && conforms(wider, wanted)) {
-      bindings.widening += conversionCost(argument, wider);
+      // slangc widens only a scalar, so for a vector any other overload comes first.
+      const bool isLastResort = isShaped(argument) && !subject->decl->isBuiltIn();
+      bindings.widening += isLastResort ? cost::kLastResort : conversionCost(argument, wider);
       argument = wider;
       return;
     }

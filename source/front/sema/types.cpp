@@ -128,6 +128,8 @@ Type instantiate(Context& context, const Candidate& generic, const Meaning& mean
     }
   }
   if (decl->is(DeclKind::Alias)) return context.typeOf(ref);
+  // There is one pair for a matrix of either order, as in slangc.
+  if (decl->isBuiltIn() && decl->name == "DifferentialPair") ref.args[0] = context.reduce(ref.args[0]);
   const Type type = context.types().nominal(decl, std::move(ref.args));
   for (const Type size : isShaped(type) ? TypeSpan(type->args).subspan(1) : TypeSpan()) {
     if (size->is(TypeKind::Constant) && size->bits > 4)

@@ -1,7 +1,7 @@
 // An unconstrained generic costs more than spreading a scalar, and fewer generic parameters beat a nearer scope.
 //! buffer input:int = 0 1 2 3 4 5 6 7
-//! buffer result zeros 6
-//! expect result = 2 1 2 2 1 5
+//! buffer result zeros 7
+//! expect result = 2 1 2 2 1 5 2
 StructuredBuffer<int> input;
 RWStructuredBuffer<float> result;
 static int count = 0;
@@ -30,6 +30,9 @@ struct Sum
     int get() { return get(this); }
 }
 
+int shaped<T : IFloat>(T x) { return 1; }
+int shaped(vector<int16_t, 2> x) { return 2; }
+
 int widened(float x) { return 1; }
 int widened(uint x) { return 2; }
 
@@ -44,4 +47,5 @@ void computeMain()
     Sum sum = {};
     sum.value = 5;
     put(sum.get());
+    put(shaped(int2(input[1])));
 }

@@ -23,7 +23,7 @@ std::vector<Piece> typePieces() {
       {'U', {"int", "$T", "$T", "Inner", "Inner", "Array<Inner, 2>"}, {}},
       {'L', {"DefaultDataLayout", "DefaultDataLayout", "Std140DataLayout", "Std430DataLayout", "ScalarDataLayout", "CDataLayout"}, {}},
       // Fields that a list fills, with defaults or without.
-      {'A', {"int", "$N", "float2", "int3", "float2x2", "float3x2", "float4", "Array<int, 2>"}, {}},
+      {'A', {"int", "$N", "float2", "int3", "float2x2", "float2x3", "float4", "Array<int, 2>"}, {}},
       {'d', {"", "", " = {}", " = { $k }"}, {}},
       {'l', {"", "$k", "$k, $k", "$k, $k, $k", "$k, $k, $k, $k", "{ $k }", "{ $k, $k }, $k", "{}, $k", "$k, { $k }"}, {}},
       {'z', {"S s = { $l }; put(s);", "Inner inner = { $l }; put(inner);", "Inner two[2] = { $l }; put(two);", "put(S($k));"}, {}},

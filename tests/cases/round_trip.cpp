@@ -24,7 +24,8 @@ std::vector<uint32_t> compileText(const text::Translation& translation) {
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
   shader.setEnvTarget(glslang::EShTargetSpv, isHlsl ? glslang::EShTargetSpv_1_3 : glslang::EShTargetSpv_1_5);
   shader.setEntryPoint("main");
-  const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (isHlsl ? EShMsgReadHlsl : 0));
+  const auto rules =
+      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (isHlsl ? EShMsgReadHlsl : EShMsgDefault));
   glslang::TProgram program;
   program.addShader(&shader);
   if (!ready || !shader.parse(GetDefaultResources(), 460, false, rules) || !program.link(rules) || !program.mapIO())

@@ -43,7 +43,7 @@ TEST_CASE("an error has its place, and there is no module") {
   REQUIRE(done.diagnostics.size() == 1);
   Diagnostic error = done.diagnostics[0];
   error.message = "what";
-  CHECK(render({error}) == "bad.slang:2:10: error: what\n    2 | \t/* é */ missing(); }\n      | \t        ^\n");
+  CHECK(render({error}) == "bad.slang:2:10: error: what\n    2 |     /* é */ missing(); }\n      |             ^\n");
 }
 
 TEST_CASE("only the part of a long line around the caret is shown, without control characters") {
@@ -72,7 +72,8 @@ TEST_CASE("a call and its derivatives share their loops") {
       [numthreads(1, 1, 1)] void run() { float2 p = float2(data[0], data[1]); )" +
                                body + "}";
     const std::string all = compile({{"kernel.slang", source}}, {.dumpIr = true}).ir;
-    const size_t end = all.find("// After expand scales");
+    const size_t end = all.find("// After zero-safe multiplication");
+    REQUIRE(end != std::string::npos);
     size_t sines = 0;
     for (size_t at = all.find("= sin ", all.rfind("// After", end - 1)); at < end; at = all.find("= sin ", at + 1))
       ++sines;

@@ -77,7 +77,7 @@ TEST_CASE("a module asks only for the capabilities that its code uses") {
   CHECK(Listing(kernel(unused, "data[id] = WaveActiveSum(data[id]);")).capabilities() ==
         "Shader GroupNonUniformArithmetic ");
   CHECK(Listing(kernel(unused, "data[id] = pointer[id];")).capabilities() ==
-        "Shader Float16 Int64 StorageBuffer16BitAccess PhysicalStorageBufferAddresses ");
+        "Shader Float16 StorageBuffer16BitAccess PhysicalStorageBufferAddresses ");
 }
 
 TEST_CASE("the default layouts need no scalar block layout") {
@@ -114,7 +114,8 @@ TEST_CASE("a struct with more fields than SPIR-V allows is refused") {
 TEST_CASE("lanes add for each other only where a barrier comes before the thread's next access") {
   const auto shares = [](const std::string& after) {
     const std::string adds = "for (int i = 0; i < int(data[8]); i++) sums[i].add(data[id]);";
-    const Listing it(kernel("RWStructuredBuffer<Atomic<float>> sums;", adds + after));
+    const Listing it(kernel("RWStructuredBuffer<Atomic<float>> sums;", adds + after),
+                     {.features = {.mayBeCpu = false}});
     return !it.operandsOf("OpGroupNonUniformShuffle").empty();
   };
   CHECK(shares("sums[id].add(1);"));

@@ -73,7 +73,8 @@ void checkResults(const std::string& path, const Directives& directives, const R
 /// The features that are ruled out here are those that the compiler uses of its own accord.
 bool lacksWhatSourceNeeds(const Error& error) {
   const auto names = [&](const char* word) { return std::string_view(error.what()).find(word) != std::string::npos; };
-  return error.kind() == Error::Kind::Unsupported && names(" lacks") && !names("BufferFloat32Atomic") && !names("SharedFloat32Atomic");
+  return error.kind() == Error::Kind::Unsupported && names(" lacks") && !names("BufferFloat32Atomic") &&
+         !names("SharedFloat32Atomic");
 }
 
 }  // namespace

@@ -67,7 +67,8 @@ void compareBatch(Comparison& comparison, const Campaign& campaign, uint64_t fir
 
 int run(const Campaign& campaign) {
   const std::filesystem::path ours = std::filesystem::canonical("/proc/self/exe").replace_filename("ombrec");
-  const std::string flags = campaign.flags + (campaign.flags.find("-fvk-use-") != std::string::npos ? " -DLAYOUT_BY_FLAG" : "");
+  const std::string flags =
+      campaign.flags + (campaign.flags.find("-fvk-use-") != std::string::npos ? " -DLAYOUT_BY_FLAG" : "");
   Comparison comparison(Device(campaign.device), fmt::format("'{}' {}", ours.native(), flags),
                         fmt::format("{} {}", campaign.peer, flags), campaign.folder / "work");
   Tally tally;

@@ -38,7 +38,8 @@ void preserveNans(Code& code, const CompileOptions& options) {
     if ((options.features.nanPreservingWidths & used & width) == 0) continue;
     if (options.spirvMinorVersion < 4) writer.require("SPV_KHR_float_controls");
     writer.require(spv::CapabilitySignedZeroInfNanPreserve);
-    writer[Section::ExecutionModes].add(spv::OpExecutionMode, {code.id(), spv::ExecutionModeSignedZeroInfNanPreserve, width});
+    writer[Section::ExecutionModes].add(spv::OpExecutionMode,
+                                        {code.id(), spv::ExecutionModeSignedZeroInfNanPreserve, width});
   }
 }
 

@@ -77,7 +77,8 @@ void refuseAny(const spirv_cross::Compiler& compiler, std::string_view language,
 
 void refuseOtherStages(const spirv_cross::Compiler& compiler, std::string_view language) {
   const spv::ExecutionModel stage = compiler.get_execution_model();
-  if (stage != spv::ExecutionModelVertex && stage != spv::ExecutionModelFragment && stage != spv::ExecutionModelGLCompute)
+  if (stage != spv::ExecutionModelVertex && stage != spv::ExecutionModelFragment &&
+      stage != spv::ExecutionModelGLCompute)
     refuse(language, "stages other than vertex, fragment and compute");
 }
 
@@ -111,7 +112,8 @@ std::vector<Resource> resourcesOf(const spirv_cross::Compiler& compiler) {
   std::map<std::tuple<uint32_t, uint32_t, Resource::Kind, std::string>, Resource> found;
   const auto add = [&](const auto& list, Resource::Kind listed) {
     for (const spirv_cross::Resource& each : list) {
-      const bool isReadOnly = listed == WritableBuffer && compiler.get_buffer_block_flags(each.id).get(spv::DecorationNonWritable);
+      const bool isReadOnly =
+          listed == WritableBuffer && compiler.get_buffer_block_flags(each.id).get(spv::DecorationNonWritable);
       const auto& lengths = compiler.get_type(each.type_id).array;
       const Resource made{compiler.get_name(each.id), isReadOnly ? Buffer : listed,
                           compiler.get_decoration(each.id, spv::DecorationDescriptorSet),

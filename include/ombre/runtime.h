@@ -6,6 +6,7 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -38,6 +39,7 @@ class Program;
 struct Bound;
 struct Commands;
 struct Region;
+class Sharing;
 }  // namespace vulkan
 
 struct DeviceInfo {
@@ -80,8 +82,9 @@ class Device {
  public:
   explicit Device(const DeviceOptions& options = {});
   const DeviceInfo& info() const;
-  /// Waits for the work that DeviceOptions::whileWaiting left running, as every submission does first.
-  void settle() const;
+  /// Waits for the work that DeviceOptions::whileWaiting left running, and for all but the last few submissions of
+  /// Batch::start.
+  void settle(size_t leaving = 0) const;
 
  private:
   friend class Buffer;
@@ -90,6 +93,7 @@ class Device {
   friend class AccelerationStructure;
   friend class Kernel;
   friend class Batch;
+  friend class vulkan::Sharing;
   std::shared_ptr<vulkan::Context> context_;
 };
 
@@ -104,6 +108,10 @@ class Buffer {
   }
   /// For a buffer that will be written whole before it is read.
   static Buffer uninitialized(const Device& device, size_t bytes);
+  /// The host's own memory as a buffer, if this is a CPU device that can use it. That takes whole words, at a multiple
+  /// of 16. It keeps `owner` until no batch needs the memory. A guarded pointer cannot reach it.
+  static std::optional<Buffer> borrow(const Device& device, std::span<std::byte> memory,
+                                      std::shared_ptr<const void> owner);
 
   size_t size() const { return size_; }
   /// What a pointer to its first byte holds, for pointers that are stored in other buffers.
@@ -128,6 +136,7 @@ class Buffer {
  private:
   friend class Arguments;
   friend class Batch;
+  friend class vulkan::Sharing;
   Buffer(std::shared_ptr<vulkan::Allocation> allocation, size_t size);
   static std::span<const std::byte> bytesOf(const auto& range) { return std::as_bytes(std::span(range)); }
 
@@ -194,8 +203,12 @@ class AccelerationStructure {
 /// with.
 class Kernel {
  public:
+  /// Trusted pointers are known to stay within their buffers, so DeviceOptions::guards leaves them alone.
+  enum class Pointers : uint8_t { Guarded, Trusted };
+
   /// `entryPoint` may be left out if the module has only one.
-  Kernel(const Device& device, const Compilation& compilation, std::string_view entryPoint = {});
+  Kernel(const Device& device, const Compilation& compilation, std::string_view entryPoint = {},
+         Pointers pointers = Pointers::Guarded);
 
   const EntryPointLayout& layout() const;
   /// The type of a parameter, or of a part of one such as `lights[2].color`.
@@ -278,9 +291,14 @@ class Batch {
 
   /// Runs the steps and waits for them. The batch is then empty.
   Printed submit();
+  /// Likewise, but it returns at once unless a step reads, or has a kernel that reports. Later batches see its results.
+  /// The device stays open until one of those, or Device::settle, has waited for it.
+  Printed start();
 
  private:
   friend class Buffer;
+  friend class vulkan::Sharing;
+  Printed run(bool waits);
   explicit Batch(std::shared_ptr<vulkan::Context> context);
   vulkan::Region regionOf(const Buffer& buffer, size_t offset, size_t size) const;
 

@@ -23,6 +23,8 @@ uint64_t threadId();
 void runOnLargeStack(const std::function<void()>& work);
 /// Runs `work`, and makes an interrupt wait until it is done.
 void runUninterrupted(const std::function<void()>& work);
+/// A function of a shared library, which then stays loaded. Null if either is not there.
+void* findFunction(const char* library, const char* name);
 
 // Files. Where these fail, errno says why.
 

@@ -1,5 +1,6 @@
 #ifndef _WIN32
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -83,6 +84,11 @@ void runUninterrupted(const std::function<void()>& work) {
   const auto restore = [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
   const std::unique_ptr<sigset_t, decltype(restore)> held(&before);
   work();
+}
+
+void* findFunction(const char* library, const char* name) {
+  void* const handle = dlopen(library, RTLD_NOW);
+  return handle == nullptr ? nullptr : dlsym(handle, name);
 }
 
 std::FILE* openFile(const std::filesystem::path& path, Access access) {

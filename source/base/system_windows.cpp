@@ -67,6 +67,11 @@ void runUninterrupted(const std::function<void()>& work) {
   work();
 }
 
+void* findFunction(const char* library, const char* name) {
+  const HMODULE handle = LoadLibraryA(library);
+  return handle == nullptr ? nullptr : reinterpret_cast<void*>(GetProcAddress(handle, name));
+}
+
 std::FILE* openFile(const std::filesystem::path& path, Access access) {
   const int writing = access == Access::Append ? _O_WRONLY | _O_APPEND : _O_WRONLY | _O_CREAT | _O_EXCL;
   const int flags = (access == Access::Read ? _O_RDONLY : writing) | _O_BINARY | _O_NOINHERIT;

@@ -165,13 +165,19 @@ TEST_CASE_FIXTURE(Pretending, "allocations are counted, and those that were give
   const Device own(validated());
   std::vector<Buffer> buffers;
   const auto fill = [&](size_t bytes) {
-    while (buffers.size() < 8) buffers.push_back(Buffer::uninitialized(own, bytes));
+    while (buffers.size() < 1000) buffers.push_back(Buffer::uninitialized(own, bytes));
   };
-  for (const size_t bytes : {4, 1 << 20}) {
+  for (const auto& [bytes, sharing] : {std::pair<size_t, size_t>(4, 64), {1 << 20, 1}}) {
     CHECK_THROWS_WITH(fill(bytes), Contains("maxMemoryAllocationCount"));
-    CHECK(buffers.size() == 7);  // One holds what kernels print.
+    CHECK(buffers.size() == 7 * sharing);  // One holds what kernels print.
     buffers.clear();
   }
+}
+
+TEST_CASE("small buffers that share an allocation keep their own contents") {
+  std::vector<Buffer> buffers;
+  for (uint32_t i = 0; i < 100; ++i) buffers.emplace_back(device(), std::vector(1024, i));
+  for (uint32_t i = 0; i < 100; ++i) CHECK(buffers[i].read<uint32_t>() == std::vector(1024, i));
 }
 
 TEST_CASE_FIXTURE(Pretending, "a lost device is an error, and can be opened again") {

@@ -13,6 +13,8 @@ constexpr const char* kExtensions[] = {
     VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
     VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
     VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,
+    VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME,
+    VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME,
     VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
     VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
     VK_KHR_MAINTENANCE_4_EXTENSION_NAME,
@@ -101,7 +103,7 @@ std::vector<std::pair<const char*, vk::Bool32*>> FeatureChain::flags() {
       F(atomics2, shaderBufferFloat64AtomicMinMax), F(atomics2, shaderSharedFloat64AtomicMinMax),
       F(atomics, shaderImageFloat32Atomics), F(atomics, shaderImageFloat32AtomicAdd),
       F(atomics2, shaderImageFloat32AtomicMinMax),
-      F(structures, accelerationStructure), F(rays, rayQuery),
+      F(structures, accelerationStructure), F(rays, rayQuery), F(v12, timelineSemaphore),
   };
 #undef F
   // clang-format on
@@ -135,6 +137,7 @@ std::optional<Adapter> Adapter::describe(vk::PhysicalDevice device, uint32_t ind
   adapter.handle = device;
   adapter.queueFamily = static_cast<uint32_t>(computing - families.begin());
   adapter.largestAllocation = v11.maxMemoryAllocationSize;
+  adapter.uuid = v11.deviceUUID;
   adapter.findFeatures(v11);
   adapter.info = {
       .index = index,

@@ -25,6 +25,7 @@ class Adapter {
 
   vk::PhysicalDevice handle;
   DeviceInfo info;
+  std::array<uint8_t, VK_UUID_SIZE> uuid{};
   uint32_t queueFamily = 0;
   uint64_t largestAllocation = 0;
 

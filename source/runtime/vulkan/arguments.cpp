@@ -58,7 +58,7 @@ vk::UniqueBufferView createTexelView(const Target& target, const Allocation& buf
   if (!(features & (target.type->writable ? eStorageTexelBuffer : eUniformTexelBuffer)))
     target.refuse("this device has no such buffers of that format");
   return translatingErrors([&] {
-    return context.device->createBufferViewUnique({.buffer = *buffer.block.buffer, .format = format, .range = size});
+    return context.device->createBufferViewUnique({.buffer = *buffer.block.buffer, .format = format, .offset = buffer.block.offset, .range = size});
   });
 }
 
@@ -186,6 +186,8 @@ Arguments& Arguments::set(std::string_view name, const Buffer& buffer) {
   const vulkan::Context& context = *bound_->program->context;
   target.requireDevice(buffer.allocation_->context);
   if (type.kind == TypeKind::Pointer) {
+    if (bound_->program->guardsPointers && !buffer.allocation_->block.slab->slice)
+      target.refuse("a guarded pointer cannot reach borrowed memory; give it a copy");
     set(name, buffer.address());
     bound_->pointees[*target.byte] = buffer.allocation_;
     return *this;

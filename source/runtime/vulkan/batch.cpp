@@ -29,15 +29,16 @@ void runOnHost(const Commands::Step& step) {
 
 /// Runs some of the first steps, and says how many. Where the host shares the device's memory, it does the transfers
 /// at either end of a submission itself.
-size_t runSome(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps, Printed& printed) {
-  if (hostView(steps[0]) != nullptr) {
+size_t runSome(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps, bool waits, Printed& printed) {
+  const auto isForHost = [&](size_t index) { return !batch->handover.timeline && hostView(steps[index]) != nullptr; };
+  if (isForHost(0)) {
     batch->context->queue.settle();
     runOnHost(steps[0]);
     return 1;
   }
   size_t count = countFitting(steps);
-  while (hostView(steps[count - 1]) != nullptr) --count;
-  const Printed more = runOnDevice(batch, steps.first(count));
+  while (isForHost(count - 1)) --count;
+  const Printed more = runOnDevice(batch, steps.first(count), waits);
   printed.text += more.text;
   printed.dropped += more.dropped;
   return count;
@@ -125,11 +126,17 @@ Batch& Batch::append(Batch& other) {
   return *this;
 }
 
-Printed Batch::submit() {
+Printed Batch::submit() { return run(true); }
+
+Printed Batch::start() { return run(false); }
+
+Printed Batch::run(bool waits) {
   const auto batch = std::make_shared<const vulkan::Commands>(std::exchange(*commands_, {commands_->context}));
+  if (batch->steps.empty() && batch->handover.timeline)
+    return vulkan::translatingErrors([&] { return vulkan::runOnDevice(batch, batch->steps, waits); });
   Printed printed;
   for (std::span rest(batch->steps); !rest.empty();) {
-    rest = rest.subspan(vulkan::translatingErrors([&] { return vulkan::runSome(batch, rest, printed); }));
+    rest = rest.subspan(vulkan::translatingErrors([&] { return vulkan::runSome(batch, rest, waits, printed); }));
   }
   return printed;
 }

@@ -17,6 +17,14 @@ Buffer Buffer::uninitialized(const Device& device, size_t bytes) {
   return {std::move(allocation), bytes};
 }
 
+std::optional<Buffer> Buffer::borrow(const Device& device, std::span<std::byte> memory,
+                                     std::shared_ptr<const void> owner) {
+  std::optional<vulkan::Block> block =
+      vulkan::translatingErrors([&] { return device.context_->memory.borrow(memory, std::move(owner)); });
+  if (!block) return std::nullopt;
+  return Buffer(std::make_shared<vulkan::Allocation>(device.context_, std::move(*block)), memory.size());
+}
+
 uint64_t Buffer::address() const {
   const DeviceInfo& device = allocation_->context->adapter.info;
   if (!device.pointers)

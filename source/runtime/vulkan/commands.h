@@ -14,6 +14,8 @@ struct Region {
   size_t size = 0;
 
   vk::Buffer buffer() const { return *allocation->block.buffer; }
+  /// In that.
+  size_t start() const { return allocation->block.offset + offset; }
   /// Null unless the host can reach it.
   std::byte* mapped() const {
     return allocation->block.mapped == nullptr ? nullptr : allocation->block.mapped + offset;
@@ -47,11 +49,12 @@ struct Commands {
   std::shared_ptr<Context> context;
   std::vector<Step> steps;
   std::vector<std::shared_ptr<Allocation>> kept;
+  Handover handover;
 };
 
 /// How many of the first steps have room in one submission: one at least.
 size_t countFitting(std::span<const Commands::Step> steps);
-/// Runs some steps of `batch` in one submission, and waits for it.
-Printed runOnDevice(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps);
+/// Runs some steps of `batch` in one submission. Unless it `waits`, it does so only for what the host must see.
+Printed runOnDevice(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps, bool waits);
 
 }  // namespace ombre::vulkan

@@ -10,7 +10,8 @@ vulkan::Context::Context(const DeviceOptions& options, const Opener& open)
       printWords(std::min(options.printBytes, adapter.limits().maxStorageBufferRange / 2) / sizeof(uint32_t)),
       device(open ? open(adapter) : adapter.open(options.guards)),
       pipelineCache(device->createPipelineCacheUnique({})),
-      memory(adapter, *device, guardsHost),
+      memory(adapter, *device, guardsHost ? Memory::Kind::Guarded : Memory::Kind::Plain),
+      exportable(adapter, *device, Memory::Kind::Exportable),
       queue(adapter, *device, memory, printWords, options.whileWaiting) {}
 
 std::vector<DeviceInfo> listDevices() {
@@ -27,8 +28,8 @@ Device::Device(const DeviceOptions& options)
 
 const DeviceInfo& Device::info() const { return context_->adapter.info; }
 
-void Device::settle() const {
-  vulkan::translatingErrors([&] { context_->queue.settle(); });
+void Device::settle(size_t leaving) const {
+  vulkan::translatingErrors([&] { context_->queue.settle(leaving); });
 }
 
 }  // namespace ombre

@@ -24,6 +24,7 @@ class Context {
   const vk::UniqueDevice device;
   const vk::UniquePipelineCache pipelineCache;
   Memory memory;
+  Memory exportable;
   Queue queue;
 
   std::mutex printSitesMutex;
@@ -36,13 +37,19 @@ class Context {
 
 /// What a Buffer is a handle to.
 struct Allocation {
-  Allocation(std::shared_ptr<Context> owner, size_t size)
-      : context(std::move(owner)), block(context->memory.take(size)) {}
+  Allocation(const std::shared_ptr<Context>& owner, size_t size) : Allocation(owner, owner->memory, size) {}
+  Allocation(std::shared_ptr<Context> owner, Memory& from, size_t size)
+      : context(std::move(owner)), pool(&from), block(from.take(size)) {}
+  /// Of memory that belongs to someone else.
+  Allocation(std::shared_ptr<Context> owner, Block imported) : context(std::move(owner)), block(std::move(imported)) {}
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
-  ~Allocation() { context->memory.giveBack(std::move(block)); }
+  ~Allocation() {
+    if (pool != nullptr) pool->giveBack(std::move(block));
+  }
 
   std::shared_ptr<Context> context;
+  Memory* pool = nullptr;
   Block block;
 };
 

@@ -74,10 +74,11 @@ vk::DescriptorType descriptorType(DescriptorKind kind) {
                     eInputAttachment, eAccelerationStructureKHR}[static_cast<size_t>(kind)];
 }
 
-Program::Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint)
+Program::Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint, Kernel::Pointers pointers)
     : context(std::move(owner)),
       reflection(requireCompiled(compilation).reflection),
       entry(chooseEntryPoint(reflection, entryPoint)),
+      guardsPointers(pointers == Kernel::Pointers::Guarded && context->memory.arenaRange()),
       instrumented(instrumentModule(compilation.spirv)),
       parameters(reflection, entry, instrumented.usage) {
   requireSupport();
@@ -90,7 +91,7 @@ guards::Instrumented Program::instrumentModule(std::span<const uint32_t> spirv) 
   guards::Instrumented result = guards::prepare(spirv, entry.spirvName,
                                                 {.guardIndices = context->guards,
                                                  .guardLoops = context->guardsHost,
-                                                 .guardPointers = context->memory.arenaRange(),
+                                                 .guardPointers = guardsPointers ? context->memory.arenaRange() : std::nullopt,
                                                  .printWords = context->printWords,
                                                  .firstPrintSite = firstPrintSite});
   context->printSiteCount += countOf(result.printSites);
@@ -271,9 +272,9 @@ void Program::explainRefusal() const {
 
 }  // namespace vulkan
 
-Kernel::Kernel(const Device& device, const Compilation& compilation, std::string_view entryPoint)
+Kernel::Kernel(const Device& device, const Compilation& compilation, std::string_view entryPoint, Pointers pointers)
     : program_(vulkan::translatingErrors(
-          [&] { return std::make_shared<vulkan::Program>(device.context_, compilation, entryPoint); })) {}
+          [&] { return std::make_shared<vulkan::Program>(device.context_, compilation, entryPoint, pointers); })) {}
 
 const EntryPointLayout& Kernel::layout() const { return program_->entry; }
 

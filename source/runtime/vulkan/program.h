@@ -23,7 +23,7 @@ class Program {
     std::array<uint32_t, 3> groupSize;
   };
 
-  Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint);
+  Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint, Kernel::Pointers pointers);
 
   /// For the specialisation constants that these arguments give, and the sizes of their arrays of resources.
   const Pipeline& pipelineFor(const Bound& bound);
@@ -31,6 +31,7 @@ class Program {
   const std::shared_ptr<Context> context;
   const Reflection reflection;
   const EntryPointLayout& entry;
+  const bool guardsPointers;
   uint32_t firstPrintSite = 0;
   const guards::Instrumented instrumented;
   const Parameters parameters;

@@ -25,6 +25,28 @@ void addDemand(const Commands::Step& step, Queue::Demand& demand) {
   }
 }
 
+std::set<vk::Buffer> externalBuffersOf(const Commands& batch) {
+  std::set<vk::Buffer> buffers;
+  const auto note = [&](const std::shared_ptr<Allocation>& it) {
+    if (it && it->block.slab->external) buffers.insert(*it->block.buffer);
+  };
+  std::ranges::for_each(batch.kept, note);
+  for (const Commands::Step& step : batch.steps) {
+    std::visit(
+        [&](const auto& it) {
+          if constexpr (requires { it.from.allocation; }) note(it.from.allocation);
+          if constexpr (requires { it.to.allocation; }) note(it.to.allocation);
+        },
+        step);
+    const auto* dispatch = std::get_if<Commands::Dispatch>(&step);
+    if (dispatch == nullptr) continue;
+    for (const auto& [byte, pointee] : dispatch->bound->pointees) note(pointee);
+    for (uint32_t i = 0; i < dispatch->bound->resources.size(); ++i)
+      for (const Bound::Resource& resource : dispatch->bound->elementsOf(i)) note(resource.buffer);
+  }
+  return buffers;
+}
+
 /// Records steps while it has its turn on the queue, and collects their results.
 class Submission {
  public:
@@ -34,20 +56,20 @@ class Submission {
   void operator()(const Commands::Clear& clear) {
     startTransfer({clear.to.buffer()});
     // Whole words, which the block has room for.
-    commands_.fillBuffer(clear.to.buffer(), 0, (clear.to.size + 3) / 4 * 4, 0);
+    commands_.fillBuffer(clear.to.buffer(), clear.to.start(), (clear.to.size + 3) / 4 * 4, 0);
   }
   void operator()(const Commands::Copy& copy) {
     startTransfer({copy.from.buffer(), copy.to.buffer()});
-    commands_.copyBuffer(copy.from.buffer(), copy.to.buffer(), vk::BufferCopy{.size = copy.from.size});
+    commands_.copyBuffer(copy.from.buffer(), copy.to.buffer(), vk::BufferCopy{copy.from.start(), copy.to.start(), copy.from.size});
   }
   void operator()(const Commands::Write& write) {
     startTransfer({write.to.buffer()});
-    const vk::BufferCopy copy{stage({write.from, write.to.size}), write.to.offset, write.to.size};
+    const vk::BufferCopy copy{stage({write.from, write.to.size}), write.to.start(), write.to.size};
     commands_.copyBuffer(*queue_.scratch().buffer, write.to.buffer(), copy);
   }
   void operator()(const Commands::Read& read) {
     startTransfer({read.from.buffer()});
-    const vk::BufferCopy copy{read.from.offset, reserve(read.from.size), read.from.size};
+    const vk::BufferCopy copy{read.from.start(), reserve(read.from.size), read.from.size};
     commands_.copyBuffer(read.from.buffer(), *queue_.scratch().buffer, copy);
     downloads_.emplace_back(copy.dstOffset, std::span(read.to, read.from.size));
   }
@@ -63,12 +85,34 @@ class Submission {
                               &dispatch.bound->bytes[push.begin]);
     }
     commands_.dispatch(dispatch.groups.x, dispatch.groups.y, dispatch.groups.z);
+    reports_ = reports_ || program.instrumented.reportBinding;
     if (!program.instrumented.printSites.empty()) printers_[program.firstPrintSite] = &program;
   }
 
-  Printed finish(std::shared_ptr<const Commands> batch) {
+  /// Moves buffers that another device or API uses too from one queue family to another.
+  void transfer(const std::set<vk::Buffer>& buffers, uint32_t from, uint32_t to) const {
+    constexpr auto kAccess = vk::AccessFlagBits::eMemoryRead | vk::AccessFlagBits::eMemoryWrite;
+    constexpr auto kStage = vk::PipelineStageFlagBits::eAllCommands;
+    std::vector<vk::BufferMemoryBarrier> barriers;
+    barriers.reserve(buffers.size());
+    for (const vk::Buffer buffer : buffers) {
+      barriers.push_back({.srcAccessMask = kAccess,
+                          .dstAccessMask = kAccess,
+                          .srcQueueFamilyIndex = from,
+                          .dstQueueFamilyIndex = to,
+                          .buffer = buffer,
+                          .size = VK_WHOLE_SIZE});
+    }
+    if (!barriers.empty()) commands_.pipelineBarrier(kStage, kStage, {}, {}, barriers, {});
+  }
+
+  Printed finish(const std::shared_ptr<const Commands>& batch, const Handover& handover, bool waits) {
     awaitAll();
-    queue_.finish(std::move(batch));
+    if (!waits && !reports_ && downloads_.empty()) {
+      queue_.start(batch, handover);
+      return {};
+    }
+    queue_.finish(batch, handover);
     const auto& report = *reinterpret_cast<const guards::ReportHeader*>(queue_.report().mapped);
     if (report.loopsCutShort != 0) {
       throw Error(
@@ -118,7 +162,7 @@ class Submission {
     Source source{.image = {.imageLayout = vk::ImageLayout::eGeneral}};
     if (given.buffer) {
       // A range cannot be empty, and one byte holds no element of a wider type.
-      source.buffer = vk::DescriptorBufferInfo{*given.buffer->block.buffer, 0, std::max<size_t>(given.size, 1)};
+      source.buffer = vk::DescriptorBufferInfo{*given.buffer->block.buffer, given.buffer->block.offset, std::max<size_t>(given.size, 1)};
     } else if (!uniforms.empty()) {
       source.buffer = vk::DescriptorBufferInfo{*queue_.scratch().buffer, stage(uniforms), uniforms.size()};
     }
@@ -198,6 +242,7 @@ class Submission {
   // What was recorded since the last barrier.
   bool dispatching_ = false;
   std::set<vk::Buffer> transferring_;
+  bool reports_ = false;
   size_t scratchUsed_ = 0;
   std::vector<std::pair<size_t, std::span<std::byte>>> downloads_;
   std::map<uint32_t, const Program*> printers_;  // By the number of the first printf.
@@ -214,12 +259,18 @@ size_t countFitting(std::span<const Commands::Step> steps) {
   return steps.size();
 }
 
-Printed runOnDevice(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps) {
+Printed runOnDevice(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps, bool waits) {
   Queue::Demand demand;
   for (const Commands::Step& step : steps) addDemand(step, demand);
   Submission submission(*batch->context, demand);
+  const std::set<vk::Buffer> external = externalBuffersOf(*batch);
+  const uint32_t family = batch->context->adapter.queueFamily;
+  submission.transfer(external, VK_QUEUE_FAMILY_EXTERNAL, family);
   for (const Commands::Step& step : steps) std::visit(submission, step);
-  return submission.finish(batch);
+  submission.transfer(external, family, VK_QUEUE_FAMILY_EXTERNAL);
+  Handover handover = batch->handover;
+  if (steps.data() + steps.size() != batch->steps.data() + batch->steps.size()) handover.signalled = 0;
+  return submission.finish(batch, handover, waits);
 }
 
 }  // namespace ombre::vulkan

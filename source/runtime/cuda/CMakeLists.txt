@@ -1,0 +1,1 @@
+ombre_phase(cuda ombre_vulkan)

@@ -90,13 +90,13 @@ def test_time_steps_in_place(effects: ombre.Module) -> None:
 
 
 def test_a_graph_lets_go_of_the_device_after_its_backward_pass(effects: ombre.Module) -> None:
-    def arrays() -> int:
-        return sum(type(each) is ombre.Array for each in gc.get_objects())
+    def snapshots() -> int:
+        return sum(type(each) is ombre._call.Snapshot for each in gc.get_objects())
 
-    before, loss = arrays(), effects.norm(leaf([1, 2, 3]), 2)
-    assert arrays() > before
+    before, loss = snapshots(), effects.norm(leaf([1, 2, 3]), 2)
+    assert snapshots() > before
     loss.backward()
-    assert arrays() <= before
+    assert snapshots() <= before
     with pytest.raises(RuntimeError, match="second time"):
         loss.backward()
 
@@ -173,3 +173,16 @@ def test_a_call_has_its_own_name_in_the_profiler(effects: ombre.Module) -> None:
     with torch.autograd.profiler.profile() as profile:
         effects.norm(leaf([1, 2, 3]), 2).backward()
     assert {"norm", "normBackward"} <= {event.name for event in profile.function_events}
+
+
+def test_calls_stay_in_one_compiled_graph(effects: ombre.Module) -> None:
+    def loss(x: Any, k: float) -> Any:
+        state, flipped = torch.tensor([1, 2], dtype=torch.int32), torch.zeros(4)
+        effects.dispatch("flip", 4, x=x, y=flipped)
+        noise = effects.noisy(flipped[:2], state, ombre.grid(2))
+        return simulate(effects, x[2:]) + effects.norm([x[0], 1, x[1]], k) + noise @ state.float()
+
+    compiled = torch.compile(loss, fullgraph=True, backend="aot_eager")
+    for x, k in ((leaf([1, 2, 3, 4]), 2.0), (leaf([0.5, -1, 2, 1]), 2.0)):
+        results = [(value, *torch.autograd.grad(value, x)) for value in (compiled(x, k), loss(x, k))]
+        torch.testing.assert_close(*results)

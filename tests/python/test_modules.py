@@ -3,6 +3,7 @@
 import inspect
 import pickle
 import pydoc
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,14 +27,19 @@ T total<T : __BuiltinArithmeticType, let N : int>(T values[N], T start = T(0))
     return start;
 }
 
-[Differentiable] vector<T, R> apply<T : __BuiltinFloatingPointType, let R : int, let C : int>(matrix<T, R, C> m, vector<T, C> v)
+[Differentiable] vector<T, R> apply<T : __BuiltinFloatingPointType, let R : int, let C : int>(
+    matrix<T, R, C> m, vector<T, C> v)
 {
     return mul(m, v);
 }
 
 int rank<let D : int>(ITensor<float3, D> t) { return D; }
 int hidden<let N : int>(int x) { return N * x; }
-namespace shapes { struct Box { float2 size; } float area(Box box, float times = 2) { return times * box.size.x * box.size.y; } }
+namespace shapes
+{
+    struct Box { float2 size; }
+    float area(Box box, float times = 2) { return times * box.size.x * box.size.y; }
+}
 int label(int2 pixel) { return 10 * pixel.y + pixel.x; }
 float peek(StructuredBuffer<float> values, int i)
 {
@@ -113,3 +119,20 @@ def test_reloading_and_pickling(device: ombre.Device, tmp_path: Path) -> None:
     other.write_text("public int number() { return 2; }")
     module.reload()
     assert (number(), pickle.loads(pickled)()) == (2, 1)
+
+
+def test_a_lost_derivative_is_reported_once_at_its_line(device: ombre.Device) -> None:
+    source = """struct Plain { float v; }
+    [Differentiable] float f(float x) {
+        return Plain(x).v * x;
+    }"""
+    with pytest.warns(ombre.CompileWarning, match="a derivative is lost") as caught:
+        module = ombre.loads(source, device=device)
+        for x in (2.0, [2.0, 3.0]):
+            module.f.vjp(x)[1](1)
+    assert [(each.filename, each.lineno) for each in caught] == [("<string>", 3)]
+    pullback = ombre.loads(source, device=device).f.vjp(2.0)[1]
+    for _ in range(2):
+        with warnings.catch_warnings(), pytest.raises(ombre.CompileWarning):
+            warnings.simplefilter("error")
+            pullback(1)

@@ -8,7 +8,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/module.cpp native/reflection.cpp native/work.cpp)
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(_native PRIVATE ombre_call)
 
@@ -16,7 +17,7 @@ target_link_libraries(_native PRIVATE ombre_call)
 set(package ${PROJECT_BINARY_DIR}/python/ombre)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package})
-file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ombre ombre/*.py ombre/py.typed)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ombre ombre/*.py ombre/*.slang ombre/py.typed)
 foreach(file IN LISTS files)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ombre/${file} ${package}/${file} SYMBOLIC)
 endforeach()
@@ -27,7 +28,8 @@ if(OMBRE_SANITIZE)
                   OUTPUT_VARIABLE sanitizers OUTPUT_STRIP_TRAILING_WHITESPACE)
   list(APPEND environment LD_PRELOAD=${sanitizers}:libstdc++.so.6 LSAN_OPTIONS=detect_leaks=0)
 else()
-  nanobind_add_stub(python_package MODULE _native OUTPUT ${package}/_native.pyi PYTHON_PATH ${package} DEPENDS _native)
+  nanobind_add_stub(python_package MODULE _native OUTPUT ${package}/_native.pyi PYTHON_PATH ${package} DEPENDS _native
+                    INCLUDE_PRIVATE)
 endif()
 
 if(OMBRE_BUILD_TESTS)
@@ -39,6 +41,7 @@ if(OMBRE_BUILD_TESTS)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
   endforeach()
   set_tests_properties(python/examples PROPERTIES LABELS long)
+  set_tests_properties(python/jax PROPERTIES SKIP_RETURN_CODE 5)  # Where JAX is not installed.
 endif()
 
 if(SKBUILD)

@@ -1,1 +1,1 @@
-ombre_phase(call ombre_wrapper ombre_vulkan)
+ombre_phase(call ombre_wrapper ombre_cuda)

@@ -42,6 +42,12 @@ void unpushLargeUniforms(ir::Module& module) {
   });
 }
 
+bool holdsPointers(const ir::Types& types) {
+  for (ir::TypeId id(0); id.index < types.size(); ++id.index)
+    if (types[id].kind == ir::Kind::Ref && types[id].space == ir::Space::Device) return true;
+  return false;
+}
+
 ir::Body emptyBody(ir::Module& module) {
   ir::Body body;
   ir::Builder(module, body).close();
@@ -51,13 +57,15 @@ ir::Body emptyBody(ir::Module& module) {
 }  // namespace
 
 Function::Function(Device device, const std::vector<Source>& sources, const CompileOptions& options,
-                   const std::string& name, Role role, bool checksBounds)
+                   const std::string& name, Role role, bool checksBounds, Warn warn)
     : device_(std::move(device)),
       project_(std::make_shared<wrapper::Project>(projectFor(sources, options, name, role))),
       id_(role == Role::Mapped ? project_->lowered().functions[0] : project_->lowered().entryFunctions[0]),
       module_(project_->lowered().module),
       aggregates_(aggregatesOf(module_, definition().parameters)),
-      checksBounds_(checksBounds) {
+      checksBounds_(checksBounds),
+      warn_(std::move(warn)),
+      hasPointers_(holdsPointers(module_.types)) {
   for (const ir::FunctionId each : ir::reach(module_, id_, ir::Follow::Rules).functions) {
     hasRules_ = hasRules_ || module_[each].hasRule() || module_[each].primalSubstitute;
     hasBackwardRules_ = hasBackwardRules_ || module_[each].backwardRule;
@@ -92,6 +100,8 @@ Function::Function(const Function& original, Mode mode)
                wrapper::WrapperOptions{project_->lowered().initialiser}),
       prefix_("d" + (original.prefix_.empty() ? "/" : original.prefix_)),
       signature_(derivedSignature(original.signature_, mode, prefix_)),
+      warn_(original.warn_),
+      hasPointers_(original.hasPointers_),
       hasRules_(original.hasRules_),
       hasBackwardRules_(original.hasBackwardRules_) {}
 
@@ -149,7 +159,9 @@ Kernel Function::build(ir::Module module, ir::EntryPoint entry, Rewrite rewrite)
   if (wrapper_) entry.name = definition().name;
   const Compilation compilation = project_->build(std::move(module), std::move(entry), {{}, std::move(rewrite)});
   if (!compilation.ok()) throw wrapper::compileError(compilation.diagnostics);
-  return {device_, compilation};
+  for (const Diagnostic& diagnostic : compilation.diagnostics)
+    if (diagnostic.severity == Severity::Warning) warn_(diagnostic);
+  return {device_, compilation, {}, hasPointers_ ? Kernel::Pointers::Guarded : Kernel::Pointers::Trusted};
 }
 
 /// A function is looked at within the wrapper's own kernel, where every pointer is the user's.

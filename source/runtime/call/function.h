@@ -19,9 +19,12 @@ class Function {
     EntryPoint,  // Its signature is empty, as it takes everything by name.
   };
 
+  /// Gets the warnings that come only with a kernel, such as those of lost derivatives. What it throws ends the call.
+  using Warn = std::function<void(const Diagnostic&)>;
+
   /// `name` is an expression such as `Layer<16, 24>.apply`, or an overload and its line: `shade:12`.
   Function(Device device, const std::vector<Source>& sources, const CompileOptions& options, const std::string& name,
-           Role role, bool checksBounds);
+           Role role, bool checksBounds, Warn warn);
   /// Its pushforward or pullback: see addDerived.
   std::unique_ptr<Function> derived(wrapper::Mode mode) const;
   /// In such a function, what stands before a path to make that of its tangent or seed.
@@ -36,6 +39,8 @@ class Function {
   /// Whether a derivative may run code that the function does not, and whether that may be a backward rule.
   bool hasRules() const { return hasRules_; }
   bool hasBackwardRules() const { return hasBackwardRules_; }
+  /// Whether the shader has pointers of its own, which are guarded and so cannot reach borrowed memory.
+  bool hasPointers() const { return hasPointers_; }
   /// Whether it is an entry point whose [numthreads] asks for more than one thread.
   bool hasGroupSize() const;
   /// A kernel that does nothing, but has the parameters that all the others have.
@@ -70,6 +75,8 @@ class Function {
   std::optional<wrapper::Wrapper> wrapper_;  // None for an entry point.
   std::string prefix_;
   Signature signature_;
+  Warn warn_;
+  bool hasPointers_ = false;
   bool hasRules_ = false;
   bool hasBackwardRules_ = false;
   std::recursive_mutex mutex_;

@@ -109,7 +109,8 @@ class MappingKernel {
 
   void locateOperands(Value group, Value index) {
     for (const Spread spread : plan_.operands) {
-      Located& operand = operands_.emplace_back(Located{spread, {}, spread == Spread::Own ? index : b_.u32(0)});
+      const bool hasOwn = spread == Spread::Own || spread == Spread::Added;
+      Located& operand = operands_.emplace_back(Located{spread, {}, hasOwn ? index : b_.u32(0)});
       if (spread != Spread::Absent) operand.address = nextWord();
       Value term = b_.u32(0);  // The call's number among those that share its element.
       for (uint32_t axis = 0; spread == Spread::Strided && axis < plan_.rank; ++axis) {

@@ -16,6 +16,7 @@ constexpr const char* kTableName = "__call";
 enum class Spread : uint8_t {
   Absent,  // None: a derivative that is zero, or a result that is not wanted.
   Own,
+  Added,    // Its own, which holds a gradient to add to.
   Shared,   // The only one.
   Strided,  // Some axes are broadcast.
   Grid,     // None: see Array::isGrid.

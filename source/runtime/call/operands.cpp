@@ -46,7 +46,10 @@ Operands::Operands(Work& work, const Signature& signature, const Request& reques
   for (size_t i = 0; i < inputs.size(); ++i) add(inputs[i], request.inputs[i]);
   if (request.mode == Mode::Backward) {
     skip(outputs.size());
-    for (size_t i = 0; i < inputs.size(); ++i) request.wanted[i] ? makeGradient(inputs[i], request.inputs[i]) : skip();
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const std::optional<Buffer> soFar = request.totals.empty() ? std::nullopt : request.totals[i];
+      request.wanted[i] ? makeGradient(inputs[i], request.inputs[i], soFar) : skip();
+    }
     addDerivatives(outputs, request.derivatives);
     return;
   }
@@ -106,12 +109,17 @@ void Operands::makeResult(const Leaf& leaf) {
   add(leaf, made.back());
 }
 
-void Operands::makeGradient(const Leaf& leaf, const Array& input) {
+void Operands::makeGradient(const Leaf& leaf, const Array& input, const std::optional<Buffer>& soFar) {
   const Spread spread = spreadOf(leaf, input);
   const size_t scalars = elementsIn(input.shape);
   const size_t bytes = scalars * arrays::sizeOf(leaf.summed());
-  const Array& total = made.emplace_back(Array{work_.allocate(bytes, spread != Spread::Own), input.shape});
-  if (spread == Spread::Own) return add(leaf, total);
+  const Array& total =
+      made.emplace_back(Array{soFar ? *soFar : work_.allocate(bytes, spread != Spread::Own), input.shape});
+  if (spread == Spread::Own) {
+    add(leaf, total);
+    if (soFar) plan.operands.back() = Spread::Added;
+    return;
+  }
 
   const size_t elements = elementsIn(batchOf(leaf, input));
   const uint32_t lanes = spread == Spread::Shared ? lanesSumming(work_.stream().device(), groupSize()) : 1;

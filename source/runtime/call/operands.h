@@ -14,6 +14,8 @@ struct Request {
   /// The tangent of each input, or the seed of each output. Nothing stands for zero.
   std::vector<std::optional<Array>> derivatives;
   std::vector<bool> wanted;  // Which inputs get a gradient.
+  /// For each input, or for none: where there is one, the gradient is added to it.
+  std::vector<std::optional<Buffer>> totals;
 };
 
 /// The copies of a gradient, and where their sum goes once the kernel has run.
@@ -47,7 +49,7 @@ class Operands {
   void add(const Leaf& leaf, const Array& array);
   void addDerivatives(std::span<const Leaf> leaves, std::span<const std::optional<Array>> given);
   void makeResult(const Leaf& leaf);
-  void makeGradient(const Leaf& leaf, const Array& input);
+  void makeGradient(const Leaf& leaf, const Array& input, const std::optional<Buffer>& soFar);
 
   Work& work_;
   Shape calls_;

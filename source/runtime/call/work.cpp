@@ -14,6 +14,10 @@ constexpr size_t kMostCopiedBytes = 64 << 10;
 // Buffers are not used again while their work waits.
 constexpr size_t kMostWaitingBytes = 1 << 20;
 constexpr size_t kMostWaitingCalls = 32;
+// Nor while it runs. A CPU is quickest on buffers that are still in its caches.
+constexpr size_t kMostRunningBytes = 256 << 20;
+constexpr size_t kMostRunningBytesOnCpu = 4 << 20;
+constexpr size_t kMostRunningTrips = 8;
 
 }  // namespace
 
@@ -22,8 +26,10 @@ Grid inRows(const Device& device, size_t groups) {
   return {static_cast<uint32_t>(piecesIn(groups, rows)), static_cast<uint32_t>(rows)};
 }
 
-// Work that waited behind an interrupted submission would be lost to the next interruption.
-Work::Work(Stream& stream) : stream_(&stream), batch_(stream.device()) { stream.device().settle(); }
+Work::Work(Stream& stream, std::optional<cuda::Handle> cudaStream)
+    : stream_(&stream), cudaStream_(cudaStream), batch_(stream.device()) {
+  if (cudaStream) stream.cuda().enter(*cudaStream);
+}
 
 // Nothing else uses a new buffer, so the host fills it at once where it can.
 
@@ -39,7 +45,8 @@ Buffer Work::upload(std::span<const std::byte> from) {
 }
 
 Buffer Work::allocate(size_t size, bool cleared) {
-  Buffer buffer = Buffer::uninitialized(stream_->device(), size);
+  Buffer buffer =
+      cudaStream_ && size > 0 ? stream_->cuda().allocate(size) : Buffer::uninitialized(stream_->device(), size);
   bytes_ += size;
   if (cleared && buffer.mapped() != nullptr) std::fill_n(buffer.mapped(), size, std::byte());
   if (cleared && buffer.mapped() == nullptr) batch_.clear(buffer);
@@ -72,25 +79,44 @@ const Kernel& Stream::adder() {
   return *adder_;
 }
 
+cuda::Link& Stream::cuda() {
+  const std::lock_guard lock(cudaMutex_);
+  return cuda_ ? *cuda_ : cuda_.emplace(device_);
+}
+
 Printed Stream::run(Work work) {
   for (const auto& [from, into] : work.downloads_) work.batch_.read(from, into);
   std::unique_lock lock(mutex_, std::defer_lock);
   while (!lock.try_lock_for(std::chrono::milliseconds(100)))
     if (whileWaiting_) whileWaiting_();
   // Large work may find no room, and must not take the rest down with it.
-  if (work.bytes_ > kMostWaitingBytes) submitWaiting();
+  if (work.bytes_ > kMostWaitingBytes && !waiting_.empty()) submitWaiting(false, std::nullopt);
+  const bool isFull = waitingBytes_ + work.bytes_ > kMostWaitingBytes || waiting_.size() == kMostWaitingCalls;
+  if (const bool waits = work.urgent_; waits || isFull || work.cudaStream_)
+    return submitWaiting(waits, std::move(work));
   waitingBytes_ += work.bytes_;
-  const bool urgent = waiting_.emplace_back(std::move(work)).urgent_;
-  return urgent || waitingBytes_ > kMostWaitingBytes || waiting_.size() == kMostWaitingCalls ? submitWaiting()
-                                                                                             : Printed();
+  waiting_.push_back(std::move(work));
+  return {};
 }
 
-Printed Stream::submitWaiting() {
+Printed Stream::submitWaiting(bool waits, std::optional<Work> last) {
+  const size_t most = device_.info().kind == DeviceInfo::Kind::Cpu ? kMostRunningBytesOnCpu : kMostRunningBytes;
+  const size_t bytes = waitingBytes_ + (last ? last->bytes_ : 0);
+  const std::optional<cuda::Handle> cudaStream = last ? last->cudaStream_ : std::nullopt;
+  // Any wait for older work comes first, so that giving it up loses none of what is waiting.
+  const bool drains = waits || (runningBytes_ > most && !cudaStream);
+  device_.settle(drains ? 0 : kMostRunningTrips - 1);
+  runningBytes_ = waits ? 0 : bytes + (drains ? 0 : runningBytes_);
+
   std::vector<Work> all = std::exchange(waiting_, {});
   waitingBytes_ = 0;
   Batch batch(device_);
   for (Work& work : all) batch.append(work.batch_);
-  return batch.submit();
+  if (last) batch.append(last->batch_);
+  if (!cudaStream) return waits ? batch.submit() : batch.start();
+  Printed printed = cuda().run(batch, *cudaStream);
+  if (waits) device_.settle();
+  return printed;
 }
 
 }  // namespace ombre::call

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ombre/runtime.h"
+#include "runtime/cuda/link.h"
 
 namespace ombre::call {
 
@@ -28,9 +29,11 @@ class Stream;
 /// All that one call does on the device. The host memory that it is given must last until Stream::run returns.
 class Work {
  public:
-  explicit Work(Stream& stream);
+  /// With a stream of CUDA's, it runs in the order of that, and CUDA can use the buffers that it makes.
+  explicit Work(Stream& stream, std::optional<cuda::Handle> cudaStream = {});
 
   Stream& stream() const { return *stream_; }
+  std::optional<cuda::Handle> cudaStream() const { return cudaStream_; }
   Buffer upload(std::span<const std::byte> from);
   Buffer allocate(size_t size, bool cleared);
   Buffer copy(const Buffer& from);
@@ -40,13 +43,14 @@ class Work {
   void dispatch(const Kernel& kernel, const Arguments& arguments, Grid groups);
   /// This comes after all the rest.
   void download(const Buffer& from, std::span<std::byte> into);
-  /// For a caller that will look at the device in some other way.
+  /// For a caller that will look at the device in some other way, and so must wait for it.
   void hurry() { urgent_ = true; }
 
  private:
   friend class Stream;
 
   Stream* stream_;
+  std::optional<cuda::Handle> cudaStream_;
   Batch batch_;
   std::vector<std::vector<std::byte>> uploads_;
   std::vector<std::pair<Buffer, std::span<std::byte>>> downloads_;
@@ -55,7 +59,7 @@ class Work {
 };
 
 /// Runs work in order. A trip to the device costs more than a small call, so work that has nothing to tell the host
-/// waits to share the next trip. Any thread may use it.
+/// waits to share the next trip, and the host does not wait for that. Any thread may use it.
 class Stream {
  public:
   explicit Stream(const DeviceOptions& options) : device_(options), whileWaiting_(options.whileWaiting) {}
@@ -63,18 +67,23 @@ class Stream {
   const Device& device() const { return device_; }
   /// See addCopies.
   const Kernel& adder();
+  /// It is made when it is first asked for. Throws Error if it cannot be.
+  cuda::Link& cuda();
   Printed run(Work work);
 
  private:
-  Printed submitWaiting();
+  Printed submitWaiting(bool waits, std::optional<Work> last);
 
   Device device_;
   std::function<void()> whileWaiting_;
   std::once_flag adderMade_;
   std::optional<Kernel> adder_;
+  std::mutex cudaMutex_;
+  std::optional<cuda::Link> cuda_;
   std::timed_mutex mutex_;
   std::vector<Work> waiting_;
   size_t waitingBytes_ = 0;
+  size_t runningBytes_ = 0;  // Since the host last waited.
 };
 
 }  // namespace ombre::call

@@ -48,7 +48,8 @@ struct SemaphoreValue {
 template <class... Parameters>
 class Function {
  public:
-  Function(void* address, const char* name) : address_(reinterpret_cast<int (*)(Parameters...)>(address)), name_(name) {}
+  Function(void* address, const char* name)
+      : address_(reinterpret_cast<int (*)(Parameters...)>(address)), name_(name) {}
 
   void operator()(Parameters... arguments) const {
     if (const int result = address_(arguments...); result != 0)
@@ -68,7 +69,8 @@ struct Driver {
 
   const char* library = "libcuda.so.1";
 
-#define OMBRE_CUDA(member, name, ...) Function<__VA_ARGS__> member{find(name), name}
+#define OMBRE_CUDA(member, name, ...) \
+  Function<__VA_ARGS__> member { find(name), name }
   OMBRE_CUDA(initialise, "cuInit", unsigned);
   OMBRE_CUDA(getDevice, "cuDeviceGet", int*, int);
   OMBRE_CUDA(countDevices, "cuDeviceGetCount", int*);

@@ -58,7 +58,8 @@ vk::UniqueBufferView createTexelView(const Target& target, const Allocation& buf
   if (!(features & (target.type->writable ? eStorageTexelBuffer : eUniformTexelBuffer)))
     target.refuse("this device has no such buffers of that format");
   return translatingErrors([&] {
-    return context.device->createBufferViewUnique({.buffer = *buffer.block.buffer, .format = format, .offset = buffer.block.offset, .range = size});
+    return context.device->createBufferViewUnique(
+        {.buffer = *buffer.block.buffer, .format = format, .offset = buffer.block.offset, .range = size});
   });
 }
 

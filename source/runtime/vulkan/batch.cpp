@@ -29,7 +29,8 @@ void runOnHost(const Commands::Step& step) {
 
 /// Runs some of the first steps, and says how many. Where the host shares the device's memory, it does the transfers
 /// at either end of a submission itself.
-size_t runSome(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps, bool waits, Printed& printed) {
+size_t runSome(const std::shared_ptr<const Commands>& batch, std::span<const Commands::Step> steps, bool waits,
+               Printed& printed) {
   const auto isForHost = [&](size_t index) { return !batch->handover.timeline && hostView(steps[index]) != nullptr; };
   if (isForHost(0)) {
     batch->context->queue.settle();

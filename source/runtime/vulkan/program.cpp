@@ -74,7 +74,8 @@ vk::DescriptorType descriptorType(DescriptorKind kind) {
                     eInputAttachment, eAccelerationStructureKHR}[static_cast<size_t>(kind)];
 }
 
-Program::Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint, Kernel::Pointers pointers)
+Program::Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint,
+                 Kernel::Pointers pointers)
     : context(std::move(owner)),
       reflection(requireCompiled(compilation).reflection),
       entry(chooseEntryPoint(reflection, entryPoint)),
@@ -88,12 +89,13 @@ Program::Program(std::shared_ptr<Context> owner, const Compilation& compilation,
 guards::Instrumented Program::instrumentModule(std::span<const uint32_t> spirv) {
   const std::lock_guard lock(context->printSitesMutex);
   firstPrintSite = context->printSiteCount;
-  guards::Instrumented result = guards::prepare(spirv, entry.spirvName,
-                                                {.guardIndices = context->guards,
-                                                 .guardLoops = context->guardsHost,
-                                                 .guardPointers = guardsPointers ? context->memory.arenaRange() : std::nullopt,
-                                                 .printWords = context->printWords,
-                                                 .firstPrintSite = firstPrintSite});
+  guards::Instrumented result =
+      guards::prepare(spirv, entry.spirvName,
+                      {.guardIndices = context->guards,
+                       .guardLoops = context->guardsHost,
+                       .guardPointers = guardsPointers ? context->memory.arenaRange() : std::nullopt,
+                       .printWords = context->printWords,
+                       .firstPrintSite = firstPrintSite});
   context->printSiteCount += countOf(result.printSites);
   return result;
 }

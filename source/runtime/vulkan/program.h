@@ -23,7 +23,8 @@ class Program {
     std::array<uint32_t, 3> groupSize;
   };
 
-  Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint, Kernel::Pointers pointers);
+  Program(std::shared_ptr<Context> owner, const Compilation& compilation, std::string_view entryPoint,
+          Kernel::Pointers pointers);
 
   /// For the specialisation constants that these arguments give, and the sizes of their arrays of resources.
   const Pipeline& pipelineFor(const Bound& bound);

@@ -60,7 +60,8 @@ class Submission {
   }
   void operator()(const Commands::Copy& copy) {
     startTransfer({copy.from.buffer(), copy.to.buffer()});
-    commands_.copyBuffer(copy.from.buffer(), copy.to.buffer(), vk::BufferCopy{copy.from.start(), copy.to.start(), copy.from.size});
+    commands_.copyBuffer(copy.from.buffer(), copy.to.buffer(),
+                         vk::BufferCopy{copy.from.start(), copy.to.start(), copy.from.size});
   }
   void operator()(const Commands::Write& write) {
     startTransfer({write.to.buffer()});
@@ -162,7 +163,8 @@ class Submission {
     Source source{.image = {.imageLayout = vk::ImageLayout::eGeneral}};
     if (given.buffer) {
       // A range cannot be empty, and one byte holds no element of a wider type.
-      source.buffer = vk::DescriptorBufferInfo{*given.buffer->block.buffer, given.buffer->block.offset, std::max<size_t>(given.size, 1)};
+      source.buffer = vk::DescriptorBufferInfo{*given.buffer->block.buffer, given.buffer->block.offset,
+                                               std::max<size_t>(given.size, 1)};
     } else if (!uniforms.empty()) {
       source.buffer = vk::DescriptorBufferInfo{*queue_.scratch().buffer, stage(uniforms), uniforms.size()};
     }

@@ -13,11 +13,9 @@
 #include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
-#include <list>
+#include "ombre/runtime.h"
 
-#include "runtime/call/work.h"
-
-// The runtime and ombre::call, nearly as they are. The Python files make a package of them.
+// The runtime and ombre::call, with what each call does anew. The Python files make a package of them.
 
 namespace ombre::python {
 
@@ -25,34 +23,19 @@ namespace nb = nanobind;
 
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
-/// Work that holds on to the host's arrays, which may have any dtype.
-class HostWork {
- public:
-  explicit HostWork(call::Stream& stream) : work(stream) {}
+inline bool contains(nb::handle container, nb::handle item) {
+  return PySequence_Contains(container.ptr(), item.ptr()) == 1;
+}
 
-  call::Array upload(nb::handle from);
-  void download(const call::Array& from, nb::handle into);
-  /// Gives what was printed, if anything was, and how many calls of printf were dropped.
-  std::optional<std::pair<nb::bytes, uint32_t>> run();
-
-  call::Work work;
-
- private:
-  struct View : Py_buffer {
-    View(nb::handle array, int flags) {
-      if (PyObject_GetBuffer(array.ptr(), this, flags) != 0) throw nb::python_error();
-    }
-    View(const View&) = delete;
-    View& operator=(const View&) = delete;
-    ~View() { PyBuffer_Release(this); }
-
-    std::span<std::byte> bytes() const { return {static_cast<std::byte*>(buf), static_cast<size_t>(len)}; }
-  };
-
-  std::list<View> views_;
-};
+/// As NumPy names it.
+const char* dtypeName(ScalarType type);
+/// A function or class of the package, such as `_errors`' `UsageError`.
+nb::object fromPackage(const std::string& module, const char* name);
 
 void bindReflection(nb::module_& m);
-void bindWork(nb::module_& m);
+void bindDevices(nb::module_& m);
+void bindArrays(nb::module_& m);
+void bindSubmissions(nb::module_& m);
+void bindSnapshots(nb::module_& m);
 
 }  // namespace ombre::python

@@ -1,7 +1,7 @@
 #include "analysis/wrapper/declarations.h"
 #include "base/files.h"
 #include "base/limits.h"
-#include "bindings.h"
+#include "device.h"
 #include "runtime/call/function.h"
 
 namespace ombre::python {
@@ -9,14 +9,25 @@ namespace {
 
 using Files = std::map<std::string, nb::bytes>;
 
+using Warned = std::set<std::tuple<std::string, uint32_t, uint32_t, std::string>>;
+
+/// Each of a module's kernels may find the same fault. One that Python's filters make an error is raised every time.
+void warnOnce(const Diagnostic& warning, Warned& warned) {
+  const nb::gil_scoped_acquire acquire;
+  const Warned::value_type key(warning.file, warning.line, warning.column, warning.message);
+  if (warned.contains(key)) return;
+  const std::string text = render({warning});
+  fromPackage("_errors", "warn_at")(warning.file, warning.line, nb::bytes(text.data(), text.size()));
+  warned.insert(key);
+}
+
 /// A source file and what it imports, as they were when it was loaded.
 class Module {
  public:
   /// With `files`, it reads those in the place of the disk.
-  Module(const call::Stream& stream, std::string path, std::optional<std::string> text,
-         std::vector<std::string> includePaths, const std::map<std::string, std::string>& macros, bool checksBounds,
-         const std::optional<Files>& files)
-      : device_(stream.device()), source_{std::move(path), std::move(text)}, checksBounds_(checksBounds) {
+  Module(OpenDevice& device, std::string path, std::optional<std::string> text, std::vector<std::string> includePaths,
+         const std::map<std::string, std::string>& macros, bool checksBounds, const std::optional<Files>& files)
+      : device_(device.stream().device()), source_{std::move(path), std::move(text)}, checksBounds_(checksBounds) {
     options_.includePaths = std::move(includePaths);
     for (const auto& [name, value] : macros) options_.macros.push_back({name, value});
     // Buffers then hold what NumPy does.
@@ -52,7 +63,8 @@ class Module {
     std::vector<Source> sources{source_};
     if (!addition.empty()) sources.push_back({"<call>", std::move(addition)});
     return std::make_unique<call::Function>(device_, sources, options_, name,
-                                            isEntryPoint ? Role::EntryPoint : Role::Mapped, checksBounds_);
+                                            isEntryPoint ? Role::EntryPoint : Role::Mapped, checksBounds_,
+                                            [warned = warned_](const Diagnostic& it) { warnOnce(it, *warned); });
   }
 
  private:
@@ -62,6 +74,7 @@ class Module {
   std::shared_ptr<std::map<std::string, std::string>> texts_ = std::make_shared<std::map<std::string, std::string>>();
   CompileOptions options_;
   std::string warnings_;
+  std::shared_ptr<Warned> warned_ = std::make_shared<Warned>();
 };
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -72,16 +85,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     if (error.kind() == Error::Kind::Compilation) name = "CompileError";
     const std::string_view text = error.what();
     const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
-    PyErr_SetObject(nb::module_::import_("ombre._errors").attr(name).ptr(), message.ptr());
+    PyErr_SetObject(fromPackage("_errors", name).ptr(), message.ptr());
   }
-}
-
-call::Launch prepare(call::Function& function, HostWork& work, wrapper::Mode mode, bool replays, call::Shape group,
-                     std::array<uint32_t, 3> threads, std::vector<call::Array> inputs,
-                     std::vector<std::optional<call::Array>> derivatives, std::vector<bool> wanted) {
-  return function.prepare(
-      work.work, {mode, replays, std::move(group), std::move(inputs), std::move(derivatives), std::move(wanted)},
-      {threads[0], threads[1], threads[2]});
 }
 
 void bindFunctions(nb::module_& m) {
@@ -98,10 +103,9 @@ void bindFunctions(nb::module_& m) {
       .def_prop_ro("has_group_size", &Function::hasGroupSize)
       .def("derived", &Function::derived)
       .def("prototype", &Function::prototype, nb::rv_policy::copy, WithoutGil())
-      .def("footprint", &Function::footprint, nb::rv_policy::copy, WithoutGil())
-      .def("prepare", prepare, WithoutGil());
+      .def("footprint", &Function::footprint, nb::rv_policy::copy, WithoutGil());
   nb::class_<Module>(m, "Module")
-      .def(nb::init<const call::Stream&, std::string, std::optional<std::string>, std::vector<std::string>,
+      .def(nb::init<OpenDevice&, std::string, std::optional<std::string>, std::vector<std::string>,
                     const std::map<std::string, std::string>&, bool, const std::optional<Files>&>(),
            nb::arg("device"), nb::arg("path"), nb::arg("text").none(), nb::arg("include_paths"), nb::arg("macros"),
            nb::arg("checks_bounds"), nb::arg("files").none())
@@ -112,12 +116,20 @@ void bindFunctions(nb::module_& m) {
 }
 
 }  // namespace
+
+nb::object fromPackage(const std::string& module, const char* name) {
+  return nb::module_::import_(("ombre." + module).c_str()).attr(name);
+}
+
 }  // namespace ombre::python
 
 NB_MODULE(_native, m) {
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(ombre::python::translate);
   ombre::python::bindReflection(m);
-  ombre::python::bindWork(m);
+  ombre::python::bindDevices(m);
+  ombre::python::bindArrays(m);
+  ombre::python::bindSubmissions(m);
+  ombre::python::bindSnapshots(m);
   ombre::python::bindFunctions(m);
 }

@@ -8,13 +8,6 @@
 namespace ombre::python {
 namespace {
 
-/// In the order of ScalarType, as NumPy names them.
-std::string_view dtypeName(ScalarType type) {
-  static constexpr std::string_view kNames[] = {"bool",   "int8",   "int16",  "int32",   "int64",   "uint8",
-                                                "uint16", "uint32", "uint64", "float16", "float32", "float64"};
-  return kNames[static_cast<size_t>(type)];
-}
-
 ScalarType storedAs(const TypeLayout& type) {
   if (type.kind == TypeKind::Pointer) return ScalarType::UInt64;
   return type.scalar == ScalarType::Bool && type.alignment > 1 ? ScalarType::UInt32 : type.scalar;
@@ -77,6 +70,12 @@ void bindDeclarations(nb::module_& m) {
 }
 
 }  // namespace
+
+const char* dtypeName(ScalarType type) {
+  static constexpr const char* kNames[] = {"bool",   "int8",   "int16",  "int32",   "int64",   "uint8",
+                                           "uint16", "uint32", "uint64", "float16", "float32", "float64"};
+  return kNames[static_cast<size_t>(type)];
+}
 
 void bindReflection(nb::module_& m) {
   using call::Aggregate;

@@ -12,12 +12,16 @@ import torch
 from ._call import Snapshot
 from ._host import Flat
 from ._native import Mode
+from ._operator import is_traced, trace
 from ._vmap import vmap
 
 if TYPE_CHECKING:
-    from ._operation import Operation
+    from ._torch_operation import TorchOperation as Operation
 
-is_transformed = torch._C._are_functorch_transforms_active
+
+def is_transformed() -> bool:
+    """Under `torch.func` or `torch.compile`, where tensors have no memory and an operation can keep no snapshot."""
+    return torch._C._are_functorch_transforms_active() or is_traced()
 
 
 def apply(operation: "Operation", tensors: Flat) -> Flat:
@@ -94,7 +98,7 @@ class _Node(torch.autograd.Function):  # type: ignore[misc]
         if not seeds or not wanted:
             gradients = {}
         elif snapshot is not None and _is_last_order():  # The saved tensors may have changed, and need not be read.
-            gradients = operation.gradients(snapshot.backward(seeds, wanted), wanted)
+            gradients = operation.gradients(snapshot, seeds, wanted)
         else:
             tensors, snapshot = _Node.recall(ctx)
             gradients = operation.pull_back(tensors, seeds, wanted, snapshot)
@@ -124,7 +128,7 @@ class _Eager(_Node):
 class _Transformable(_Node):
     @staticmethod
     def forward(operation: "Operation", *tensors: Any) -> tuple[Any, ...]:
-        outputs = operation.run(tensors)
+        outputs = trace(operation, tensors) if is_traced() else operation.run(tensors)
         operation.snapshot, operation.sinks = None, {}
         return outputs
 
@@ -134,5 +138,5 @@ class _Transformable(_Node):
 
     @staticmethod
     def vmap(info: Any, axes: Sequence[int | None], operation: "Operation", *tensors: Any) -> tuple[Any, int]:
-        outputs = vmap(apply, operation, tensors, axes[1:], info.batch_size)
+        outputs = vmap(operation, tensors, axes[1:], info.batch_size)
         return tuple(outputs[key] for key in operation.outputs), 0

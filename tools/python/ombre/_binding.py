@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 from . import _native
 from ._buffers import Contents
@@ -93,6 +96,8 @@ class Parameters:
 class Binding:
     """All that depends only on which paths a call gives."""
 
+    slots: _native.Slots
+
     def __init__(
         self, parameters: Parameters, inputs: Mapping[str, Leaf], outputs: Mapping[str, Leaf], paths: Sequence[str]
     ) -> None:
@@ -118,6 +123,17 @@ class Binding:
         self.seeded = [path for path, target in in_pairs.items() if target.writable]
         self.carriers = [path for path in self.written_paths if path in in_pairs]
         """The written paths that have derivatives."""
+        self.followed = [path for path, leaf in outputs.items() if leaf.differentiable]
+        self.writes_in_place = not self.writes_strays and all(it.only_path for it in self.written)
+        """Whether the device does all the writing itself, if the written values are ombre.arrays."""
+        self.replays_plainly = not (parameters.native.has_rules or self.reads_strays or self.writes_strays) and all(
+            it in self.pairs for it in self.writable
+        )
+        self.packed_pairs = [it for it in self.pairs if not it.only_path]
+        self.summed_in_place = {path for path, leaf in inputs.items() if leaf.differentiable} | {
+            it.root for it in self.pairs if it.only_path and it.dtype != np.float16
+        }
+        """The paths whose gradient a kernel can add to a total of floats or doubles."""
         self._gets_gradient: set[str] = set()
 
     def _resolve(self, paths: Sequence[str]) -> dict[str, Target]:
@@ -136,6 +152,10 @@ class Binding:
         for path, target in found.items():
             target.paths.append(path)
         return found
+
+    def dtype_of(self, path: str) -> np.dtype[Any]:
+        """Of a DiffBuffer, or a field of one."""
+        return next(pair.contents.dtype_of(path) for pair in self.pairs if path in pair.paths)
 
     def among_writable(self, names: set[str]) -> list[Memory]:
         """Those that a part of a footprint may mean. A stray pointer may lead into any that has an address."""

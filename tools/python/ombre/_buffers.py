@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._device import Array, Submission
+from ._array import Array, accept
 from ._errors import UsageError
 from ._host import Flat, Shape, as_numpy, converted
-from ._native import Kind, Layout
+from ._native import Kind, Layout, Submission
 
 _BYTE = np.dtype(np.uint8)
 
@@ -71,9 +71,14 @@ class Contents:
         self._fields = {each.path: each for each in (_fields(element, _Field(path)) if element else [_Field(path)])}
         self.plain = path in self._fields and self._fields[path].fills(self._size)
         """Whether the buffer is one array as it is. Any other is sent as rows of bytes."""
+        self.dtype = (self._fields[path].dtype if self._typed else None) if self.plain else _BYTE
+        self.element = self._fields[path].shape if self.plain else (self._size,)
 
     def holds_floats(self, path: str) -> bool:
         return not self._typed or (path in self._fields and self._fields[path].dtype.kind == "f")
+
+    def dtype_of(self, path: str) -> np.dtype[Any]:
+        return self._fields[path].dtype
 
     def element_of(self, path: str) -> Shape:
         if path not in self._fields:
@@ -98,13 +103,12 @@ class Contents:
         """Whether they are on the device already, and can be used as they are."""
         return self.plain and isinstance(values.get(self.path), Array)
 
-    def send(self, submission: Submission, values: Flat) -> Array:
-        """The array itself if it stays, and otherwise a new one."""
+    def convert(self, submission: Submission, values: Flat) -> Array | NDArray[Any]:
+        """The array itself if it stays."""
         if not self.stays(values):
-            return submission.upload(self._pack(values))
-        field = self._fields[self.path]
-        field.batch_of(values[self.path].shape)
-        return submission.accept(self.path, values[self.path], field.dtype if self._typed else None)
+            return self._pack(values)
+        self._fields[self.path].batch_of(values[self.path].shape)
+        return accept(submission, self.path, values[self.path], self.dtype)
 
     def _pack(self, values: Flat) -> NDArray[Any]:
         if values.keys() != self._fields.keys():

@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _native
-from ._device import Array, Submission
+from ._array import Array
+from ._binding import Binding
 from ._errors import UsageError
 from ._host import Flat, shape_of
-from ._native import Mode
+from ._native import Mode, Submission
 from ._overlap import refuse_overlaps
 from ._paths import without_indices
 from ._routine import Routine
-from ._targets import Buffer, Memory, Target
+from ._targets import Buffer, Memory
 from ._writes import Writes, commit
 
-_Bound = dict[Target, Any]
+_NOTHING: Flat = {}
 
 
 class Outcome(NamedTuple):
@@ -31,135 +32,117 @@ class Outcome(NamedTuple):
 
 
 class Snapshot:
-    __slots__ = ("__weakref__", "_binding", "_epoch", "_inputs", "_on_device", "_routine", "_sent", "sinks")
+    """native/snapshot.cpp does what happens on the device, and this what concerns the host."""
 
-    def __init__(self, routine: Routine, submission: Submission, values: Flat, *, on_host: bool = False) -> None:
-        """Results stay on the device if any value is there, unless they are wanted `on_host`."""
-        self._routine = routine
-        self._binding = binding = routine.binding(values)
-        self._on_device = not on_host and Array in map(type, values.values())
-        self._inputs = [
-            None if leaf.pointer else leaf.send(submission, values[path]) for path, leaf in routine.inputs.items()
-        ]
-        self._sent: _Bound = {target: target.send(submission, values) for target in binding.targets}
+    __slots__ = ("__weakref__", "_binding", "_epoch", "_native", "_routine", "sinks")
+
+    def __init__(
+        self,
+        routine: Routine,
+        binding: Binding,
+        submission: Submission,
+        values: Flat,
+        keep: bool,
+        on_host: bool = False,
+    ) -> None:
+        """It can be replayed only with `keep`. Results stay on the device if any value is there, unless `on_host`."""
+        self._routine, self._binding = routine, binding
+        self._native = _native.Snapshot(
+            binding.slots, submission, values, routine.group, routine.threads, keep, on_host
+        )
         self._epoch = routine.device._changes_to_addressed
-        self.sinks: Flat = {}
+        self.sinks = {path: values[path] for path in binding.unwritten_paths} if binding.unwritten_paths else _NOTHING
         """The caller's own arrays that only a backward rule might write to."""
 
     def run(
         self,
         submission: Submission,
         values: Flat,
-        *,
-        keep: bool = False,
         tangents: Flat | None = None,
         convert: Callable[[str, Any], Any] | None = None,
     ) -> Outcome:
-        """Makes the call. It can be replayed only with `keep`. If this raises, nothing has been written."""
-        binding, writes, bound = self._binding, Writes(submission), self._sent.copy()
-        for target in binding.writable:
-            if target in binding.written:
-                replayed = keep and target in binding.replayed
-                bound[target], self._sent[target] = target.open(writes, values, bound[target], keep=replayed)
-            elif target.pointer and isinstance(array := values[target.paths[0]], Array):
-                bound[target] = array  # It sees what is written through another pointer.
-        if keep:
-            self.sinks = {path: values[path] for path in binding.unwritten_paths}
-        partners = {} if tangents is None else self._open_tangents(writes, tangents)
-        along = {
-            path: it._hold() if isinstance(it, Array) else it
-            for path, it in (tangents or {}).items()
-            if path in self._routine.inputs
-        }
-        if binding.writes_strays:
-            for array in submission.device._addressed:
+        """Makes the call. If this raises, nothing has been written. `convert` may refuse a result of uint64."""
+        binding, writes, partners = self._binding, None, _NOTHING
+        may_be_refused = convert is not None and self._routine.gives_uint64
+        in_place = binding.writes_in_place and tangents is None
+        for path in binding.written_paths:
+            in_place = in_place and not may_be_refused and type(values[path]) is Array
+        if not in_place:
+            writes = Writes(submission)
+            for target in binding.written:
+                target.watch(writes, values, self._native.live(binding.targets.index(target)))
+            for array in submission.device._addressed() if binding.writes_strays else ():
                 writes.to_array(array)
-        writes.begin(may_be_refused=convert is not None)
-        mode = Mode.PRIMAL if tangents is None else Mode.FORWARD
-        made = iter(self._launch(submission, mode, False, bound, partners, along))
-        results = {path: self._receive(submission, next(made), it.stored) for path, it in self._routine.outputs.items()}
-        followed = {} if tangents is None else self._routine.followed
-        slopes = {path: self._receive(submission, next(made), leaf.stored) for path, leaf in followed.items()}
+            if tangents is not None:
+                partners = self._open_tangents(writes, tangents)
+                tangents = {path: submission.hold(it) if type(it) is Array else it for path, it in tangents.items()}
+            writes.begin(may_be_refused=may_be_refused)
+        results, slopes = self._native.run(submission, tangents, partners)
         submission.finish()
         try:
-            for path, leaf in self._routine.outputs.items():
-                if leaf.dtype.kind == "b" and not self._on_device:
-                    results[path] = results[path].astype(bool)
-                if convert:
-                    results[path] = convert(path, results[path])
-            return Outcome(results, slopes, writes.changes())
+            for path in self._routine.booleans:
+                results[path] = results[path] if self._native.on_device else results[path].astype(bool)
+            if convert:
+                results = {path: convert(path, result) for path, result in results.items()}
+            return Outcome(results, slopes, writes.changes() if writes else {})
         except UsageError:
-            writes.undo()
+            if writes:
+                writes.undo()
             raise
 
-    def backward(self, seeds: Flat, wanted: Container[str], submission: Submission | None = None) -> Flat:
-        """The gradients of the wanted values that have one. The seed of an RWDiffBuffer goes by its path."""
-        submission = submission or Submission(self._routine.device)
-        writes = Writes(submission)
-        bound = self._bind_replay(writes, Mode.BACKWARD)
-        asked = [it for it in self._binding.pairs if any(path in wanted for path in it.paths)]
-        partners = {
-            it: self._partner(submission, it, seeds) for it in self._binding.pairs if it.writable or it in asked
-        }
-        made = iter(self._launch(submission, Mode.BACKWARD, True, bound, partners, seeds, wanted))
-        gradients = {
-            path: self._receive(submission, next(made), leaf.summed)
-            for path, leaf in self._routine.inputs.items()
-            if leaf.differentiable and path in wanted
-        }
-        for pair in asked:
-            gradients |= self._receive_fields(submission, pair, partners[pair])
-        submission.finish()
-        commit(self.sinks, writes.changes())
-        return gradients
+    def backward(
+        self, seeds: Flat, wanted: Container[str], submission: Submission | None = None, totals: Flat = _NOTHING
+    ) -> Flat:
+        """The gradients of the wanted values that have one. The seed of an RWDiffBuffer goes by its path.
+
+        A gradient that has a place in `totals` is added to that. For an RWDiffBuffer, that place is the seed.
+        """
+        binding, submission = self._binding, submission or Submission(self._routine.device)
+        if binding.seeded and not seeds.keys().isdisjoint(binding.seeded):
+            totals = totals | self._partners(submission, seeds)
+        if binding.replays_plainly:
+            writes, sinks, redoes = None, _NOTHING, False
+        else:
+            writes, sinks, redoes = self._begin_replay(submission, Mode.BACKWARD)
+        gradients = self._native.backward(submission, seeds, wanted, totals, sinks, redoes)
+        return self._end_replay(submission, writes, gradients)
 
     def forward(self, tangents: Flat, submission: Submission | None = None) -> Flat:
         """The tangents of the results, and of what the RWDiffBuffers end with."""
         submission = submission or Submission(self._routine.device)
-        writes = Writes(submission)
-        bound = self._bind_replay(writes, Mode.FORWARD)
-        partners = {pair: self._partner(submission, pair, tangents) for pair in self._binding.pairs}
-        made = self._launch(submission, Mode.FORWARD, True, bound, partners, tangents)[len(self._routine.outputs) :]
-        followed = zip(self._routine.followed.items(), made, strict=True)
-        slopes = {path: self._receive(submission, array, leaf.stored) for (path, leaf), array in followed}
-        for pair in self._binding.pairs:
-            if pair in self._binding.written:
-                slopes |= self._receive_fields(submission, pair, partners[pair])
-        submission.finish()
-        commit(self.sinks, writes.changes())
-        return slopes
+        partners = self._partners(submission, tangents)
+        writes, sinks, redoes = self._begin_replay(submission, Mode.FORWARD)
+        return self._end_replay(submission, writes, self._native.forward(submission, tangents, partners, sinks, redoes))
 
-    def _bind_replay(self, writes: Writes, mode: Mode) -> _Bound:
-        binding, submission = self._binding, writes.submission
-        if binding.writes_strays or (binding.reads_strays and self._epoch != submission.device._changes_to_addressed):
+    def _begin_replay(self, submission: Submission, mode: Mode) -> tuple[Writes | None, Flat, bool]:
+        """What to bind for the sinks, and whether the call's own writes must be made again first."""
+        routine, binding = self._routine, self._binding
+        if binding.writes_strays or (binding.reads_strays and self._epoch != routine.device._changes_to_addressed):
             raise UsageError(
-                f"'{self._routine.name}' follows a pointer that is no parameter, into memory that has changed since "
+                f"'{routine.name}' follows a pointer that is no parameter, into memory that has changed since "
                 "the call began, so it cannot be differentiated; pass that array as a parameter"
             )
-        if not binding.writable:
-            return self._sent
-        bound = self._sent.copy()
-        copies: dict[int, Any] = {}  # Parameters that shared an array share its copy.
-        for target in binding.writable if self._routine.is_derived else binding.written:
-            if id(bound[target]) not in copies:
-                copies[id(bound[target])] = target.scratch(submission, bound[target])
-        for target in binding.writable:
-            if target in binding.written or target.pointer or self._routine.is_derived:
-                bound[target] = copies.get(id(bound[target]), bound[target])
-        if not self._routine.is_derived and binding.only_written and self._routine.native.has_rules:
-            self._redo_writes(submission, mode, bound)
-        for sink in () if self._routine.is_derived else self._sinks_in(mode):
-            bound[sink] = sink.open(writes, self.sinks, sink.send(submission, self.sinks), keep=False)[0]
+        if routine.is_derived or not binding.writable:
+            return None, _NOTHING, False
+        writes, sinks = Writes(submission), {}
+        for sink in self._sinks_in(mode):
+            value = sink.convert(submission, self.sinks)
+            sinks[sink.root] = submission.upload(value) if isinstance(value, np.ndarray) else value
+            sink.watch(writes, self.sinks, sinks[sink.root])
         writes.begin()
-        return bound
+        # A rule may read what the call only wrote, such as its final image, and then expects it as the call left it.
+        read = binding.among_writable(routine.parameters.footprint(mode).read) if routine.native.has_rules else []
+        return writes, sinks, any(it in binding.only_written for it in read)
 
-    def _redo_writes(self, submission: Submission, mode: Mode, bound: _Bound) -> None:
-        """A rule may read what the call only wrote, such as its final image, and then expects it as the call left it."""
-        binding = self._binding
-        if set(binding.only_written).isdisjoint(binding.among_writable(self._routine.parameters.footprint(mode).read)):
-            return
-        state = {it: it.scratch(submission, self._sent[it]) for it in binding.written if it not in binding.only_written}
-        self._launch(submission, Mode.PRIMAL, True, bound | state, {}, {})
+    def _end_replay(self, submission: Submission, writes: Writes | None, derivatives: Flat) -> Flat:
+        submission.finish()
+        if writes:
+            commit(self.sinks, writes.changes())
+        for pair in self._binding.packed_pairs:
+            if pair.root in derivatives:
+                views = pair.contents.views(derivatives.pop(pair.root))
+                derivatives |= {path: view for path, view in views.items() if view.dtype.kind == "f"}
+        return derivatives
 
     def _sinks_in(self, mode: Mode) -> list[Memory]:
         """What the derivative writes and the call does not is how a custom rule hands over its gradients."""
@@ -177,81 +160,33 @@ class Snapshot:
         refuse_overlaps(self.sinks, paths)
         return sinks
 
-    def _given(self, pair: Buffer, derivatives: Flat) -> Flat:
-        """The derivative of each field of a DiffBuffer. One that is left out is zero, and a number fills its field."""
-        sent = self._sent[pair]
+    def _partner(self, submission: Submission, pair: Buffer, derivatives: Flat) -> Any:
+        """A new buffer that holds those of a DiffBuffer. One that is left out is zero, and a number fills its field."""
         given = {path: derivatives.get(path, 0) for path in pair.paths}
-        shapes = pair.contents.shapes_in(sent.shape)
+        shapes = pair.contents.shapes_in(tuple(self._native.shape_of(self._binding.targets.index(pair))))
         for path, each in given.items():
             if np.isscalar(each):
                 given[path] = np.full(shapes[path], each)
             elif (shape := shape_of(path, each)) != shapes[path]:
                 raise UsageError(f"the derivative of '{path}' has the shape {shape}, not {shapes[path]}")
-        return given
+        value = pair.contents.convert(submission, given)
+        return submission.copy(value) if isinstance(value, Array) else submission.upload(value)
 
-    def _partner(self, submission: Submission, pair: Buffer, derivatives: Flat) -> Array:
-        """A new buffer that holds the given derivatives of a DiffBuffer."""
-        sent = self._sent[pair]
-        if derivatives.keys().isdisjoint(pair.paths):
-            return submission.allocate(sent.shape, sent.dtype, cleared=True)
-        given = self._given(pair, derivatives)
-        partner = pair.contents.send(submission, given)
-        return submission.copy(partner) if pair.contents.stays(given) else partner
+    def _partners(self, submission: Submission, derivatives: Flat) -> Flat:
+        given = (it for it in self._binding.pairs if not derivatives.keys().isdisjoint(it.paths))
+        return {pair.root: self._partner(submission, pair, derivatives) for pair in given}
 
-    def _open_tangents(self, writes: Writes, tangents: Flat) -> dict[Buffer, Array]:
+    def _open_tangents(self, writes: Writes, tangents: Flat) -> Flat:
         """The tangent of an RWDiffBuffer changes in place, as the buffer does."""
-        submission, prefix = writes.submission, self._routine.prefix
-        partners = {pair: self._partner(submission, pair, tangents) for pair in self._binding.pairs}
-        for pair, partner in partners.items():
-            if pair not in self._binding.written:
+        partners = self._partners(writes.submission, tangents)
+        for pair in self._binding.pairs:
+            if pair not in self._binding.written or pair.root not in partners:
                 continue
             if pair.contents.stays(tangents):
-                partners[pair] = tangents[pair.contents.path]
-                writes.to_array(partners[pair])
+                partners[pair.root] = tangents[pair.root]
+                writes.to_array(tangents[pair.root])
                 continue
-            for path, after in pair.contents.views(submission.fetch(partner._native, partner.dtype)).items():
+            for path, after in pair.contents.views(writes.submission.fetch(partners[pair.root])).items():
                 if path in tangents and not np.isscalar(tangents[path]):
-                    writes.to_host(prefix + path, tangents[path], after)
+                    writes.to_host(self._routine.prefix + path, tangents[path], after)
         return partners
-
-    def _launch(
-        self,
-        submission: Submission,
-        mode: Mode,
-        replays: bool,
-        bound: _Bound,
-        partners: dict[Buffer, Array],
-        derivatives: Flat,
-        wanted: Container[str] = (),
-    ) -> list[_native.Array]:
-        routine, work = self._routine, submission.work
-        inputs = [
-            work.upload(np.array(work.address_of(bound[self._binding.target_of[path]]._native), np.uint64))
-            if sent is None
-            else sent._native
-            for path, sent in zip(routine.inputs, self._inputs, strict=True)
-        ]
-        sent, flags = [], []
-        if mode is not Mode.PRIMAL:
-            leaves = routine.inputs if mode is Mode.FORWARD else routine.outputs
-            sent = [leaf.send_derivative(submission, derivatives.get(path)) for path, leaf in leaves.items()]
-            flags = [leaf.differentiable and path in wanted for path, leaf in routine.inputs.items()]
-        launch = routine.native.prepare(work, mode, replays, routine.group, routine.threads, inputs, sent, flags)
-        for target, value in bound.items():
-            target.bind(launch, submission, value)
-        for pair in self._binding.pairs:
-            if pair in partners:
-                launch.set_derivatives(pair.derivatives, partners[pair]._native)
-            elif not launch.ignores(pair.derivatives):
-                launch.set_derivatives(pair.derivatives, self._partner(submission, pair, {})._native)
-        work.dispatch(launch)
-        return launch.results
-
-    def _receive(self, submission: Submission, array: _native.Array, dtype: np.dtype[Any]) -> Any:
-        return Array(array, dtype, submission.device) if self._on_device else submission.fetch(array, dtype)
-
-    def _receive_fields(self, submission: Submission, pair: Buffer, array: Array) -> Flat:
-        if self._on_device and pair.contents.plain:
-            return {pair.contents.path: array}
-        views = pair.contents.views(submission.fetch(array._native, array.dtype))
-        return {path: view for path, view in views.items() if view.dtype.kind == "f"}

@@ -1,12 +1,14 @@
 """A routine on flat values: its call, `vjp` and `jvp`, with results in the shape that the function gives them."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from types import ModuleType
 from typing import Any
 
+from ._array import Array, recording
 from ._call import Outcome, Snapshot
-from ._device import Submission
 from ._errors import UsageError
-from ._host import Flat, Levels, holds_tensor, needs_gradient
+from ._host import Flat, Levels, holds_jax_array, holds_tensor, needs_gradient
+from ._native import Submission
 from ._overlap import refuse_overlaps
 from ._paths import WHOLE, flatten, nest
 from ._routine import Routine
@@ -17,15 +19,40 @@ Pullback = Callable[..., dict[str, Any]]
 
 
 def call(routine: Routine, values: Flat) -> Any:
-    if WHOLE.issuperset(map(type, values.values())) or not any(map(holds_tensor, values.values())):
-        return _nested(routine, _run(routine, values)[1].results)
-    from . import _torch
+    tape = recording.get()
+    if not WHOLE.issuperset(map(type, values.values())) and (framework := framework_of(values.values())):
+        _leave_tape(values)
+        return nested(routine.results, framework.call(routine, values))
+    if tape is None or Array not in map(type, values.values()):
+        return nested(routine.results, _run(routine, values)[1].results)
+    since = len(tape._entries)
+    snapshot, outcome = _run(routine, values, keep=True)
+    tape._record(routine.binding(values), snapshot, values, outcome.results, since)
+    return nested(routine.results, outcome.results)
 
-    return _nested(routine, _torch.call(routine, values))
+
+def framework_of(values: Collection[Any]) -> ModuleType | None:
+    """The part of this package for PyTorch or JAX, if their arrays are among the values."""
+    if any(map(holds_tensor, values)):
+        from . import _torch
+
+        return _torch
+    if any(map(holds_jax_array, values)):
+        from . import _jax
+
+        return _jax
+    return None
+
+
+def _leave_tape(values: Flat) -> None:
+    for value in values.values() if recording.get() is not None else ():
+        if type(value) is Array:
+            value._leave_tape()
 
 
 def vjp(routine: Routine, values: Flat) -> tuple[Any, Pullback]:
     _require_derivative(routine)
+    _leave_tape(values)
     binding = routine.binding(values)
     snapshot, outcome = _run(routine, values, keep=True)
     chains = {path: value for path, value in values.items() if type(value) is Levels}
@@ -43,11 +70,12 @@ def vjp(routine: Routine, values: Flat) -> tuple[Any, Pullback]:
             gradients[path] = levels.split(gradients[path])
         return nest(gradients)
 
-    return _nested(routine, outcome.results), pullback
+    return nested(routine.results, outcome.results), pullback
 
 
 def jvp(routine: Routine, values: Flat, tangents: Mapping[str, Any]) -> tuple[Any, Any]:
     _require_derivative(routine)
+    _leave_tape(values)
     given = routine.flatten(tangents.items())
     gather_elements(given, routine.inputs)
     _require_among(given, sorted(routine.binding(values).differentiable), "tangents")
@@ -55,7 +83,7 @@ def jvp(routine: Routine, values: Flat, tangents: Mapping[str, Any]) -> tuple[An
         if isinstance(values[path], Levels) and isinstance(tangent, list):
             given[path] = Levels(path, tangent, values[path].element)
     outcome = _run(routine, values, tangents=given)[1]
-    return _nested(routine, outcome.results), _nested(routine, outcome.tangents)
+    return nested(routine.results, outcome.results), nested(routine.results, outcome.tangents)
 
 
 def _run(
@@ -64,16 +92,17 @@ def _run(
     """Outside PyTorch's graph."""
     everything = values
     binding = routine.binding(values)
-    if written := binding.written_paths:
+    if (written := binding.written_paths) and (tangents or not all(type(values[it]) is Array for it in written)):
         if tangents:
             everything = values | {routine.prefix + path: each for path, each in tangents.items()}
             written = [*written, *(routine.prefix + path for path in binding.carriers if path in tangents)]
         _refuse_followed((path, everything[path]) for path in written)
         refuse_overlaps(everything, written)
     submission = Submission(routine.device)
-    snapshot = Snapshot(routine, submission, values)
-    outcome = snapshot.run(submission, values, keep=keep, tangents=tangents)
-    commit(everything, outcome.changes)
+    snapshot = Snapshot(routine, binding, submission, values, keep)
+    outcome = snapshot.run(submission, values, tangents)
+    if outcome.changes:
+        commit(everything, outcome.changes)
     return snapshot, outcome
 
 
@@ -91,11 +120,11 @@ def _seeds(routine: Routine, seed: Any) -> Flat:
     return seeds
 
 
-def _nested(routine: Routine, results: Flat) -> Any:
-    if len(routine.results) == 1 and "return" in results:
+def nested(roots: Sequence[str], results: Flat) -> Any:
+    if len(roots) == 1 and "return" in results:
         return results["return"]
     tree = nest(results)
-    parts = tuple(tree.get(root) for root in routine.results)
+    parts = tuple(tree.get(root) for root in roots)
     return parts if len(parts) > 1 else next(iter(parts), None)
 
 

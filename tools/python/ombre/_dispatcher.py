@@ -2,11 +2,9 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from . import _calling
 from ._errors import UsageError
-from ._host import Flat
+from ._host import Flat, is_compiling
 from ._native import Mode
 from ._routine import Routine
 
@@ -29,13 +27,18 @@ class Dispatcher:
 
     def __call__(self, entry_point: str, threads: Counts, group: Counts | None = None, /, **values: Any) -> None:
         """What it writes to the arrays changes them in place, and autograd follows that."""
-        _calling.call(*self._bind(entry_point, threads, group, values))
+        if is_compiling():
+            from . import _compiled
+
+            _compiled.call(self, None, (), (entry_point, threads, group), (), values)
+        else:
+            _calling.call(*self._bind((entry_point, threads, group), values))
 
     def vjp(
         self, entry_point: str, threads: Counts, group: Counts | None = None, /, **values: Any
     ) -> _calling.Pullback:
         """Runs it, and gives a function from the seeds of its RWDiffBuffers, by name, to gradients by name."""
-        return _calling.vjp(*self._bind(entry_point, threads, group, values))[1]
+        return _calling.vjp(*self._bind((entry_point, threads, group), values))[1]
 
     def jvp(
         self,
@@ -48,9 +51,10 @@ class Dispatcher:
         **values: Any,
     ) -> None:
         """Runs it, and changes the tangents of its RWDiffBuffers in place too."""
-        _calling.jvp(*self._bind(entry_point, threads, group, values), tangents)
+        _calling.jvp(*self._bind((entry_point, threads, group), values), tangents)
 
-    def _bind(self, name: str, threads: Counts, group: Counts | None, given: Flat) -> tuple[Routine, Flat]:
+    def _bind(self, args: tuple[str, Counts, Counts | None], given: Flat) -> tuple[Routine, Flat]:
+        name, threads, group = args
         routine, counts = self._module._entry_point(name), _counts("threads", threads, 0)
         if group is not None and routine.native.has_group_size:
             raise UsageError(f"'{name}' has a [numthreads] of its own, so it takes no size for its groups")
@@ -60,7 +64,7 @@ class Dispatcher:
 
 def _counts(what: str, given: Counts, least: int) -> tuple[int, int, int]:
     sizes = list(given) if isinstance(given, Iterable) else [given]
-    if len(sizes) > 3 or not all(isinstance(size, int | np.integer) and least <= size < 2**32 for size in sizes):
+    if len(sizes) > 3 or not all(hasattr(size, "__index__") and least <= size < 2**32 for size in sizes):
         raise UsageError(f"{what} must be up to three counts, not {given}")
     x, y, z = map(int, (*sizes, 1, 1, 1)[:3])
     return x, y, z

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _calling, _result
 from ._errors import UsageError
-from ._host import Flat, Shape
+from ._host import Flat, Shape, is_compiling
 from ._routine import Routine
 from ._variants import Variants, describe
 
@@ -23,7 +23,8 @@ class Function:
     def __init__(self, module: "Module", name: str, group: Shape = ()) -> None:
         self._module, self._group = module, group
         self.__name__ = name
-        self.__doc__ = describe(self._variants.declarations) or self.__doc__
+        if not is_compiling():
+            self.__doc__ = describe(self._variants.declarations) or self.__doc__
 
     @property
     def _variants(self) -> Variants:
@@ -55,6 +56,10 @@ class Function:
 
         `_result=` takes an array to write the result into.
         """
+        if is_compiling():
+            from . import _compiled
+
+            return _compiled.call(self, self.__name__, self._group, (), args, kwargs)
         destination = kwargs.pop("_result", None)
         routine, values = self._bind(args, kwargs)
         if destination is None:

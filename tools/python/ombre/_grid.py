@@ -1,11 +1,12 @@
 """Arguments that tell each call where it stands among the calls."""
 
+import functools
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ._errors import UsageError
-from ._host import Shape
+from ._host import Shape, is_compiling
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Grid:
 
 
 def _per_axis(what: str, given: int | Sequence[int], axes: int) -> Shape:
+    if type(given) is int:
+        return (given,) * axes
     try:
         parts = tuple(map(operator.index, given if isinstance(given, Sequence) else (given,) * axes))
     except TypeError:
@@ -41,8 +44,13 @@ def grid(shape: int | Sequence[int], *, start: int | Sequence[int] = 0, step: in
 
     A vector gets the last axis first, so `x` is the column and `y` the row. An array gets the axes in order.
     """
-    axes = len(shape) if isinstance(shape, Sequence) else 1
-    sizes, starts, steps = (_per_axis(*it, axes) for it in (("shape", shape), ("start", start), ("step", step)))
+    axes = 1 if type(shape) is int or not isinstance(shape, Sequence) else len(shape)
+    make = _grid.__wrapped__ if is_compiling() else _grid
+    return make(_per_axis("shape", shape, axes), _per_axis("start", start, axes), _per_axis("step", step, axes))
+
+
+@functools.lru_cache(256)
+def _grid(sizes: Shape, starts: Shape, steps: Shape) -> Grid:
     ends = [first + max(size - 1, 0) * by for size, first, by in zip(sizes, starts, steps, strict=True)]
     if min(sizes, default=-1) < 0 or any(abs(each) >= 2**31 for each in (*starts, *steps, *ends)):
         raise UsageError(f"there is no grid of 32-bit integers with the shape {sizes}, start {starts} and step {steps}")

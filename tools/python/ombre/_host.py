@@ -22,7 +22,7 @@ class Levels(list[Any]):
     """The mip levels of a texture, as rows of texels. They go end to end in one buffer."""
 
     def __init__(self, path: str, levels: Iterable[Any], element: Shape) -> None:
-        arrays = [level if is_tensor(level) else as_numpy(path, level) for level in levels]
+        arrays = [level if is_tensor(level) or holds_jax_array(level) else as_numpy(path, level) for level in levels]
         super().__init__(level.reshape(-1, *element) for level in arrays)
         self.element = element
         self._shapes = [level.shape for level in arrays]
@@ -36,9 +36,14 @@ def is_tensor(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
+def is_compiling() -> bool:
+    """Whether `torch.compile` is following this very code."""
+    return "torch" in sys.modules and bool(sys.modules["torch"].compiler.is_dynamo_compiling())
+
+
 def is_sequence(value: Any) -> bool:
     """Whether it is a list or the like, whose elements could be anything."""
-    if hasattr(value, "__array__") or hasattr(value, "keys"):
+    if hasattr(value, "__array__") or hasattr(value, "shape") or hasattr(value, "keys"):
         return False
     return isinstance(value, Iterable) and not isinstance(value, _NO_SEQUENCES)
 
@@ -49,6 +54,15 @@ def holds_tensor(value: Any) -> bool:
     if "torch" not in sys.modules or not is_sequence(value):
         return False
     return not _NUMBERS.issuperset(map(type, value)) and any(map(holds_tensor, value))
+
+
+def holds_jax_array(value: Any) -> bool:
+    """Or what stands for one under a transform."""
+    if (jax := sys.modules.get("jax")) is None:
+        return False
+    if isinstance(value, (jax.Array, jax.Ref)):
+        return True
+    return is_sequence(value) and not _NUMBERS.issuperset(map(type, value)) and any(map(holds_jax_array, value))
 
 
 def needs_gradient(value: Any) -> bool:
@@ -85,7 +99,7 @@ def _as_any_array(value: Any) -> NDArray[Any]:
 def shape_of(path: str, value: Any) -> Shape:
     if hasattr(value, "shape"):
         return tuple(value.shape)
-    if holds_tensor(value) and not isinstance(value, Levels):
+    if (holds_tensor(value) or holds_jax_array(value)) and not isinstance(value, Levels):
         return (len(value), *shape_of(path, next(iter(value))))
     return as_numpy(path, value).shape
 

@@ -1,17 +1,24 @@
+import itertools
 import os
 import warnings
+import weakref
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from . import _calling, _native
 from ._device import Device, default_device
 from ._dispatcher import Dispatcher
-from ._errors import UsageError
+from ._errors import CompileWarning, UsageError
 from ._function import Function
+from ._host import is_compiling
 from ._routine import Routine
 from ._variants import Variants, describe, in_scope_of
 
 Path = str | os.PathLike[str]
+
+_readings = itertools.count()
+by_reading: "weakref.WeakValueDictionary[str, Module]" = weakref.WeakValueDictionary()
+"""`torch.compile` takes a string as a constant, and compiles again once a reload has changed it."""
 
 
 class _NoSuchFunction(UsageError, AttributeError):
@@ -39,14 +46,16 @@ class Module:
         self._read(files)
 
     def _read(self, files: dict[str, bytes] | None) -> None:
-        self._native = _native.Module(self._device._native, *self._source, files)
+        self._native = _native.Module(self._device, *self._source, files)
         self._declarations = self._native.declarations()
+        self._reading = str(next(_readings))
+        by_reading[self._reading] = self
         self._members: dict[str, Any] = {}
         self._variants: dict[str, Variants] = {}
         self._entry_points: dict[str, Routine] = {}
         self.__doc__ = describe(self._declarations) or Module.__doc__
         if self._native.warnings:
-            warnings.warn(self._native.warnings, stacklevel=4)
+            warnings.warn(self._native.warnings, CompileWarning, stacklevel=4)
 
     def reload(self) -> None:
         """Reads the files again. Functions that were taken from it follow, and pullbacks that were made do not.
@@ -70,6 +79,10 @@ class Module:
 
     def __getitem__(self, name: str) -> Any:
         """A Function, or the value of a constant."""
+        if is_compiling():
+            from ._compiled import constant
+
+            return Function(self, name) if (value := constant(self._reading, name)) is None else value
         if name not in self._members:
             constants = [it for it in self._declarations if it.name == name.replace("::", ".") and not it.is_function]
             self._members[name] = self._value_of(constants[0]) if constants else Function(self, name)

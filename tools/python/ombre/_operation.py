@@ -1,37 +1,41 @@
-"""A call or one of its derivatives as an operation of autograd. Each derivative of one is another."""
+"""A call or one of its derivatives as an operation of PyTorch or JAX. Each derivative of one is another."""
 
+import copy
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-import torch
 
-from ._autograd import apply
+from ._array import Array
 from ._call import Snapshot
-from ._device import Array, Submission
 from ._errors import UsageError
-from ._host import Flat, as_numpy, is_sequence
-from ._native import Mode
+from ._host import Flat, Shape, as_numpy, is_sequence
+from ._native import Mode, Submission
 from ._routine import Routine
 from ._writes import commit
 
+_Self = TypeVar("_Self", bound="Operation")
 
-def to_tensor(path: str, array: Any, device: Any, *, wide: bool = False) -> Any:
-    """PyTorch can do little with unsigned integers of more than a byte, so they become int64, unless `wide`."""
-    array = np.asarray(array, order="C")
-    if array.dtype.kind == "u" and array.itemsize > 1 and not wide:
-        array = array.astype(np.int64)
-        if (array < 0).any():
-            raise UsageError(f"'{path}' has values that int64 cannot hold; give an argument the type torch.uint64")
-    tensor = torch.from_numpy(array)
-    return tensor if device.type == "cpu" else tensor.to(device)
+
+def summed_to(tensor: Any, shape: Shape) -> Any:
+    """Undoes broadcasting."""
+    extra = len(tensor.shape) - len(shape)
+    axes = tuple(axis for axis, size in enumerate(tensor.shape) if axis < extra or size != shape[axis - extra])
+    return tensor.sum(axes).reshape(shape) if axes else tensor
+
+
+def _held(array: Array) -> Any:
+    submission = Submission(array.device)
+    held = submission.hold(array)
+    submission.finish()
+    return held
 
 
 def _frozen(path: str, value: Any, *, blank: bool) -> Any:
     """A value that is no tensor, as it is now. A blank one has only its shape."""
     if isinstance(value, Array):
-        return np.broadcast_to(value.dtype.type(), value.shape) if blank else value._hold()
+        return np.broadcast_to(value.dtype.type(), value.shape) if blank else _held(value)
     if not (is_sequence(value) or hasattr(value, "__array__") or hasattr(value, "tobytes")):
         return value
     array = as_numpy(path, value)
@@ -51,10 +55,12 @@ class Operation:
     BACKWARD  values and seeds     the gradients of `wanted`
     """
 
+    library: Any
+    """The framework's own functions of NumPy's names."""
+
     def __init__(self, routine: Routine, mode: Mode, others: Flat, tensors: Flat, wanted: Sequence[str] = ()) -> None:
         """`others` are the values that are no tensors."""
         self.routine, self.mode, self.others, self.wanted = routine, mode, others, wanted
-        self.devices = {key: tensor.device for key, tensor in tensors.items()}
         self.keys = list(tensors)
         self.binding = routine.binding([*others, *self.split(tensors)[0]])
         if mode is Mode.BACKWARD:
@@ -69,11 +75,46 @@ class Operation:
         self.sinks: Flat = {}
         self.snapshot: Snapshot | None = None
 
+    def apply(self, tensors: Flat) -> Flat:
+        """As the framework's own operation."""
+        raise NotImplementedError
+
+    def _output(self, key: str, array: Any, given: Flat) -> Any:
+        """As the framework's own array."""
+        raise NotImplementedError
+
+    def _submission(self) -> Submission:
+        return Submission(self.routine.device)
+
+    def _sent(self, submission: Submission, tensors: Flat, derivatives_of: Mode = Mode.PRIMAL) -> Flat:
+        """As values that a call takes."""
+        return tensors
+
     def follow(self) -> None:
         """Readies a call to be differentiated."""
         blank = self.binding.blank_paths
         self.followed = True
         self.others = {path: _frozen(path, value, blank=path in blank) for path, value in self.live.items()}
+
+    def without_state(self: _Self) -> _Self:
+        """A copy that makes the same call, and keeps nothing for a derivative."""
+        operation = copy.copy(self)
+        operation.followed, operation.live, operation.sinks, operation.snapshot = False, self.others, {}, None
+        return operation
+
+    def describe_outputs(self, tensors: Flat) -> list[tuple[Shape, np.dtype[Any] | None]]:
+        """The shape of each, and its type, unless that is the one of the tensor with its key."""
+        routine, values = self.routine, self.others | tensors
+        batches = {path: leaf.batch_of(values[path]) for path, leaf in routine.inputs.items()}
+        try:
+            calls = self.library.broadcast_shapes((), *batches.values())
+        except (RuntimeError, ValueError):
+            raise UsageError(f"the leading dimensions do not broadcast: {batches}") from None
+        results = {} if self.mode is Mode.BACKWARD else routine.outputs
+        return [
+            ((*calls, *results[key].shape), results[key].dtype) if key in results else (tensors[key].shape, None)
+            for key in self.outputs
+        ]
 
     def split(self, tensors: Flat) -> tuple[Flat, Flat]:
         """The values, and the tangents or seeds."""
@@ -95,43 +136,41 @@ class Operation:
     def run(self, given: Sequence[Any]) -> tuple[Any, ...]:
         """On plain tensors, outside any graph."""
         values, along = self.split(dict(zip(self.keys, given, strict=True)))
+        submission, snapshot, self.snapshot = self._submission(), self.snapshot, None
         if self.mode is Mode.PRIMAL:
-            return self._run_call(values)
-        submission, snapshot, self.snapshot = Submission(self.routine.device), self.snapshot, None
+            return self._run_call(submission, values)
         if snapshot is None:
-            snapshot = Snapshot(self.routine, submission, self.others | values, on_host=True)
+            snapshot = self._take_snapshot(submission, self.others | self._sent(submission, values), keep=True)
             snapshot.sinks = self.sinks
+        along = self._sent(submission, along, self.mode)
         if self.mode is Mode.BACKWARD:
-            return tuple(self.gradients(snapshot.backward(along, self.wanted, submission), self.wanted).values())
-        slopes = snapshot.forward(along, submission)
-        return tuple(self._output(values, key, slopes[key]) for key in self.outputs)
+            derivatives = snapshot.backward(along, self.wanted, submission)
+        else:
+            derivatives = snapshot.forward(along, submission)
+        return tuple(self._output(key, derivatives[key], values) for key in self.outputs)
 
-    def _run_call(self, tensors: Flat) -> tuple[Any, ...]:
-        values, submission = self.live | tensors, Submission(self.routine.device)
-        snapshot = Snapshot(self.routine, submission, values, on_host=True)
-        outcome = snapshot.run(submission, values, keep=self.followed, convert=partial(self._output, tensors))
-        written = self.outputs[len(outcome.results) :]
-        contents = [self._output(tensors, path, outcome.changes.pop(path)) for path in written]
-        commit(values, outcome.changes)
-        self.snapshot, self.sinks, self.live = snapshot, snapshot.sinks, {}
-        return *outcome.results.values(), *contents
+    def _take_snapshot(self, submission: Submission, values: Flat, *, keep: bool) -> Snapshot:
+        return Snapshot(self.routine, self.binding, submission, values, keep, not submission.is_on_cuda)
 
-    def _output(self, values: Flat, key: str, array: Any) -> Any:
-        """Results go to the first tensor's device, and new contents are like the old."""
-        if key not in self.routine.outputs:
-            return to_tensor(key, array, self.devices[key], wide=True).to(values[key].dtype)
-        wide = array.dtype == np.uint64 and any(each.dtype == torch.uint64 for each in values.values())
-        return to_tensor(key, array, self.devices[self.keys[0]], wide=wide)
+    def _run_call(self, submission: Submission, tensors: Flat) -> tuple[Any, ...]:
+        values = self.live | self._sent(submission, tensors)
+        snapshot = self._take_snapshot(submission, values, keep=self.followed)
+        results, _, changes = snapshot.run(submission, values, None, partial(self._output, given=tensors))
+        written = self.outputs[len(results) :]
+        contents = [self._output(path, changes.pop(path, values[path]), tensors) for path in written]
+        commit(values, changes)
+        if self.followed:
+            self.snapshot, self.sinks = snapshot, snapshot.sinks
+        self.live = self.others
+        return *results.values(), *contents
 
-    def gradients(self, arrays: Flat, wanted: Sequence[str]) -> Flat:
-        return {path: to_tensor(path, arrays[path], self.devices[path]) for path in wanted}
-
-    def _first(self, mode: Mode, tensors: Flat, along: Flat, wanted: Sequence[str], snapshot: Snapshot | None) -> Flat:
+    def first(self, mode: Mode, tensors: Flat, along: Flat, wanted: Sequence[str], snapshot: Snapshot | None) -> Flat:
+        """A derivative of the call itself."""
         tensors = tensors | _with(self.routine.prefix, along)
-        operation = Operation(self.routine, mode, self.others, tensors, wanted)
+        operation = type(self)(self.routine, mode, self.others, tensors, wanted)
         if self.mode is Mode.PRIMAL:
             operation.sinks, operation.snapshot = self.sinks, snapshot
-        return apply(operation, tensors)
+        return operation.apply(tensors)
 
     def _second(self, inner: Mode, outer: Mode, tensors: Flat, along: Flat, wanted: Sequence[str] = ()) -> Flat:
         """A derivative of the pushforward or pullback, whose own tangents or seeds are among the tensors."""
@@ -139,7 +178,7 @@ class Operation:
         zeros = {path: np.zeros(leaf.shape) for path, leaf in derived.inputs.items() if path not in routine.inputs}
         others = self.others | {path: each for path, each in zeros.items() if path not in tensors}
         tensors = tensors | _with(derived.prefix, along)
-        return apply(Operation(derived, outer, others, tensors, wanted), tensors)
+        return type(self)(derived, outer, others, tensors, wanted).apply(tensors)
 
     def _require_arguments(self, paths: Collection[str]) -> None:
         """These are the paths whose first derivatives are about to be differentiated."""
@@ -152,7 +191,7 @@ class Operation:
     def pull_back(self, tensors: Flat, seeds: Flat, wanted: Sequence[str], snapshot: Snapshot | None) -> Flat:
         """The gradients of the wanted inputs, from the seeds of the outputs."""
         if self.mode is Mode.PRIMAL:
-            return self._first(Mode.BACKWARD, tensors, seeds, wanted, snapshot)
+            return self.first(Mode.BACKWARD, tensors, seeds, wanted, snapshot)
         values, along = self.split(tensors)
         self._require_arguments([*along, *seeds])
         if self.mode is Mode.FORWARD or self.routine.native.has_backward_rules:
@@ -163,13 +202,13 @@ class Operation:
         if of_values := [key for key in wanted if key in values]:
             gradients |= self._second(Mode.FORWARD, Mode.BACKWARD, values | _with(prefix, seeds), along, of_values)
         if len(of_values) < len(wanted):
-            gradients |= _with(prefix, self._first(Mode.FORWARD, values, seeds, (), None))
+            gradients |= _with(prefix, self.first(Mode.FORWARD, values, seeds, (), None))
         return gradients
 
     def push_forward(self, tensors: Flat, tangents: Flat, snapshot: Snapshot | None) -> Flat:
         """The tangents of the outputs, from those of the inputs."""
         if self.mode is Mode.PRIMAL:
-            return self._first(Mode.FORWARD, tensors, tangents, (), snapshot)
+            return self.first(Mode.FORWARD, tensors, tangents, (), snapshot)
         self._require_arguments([*self.split(tensors)[1], *self.wanted])
         slopes = self._second(self.mode, Mode.FORWARD, tensors, tangents)
-        return slopes | {path: slopes[path].sum_to_size(tensors[path].shape) for path in self.wanted}
+        return slopes | {path: summed_to(slopes[path], tensors[path].shape) for path in self.wanted}

@@ -41,15 +41,25 @@ class _Extent(NamedTuple):
         return self == other or (dense and self.span() == other.span())
 
 
+def _address(tensor: Any) -> int | None:
+    """None under a transform or `torch.compile`, where a tensor has no memory."""
+    try:
+        return None if type(tensor).__name__ in ("FakeTensor", "FunctionalTensor") else tensor.data_ptr()
+    except RuntimeError:
+        return None
+
+
 def _extent(value: Any) -> _Extent:
     if isinstance(value, np.ndarray):
         return _Extent("cpu", value.ctypes.data, value.shape, value.strides, value.itemsize)
     size = value.element_size()
-    try:
-        space, address = str(value.device), value.data_ptr()
-    except RuntimeError:  # Under a transform, a tensor has no memory, but a view still knows its base.
+    if (address := _address(value)) is not None:
+        space = str(value.device)
+    else:  # A view still knows its base.
         space, address = str(id(value if value._base is None else value._base)), (1 + value.storage_offset()) * size
-    return _Extent(space, address, tuple(value.shape), tuple(size * step for step in value.stride()), size)
+    return _Extent(
+        space, int(address), tuple(map(int, value.shape)), tuple(size * int(step) for step in value.stride()), size
+    )
 
 
 def repeats_elements(shape: Sequence[int], strides: Sequence[int]) -> bool:
@@ -62,19 +72,16 @@ def repeats_elements(shape: Sequence[int], strides: Sequence[int]) -> bool:
     return False
 
 
-def _storage(value: Any) -> tuple[int, int] | None:
-    """A cheap bound on a contiguous tensor's addresses."""
-    try:
-        return (value.data_ptr(), value.data_ptr() + value.nbytes) if value.is_contiguous() else None
-    except (AttributeError, RuntimeError):
-        return None
-
-
 def _may_overlap(a: Any, b: Any) -> bool:
-    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
-        return np.may_share_memory(a, b)
-    first, second = _storage(a), _storage(b)
-    return not (first and second) or max(first[0], second[0]) < min(first[1], second[1])
+    """A cheap bound."""
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        return not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray)) or np.may_share_memory(a, b)
+    first, second = _address(a), _address(b)
+    if first is None or second is None:
+        return (a if a._base is None else a._base) is (b if b._base is None else b._base)
+    return not (a.is_contiguous() and b.is_contiguous()) or max(first, second) < min(
+        first + a.nbytes, second + b.nbytes
+    )
 
 
 def refuse_overlaps(values: Flat, written: Collection[str]) -> None:

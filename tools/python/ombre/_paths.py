@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._device import Array
+from ._array import Array
 from ._grid import Grid
 from ._host import Flat, is_sequence, is_tensor
 from ._native import Aggregate

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ._device import Array, Submission
+from ._array import Array, recording
 from ._errors import UsageError
 from ._grid import Grid, grid
 from ._host import Flat, as_numpy, is_tensor, needs_gradient
+from ._native import Submission
 from ._overlap import refuse_overlaps
 from ._routine import Routine
 from ._writes import is_writable
@@ -18,7 +19,7 @@ def prepare(routine: Routine, values: Flat, destination: Any) -> None:
     leaf = routine.outputs.get("return")
     if leaf is None or len(routine.outputs) > 1:
         raise UsageError(f"'_result' is for a function whose only result is one array, which '{routine.name}' is not")
-    if not (isinstance(destination, Array) or is_writable(destination)):
+    if destination._read_only if isinstance(destination, Array) else not is_writable(destination):
         raise UsageError("'_result' is no writable array")
     if isinstance(destination, Array):
         fits = destination.dtype == leaf.stored and destination.device is routine.device
@@ -53,12 +54,14 @@ def prepare(routine: Routine, values: Flat, destination: Any) -> None:
 
 
 def store(destination: Any, result: Any) -> Any:
-    if isinstance(destination, Array):
-        destination._prepare_to_change()
+    if isinstance(destination, Array) and recording.get() is not None:
+        destination[...] = result
+    elif isinstance(destination, Array):
         submission = Submission(destination.device)
+        submission.prepare_to_change(destination)
         if not isinstance(result, Array):
             result = submission.upload(np.asarray(as_numpy("_result", result), destination.dtype, order="C"))
-        submission.work.assign(destination._native, result._native)
+        submission.assign(destination, result)
         submission.finish()
     elif is_tensor(destination):
         destination.copy_(result if is_tensor(result) else destination.new_tensor(np.asarray(result)))

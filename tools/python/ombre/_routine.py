@@ -24,10 +24,12 @@ class Routine:
         self.parameters: Parameters = original.parameters if original else Parameters(name, native)
         self.prefix = "d" + (native.prefix or "/")
         """What stands before a path to make that of its tangent or seed, in a derived routine."""
-        self.inputs = {leaf.path: leaf for leaf in map(Leaf, native.inputs)}
-        self.outputs = {leaf.path: leaf for leaf in map(Leaf, native.outputs)}
+        self.inputs = {leaf.path: Leaf(leaf, device) for leaf in native.inputs}
+        self.outputs = {leaf.path: Leaf(leaf, device) for leaf in native.outputs}
         self.followed = {path: leaf for path, leaf in self.outputs.items() if leaf.differentiable}
         """The outputs that have a derivative."""
+        self.booleans = [path for path, leaf in self.outputs.items() if leaf.dtype.kind == "b"]
+        self.gives_uint64 = any(leaf.dtype == "uint64" for leaf in self.outputs.values())
         roots = dict.fromkeys(path.partition(".")[0] for path in self.outputs)
         self.results = sorted(roots, key=lambda root: root != "return")
         self.group: Shape = ()
@@ -68,6 +70,8 @@ class Routine:
 
     def binding(self, values: Iterable[str]) -> Binding:
         paths = tuple(values)
-        if paths not in self._bindings:
-            self._bindings[paths] = Binding(self.parameters, self.inputs, self.outputs, paths)
-        return self._bindings[paths]
+        if (binding := self._bindings.get(paths)) is None:
+            binding = Binding(self.parameters, self.inputs, self.outputs, paths)
+            binding.slots = _native.Slots(self, binding)
+            self._bindings[paths] = binding
+        return binding

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _native
 from ._errors import UsageError
-from ._host import Flat, Levels, Shape, as_numpy, is_tensor, shape_of
+from ._host import Flat, Levels, Shape, as_numpy, holds_jax_array, is_tensor, shape_of
 from ._leaves import Leaf
 from ._paths import without_indices
 
@@ -64,7 +64,7 @@ def mip_chain(texels: Any, axes: int | tuple[int, ...] = 2) -> list[Any]:
     `axes` counts the leading axes to halve, or lists them: `(1, 2)` for a cube.
     """
     halved = range(axes) if isinstance(axes, int) else axes
-    levels = [texels if is_tensor(texels) else as_numpy("texels", texels)]
+    levels = [texels if is_tensor(texels) or holds_jax_array(texels) else as_numpy("texels", texels)]
     while any(levels[-1].shape[axis] > 1 for axis in halved):
         level = levels[-1]
         for axis in halved:

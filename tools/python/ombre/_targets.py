@@ -1,40 +1,53 @@
-"""The kinds of things that a kernel takes by name, and how the value of each reaches it."""
+"""The kinds of things that a kernel takes by name, and how the value of each is converted for it."""
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._array import Array, accept
 from ._buffers import Contents
-from ._device import Array, Submission
 from ._errors import UsageError
-from ._host import Flat, Shape, as_numpy, widened
+from ._host import Flat, Shape, as_numpy, shape_of, widened
+from ._native import Submission
 from ._writes import Writes
 
 
 class Target:
+    """native/slots.cpp reads its attributes."""
+
     kind = "a uniform"
+    is_numbers = writable = pointer = False
+    derivatives = ""
+    """The name of the buffer beside it, for a DiffBuffer."""
+    dtype: np.dtype[Any] | None = None
+    element: Shape = ()
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        self.name = self.bound_as = self.root = name
         self.paths: list[str] = []
-        """Of the values that make it up."""
+        """Of the values that make it up, which are `root` or its fields."""
 
-    def send(self, submission: Submission, values: Flat) -> Any:
-        """Its value as it is now, whatever happens to the caller's later."""
-        raise NotImplementedError
+    @property
+    def only_path(self) -> str | None:
+        """Of a value that may need no conversion."""
+        return None
 
-    def bind(self, launch: _native.Launch, submission: Submission, sent: Any) -> None:
+    def convert(self, submission: Submission, values: Flat) -> Any:
         raise NotImplementedError
 
 
 class Numbers(Target):
-    def send(self, submission: Submission, values: Flat) -> NDArray[Any]:
-        return widened(as_numpy(self.name, values[self.name]))
+    is_numbers = True
 
-    def bind(self, launch: _native.Launch, submission: Submission, sent: NDArray[Any]) -> None:
-        launch.set_numbers(self.name, sent)
+    @property
+    def only_path(self) -> str:
+        return self.name
+
+    def convert(self, submission: Submission, values: Flat) -> NDArray[Any]:
+        return widened(as_numpy(self.name, values[self.name]))
 
 
 class Sampler(Target):
@@ -42,113 +55,78 @@ class Sampler(Target):
 
     def __init__(self, name: str, path: str) -> None:
         super().__init__(name)
-        self._path = path
+        self.root = path
 
-    def send(self, submission: Submission, values: Flat) -> Any:
-        if not isinstance(values[self._path], str):
+    def convert(self, submission: Submission, values: Flat) -> Any:
+        if not isinstance(values[self.root], str):
             raise UsageError(f"'{self.name}' is a sampler, which takes a string such as 'linear,clamp'")
-        return values[self._path]
-
-    def bind(self, launch: _native.Launch, submission: Submission, sent: str) -> None:
-        launch.set_sampler(self.name, submission.device._native, sent)
+        return values[self.root]
 
 
 class Memory(Target):
     """One that a shader may write to."""
 
     writable = True
-    pointer = False
 
     def holds_floats(self, path: str) -> bool:
         return True
 
-    def open(self, writes: Writes, values: Flat, sent: Any, *, keep: bool) -> tuple[Any, Any]:
-        """What to bind so that writes reach the caller's values, and what a replay will start from."""
-        raise NotImplementedError
-
-    def scratch(self, submission: Submission, sent: Any) -> Any:
-        """What to bind so that writes reach nothing."""
+    def watch(self, writes: Writes, values: Flat, bound: Any) -> None:
+        """Makes what the shader writes to `bound` reach the caller's values."""
         raise NotImplementedError
 
 
-class _Blank(NamedTuple):
-    """In the place of contents that nothing will read."""
-
-    shape: Shape
-    dtype: np.dtype[Any]
-
-
-class _Bytes(Memory):
-    def _open_array(self, writes: Writes, array: Array, sent: Array, keep: bool) -> tuple[Array, Array | _Blank]:
-        writes.to_array(array)
-        return array, sent if keep else _Blank(sent.shape, sent.dtype)
-
-    def scratch(self, submission: Submission, sent: Array | _Blank) -> Array:
-        return submission.copy(sent) if isinstance(sent, Array) else submission.allocate(*sent, cleared=False)
-
-
-class Pointer(_Bytes):
+class Pointer(Memory):
     """One among a function's arguments, whose address goes to a leaf."""
 
     kind = "a pointer"
     pointer = True
 
-    def send(self, submission: Submission, values: Flat) -> Array:
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.bound_as = ""
+
+    @property
+    def only_path(self) -> str:
+        return self.name
+
+    def convert(self, submission: Submission, values: Flat) -> Array:
         if not isinstance(values[self.name], Array):
             raise UsageError(f"'{self.name}' is a pointer, which takes an ombre.array")
-        submission.device._addressed.add(submission.accept(self.name, values[self.name]))
-        return values[self.name]._hold()  # type: ignore[no-any-return]
+        return accept(submission, self.name, values[self.name])
 
-    def open(self, writes: Writes, values: Flat, sent: Array, *, keep: bool) -> tuple[Array, Array | _Blank]:
-        return self._open_array(writes, values[self.name], sent, keep)
-
-    def bind(self, launch: _native.Launch, submission: Submission, sent: Array) -> None:
-        pass
+    def watch(self, writes: Writes, values: Flat, bound: Array) -> None:
+        writes.to_array(bound)
 
 
-class Buffer(_Bytes):
+class Buffer(Memory):
     kind = "a plain buffer"
 
     def __init__(self, name: str, contents: Contents, derivatives: str = "") -> None:
         super().__init__(name)
-        self.contents = contents
-        self.derivatives = derivatives
-        """The name of the buffer beside it, for a DiffBuffer."""
+        self.contents, self.derivatives = contents, derivatives
+        self.root, self.dtype, self.element = contents.path, contents.dtype, contents.element
         self.writable, self.pointer = contents.writable, contents.pointer
+
+    @property
+    def only_path(self) -> str | None:
+        return self.root if self.contents.plain and self.paths == [self.root] else None
 
     def holds_floats(self, path: str) -> bool:
         return self.contents.holds_floats(path)
 
-    def own(self, values: Flat) -> Flat:
-        return {path: values[path] for path in self.paths}
+    def convert(self, submission: Submission, values: Flat) -> Array | NDArray[Any]:
+        return self.contents.convert(submission, {path: values[path] for path in self.paths})
 
-    def send(self, submission: Submission, values: Flat) -> Array:
-        sent = self.contents.send(submission, self.own(values))
-        if not self.contents.stays(values):
-            return sent
-        if self.pointer:
-            submission.device._addressed.add(sent)
-        return sent._hold()
-
-    def open(self, writes: Writes, values: Flat, sent: Array, *, keep: bool) -> tuple[Array, Array | _Blank]:
+    def watch(self, writes: Writes, values: Flat, bound: Array) -> None:
         if self.contents.stays(values):
-            return self._open_array(writes, values[self.contents.path], sent, keep)
-        submission = writes.submission
-        received = self.contents.views(submission.fetch(sent._native, sent.dtype))
-        for path, after in received.items():
+            return writes.to_array(bound)
+        for path, after in self.contents.views(writes.submission.fetch(bound)).items():
             writes.to_host(path, values[path], after)
-        return sent, submission.copy(sent) if keep else _Blank(sent.shape, sent.dtype)
-
-    def bind(self, launch: _native.Launch, submission: Submission, sent: Array) -> None:
-        launch.set_buffer(self.name, sent._native)
 
 
-class _Image(NamedTuple):
-    texture: _native.Texture
-    shape: Shape
-
-    def read(self) -> NDArray[Any]:
-        return np.frombuffer(self.texture.read()).reshape(self.shape)
+def _texels(texture: _native.Texture, shape: Shape) -> NDArray[Any]:
+    return np.frombuffer(texture.read()).reshape(shape)
 
 
 class Texture(Memory):
@@ -159,23 +137,13 @@ class Texture(Memory):
         self._layout = layout
         self.writable = layout.writable
 
-    def _create(self, submission: Submission, texels: NDArray[Any]) -> _Image:
+    def convert(self, submission: Submission, values: Flat) -> _native.Texture:
+        texels = widened(as_numpy(self.name, values[self.name]))
         try:
-            return _Image(_native.Texture(submission.device._native, self._layout, widened(texels)), texels.shape)
+            return _native.Texture(submission.device, self._layout, texels)
         except UsageError as error:
             raise UsageError(f"cannot set '{self.name}': {error}") from None
 
-    def send(self, submission: Submission, values: Flat) -> _Image:
-        return self._create(submission, as_numpy(self.name, values[self.name]))
-
-    def open(self, writes: Writes, values: Flat, sent: _Image, *, keep: bool) -> tuple[_Image, NDArray[Any]]:
-        before = sent.read()
-        writes.to_host(self.name, values[self.name], sent.read, before)
-        return sent, before
-
-    def scratch(self, submission: Submission, sent: _Image | NDArray[Any]) -> _Image:
-        return self._create(submission, sent.read() if isinstance(sent, _Image) else sent)
-
-    def bind(self, launch: _native.Launch, submission: Submission, sent: _Image) -> None:
-        launch.set_texture(self.name, sent.texture)
-        submission.work.hurry()  # Waiting would hold its memory.
+    def watch(self, writes: Writes, values: Flat, bound: _native.Texture) -> None:
+        read = partial(_texels, bound, shape_of(self.name, values[self.name]))
+        writes.to_host(self.name, values[self.name], read, read())

@@ -8,20 +8,18 @@ from typing import Any
 
 import torch
 
-from ._autograd import apply, is_transformed
+from ._autograd import is_transformed
 from ._binding import Binding
 from ._errors import UsageError
 from ._host import Flat, Levels, as_numpy, holds_tensor, needs_gradient
 from ._native import Mode
-from ._operation import Operation, to_tensor
 from ._overlap import refuse_overlaps
 from ._routine import Routine
+from ._torch_operation import TorchOperation, to_tensor
 from ._writes import is_writable
 
 
 def call(routine: Routine, values: Flat) -> Flat:
-    if torch.compiler.is_compiling():
-        return torch.compiler.disable(call)(routine, values)  # type: ignore[no-any-return]
     binding = routine.binding(values)
     tensors = _tensors_among(values, binding)
     followed = [path for path, tensor in tensors.items() if needs_gradient(tensor)]
@@ -42,10 +40,10 @@ def call(routine: Routine, values: Flat) -> Flat:
         for path in tensors.keys() & (binding.target_of if transformed else written).keys() - binding.blank_paths:
             tensors[path] = tensors[path].clone()
     others = {path: value for path, value in values.items() if path not in tensors}
-    operation = Operation(routine, Mode.PRIMAL, others, tensors)
+    operation = TorchOperation(routine, Mode.PRIMAL, others, tensors)
     if followed or transformed:
         operation.follow()
-    outputs = apply(operation, tensors)
+    outputs = operation.apply(tensors)
     for path, tensor in written.items():
         tensor.copy_(outputs[path])
     return {path: outputs[path] for path in routine.outputs}

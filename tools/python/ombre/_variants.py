@@ -7,7 +7,7 @@ function that is written for the call, and that passes its own parameters on.
 import inspect
 import keyword
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,11 @@ _TENSOR = re.compile(r"I?(R?W|Atomic)?(Diff|Primal)?Tensor")
 _TENSOR_INTERFACE = re.compile(r"I(R?W)?(Diff)?Tensor<")
 _HOLDS_ELEMENTS = re.compile(r"(RW)?(Structured|Diff)?Buffer|(Diff)?TensorView|Ptr")
 _SCALARS = {"float16": "half", "float32": "float", "bfloat16": "float", "float64": "double", "bool": "bool"}
+_MOST_SIGNATURES = 256
+
+
+def scalar_name(dtype: str) -> str:
+    return _SCALARS.get(dtype, f"{dtype}_t")
 
 
 def signature_of(declaration: Declaration) -> str:
@@ -111,7 +116,15 @@ class _Inference:
             self._weak[name] = "float" if self._weak.get(name) == "float" else kind
         else:
             dtype = str(value.dtype).removeprefix("torch.") if is_tensor(value) else np.dtype(value.dtype).name
-            self.found.setdefault(name, _SCALARS.get(dtype, f"{dtype}_t"))
+            self.found.setdefault(name, scalar_name(dtype))
+
+
+def _traits(value: Any) -> Any:
+    """All that inference looks at, or None if that takes a closer look."""
+    if value is None or type(value) in (float, int, bool, str, Grid, dict):
+        return type(value)
+    shape = tuple(getattr(value, "shape", [None]))
+    return (value.dtype, shape) if hasattr(value, "dtype") and all(type(size) is int for size in shape) else None
 
 
 class Variants:
@@ -123,6 +136,7 @@ class Variants:
         lineless = re.sub(r":\d+$|<.*>", "", name.replace("::", "."))
         self.declarations = [it for it in declarations if it.name == lineless]
         self._routines: dict[str, Routine] = {}
+        self._by_signature: dict[Hashable, Routine] = {}
         self._plain: Routine | None = None
         self._defaults: dict[str, str] = {}
         only = self.declarations[0] if len(self.declarations) == 1 else None
@@ -145,6 +159,18 @@ class Variants:
         return inspect.Signature(everything, __validate_parameters__=False)
 
     def routine(self, given: Flat) -> Routine:
+        if self._plain is not None and not self._defaults:
+            return self._plain
+        signature = tuple((name, _traits(value)) for name, value in given.items())
+        if (routine := self._by_signature.get(signature)) is None:
+            routine = self._routine_for(given)
+            if len(self._by_signature) == _MOST_SIGNATURES:
+                self._by_signature.clear()
+            if all(traits for _, traits in signature):
+                self._by_signature[signature] = routine
+        return routine
+
+    def _routine_for(self, given: Flat) -> Routine:
         omitted = [name for name in self._defaults if given.get(name) is None]
         if self._plain is not None and not omitted:
             return self._plain

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._device import Array, Submission
+from ._array import Array
 from ._errors import UsageError
 from ._host import Flat, as_numpy, holds_exactly, is_tensor
+from ._native import Submission
 from ._overlap import repeats_elements
 
 _Received = NDArray[Any] | Callable[[], NDArray[Any]]
@@ -65,9 +66,9 @@ class Writes:
     def begin(self, *, may_be_refused: bool = False) -> None:
         """Comes before anything is bound, since whatever holds an array's old contents gets other memory for them."""
         if self._on_host or may_be_refused:
-            self._undo = [(array, array._hold()) for array in self._arrays]
+            self._undo = [(array, self.submission.hold(array)) for array in self._arrays]
         for array in self._arrays:
-            array._prepare_to_change()
+            self.submission.prepare_to_change(array)
 
     def changes(self) -> Flat:
         """The new contents of the host's arrays, which `commit` cannot fail to store."""
@@ -80,7 +81,7 @@ class Writes:
     def undo(self) -> None:
         submission = Submission(self.submission.device)
         for array, before in self._undo:
-            submission.work.assign(array._native, before._native)
+            submission.assign(array, before)
         submission.finish()
 
 

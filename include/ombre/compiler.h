@@ -86,6 +86,8 @@ struct LanguageOptions {
   bool unscopedEnums = false;     // The enumerators of a plain `enum` are named without it.
   bool zeroInitialise = false;    // A variable without an initialiser starts as `= {}` would make it.
   bool checksTensorAxes = false;  // An index past a tensor's axis leads outside its buffer, and not to another element.
+  /// As after -capability. `__target_switch` prefers a case that has one of these names.
+  std::vector<std::string> capabilities;
 };
 
 struct WarningOptions {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -115,6 +116,8 @@ struct TypeLayout {
   std::string format;  // Of a texture's texels, such as `rgba8`. Empty when the host decides.
 
   std::vector<UserAttribute> attributes;  // Of a struct.
+  bool writeOnly = false;                 // Of a texture.
+  bool holdsInterface = false;            // The struct is a value of the interface `name`.
 
   /// Whether it is a ConstantBuffer or a ParameterBlock.
   bool isBlock() const { return kind == TypeKind::ConstantBuffer || kind == TypeKind::ParameterBlock; }
@@ -193,7 +196,9 @@ struct EntryPointLayout {
 struct Reflection {
   std::vector<ShaderParameter> parameters;
   std::vector<EntryPointLayout> entryPoints;
-  uint32_t bindlessSet = 0;  // Holds the arrays of descriptors that a DescriptorHandle indexes.
+  uint32_t bindlessSet = 0;                      // Holds the arrays of descriptors that a DescriptorHandle indexes.
+  std::map<std::string, uint32_t> stringHashes;  // What getStringHash gives for each string in the code.
+  std::string shiftedRegisters;                  // The letters of the classes that a BindingShift moves.
 };
 
 /// In the shape of slangc's -reflection-json.

@@ -87,6 +87,7 @@ struct ConsumeStructuredBuffer<T, LAYOUT>
     uint Load(uint offset) { return Load<uint>(offset); }                         \
     T LoadAligned<T>(uint offset, uint alignment = 0) { return Load<T>(offset); } \
     LOAD_WORDS(2) LOAD_WORDS(3) LOAD_WORDS(4)                                     \
+    __intrinsic_op(element_at_byte) T __at<T>(uint offset);                       \
     __intrinsic_op(length) uint __length();                                       \
     void GetDimensions(out uint bytes) { bytes = 4 * __length(); }
 
@@ -99,5 +100,4 @@ struct ConsumeStructuredBuffer<T, LAYOUT>
     void Store<T>(uint offset, T value, uint alignment) { Store<T>(offset, value); }
     void StoreAligned<T>(uint offset, T value, uint alignment = 0) { Store<T>(offset, value); }
     STORE_WORDS(2) STORE_WORDS(3) STORE_WORDS(4)
-    __intrinsic_op(element_at_byte) T __at<T>(uint offset);
 }

@@ -12,6 +12,12 @@ void clip<REAL>(T x) { if (x < T(0)) discard; }
 void clip<REAL, int N>(VECTOR x) { if (any(x < T(0))) discard; }
 void clip<REAL, int R, int C>(MATRIX x) { if (any(x < T(0))) discard; }
 
+// Between these two, the fragments of one pixel run in the order of their primitives.
+#define INTERLOCK(name, opcode) \
+    [__stages(fragment)] void name() { spirv_asm { OpCapability FragmentShaderPixelInterlockEXT; opcode }; }
+INTERLOCK(beginInvocationInterlock, OpBeginInvocationInterlockEXT)
+INTERLOCK(endInvocationInterlock, OpEndInvocationInterlockEXT)
+
 // The numbers are those of ir::QuadSlopeKind.
 __intrinsic_op(quad_slope) float __quadSlope(float x, uint kind);
 #define SLOPE(name, kind) [__elementwise] T name<REAL>(T x) { return T(__quadSlope(float(x), kind)); }

@@ -1,5 +1,6 @@
 // Ray-tracing pipelines, and ray queries.
 
+#include "rays.slangh"
 #include "resources.slangh"
 
 [__resource(ACCELERATION_STRUCTURE)] struct RaytracingAccelerationStructure : IOpaqueDescriptor
@@ -30,32 +31,24 @@ static const uint RAY_FLAG_CULL_OPAQUE = 64;
 static const uint RAY_FLAG_CULL_NON_OPAQUE = 128;
 static const uint RAY_FLAG_SKIP_TRIANGLES = 256;
 static const uint RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES = 512;
+static const uint RAY_FLAG_FORCE_OMM_2_STATE = 1024;
+static const uint RAYQUERY_FLAG_NONE = 0;
 
 static const uint HIT_KIND_TRIANGLE_FRONT_FACE = 254;
 static const uint HIT_KIND_TRIANGLE_BACK_FACE = 255;
 
 // Pipelines.
 
-#define STARTS_RAYS [__stages(raygeneration, closesthit, miss)]
-#define ANY_RAY_STAGE [__stages(raygeneration, intersection, anyhit, closesthit, miss, callable)]
-#define HAS_RAY [__stages(intersection, anyhit, closesthit, miss)]
-#define HAS_HIT [__stages(intersection, anyhit, closesthit)]
+STARTS_RAYS void TraceRay<T>(TRACE_PARAMETERS, inout T data)
+{
+    data = spirv_asm { HANDING_OVER(RayPayloadKHR, OpTraceRayKHR TRACE_OPERANDS %data); result : $$T = OpLoad %data };
+}
 
-// Another stage works on a copy of `data`, which is `%data`.
-#define HANDING_OVER(Storage, ...)         \
-    OpCapability RayTracingKHR;            \
-    %pointer = OpTypePointer Storage $$T;  \
-    %data : %pointer = OpVariable Storage; \
-    OpStore %data $data;                   \
-    __VA_ARGS__
-
-STARTS_RAYS void TraceRay<T>(RaytracingAccelerationStructure scene, uint flags, uint instanceMask, uint hitGroupOffset,
-                             uint hitGroupStride, uint missIndex, RayDesc ray, inout T data)
+STARTS_RAYS void TraceMotionRay<T>(TRACE_PARAMETERS, float time, inout T data)
 {
     data = spirv_asm
     {
-        HANDING_OVER(RayPayloadKHR, OpTraceRayKHR $scene $flags $instanceMask $hitGroupOffset $hitGroupStride $missIndex
-                                                  $(ray.Origin) $(ray.TMin) $(ray.Direction) $(ray.TMax) %data);
+        HANDING_OVER(RayPayloadKHR, OpTraceRayMotionNV TRACE_OPERANDS $time %data);
         result : $$T = OpLoad %data
     };
 }
@@ -86,14 +79,12 @@ STARTS_RAYS void TraceRay<T>(RaytracingAccelerationStructure scene, uint flags, 
 ENDING(IgnoreHit, OpIgnoreIntersectionKHR)
 ENDING(AcceptHitAndEndSearch, OpTerminateRayKHR)
 
-#define BUILT_IN(T, name, variable) T name() { return spirv_asm { result : $$T = OpLoad builtin(variable : T) }; }
-#define FIXED(STAGES, ...) STAGES [__readNone] BUILT_IN(__VA_ARGS__)
-
 FIXED(ANY_RAY_STAGE, uint3, DispatchRaysIndex, LaunchIdKHR)
 FIXED(ANY_RAY_STAGE, uint3, DispatchRaysDimensions, LaunchSizeKHR)
 FIXED(HAS_RAY, float3, WorldRayOrigin, WorldRayOriginKHR)
 FIXED(HAS_RAY, float3, WorldRayDirection, WorldRayDirectionKHR)
 FIXED(HAS_RAY, float, RayTMin, RayTminKHR)
+FIXED(HAS_RAY, float, RayCurrentTime, CurrentRayTimeNV)
 FIXED(HAS_RAY, uint, RayFlags, IncomingRayFlagsKHR)
 HAS_RAY [__NoSideEffect] BUILT_IN(float, RayTCurrent, RayTmaxKHR)
 FIXED(HAS_HIT, uint, InstanceIndex, InstanceId)

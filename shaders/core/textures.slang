@@ -134,8 +134,9 @@ TEXTURES(Shape, isArray, 1, WRITABLE, 0, ANY_SHAPE)
 
 // `InterlockedAdd(image[at], x)` means `InterlockedAdd(image.__texel(at), x)`, and so do these methods.
 
-#define SCALAR_TEXTURES(Bound) \
-    extension<T : Bound, ANY_SHAPE, int format> _Texture<T, Shape, isArray, 0, 0, WRITABLE, 0, 0, format>
+#define SCALAR_TEXTURES(Bound)                                   \
+    extension<T : Bound, ANY_SHAPE, int sampleCount, int format> \
+    _Texture<T, Shape, isArray, 0, sampleCount, WRITABLE, 0, 0, format>
 #define TEXEL_ATOMIC(name, Op)                                                                    \
     void name(PLACE(uint) at, T value, out T found) { found = __atomic##Op(__texel(at), value); } \
     void name(PLACE(uint) at, T value) { __atomic##Op(__texel(at), value); }
@@ -147,6 +148,11 @@ SCALAR_TEXTURES(__BuiltinArithmeticType)
     TEXEL_ATOMIC(InterlockedAdd, Add)
     TEXEL_ATOMIC(InterlockedMin, Min)
     TEXEL_ATOMIC(InterlockedMax, Max)
+}
+extension<T : __BuiltinArithmeticType, ANY_SHAPE, int sampleCount, int format>
+_Texture<T, Shape, isArray, 1, sampleCount, WRITABLE, 0, 0, format>
+{
+    __intrinsic_op(texel) T __texel(PLACE(uint) at, int sample);
 }
 SCALAR_TEXTURES(__BuiltinIntegerType)
 {
@@ -207,6 +213,8 @@ SCALAR_TEXTURES(__BuiltinFloatingPointType)
         SAMPLE_AT_LEAST(T, SampleBias, PLAIN(HOW), float bias)                                              \
         SAMPLE_AT_LEAST(T, SampleGrad, PLAIN(HOW), SLOPES)                                                  \
         SAMPLE(T, SampleLevel, PLAIN(HOW), float level)                                                     \
+        T SampleLevelZero(PLAIN(HOW)) { return SampleLevel(HOW##_ARGUMENT at, 0); }                         \
+        T SampleLevelZero(PLAIN(HOW), OFFSET) { return SampleLevel(HOW##_ARGUMENT at, 0, offset); }         \
     }                                                                                                       \
     FILTERED(HOW)                                                                                           \
     {                                                                                                       \
@@ -255,6 +263,67 @@ FILTERED(SEPARATE) { LEVEL_OF_DETAIL(SEPARATE, SamplerComparisonState) }
     }
 GATHERS(SEPARATE)
 GATHERS(COMBINED)
+
+// Sparse textures. A `status` comes from a second read, which goes away if nothing looks at it.
+
+[__readNone] bool CheckAccessFullyMapped(uint status)
+{
+    return spirv_asm { result : $$bool = OpImageSparseTexelsResident $status };
+}
+
+// `parameters` and `arguments` are lists in brackets.
+#define LIST(...) __VA_ARGS__
+#define WITH_STATUS(Result, name, op, parameters, arguments)                     \
+    __intrinsic_op(op) uint __statusOf##name(LIST parameters, bool residency);   \
+    Result name(LIST parameters, out uint status)                                \
+    {                                                                            \
+        status = __statusOf##name(LIST arguments, true);                         \
+        return name(LIST arguments);                                             \
+    }
+#define SAMPLE_STATUS(HOW, Result, name, parameters, ...) \
+    WITH_STATUS(Result, name, texture_sample, parameters, (HOW##_ARGUMENT at, __VA_ARGS__))
+#define GATHER_STATUS(HOW, name, channel)                                   \
+    FOUR name(PLAIN(HOW), OFFSET, out uint status)                          \
+    {                                                                       \
+        return __gather(HOW##_ARGUMENT at, channel, offset, status);        \
+    }
+#define FILTER_STATUSES(HOW)                                                                                          \
+    FILTERED(HOW)                                                                                                     \
+    {                                                                                                                 \
+        SAMPLE_STATUS(HOW, T, Sample, (PLAIN(HOW), OFFSET, float minLevel), offset, minLevel)                         \
+        SAMPLE_STATUS(HOW, T, SampleBias, (PLAIN(HOW), float bias, OFFSET, float minLevel), bias, offset, minLevel)   \
+        SAMPLE_STATUS(HOW, T, SampleGrad, (PLAIN(HOW), SLOPES, OFFSET, float minLevel), alongX, alongY, offset,       \
+                      minLevel)                                                                                       \
+        SAMPLE_STATUS(HOW, T, SampleLevel, (PLAIN(HOW), float level, OFFSET), level, offset)                          \
+    }                                                                                                                 \
+    FILTERED(HOW)                                                                                                     \
+    {                                                                                                                 \
+        SAMPLE_STATUS(HOW, float, SampleCmp, (COMPARED(HOW), OFFSET, float minLevel), reference, offset, minLevel)    \
+        SAMPLE_STATUS(HOW, float, SampleCmpLevel, (COMPARED(HOW), float level, OFFSET), reference, level, offset)     \
+        float SampleCmpLevelZero(COMPARED(HOW), OFFSET, out uint status)                                              \
+        {                                                                                                             \
+            return SampleCmpLevel(HOW##_ARGUMENT at, reference, 0, offset, status);                                   \
+        }                                                                                                             \
+    }                                                                                                                 \
+    FILTERED(HOW)                                                                                                     \
+    {                                                                                                                 \
+        WITH_STATUS(FOUR, __gather, texture_gather, (PLAIN(HOW), int channel, OFFSET),                                \
+                    (HOW##_ARGUMENT at, channel, offset))                                                             \
+        GATHER_STATUS(HOW, Gather, 0) GATHER_STATUS(HOW, GatherRed, 0) GATHER_STATUS(HOW, GatherGreen, 1)             \
+        GATHER_STATUS(HOW, GatherBlue, 2) GATHER_STATUS(HOW, GatherAlpha, 3)                                          \
+    }
+FILTER_STATUSES(SEPARATE)
+FILTER_STATUSES(COMBINED)
+
+TEXTURES(Shape, isArray, 0, READ_ONLY, isCombined, Shape : __ITextureShape1D2D3D, int isArray, int isCombined)
+{
+    WITH_STATUS(T, Load, texture_load, (vector<int, Shape.dimensions + isArray + 1> location, OFFSET), (location, offset))
+}
+TEXTURES(Shape, isArray, 1, READ_ONLY, isCombined, ANY_SHAPE, int isCombined)
+{
+    WITH_STATUS(T, Load, texture_load, (PLACE(int) at, int sample, OFFSET), (at, sample, offset))
+}
+TEXTURES(Shape, isArray, 0, WRITABLE, 0, ANY_SHAPE) { WITH_STATUS(T, Load, texture_load, (PLACE(int) at), (at)) }
 
 // Sizes, in any type of number. `D` is how many there are, counting the layers of an array.
 
@@ -314,7 +383,7 @@ MULTISAMPLE_SIZES(0, 2) MULTISAMPLE_SIZES(1, 3)
 ALL_KINDS(1D, __Shape1D, 0, 0) ALL_KINDS(1DArray, __Shape1D, 1, 0)
 ALL_KINDS(2D, __Shape2D, 0, 0) ALL_KINDS(2DArray, __Shape2D, 1, 0)
 ALL_KINDS(2DMS, __Shape2D, 0, 1) ALL_KINDS(2DMSArray, __Shape2D, 1, 1)
-SAMPLED(3D, __Shape3D, 0, 0) STORED(3D, __Shape3D, 0, 0)
+ALL_KINDS(3D, __Shape3D, 0, 0)
 SAMPLED(Cube, __ShapeCube, 0, 0) DEPTHS(Cube, __ShapeCube, 0, 0)
 SAMPLED(CubeArray, __ShapeCube, 1, 0) DEPTHS(CubeArray, __ShapeCube, 1, 0)
 

@@ -54,3 +54,6 @@ CLOCK(uint2, getRealtimeClock, Device)
 CLOCK(uint2, clock2x32ARB, Subgroup)
 CLOCK(uint64_t, clockARB, Subgroup)
 uint getRealtimeClockLow() { return getRealtimeClock().x; }
+
+// A case of `__stage_switch`. It takes a bit for each stage.
+__intrinsic_op(is_in_stages) bool __isInStages(int stages);

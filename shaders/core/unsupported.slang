@@ -1,27 +1,17 @@
 // Slang's names for what Ombre does not do, so that using one says so.
 
-#define REFUSE(name) [__unsupported("the reordering and motion of rays")] struct name;
-REFUSE(HitObject) REFUSE(ReorderThread) REFUSE(MaybeReorderThread) REFUSE(TraceMotionRay) REFUSE(RayCurrentTime)
-#undef REFUSE
-
-#define REFUSE(name) [__unsupported("rays that hit spheres or clusters")] struct name;
-REFUSE(IsSphereHit) REFUSE(IsLssHit) REFUSE(GetSpherePositionAndRadius) REFUSE(GetLssPositionsAndRadii)
-REFUSE(GetClusterID)
-#undef REFUSE
-
-#define REFUSE(name) [__unsupported("ordered fragments")] struct name;
+#define REFUSE(name) [__unsupported("Direct3D's ordered views")] struct name;
 REFUSE(RasterizerOrderedStructuredBuffer) REFUSE(RasterizerOrderedByteAddressBuffer) REFUSE(RasterizerOrderedBuffer)
 REFUSE(RasterizerOrderedTexture1D) REFUSE(RasterizerOrderedTexture1DArray) REFUSE(RasterizerOrderedTexture2D)
 REFUSE(RasterizerOrderedTexture2DArray) REFUSE(RasterizerOrderedTexture3D)
-REFUSE(beginInvocationInterlock) REFUSE(endInvocationInterlock)
 #undef REFUSE
 
-#define REFUSE(name) [__unsupported("cooperative matrices")] struct name;
-REFUSE(ICoopElement) REFUSE(IFloatingPointCoopElement)
-namespace linalg
+#define REFUSE(name) [__unsupported("tensors and callbacks of cooperative matrices")] struct name;
+namespace linalg { REFUSE(CoopMatClampMode) REFUSE(TensorLayout) REFUSE(TensorView) }
+extension<T : ICoopElement, let S : MemoryScope, int M, int N, let R : linalg.CoopMatMatrixUse>
+linalg.CoopMat<T, S, M, N, R>
 {
-    REFUSE(CoopMat) REFUSE(CoopMatMatrixUse) REFUSE(CoopMatMatrixLayout) REFUSE(CoopMatClampMode) REFUSE(TensorLayout)
-    REFUSE(TensorView) REFUSE(coopMatLoad) REFUSE(coopMatLoadCoherent) REFUSE(coopMatMulAdd)
+    REFUSE(MapElement) REFUSE(ReduceRow) REFUSE(ReduceColumn) REFUSE(ReduceRowAndColumn) REFUSE(Reduce2x2)
 }
 #undef REFUSE
 
@@ -33,10 +23,6 @@ REFUSE(TorchTensor) REFUSE(__dispatch_kernel)
 REFUSE(NativeString) REFUSE(NativeRef) REFUSE(abort)
 #undef REFUSE
 
-#define REFUSE(name) [__unsupported("sparse textures")] struct name;
-REFUSE(CheckAccessFullyMapped)
-#undef REFUSE
-
 #define REFUSE(name) [__unsupported("sampler feedback and footprints")] struct name;
 REFUSE(FeedbackTexture2D) REFUSE(FeedbackTexture2DArray) REFUSE(SAMPLER_FEEDBACK_MIN_MIP)
 REFUSE(SAMPLER_FEEDBACK_MIP_REGION_USED) REFUSE(TextureFootprint2D) REFUSE(TextureFootprint3D)
@@ -44,6 +30,8 @@ REFUSE(SAMPLER_FEEDBACK_MIP_REGION_USED) REFUSE(TextureFootprint2D) REFUSE(Textu
 
 #define REFUSE(name) [__unsupported("Direct3D or GLSL")] struct name;
 REFUSE(TextureBuffer) REFUSE(GLSLShaderStorageBuffer) REFUSE(GetRenderTargetSampleCount)
-REFUSE(GetRenderTargetSamplePosition)
+REFUSE(GetRenderTargetSamplePosition) REFUSE(ProcessIsolineTessFactors)
+#define TESS_FACTORS(kind) REFUSE(Process##kind##Avg) REFUSE(Process##kind##Max) REFUSE(Process##kind##Min)
+TESS_FACTORS(TriTessFactors) TESS_FACTORS(QuadTessFactors) TESS_FACTORS(2DQuadTessFactors)
 extension<T, L : IBufferDataLayout> RWStructuredBuffer<T, L> { REFUSE(IncrementCounter) REFUSE(DecrementCounter) }
 #undef REFUSE

@@ -29,8 +29,10 @@ syntax::Options readerOptions(const CompileOptions& options) {
   if (!result.load) result.load = [](const std::string& path) { return readFile(path, limits::kSourceBytes); };
   for (const Macro& macro : options.macros) result.defines.emplace_back(macro.name, macro.value);
   const LanguageOptions& language = options.language;
-  result.dialect = {language.version,        language.shortCircuit,     language.unscopedEnums,
-                    language.zeroInitialise, language.checksTensorAxes, options.features.cooperativeVectors};
+  result.dialect = {language.version, language.shortCircuit, language.unscopedEnums, language.zeroInitialise,
+                    language.capabilities};
+  if (language.checksTensorAxes) result.dialect.capabilities.emplace_back("__checked_axes");
+  if (options.features.cooperativeVectors) result.dialect.capabilities.emplace_back("spvCooperativeVectorNV");
   return result;
 }
 
@@ -155,8 +157,7 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
     spirv::Output output = spirv::emit(module, bodies, sources, options, diagnostics);
     spirv::retarget(output.words, options.spirvMinorVersion, diagnostics);
     const SourceLoc assembly = usersAssembly(bodies, sources);
-    // Cooperative vectors are newer than the validator that we build with.
-    if ((options.verify || assembly) && !options.features.cooperativeVectors) validate(output.words, assembly);
+    if (options.verify || assembly) validate(output.words, assembly);
     result.spirv = std::move(output.words);
     result.reflection = std::move(output.reflection);
   };

@@ -29,6 +29,11 @@ void validate(const std::vector<uint32_t>& module, SourceLoc assembly) {
   options.SetScalarBlockLayout(true);
   const std::vector<uint32_t> known = spirv::replacingReconvergence(module);
   if (tools.Validate(known.data(), known.size(), options)) return;
+  // The validator that we build with is older than some extensions, and can say nothing of a module that has one.
+  // It knows derivatives in compute shaders only by NVIDIA's name.
+  if (complaint.starts_with("Invalid capability operand") ||
+      complaint.find("SPV_NV_compute_shader_derivatives") != std::string::npos)
+    return;
   complaint.erase(complaint.find_last_not_of('\n') + 1);
   if (assembly) throw Refusal(assembly, "this spirv_asm block, or a later one, makes invalid SPIR-V: " + complaint);
   throw InternalError("invalid SPIR-V: " + complaint);

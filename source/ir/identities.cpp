@@ -146,7 +146,12 @@ Value converted(Folder& b, Op op, TypeId to, Value x) {
     if (const Value inner = under(b, Op::Bitcast, x); inner && b.type(inner) == to && !isFloat(to)) return inner;
     return isInteger(from) && isInteger(to) ? b.convert(to, x) : Value();
   }
-  if (!isInteger(from) || !isInteger(to) || bitWidth(from) != bitWidth(to)) return {};
+  if (!isInteger(from) || !isInteger(to)) return {};
+  // A mask, unlike a trip through a narrow integer, asks nothing of the device.
+  if (const Value wide = under(b, Op::Convert, x);
+      wide && b.type(wide) == to && !isSigned(from) && bitWidth(from) < bitWidth(to))
+    return b.emit(Op::And, to, {wide, b.constant({to, (uint64_t{1} << bitWidth(from)) - 1})});
+  if (bitWidth(from) != bitWidth(to)) return {};
   if (const Value inner = under(b, Op::Convert, x); inner && b.type(inner) == to) return inner;
   if (const Split parts = split(b, Op::Add, x)) return b.add(b.convert(to, parts.rest), b.convert(to, parts.constant));
   return {};

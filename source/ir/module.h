@@ -127,7 +127,8 @@ struct AsmOperand {
   TypeId type;
 };
 
-/// Operands are in SPIR-V's order: `%x : T = OpFoo a` is {T, %x, a}. `opcode` may also be `__truncate`.
+/// Operands are in SPIR-V's order: `%x : T = OpFoo a` is {T, %x, a}. `opcode` may also be one of the
+/// assembler's own, such as `__truncate`.
 struct AsmInstruction {
   std::string opcode;
   std::vector<AsmOperand> operands;
@@ -174,6 +175,7 @@ struct Module {
   Table<FrameId, Frame> frames;
   Table<SiteId, Site> sites;
   std::vector<std::string> strings;
+  std::map<std::string, uint32_t> stringHashes;  // Of the strings in the user's code.
   std::vector<Assembly> assemblies;
   Table<VaryingId, Varying> varyings;
 

@@ -271,6 +271,8 @@ enum Trait : uint16_t {
   X(DispatchMesh, "dispatch_mesh", 4, kReads | kWrites | kMeets, kOpaque)                                              \
   /* A handle to a fresh ray query. */                                                                                 \
   X(RayQuery, "ray_query", 0, kFixed, kPlain)                                                                          \
+  /* A handle to a fresh record of what a ray hit. Filling it may run other shaders, so no sweep repeats that. */      \
+  X(HitObject, "hit_object", 0, kFixed, kPlain)                                                                        \
   /* (index, constant binding in the bindless set), or the two halves of an acceleration structure's address, or */    \
   /* (descriptor of no particular type): that resource. */                                                             \
   X(FromHandle, "from_handle", -1, kPure, kPlain)

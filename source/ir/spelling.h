@@ -11,9 +11,9 @@ using Words = std::array<std::string_view, Count>;
 
 constexpr Words<13> kScalars{"void", "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64"};
 constexpr Words<5> kSpaces{"local", "shared", "uniform", "storage", "device"};
-constexpr Words<8> kResources{
+constexpr Words<10> kResources{
     "structured_buffer", "byte_address_buffer",    "constant_buffer", "parameter_block", "texture",
-    "sampler",           "acceleration_structure", "ray_query"};
+    "sampler",           "acceleration_structure", "ray_query",       "hit_object",      "cooperative_matrix"};
 constexpr Words<5> kPackings{"default", "std140", "std430", "scalar", "c"};
 constexpr Words<6> kShapes{"dim1", "dim2", "dim3", "cube", "buffer", "subpass"};
 constexpr Words<6> kGlobals{"parameter", "entry_parameter", "push_constant", "spec_constant", "shared", "static"};

@@ -23,12 +23,13 @@ enum class TextureOperand : uint8_t {
   Offset,     // In whole texels.
   Sample,     // Of a multisampled texture. It is 0 if absent.
   MinLevel,
+  Residency,  // Any constant: the result is not the texel, but the code that says whether it is in memory.
 };
 
 /// The library names its intrinsics' parameters so.
-constexpr std::array<std::string_view, 12> kTextureOperandNames{"sampler", "at",     "texel",  "reference",
-                                                                "channel", "bias",   "level",  "alongX",
-                                                                "alongY",  "offset", "sample", "minLevel"};
+constexpr std::array<std::string_view, 13> kTextureOperandNames{
+    "sampler", "at",     "texel",  "reference", "channel",  "bias",     "level",
+    "alongX",  "alongY", "offset", "sample",    "minLevel", "residency"};
 
 constexpr uint64_t bitOf(TextureOperand operand) { return uint64_t{1} << static_cast<uint32_t>(operand); }
 

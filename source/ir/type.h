@@ -59,7 +59,10 @@ enum class ResourceKind : uint8_t {
   Texture,            // `element` is its texel.
   Sampler,
   AccelerationStructure,
-  RayQuery,  // Made by Op::RayQuery, and never bound.
+  // The rest are never bound.
+  RayQuery,           // Made by Op::RayQuery.
+  HitObject,          // Made by Op::HitObject.
+  CooperativeMatrix,  // A value that only an Asm looks into. `element` is its rows, as an array of arrays.
 };
 
 enum class TextureShape : uint8_t { Dim1, Dim2, Dim3, Cube, Buffer, Subpass };
@@ -73,6 +76,8 @@ struct Resource {
   bool multisampled = false;
   bool combined = false;  // A texture with its own sampler.
   uint8_t format = 0;     // Of texels, as Slang numbers them in a texture's type.
+  bool writeOnly = false;
+  uint8_t scope = 0, use = 0;  // Of a cooperative matrix, as SPIR-V numbers them.
 
   /// Whether it holds one element, and not an array of them.
   bool isBlock() const { return kind == ResourceKind::ConstantBuffer || kind == ResourceKind::ParameterBlock; }
@@ -129,6 +134,7 @@ struct Struct {
   /// Where the differential is more than the derivatives of the fields: its `dzero`, and its `dadd` if the user wrote
   /// one.
   FunctionId zero, add;
+  bool holdsInterface = false;  // It is how the host lays out an interface value.
 
   /// Whether a field of the differential is the derivative of one of these.
   bool hasFieldFor(uint32_t derivative) const {

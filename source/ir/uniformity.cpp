@@ -67,7 +67,8 @@ class VariationGuesser {
     if (op == Op::WaveAny || op == Op::WaveAll || op == Op::WaveFirst || op == Op::WaveBallot || op == Op::WaveOr ||
         op == Op::WaveMax)
       return Variation::Uniform;
-    const bool isOwn = op == Op::Varying || op == Op::RayQuery || (isOpaque(op) && body_[value].operandCount == 0);
+    const bool isOwn = op == Op::Varying || op == Op::RayQuery || op == Op::HitObject ||
+                       (isOpaque(op) && body_[value].operandCount == 0);
     if (op == Op::Var || isAtomic(op) || isOwn) return Variation::Unknown;
     int distinct = 0;
     for (const Value operand : body_.operands(value)) {

@@ -288,6 +288,7 @@ class Verifier {
       case Op::IsHelper: return same(inst.type, kBool);
       case Op::DispatchMesh: return require(types_[operand(3)].space == Space::Shared, "the payload is not shared");
       case Op::RayQuery:
+      case Op::HitObject:
       case Op::FromHandle: return require(types_[inst.type].kind == Kind::Resource, "it gives no resource");
       case Op::Asm: return require(inst.imm < module_.assemblies.size(), "there is no such assembly");
       case Op::Watch:

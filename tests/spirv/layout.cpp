@@ -141,4 +141,20 @@ TEST_CASE("reflection has slangc's shape") {
   CHECK(at("/entryPoints/0/bindings/1/binding/used") == "0");
 }
 
+TEST_CASE("reflection names shifted registers, strings and interface values as slangc does") {
+  const Reflection reflection = reflect(R"(
+    interface ILight { float power(); }
+    Texture2D picture : register(t2); WTexture2D<float> image : register(u1); ILight light;
+    [shader("compute")] [numthreads(1, 1, 1)] void run() { image[0] = getStringHash("hi"); }
+  )",
+                                        {.shifts = {{'t', {}, 10}}});
+  const auto json = nlohmann::json::parse(toJson(reflection));
+  CHECK(json["parameters"][0]["binding"].dump() == R"({"index":12,"kind":"shaderResource"})");
+  CHECK(json["parameters"][1]["binding"]["kind"] == "descriptorTableSlot");
+  CHECK(json["parameters"][1]["type"]["access"] == "write");
+  CHECK(json["parameters"][2]["type"]["kind"] == "Interface");
+  CHECK(json["parameters"][2]["bindings"][1]["kind"] == "existentialTypeParam");
+  CHECK(json["hashedStrings"].dump() == R"({"hi":6822401})");
+}
+
 }  // namespace ombre

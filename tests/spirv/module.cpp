@@ -77,7 +77,34 @@ TEST_CASE("a module asks only for the capabilities that its code uses") {
   CHECK(Listing(kernel(unused, "data[id] = WaveActiveSum(data[id]);")).capabilities() ==
         "Shader GroupNonUniformArithmetic ");
   CHECK(Listing(kernel(unused, "data[id] = pointer[id];")).capabilities() ==
-        "Shader Float16 StorageBuffer16BitAccess PhysicalStorageBufferAddresses ");
+        "Shader Float16 PhysicalStorageBufferAddresses ");
+  CHECK(Listing(kernel("", "data[id] = asfloat(bit_cast<uint>(bit_cast<half2>(id).yx));")).capabilities() == "Shader ");
+  CHECK(Listing(kernel("", "data[id] = asfloat(bit_cast<uint>(bit_cast<half2>(id) * 3));")).capabilities() ==
+        "Shader Float16 ");
+  CHECK(Listing(kernel("ByteAddressBuffer bytes;", "data[id] = bytes.Load<half>(id);")).capabilities() ==
+        "Shader Float16 StorageBuffer16BitAccess ");
+  const std::string sparse = "uint status; data[id] = picture.Load(int3(id), 0, status);";
+  CHECK(Listing(kernel("Texture2D<float> picture;", sparse)).capabilities() == "Shader ");
+  CHECK(Listing(kernel("Texture2D<float> picture;", sparse + "data[9] = float(CheckAccessFullyMapped(status));"))
+            .capabilities() == "Shader SparseResidency ");
+}
+
+TEST_CASE("under Vulkan's memory model, accesses and barriers say what decorations did") {
+  CompileOptions options;
+  options.language.capabilities = {"vk_mem_model"};
+  const Listing module(kernel("globallycoherent RWStructuredBuffer<uint> seen; groupshared uint tile[8];",
+                              "tile[id] = id; GroupMemoryBarrierWithGroupSync(); seen[id] = tile[7 - id];"),
+                       options);
+  CHECK(module.operandsOf("Coherent").empty());
+  CHECK(module.operandsOf("OpStore").at(0).at(2) == "NonPrivatePointer");
+  CHECK(module.operandsOf("OpStore").at(1).at(2) == "MakePointerAvailable|NonPrivatePointer");
+  // AcquireRelease, WorkgroupMemory, MakeAvailable and MakeVisible.
+  CHECK(module.valueOf(module.operandsOf("OpControlBarrier").at(0).at(2)) == std::to_string(0x6108));
+}
+
+TEST_CASE("the image behind a handle may have any format") {
+  const Listing module(kernel("uniform RWTexture2D<uint>.Handle image;", "(*image)[uint2(id)] = 1;"));
+  CHECK(module.operandsOf("OpTypeImage").at(0).back() == "Unknown");
 }
 
 TEST_CASE("the default layouts need no scalar block layout") {

@@ -81,6 +81,8 @@ std::optional<uint32_t> spirvMinorOf(std::string_view name) {
 void addCapabilities(Draft& draft, const Given& given) {
   for (const std::string_view each : split(given.value, '+')) {
     draft.leastSpirvMinor = std::max(draft.leastSpirvMinor, spirvMinorOf(each).value_or(0));
+    draft.options.language.capabilities.emplace_back(
+        each == "SPV_NV_shader_invocation_reorder" ? "spvShaderInvocationReorderNV" : each);
     if (isOneOf(each, "SPV_EXT_demote_to_helper_invocation spvDemoteToHelperInvocation spvDemoteToHelperInvocationEXT"))
       draft.options.demotesToHelper = true;
     if (isOneOf(each, "SPV_NV_cooperative_vector spvCooperativeVectorNV spvCooperativeVectorTrainingNV"))

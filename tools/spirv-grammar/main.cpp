@@ -5,6 +5,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <span>
+#include <sstream>
 #include <string>
 
 namespace {
@@ -35,32 +36,6 @@ struct Tables {
   Rows terms;
   std::map<uint32_t, Provision> provisions;
 };
-
-/// What the library uses, and the oldest headers that we build with lack.
-constexpr const char* kLaterGrammar = R"({"instructions": [
-  {"opname": "OpRayQueryGetIntersectionTriangleVertexPositionsKHR", "opcode": 5340,
-   "operands": [{"kind": "IdResultType"}, {"kind": "IdResult"}, {"kind": "IdRef"}, {"kind": "IdRef"}]},
-  {"opname": "OpTypeCooperativeVectorNV", "opcode": 5288,
-   "operands": [{"kind": "IdResult"}, {"kind": "IdRef"}, {"kind": "IdRef"}]},
-  {"opname": "OpCooperativeVectorMatrixMulNV", "opcode": 5289,
-   "operands": [{"kind": "IdResultType"}, {"kind": "IdResult"}, {"kind": "IdRef IdRef IdRef IdRef IdRef IdRef"},
-                {"kind": "IdRef IdRef IdRef IdRef"}, {"kind": "LiteralInteger"}]},
-  {"opname": "OpCooperativeVectorOuterProductAccumulateNV", "opcode": 5290,
-   "operands": [{"kind": "IdRef", "quantifier": "*"}]},
-  {"opname": "OpCooperativeVectorReduceSumAccumulateNV", "opcode": 5291,
-   "operands": [{"kind": "IdRef", "quantifier": "*"}]},
-  {"opname": "OpCooperativeVectorMatrixMulAddNV", "opcode": 5292,
-   "operands": [{"kind": "IdResultType"}, {"kind": "IdResult"}, {"kind": "IdRef IdRef IdRef IdRef IdRef IdRef"},
-                {"kind": "IdRef IdRef IdRef IdRef IdRef IdRef IdRef"}, {"kind": "LiteralInteger"}]}],
- "operand_kinds": [
-  {"kind": "BuiltIn", "enumerants": [{"enumerant": "HitTriangleVertexPositionsKHR", "value": 5335}]},
-  {"kind": "Capability", "enumerants": [
-   {"enumerant": "ComputeDerivativeGroupQuadsKHR", "value": 5288, "extensions": ["SPV_KHR_compute_shader_derivatives"]},
-   {"enumerant": "ComputeDerivativeGroupLinearKHR", "value": 5350, "extensions": ["SPV_KHR_compute_shader_derivatives"]},
-   {"enumerant": "CooperativeVectorNV", "value": 5394, "extensions": ["SPV_NV_cooperative_vector"]},
-   {"enumerant": "CooperativeVectorTrainingNV", "value": 5435, "extensions": ["SPV_NV_cooperative_vector"]},
-   {"enumerant": "RayTracingPositionFetchKHR", "value": 5336, "extensions": ["SPV_KHR_ray_tracing_position_fetch"]},
-   {"enumerant": "RayQueryPositionFetchKHR", "value": 5391, "extensions": ["SPV_KHR_ray_tracing_position_fetch"]}]}]})";
 
 /// Of several extensions, Khronos's is the most widely supported, and a vendor's the least.
 int rankOf(const std::string& extension) {
@@ -96,17 +71,37 @@ void addGrammar(const Json& grammar, const std::string& prefix, Tables& tables) 
   }
 }
 
+/// The file says what its lines mean.
+void addLaterTerms(const std::string& path, Tables& tables) {
+  std::ifstream in(path);
+  if (!in) throw std::invalid_argument("cannot read " + path);
+  std::string capability = "1";
+  for (std::string line; std::getline(in, line);) {
+    std::istringstream words(line);
+    std::string name, value, operands;
+    if (!(words >> name >> value) || name.starts_with('#')) continue;
+    if (name.starts_with("Capability")) {
+      capability = value;
+      words >> tables.provisions[std::stoul(value)].extension;
+    }
+    for (std::string kind; words >> kind;)
+      operands +=
+          kind == "=" ? "IdResultType IdResult " : (kind.starts_with("id") ? "IdRef" + kind.substr(2) : kind) + " ";
+    tables.terms[name] = value + ", static_cast<spv::Capability>(" + capability + "), \"" + operands + "\"";
+  }
+}
+
 }  // namespace
 
 int main(int count, char** words) try {
   const std::span<char*> arguments(words, count);
-  if (arguments.size() != 3) throw std::invalid_argument("usage: spirv-grammar FOLDER OUTPUT");
+  if (arguments.size() != 4) throw std::invalid_argument("usage: spirv-grammar FOLDER LATER OUTPUT");
   const std::string folder = arguments[1];
   Tables tables;
-  addGrammar(Json::parse(kLaterGrammar), "", tables);
   addGrammar(Json::parse(std::ifstream(folder + "/spirv.core.grammar.json")), "", tables);
   addGrammar(Json::parse(std::ifstream(folder + "/extinst.glsl.std.450.grammar.json")), "GLSLstd450", tables);
-  std::ofstream out(arguments[2]);
+  addLaterTerms(arguments[2], tables);
+  std::ofstream out(arguments[3]);
   out << "constexpr Term kTerms[] = {\n";
   for (const auto& [name, rest] : tables.terms) out << "{\"" << name << "\", " << rest << "},\n";
   out << "};\nconstexpr Provision kProvisions[] = {\n";

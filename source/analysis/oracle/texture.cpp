@@ -75,6 +75,7 @@ void Machine::texture(Activation& frame, ir::Value value, uint32_t thread) {
     return operand ? frame.in(operand, thread) : std::span<const Cell>();
   };
   const TexelRequest request{op == ir::Op::TextureSample, given(At), given(Offset)};
+  if (!given(Residency).empty()) beyondInterpreter();
   if (!request.samples && !given(Level).empty()) requireFirstLevel(given(Level)[0]);
 
   const std::span<Cell> out = frame.out(value, thread);

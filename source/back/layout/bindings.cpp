@@ -9,17 +9,6 @@
 namespace ombre::layout {
 namespace {
 
-/// The letter that a register() for this type would have, or 0 if it is not a resource.
-char registerClass(const TypeLayout& type) {
-  switch (type.kind) {
-    case TypeKind::Array: return registerClass(*type.element);
-    case TypeKind::ConstantBuffer: return 'b';
-    case TypeKind::Sampler: return 's';
-    case TypeKind::Struct: return 0;
-    default: return type.writable ? 'u' : 't';
-  }
-}
-
 void listDescriptors(const std::string& name, const TypeLayoutPtr& type, Slot slot, uint32_t count,
                      std::vector<Descriptor>& out) {
   if (type->size.bindings + type->size.sets == 0) return;
@@ -65,6 +54,8 @@ class Binder {
     for (const ir::GlobalId id : globals_) result_.reflection.parameters.push_back(describe(id));
     for (size_t i = 0; i < module_.entryPoints.size(); ++i) result_.reflection.entryPoints.push_back(entryPoint(i));
     result_.reflection.bindlessSet = freeSet();
+    result_.reflection.stringHashes = module_.stringHashes;
+    for (const BindingShift& each : options_.layout.shifts) result_.reflection.shiftedRegisters += each.registerClass;
     return std::move(result_);
   }
 

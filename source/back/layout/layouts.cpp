@@ -97,6 +97,16 @@ TypeLayout blockLayout(TypeKind kind, TypeLayoutPtr contents, Home home) {
 
 uint32_t strideOf(const TypeLayout& element) { return static_cast<uint32_t>(footprintOf(element).stride()); }
 
+char registerClass(const TypeLayout& type) {
+  switch (type.kind) {
+    case TypeKind::Array: return registerClass(*type.element);
+    case TypeKind::ConstantBuffer: return 'b';
+    case TypeKind::Sampler: return 's';
+    case TypeKind::Struct: return 0;
+    default: return type.writable ? 'u' : 't';
+  }
+}
+
 DescriptorKind descriptorKind(const TypeLayout& type) {
   using enum DescriptorKind;
   if (type.isBlock()) return UniformBuffer;
@@ -157,9 +167,10 @@ const TypeLayout& Layouts::view(const TypeLayout& buffer, ir::TypeId scalar) {
 const TypeLayout& Layouts::forAtomics(const TypeLayout& texture) {
   const ir::TypeId scalar = ir::typeOf(texture.element->scalar);
   const std::string format = scalar == ir::kF32 ? "r32f" : impliedFormat(*texture.element);
-  if (ir::bitWidth(scalar) < 32 || (!texture.format.empty() && texture.format != format))
+  const bool hasFormat = !texture.format.empty() && texture.format != "unknown";
+  if (ir::bitWidth(scalar) < 32 || (hasFormat && texture.format != format))
     throw Refusal({}, "atomic operations need a texture of one channel of 32 or 64 bits, such as the format `r32ui`");
-  if (!texture.format.empty()) return texture;
+  if (hasFormat) return texture;
   TypeLayout& view = atomicViews_[&texture] = texture;
   view.format = format;
   return view;
@@ -183,6 +194,7 @@ TypeLayout Layouts::make(const Use& use) {
       const ir::Struct& definition = types_.structOf(use.type);
       TypeLayout whole = structure(definition.name, definition.fields, use);
       whole.attributes = definition.attributes;
+      whole.holdsInterface = definition.holdsInterface;
       return whole;
     }
     case ir::Kind::Ref: return pointer(use);
@@ -289,6 +301,8 @@ TypeLayout Layouts::resource(const Use& use) {
   const ir::Type& type = types_[use.type];
   const ir::Resource& how = type.resource;
   if (how.kind == ir::ResourceKind::RayQuery) throw Refusal(loc_, "a ray query can only be a local variable");
+  if (how.kind > ir::ResourceKind::RayQuery)
+    throw Refusal(loc_, "a hit object or a cooperative matrix can only be a local variable");
   const auto kind = static_cast<TypeKind>(static_cast<int>(TypeKind::StructuredBuffer) + static_cast<int>(how.kind));
   TypeLayout result{.kind = kind, .size = {.bindings = 1}, .writable = how.writable, .coherent = use.coherent};
   if (kind == TypeKind::Sampler || kind == TypeKind::AccelerationStructure) return result;
@@ -301,6 +315,7 @@ TypeLayout Layouts::resource(const Use& use) {
     result.arrayed = how.arrayed;
     result.multisampled = how.multisampled;
     result.combined = how.combined;
+    result.writeOnly = how.writeOnly;
     result.size.attachments = how.shape == ir::TextureShape::Subpass ? 1 : 0;
     result.format = use.format.empty() && how.format != 0 ? formatNumbered(how.format, loc_) : use.format;
     if (result.format.empty()) result.format = impliedFormat(*result.element);

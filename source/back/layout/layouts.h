@@ -79,6 +79,8 @@ class Layouts {
 uint32_t strideOf(const TypeLayout& element);
 
 DescriptorKind descriptorKind(const TypeLayout& type);
+/// The letter that a register() for this type would have, or 0 for a struct.
+char registerClass(const TypeLayout& type);
 
 /// Whether it is a resource whose memory a shader cannot address.
 inline bool isOpaque(const TypeLayout& type) {

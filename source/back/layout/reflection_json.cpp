@@ -149,7 +149,7 @@ Json resourceJson(const TypeLayout& type) {
   if (type.arrayed) json["array"] = true;
   if (type.multisampled) json["multisample"] = true;
   if (type.combined) json["combined"] = true;
-  if (type.writable) json["access"] = "readWrite";
+  if (type.writable) json["access"] = type.writeOnly ? "write" : "readWrite";
   if (type.kind != TypeKind::ByteAddressBuffer)
     json["resultType"] = isTexture ? numbersJson(*type.element) : typeJson(*type.element);
   return json;
@@ -165,7 +165,8 @@ Json shapeJson(const TypeLayout& type, const Extent& base) {
       if (type.stride > 0) json["uniformStride"] = type.stride;
       return json;
     }
-    case TypeKind::Struct: return structJson(type, base);
+    case TypeKind::Struct:
+      return type.holdsInterface ? Json{{"kind", "Interface"}, {"name", type.name}} : structJson(type, base);
     case TypeKind::Pointer:
       return {{"kind", "pointer"}, {"valueType", type.element ? sourceName(*type.element) : type.name}};
     case TypeKind::ConstantBuffer:
@@ -260,8 +261,42 @@ class VaryingJson {
   Stage stage_;
 };
 
+/// Under a shift, slangc calls a resource's binding by its class of register.
+void nameRegisterClass(Json& json, char letter) {
+  if (json.is_object() && json.value("kind", "") == "descriptorTableSlot") {
+    constexpr std::array kNames{"constantBuffer", "samplerState", "shaderResource", "unorderedAccess"};
+    json["kind"] = kNames.at(std::string_view("bstu").find(letter));
+  }
+  for (Json& each : json)
+    if (each.is_structured()) nameRegisterClass(each, letter);
+}
+
+void applyShifts(Json& json, const TypeLayout& type, const Reflection& reflection) {
+  if (type.kind == TypeKind::Array) return applyShifts(json, *type.element, reflection);
+  const char letter = layout::registerClass(type);
+  if (reflection.shiftedRegisters.find(letter) == std::string::npos || type.combined) return;
+  if (type.size.pushConstants > 0 && json.contains("binding")) {
+    addBindings(json, Json::array({json["binding"], runJson("constantBuffer", 0, 0)}));
+    json.erase("binding");
+  } else if (type.size.bindings == 1) {
+    nameRegisterClass(json, letter);
+  }
+}
+
+/// slangc numbers the parameters of interface type among themselves, beside the bytes that they take.
+void addExistential(Json& json, const ShaderParameter& parameter, const Reflection& reflection) {
+  uint32_t number = 0;
+  for (const ShaderParameter& each : reflection.parameters) {
+    if (&each == &parameter) break;
+    number += each.type->holdsInterface ? 1 : 0;
+  }
+  addBindings(json, Json::array({json["binding"], runJson("existentialTypeParam", number, 1),
+                                 runJson("existentialObjectParam", number, 1)}));
+  json.erase("binding");
+}
+
 /// An entry point's parameters count their bindings and sets from `base`.
-Json placementJson(const ShaderParameter& parameter, const Extent& base = {}) {
+Json placementJson(const ShaderParameter& parameter, const Reflection& reflection, const Extent& base = {}) {
   Json json{{"name", parameter.name}};
   if (parameter.constantId) {
     json["binding"] = runJson("specializationConstant", *parameter.constantId, 1);
@@ -271,42 +306,55 @@ Json placementJson(const ShaderParameter& parameter, const Extent& base = {}) {
     offset.sets -= base.sets;
     addBindings(json, *parameter.type, offset, parameter.set);
   }
+  if (parameter.type->holdsInterface) addExistential(json, parameter, reflection);
   return json;
 }
 
-Json parametersJson(const std::vector<ShaderParameter>& parameters, const Extent& base, Stage stage) {
+Json parametersJson(const std::vector<ShaderParameter>& parameters, const Reflection& reflection,
+                    const Extent& base = {}, Stage stage = {}) {
   Json all = Json::array();
   for (const ShaderParameter& parameter : parameters) {
     if (!parameter.varyings.empty()) {
       all.push_back(VaryingJson(parameter, stage).run());
       continue;
     }
-    Json& json = all.emplace_back(placementJson(parameter, base));
+    Json& json = all.emplace_back(placementJson(parameter, reflection, base));
     addAttributes(json, parameter.attributes);
     addFormat(json, *parameter.type);
     json["type"] = typeJson(*parameter.type);
     if (parameter.constantId) json["type"]["sizes"] = {{{"kind", "specializationConstant"}, {"value", 1}}};
+    applyShifts(json, *parameter.type, reflection);
   }
   return all;
+}
+
+/// slangc follows the use of bindings alone, and calls every set and specialisation constant unused.
+void addUse(Json& binding, const ShaderParameter& parameter, const EntryPointLayout& entry) {
+  const auto kind = binding["kind"].get<std::string>();
+  if (kind == "subElementRegisterSpace" || kind == "specializationConstant") binding["used"] = 0;
+  if (kind != "descriptorTableSlot") return;
+  binding["used"] = static_cast<int>(std::ranges::any_of(entry.descriptors, [&](const Descriptor& it) {
+    return it.used && it.set == parameter.set && it.binding - parameter.offset.bindings < parameter.type->size.bindings;
+  }));
 }
 
 Json entryPointJson(const EntryPointLayout& entry, const Reflection& reflection) {
   Json json{{"name", entry.name}};
   if (!ir::isIn(entry.stage, ir::kRayStages)) json["stage"] = ir::info(entry.stage).name;
-  if (!entry.parameters.empty()) json["parameters"] = parametersJson(entry.parameters, entry.offset, entry.stage);
+  if (!entry.parameters.empty())
+    json["parameters"] = parametersJson(entry.parameters, reflection, entry.offset, entry.stage);
   if (entry.runsPerSample) json["usesAnySampleRateInput"] = true;
   if (entry.result) json["result"] = VaryingJson(*entry.result, entry.stage).run();
   if (entry.stage == Stage::Compute) json["threadGroupSize"] = entry.groupSize;
   addAttributes(json, entry.attributes);
   Json& bindings = json["bindings"] = Json::array();
   for (const ShaderParameter& parameter : reflection.parameters) {
-    Json& each = bindings.emplace_back(placementJson(parameter));
+    Json& each = bindings.emplace_back(placementJson(parameter, reflection));
     addFormat(each, *parameter.type);
-    if (parameter.type->size.bindings == 0 || !each.contains("binding")) continue;
-    each["binding"]["used"] = static_cast<int>(std::ranges::any_of(entry.descriptors, [&](const Descriptor& it) {
-      return it.used && it.set == parameter.set &&
-             it.binding - parameter.offset.bindings < parameter.type->size.bindings;
-    }));
+    if (each.contains("binding")) addUse(each["binding"], parameter, entry);
+    for (size_t i = 0; each.contains("bindings") && i < each["bindings"].size(); ++i)
+      addUse(each["bindings"][i], parameter, entry);
+    applyShifts(each, *parameter.type, reflection);
   }
   return json;
 }
@@ -314,9 +362,10 @@ Json entryPointJson(const EntryPointLayout& entry, const Reflection& reflection)
 }  // namespace
 
 std::string toJson(const Reflection& reflection) {
-  Json json{{"parameters", parametersJson(reflection.parameters, {}, {})}, {"entryPoints", Json::array()}};
+  Json json{{"parameters", parametersJson(reflection.parameters, reflection)}, {"entryPoints", Json::array()}};
   for (const EntryPointLayout& entry : reflection.entryPoints)
     json["entryPoints"].push_back(entryPointJson(entry, reflection));
+  for (const auto& [text, hash] : reflection.stringHashes) json["hashedStrings"][text] = static_cast<int32_t>(hash);
   json["bindlessSpaceIndex"] = reflection.bindlessSet;
   return json.dump(4, ' ', false, Json::error_handler_t::replace) + "\n";
 }

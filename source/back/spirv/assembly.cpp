@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "back/spirv/arithmetic.h"
 #include "back/spirv/grammar.h"
@@ -28,12 +29,14 @@ class Expectation {
   std::string kinds_;
 };
 
+constexpr Word kFirstExtensionOpcode = 4096;
 constexpr std::string_view kAnyOperands = "Any* ";
 constexpr std::string_view kConstantOperand = "IdConstant ";  // The grammar calls it an id like any other.
 
 /// Whether it declares what a ray-tracing stage hands to another. Every block shares one such variable of each type.
 bool isRayData(const ir::AsmInstruction& it) {
-  constexpr std::array kClasses{"RayPayloadKHR", "CallableDataKHR", "HitAttributeKHR"};
+  constexpr std::array kClasses{"RayPayloadKHR", "CallableDataKHR", "HitAttributeKHR", "HitObjectAttributeEXT",
+                                "HitObjectAttributeNV"};
   return it.opcode == "OpVariable" && it.operands.size() == 3 && std::ranges::count(kClasses, it.operands[2].text) > 0;
 }
 
@@ -124,7 +127,9 @@ class Assembler {
     if (operand.kind == Kind::ImageType) return types_.image(texture(operand));
     if (operand.kind == Kind::SampledImageType)
       return writer_.type(spv::OpTypeSampledImage, {types_.image(texture(operand))});
-    if (types_.ir()[operand.type].kind != ir::Kind::Resource) return types_.value(operand.type);
+    const ir::Type& named = types_.ir()[operand.type];
+    if (named.kind != ir::Kind::Resource || named.resource.kind == ir::ResourceKind::CooperativeMatrix)
+      return types_.value(operand.type);
     for (const AsmArgument& each : arguments_)
       if (each.value.value.type == operand.type && layout::isOpaque(*each.place->layout))
         return types_.handle(*each.place->layout);
@@ -145,9 +150,14 @@ class Assembler {
     std::map<Word, std::string_view, std::greater<>> parts;
     for (size_t at = 0; at < names.size();) {
       const std::string_view name = names.substr(at, names.find('|', at) - at);
+      at += name.size() + 1;
+      if (Word bits = 0;
+          std::from_chars(name.data(), name.data() + name.size(), bits).ptr == name.data() + name.size()) {
+        parts.try_emplace(bits);
+        continue;
+      }
       const Term& it = term(kind, name);
       parts[it.value] = it.name.starts_with("ImageOperandsConstOffset") ? kConstantOperand : it.operands;
-      at += name.size() + 1;
     }
     Word value = 0;
     for (const auto& [bits, operands] : parts) {
@@ -172,7 +182,9 @@ class Assembler {
       case Kind::Operand: {
         const AsmArgument& given = arguments_[it.number];
         if (kind == "IdConstant" && !given.isConstant)
-          refuse("a texel's offset must be a constant; add one that varies to the coordinates");
+          refuse(op < kFirstExtensionOpcode
+                     ? "a texel's offset must be a constant; add one that varies to the coordinates"
+                     : "the interpretations, sizes and layout of a matrix must be constants");
         if (wantsId || kind == "Any" || kind.starts_with("Pair")) return argument(given, op);
         if (!given.value.constant) refuse("SPIR-V needs a constant integer for this operand");
         return operand({.number = static_cast<Word>(*given.value.constant)}, kind, op, expected);
@@ -251,11 +263,15 @@ class Assembler {
     if (op == spv::OpExtension) return writer_.require(it.operands[0].text);
     if (op == spv::OpLabel) return code_.label(words[0]);
     if (op == spv::OpName || op == spv::OpMemberName) return writer_[Section::Names].add(op, {}, words);
-    if (it.opcode.find("Decorate") != std::string::npos) return writer_[Section::Annotations].add(op, {}, words);
+    if (it.opcode.find("Decorate") != std::string::npos) {
+      if (!writer_[Section::Annotations].contains(op, words)) writer_[Section::Annotations].add(op, {}, words);
+      return;
+    }
     if (op == spv::OpVariable && words[2] == spv::StorageClassFunction) return code_.variables().add(op, {}, words);
     if (op == spv::OpVariable) variables_.use(words[1], static_cast<spv::StorageClass>(words[2]));
     if (op == spv::OpVariable || it.opcode.starts_with("OpSpecConstant"))
       return writer_[Section::Declarations].add(op, {}, words);
+    if (op == spv::OpBeginInvocationInterlockEXT) code_.addMode({"PixelInterlockOrderedEXT"});
     if (op == spv::OpEntryPoint || it.opcode.starts_with("OpExecutionMode") || op == spv::OpFunction)
       refuse(fmt::format("`{}` is not supported in spirv_asm", it.opcode));
     code_.add(op, {}, words);

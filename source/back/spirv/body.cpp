@@ -7,7 +7,9 @@
 
 #include "back/spirv/arithmetic.h"
 #include "back/spirv/assembly.h"
+#include "back/spirv/half_bits.h"
 #include "back/spirv/lanes.h"
+#include "back/spirv/memory_model.h"
 #include "back/spirv/stages.h"
 #include "back/spirv/textures.h"
 #include "back/spirv/varyings.h"
@@ -44,6 +46,7 @@ class BodyWriter {
         memory_(code, context.variables, context.layouts, context.module, context.interface),
         varyings_(code, context.variables, context.module, context.interface, context.options, body,
                   [this](Value value) { return index(value); }),
+        halves_(body),
         ids_(body.insts.size()),
         places_(body.insts.size()) {}
 
@@ -62,7 +65,8 @@ class BodyWriter {
 
  private:
   const ir::Type& typeOf(Value value) const { return types_.ir()[body_.type(value)]; }
-  bool isPlace(Value value) const { return typeOf(value).kind >= ir::Kind::Ref; }
+  bool isCooperative(Value value) const { return typeOf(value).resource.kind == ir::ResourceKind::CooperativeMatrix; }
+  bool isPlace(Value value) const { return typeOf(value).kind >= ir::Kind::Ref && !isCooperative(value); }
 
   Word id(Value value) {
     if (ids_[value] != 0) return ids_[value];
@@ -117,11 +121,17 @@ class BodyWriter {
       case Op::Var: return memory_.local(typeOf(value).element);
       case Op::Table: return memory_.table(typeOf(value).element, ids(operands));
       case Op::Varying: return memory_.payload(context_.module.varyings[ir::VaryingId(body_[value].imm)]);
-      case Op::RayQuery: return memory_.rayQuery();
+      case Op::RayQuery: return memory_.rayState("OpTypeRayQueryKHR");
+      case Op::HitObject: {
+        const bool isNvidias =
+            std::ranges::count(context_.options.language.capabilities, "spvShaderInvocationReorderNV") > 0;
+        return memory_.rayState(isNvidias ? "OpTypeHitObjectNV" : "OpTypeHitObjectEXT");
+      }
       case Op::FromHandle: return fromHandle(body_.type(value), operands);
       case Op::Texel: {
         const Word at = id(operands[1]);
-        return memory_.texel(place(operands[0]), at);
+        const Word sample = operands.size() > 2 ? id(operands[2]) : types_.u32(0);
+        return memory_.texel(place(operands[0]), at, sample);
       }
       case Op::Contents: return memory_.contents(place(operands[0]));
       case Op::View: return memory_.view(place(operands[0]), types_.ir()[typeOf(value).element].element);
@@ -132,7 +142,7 @@ class BodyWriter {
         return body_.op(value) == Op::Access ? memory_.access(whole, at) : memory_.offset(whole, at);
       }
       case Op::Load:
-        if (typeOf(value).kind != ir::Kind::Resource) return std::nullopt;
+        if (typeOf(value).kind != ir::Kind::Resource || isCooperative(value)) return std::nullopt;
         if (place(operands[0]).form != Place::Form::Bound)
           throw Refusal({}, "a buffer or texture cannot be read from memory; index an array of shader parameters");
         return place(operands[0]);
@@ -159,6 +169,9 @@ class BodyWriter {
     const ir::Inst& inst = body_[value];
     const ir::Values operands = body_.operands(value);
     const bool precise = inst.precise || context_.options.floatMode == FloatMode::Precise;
+    if (inst.op == Op::Select && isCooperative(value)) return selectByBranch(value);
+    if (halves_.isBetween(value)) return 0;
+    if (const Value source = halves_.sourceOf(value)) return recastHalf(code_, typed(source));
     switch (inst.op) {
       // clang-format off
       OMBRE_IR_CASES(ARITHMETIC) return arithmetic(code_, inst.op, inst.type, scalars(operands), precise);
@@ -206,12 +219,24 @@ class BodyWriter {
       case Op::Print: print(value); return 0;
       // clang-format off
       case Op::Var: case Op::Table: case Op::Access: case Op::Offset: case Op::Contents: case Op::View:  // Places.
-      case Op::Varying: case Op::RayQuery: case Op::FromHandle:
+      case Op::Varying: case Op::RayQuery: case Op::HitObject: case Op::FromHandle:
       case Op::AsBuffer: case Op::Copy: case Op::Scope: case Op::Exit: case Op::Return: case Op::Call:
       OMBRE_IR_CASES(UNLISTED) OMBRE_IR_CASES(DERIVATIVE) OMBRE_IR_CASES(MARKER) break;
         // clang-format on
     }
     throw InternalError(fmt::format("`{}` reached the SPIR-V writer", ir::info(inst.op).text));
+  }
+
+  /// OpSelect takes no cooperative matrix.
+  Word selectByBranch(Value value) {
+    const std::vector<Word> operands = ids(body_.operands(value));
+    const Word before = code_.currentLabel(), taken = code_.writer().newId(), after = code_.writer().newId();
+    code_.add(spv::OpSelectionMerge, {after, spv::SelectionControlMaskNone});
+    code_.add(spv::OpBranchConditional, {operands[0], taken, after});
+    code_.label(taken);
+    code_.add(spv::OpBranch, {after});
+    code_.label(after);
+    return code_.op(spv::OpPhi, body_.type(value), {operands[1], taken, operands[2], before});
   }
 
   Word waveOperation(Value value) {
@@ -277,7 +302,10 @@ class BodyWriter {
     if (loaded == 0) {
       const Word type = types_.vector(ir::kU32, axis ? 3 : 1);
       loaded = code_.writer().newId();
-      code_.prologue().add(spv::OpLoad, {type, loaded, context_.variables.builtIn(which, type)});
+      const Word variable = context_.variables.builtIn(which, type);
+      const std::array<Word, 1> fresh{spv::MemoryAccessVolatileMask};
+      const bool mayChange = hasVulkanMemoryModel(code_.writer()) && ir::isIn(entry_.stage, ir::kRayStages);
+      code_.prologue().add(spv::OpLoad, {type, loaded, variable}, mayChange ? Words(fresh) : Words());
     }
     return axis ? code_.op(spv::OpCompositeExtract, ir::kU32, {loaded, static_cast<Word>(*axis)}) : loaded;
   }
@@ -378,6 +406,7 @@ class BodyWriter {
   TypeTable& types_;
   Memory memory_;
   Varyings varyings_;
+  HalfBits halves_;
   Table<Value, Word> ids_;
   Table<Value, const Place*> places_;
   std::deque<Place> placePool_;

@@ -6,6 +6,7 @@
 
 #include "back/spirv/body.h"
 #include "back/spirv/grammar.h"
+#include "back/spirv/memory_model.h"
 #include "back/spirv/reconvergence.h"
 #include "ir/effects.h"
 #include "ir/nesting.h"
@@ -85,6 +86,7 @@ Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const So
   Layouts layouts(module.types, options.layout);
   Interface interface = assignBindings(module, layouts, options, diagnostics);
   Writer writer;
+  if (needsVulkanMemoryModel(module, bodies, options)) writer.require(spv::CapabilityVulkanMemoryModel);
   TypeTable types(writer, module.types, options.features.int64);
   Variables variables(writer, types, module, interface);
   const auto debugInfo = options.debugInfo ? std::make_unique<DebugInfo>(writer, types, module, sources) : nullptr;

@@ -1,6 +1,7 @@
 #include "back/spirv/lanes.h"
 
 #include "back/spirv/arithmetic.h"
+#include "back/spirv/memory_model.h"
 #include "back/spirv/stages.h"
 
 namespace ombre::spirv {
@@ -87,7 +88,7 @@ bool isOfGroup(spv::StorageClass storage) {
 /// Like HLSL's, these order nothing else: barriers do that.
 Word nativeAtomic(Code& code, ir::Op op, Address at, ir::TypeId type, Words values) {
   allowAtomic(code.writer(), op, type);
-  const Word scope = code.types().u32(isOfGroup(at.storage) ? spv::ScopeWorkgroup : spv::ScopeDevice);
+  const Word scope = isOfGroup(at.storage) ? code.types().u32(spv::ScopeWorkgroup) : deviceScope(code);
   const Word relaxed = code.types().u32(spv::MemorySemanticsMaskNone);
   const spv::Op instruction = atomicInstruction(op, type);
   switch (op) {
@@ -169,6 +170,8 @@ void barrier(Code& code, uint64_t bits) {
   Word memory = has(ir::kSharedMemory) ? spv::MemorySemanticsWorkgroupMemoryMask : spv::MemorySemanticsMaskNone;
   if (has(ir::kDeviceMemory)) memory |= spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
   if (memory != 0) memory |= spv::MemorySemanticsAcquireReleaseMask;
+  if (memory != 0 && hasVulkanMemoryModel(code.writer()))
+    memory |= spv::MemorySemanticsMakeAvailableMask | spv::MemorySemanticsMakeVisibleMask;
   const bool onlyWave = has(ir::kWaitForWave) && !has(ir::kWaitForGroup);
   if (onlyWave) code.writer().require(spv::CapabilityGroupNonUniform);
   TypeTable& types = code.types();
@@ -176,7 +179,7 @@ void barrier(Code& code, uint64_t bits) {
   if (!onlyWave && bits != ir::kDeviceMemory)
     code.requireStage(ir::kGroupStages | (memory == 0 ? ir::setOf(Stage::Hull) : 0), "a barrier for the work group");
   Word scope = memory == 0 ? types.u32(spv::ScopeInvocation) : lanes;
-  if (has(ir::kDeviceMemory)) scope = types.u32(spv::ScopeDevice);
+  if (has(ir::kDeviceMemory)) scope = deviceScope(code);
   if (has(ir::kWaitForGroup | ir::kWaitForWave)) {
     code.add(spv::OpControlBarrier, {lanes, scope, types.u32(memory)});
   } else if (memory != 0) {

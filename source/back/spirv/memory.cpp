@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "back/spirv/arithmetic.h"
+#include "back/spirv/grammar.h"
+#include "back/spirv/memory_model.h"
 
 namespace ombre::spirv {
 namespace {
@@ -65,7 +67,8 @@ Place Memory::global(ir::GlobalId id) {
       return {.storage = variables_.storageOfShared(id),
               .type = global.type,
               .base = variables_.shared(id),
-              .floats = variables_.floatsIn(id)};
+              .floats = variables_.floatsIn(id),
+              .isVolatile = global.isVolatile};
     default: break;
   }
   Place place{.form = Form::Bound, .layout = location.type.get()};
@@ -75,6 +78,7 @@ Place Memory::global(ir::GlobalId id) {
     place = field(contents(block), location.field);
   }
   place.resources = {{.owner = id, .slot = location.slot}};
+  place.isVolatile = global.isVolatile;
   const bool isBare =
       global.kind == ir::GlobalKind::PushConstant && types_.ir()[global.type].kind != ir::Kind::Resource;
   return isBare ? contents(place) : place;
@@ -97,18 +101,19 @@ Place Memory::payload(const ir::Varying& varying) {
   return {.storage = storage, .type = varying.type, .base = variable};
 }
 
-Place Memory::rayQuery() {
-  code_.writer().require(spv::CapabilityRayQueryKHR);
-  const Word pointer = types_.pointer(spv::StorageClassFunction, code_.writer().type(spv::OpTypeRayQueryKHR));
+Place Memory::rayState(std::string_view typeInstruction) {
+  const Term& term = *findTerm(typeInstruction);
+  code_.writer().require(term.capability);
+  const Word pointer = types_.pointer(spv::StorageClassFunction, code_.writer().type(static_cast<spv::Op>(term.value)));
   const Word id = code_.writer().newId();
   code_.variables().add(spv::OpVariable, {pointer, id, spv::StorageClassFunction});
   return {.form = Form::Opaque, .base = id};
 }
 
-Place Memory::texel(Place texture, Word at) {
+Place Memory::texel(Place texture, Word at, Word sample) {
   texture.layout = &layouts_.forAtomics(*texture.layout);
   const Word type = types_.pointer(spv::StorageClassImage, types_.value(ir::typeOf(texture.layout->element->scalar)));
-  const Word id = code_.op(spv::OpImageTexelPointer, type, {descriptor(texture), at, types_.u32(0)});
+  const Word id = code_.op(spv::OpImageTexelPointer, type, {descriptor(texture), at, sample});
   markDynamic(id, texture);
   return {.form = Form::Opaque, .storage = spv::StorageClassImage, .base = id};
 }
@@ -120,7 +125,9 @@ Place Memory::bindless(ir::TypeId type, const Index& index, uint32_t binding) {
 }
 
 Place Memory::retyped(Place handle, ir::TypeId type) {
-  handle.layout = layouts_.parameter(type, {}, {}).get();
+  // The type of a texel says too little of the image that a handle may stand for.
+  const bool hasFormat = types_.ir()[type].resource.format != 0;
+  handle.layout = layouts_.parameter(type, {.imageFormat = hasFormat ? "" : "unknown"}, {}).get();
   if (handle.layout->size.bindings != 1)
     throw Refusal({}, "a handle stands for one descriptor, and this type has more");
   return handle;
@@ -316,7 +323,6 @@ Address Memory::address(const Place& place, Floats floats) {
     throw Refusal({}, "this has no address; copy it to a variable first");
   if (place.form == Form::Pointer) {
     const Word type = types_.pointer(storage, types_.stored(*place.layout, floats));
-    types_.allowInBuffers(scalarBytes(*place.layout), storage);
     return {settled(place, type), storage};
   }
   if (place.buffer.binding.type == nullptr)
@@ -330,6 +336,12 @@ Word Memory::wordsAt(Word pointer) {
   code_.writer().decorate(words, spv::DecorationArrayStride, {sizeof(Word)});
   return settled({.form = Form::Pointer, .base = pointer, .baseType = types_.address()},
                  types_.pointer(spv::StorageClassPhysicalStorageBuffer, words));
+}
+
+std::vector<Word> Memory::operandsFor(const Place& place, bool writes) {
+  const TypeLayout* buffer = place.buffer.binding.type;
+  const Sharing sharing{place.storage, buffer != nullptr && buffer->coherent, place.isVolatile};
+  return memoryOperands(code_, sharing, writes, place.form == Form::Pointer ? scalarBytes(*place.layout) : 0);
 }
 
 Word Memory::descriptor(const Place& handle) {
@@ -350,9 +362,15 @@ Word Memory::object(const Place& handle) {
 
 Word Memory::load(const Place& place, ir::TypeId type) {
   if (place.form == Form::Constant) return place.base;
+  const auto read = [&](Word held) {
+    const Word from = address(place).id;
+    const Word id = code_.writer().newId();
+    code_.add(spv::OpLoad, {held, id, from}, operandsFor(place, false));
+    return id;
+  };
   if (place.form == Form::Variable) {
     const Word held = types_.value(type, place.floats);
-    const Word loaded = code_.op(spv::OpLoad, held, {address(place).id});
+    const Word loaded = read(held);
     return held == types_.value(type) ? loaded : code_.op(spv::OpBitcast, type, {loaded});
   }
   const ir::TypeId scalar = types_.ir().scalarOf(type);
@@ -362,18 +380,20 @@ Word Memory::load(const Place& place, ir::TypeId type) {
     for (uint32_t i = 0; i < count; ++i) parts.push_back(load(component(place, i), scalar));
     return count == 1 ? parts[0] : code_.op(spv::OpCompositeConstruct, types_.value(type), parts);
   }
-  const std::array<Word, 3> operands{address(place).id, spv::MemoryAccessAlignedMask, scalarBytes(*place.layout)};
   const ir::TypeId held = storedScalar(*place.layout);
-  const Word loaded = code_.op(spv::OpLoad, types_.stored(*place.layout, Floats::Numbers),
-                               Words(operands.data(), place.form == Form::Pointer ? 3 : 1));
+  const Word loaded = read(types_.stored(*place.layout, Floats::Numbers));
   return scalar == ir::kBool ? convert(code_, {loaded, held}, scalar, count) : loaded;
 }
 
 void Memory::store(const Place& place, Word value, ir::TypeId type) {
+  const auto write = [&](Word held) {
+    const Word to = address(place).id;
+    code_.add(spv::OpStore, {to, held}, operandsFor(place, true));
+  };
   if (place.form == Form::Variable) {
     const Word held = types_.value(type, place.floats);
     if (held != types_.value(type)) value = code_.op(spv::OpBitcast, held, {value});
-    return code_.add(spv::OpStore, {address(place).id, value});
+    return write(value);
   }
   const ir::TypeId scalar = types_.ir().scalarOf(type);
   const uint32_t count = scalar == type ? 1 : types_.ir()[type].count;
@@ -385,8 +405,7 @@ void Memory::store(const Place& place, Word value, ir::TypeId type) {
     return;
   }
   if (scalar == ir::kBool) value = convert(code_, {value, scalar}, storedScalar(*place.layout), count);
-  const std::array<Word, 2> alignment{spv::MemoryAccessAlignedMask, scalarBytes(*place.layout)};
-  code_.add(spv::OpStore, {address(place).id, value}, place.form == Form::Pointer ? Words(alignment) : Words());
+  write(value);
 }
 
 }  // namespace ombre::spirv

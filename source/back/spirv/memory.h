@@ -43,6 +43,7 @@ struct Place {
   Selection buffer;
   Selection resources;
   Floats floats = Floats::Numbers;  // How a Variable holds them.
+  bool isVolatile = false;
 };
 
 struct Address {
@@ -67,8 +68,10 @@ class Memory {
   Place pointee(Word pointer, ir::TypeId pointerType);
   /// A varying that is one variable.
   Place payload(const ir::Varying& varying);
-  Place rayQuery();
-  Place texel(Place texture, Word at);
+  /// A fresh ray query or hit object, whose type that instruction declares.
+  Place rayState(std::string_view typeInstruction);
+  /// `sample` is 0 unless the texture is multisampled.
+  Place texel(Place texture, Word at, Word sample);
   /// An element of an array of descriptors in the bindless set.
   Place bindless(ir::TypeId type, const Index& index, uint32_t binding);
   /// A descriptor that was declared with no particular type, as one of this type.
@@ -103,6 +106,7 @@ class Memory {
     Word index;
   };
 
+  std::vector<Word> operandsFor(const Place& place, bool writes);
   void step(Place& place, Word index);
   Word chainIndex(const Index& index);
   void advance(Place& place, const Index& count, uint32_t stride);

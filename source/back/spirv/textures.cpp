@@ -1,6 +1,7 @@
 #include "back/spirv/textures.h"
 
 #include "back/spirv/arithmetic.h"
+#include "back/spirv/memory_model.h"
 
 namespace ombre::spirv {
 namespace {
@@ -84,6 +85,13 @@ class TextureWriter {
     add(spv::ImageOperandsSampleMask, texture_.multisampled ? idOrZero(Operand::Sample) : 0);
     add(spv::ImageOperandsMinLodMask, id(Operand::MinLevel));
     if (call_[Operand::MinLevel]) code_.writer().require(spv::CapabilityMinLod);
+    if (texture_.writable && hasVulkanMemoryModel(code_.writer())) {
+      const bool writes = call_.op == ir::Op::TextureStore;
+      if (texture_.coherent)
+        add(writes ? spv::ImageOperandsMakeTexelAvailableMask : spv::ImageOperandsMakeTexelVisibleMask,
+            deviceScope(code_));
+      words[maskAt] |= spv::ImageOperandsNonPrivateTexelMask;
+    }
     if (words[maskAt] == 0) words.pop_back();
     return words;
   }
@@ -93,6 +101,19 @@ class TextureWriter {
     const ir::TypeId scalar = types_.ir().scalarOf(call_.result);
     const uint32_t count = scalar == call_.result ? 1 : types_.ir()[call_.result].count;
     return convert(code_, {resized(code_, {texel, scalar_}, 4, count), scalar_}, scalar, count);
+  }
+
+  /// Reads a texel with `op`, or with `sparse` to learn whether it is in memory.
+  Word read(spv::Op op, spv::Op sparse, const std::vector<Word>& operands) {
+    const bool isDepth = call_.op == ir::Op::TextureSample && call_[Operand::Reference];
+    const Word type = isDepth ? types_.value(ir::kF32) : fourScalars();
+    if (!call_[Operand::Residency]) {
+      const Word texel = code_.op(op, type, withOptions(operands));
+      return isDepth ? texel : narrowed(texel);
+    }
+    code_.writer().require(spv::CapabilitySparseResidency);
+    const Word both = code_.writer().type(spv::OpTypeStruct, {types_.value(ir::kU32), type});
+    return code_.op(spv::OpCompositeExtract, ir::kU32, {code_.op(sparse, both, withOptions(operands)), 0});
   }
 
   void requireWithoutFormat(spv::Capability capability) {
@@ -107,28 +128,33 @@ class TextureWriter {
           code_.writer().constant(spv::OpConstantComposite, types_.vector(ir::kI32, 2), std::array{zero, zero});
       return narrowed(code_.op(spv::OpImageRead, fourScalars(), withOptions({image(), here})));
     }
-    if (texture_.writable) requireWithoutFormat(spv::CapabilityStorageImageReadWithoutFormat);
-    const spv::Op op = texture_.writable ? spv::OpImageRead : spv::OpImageFetch;
-    return narrowed(code_.op(op, fourScalars(), withOptions({image(), id(Operand::At)})));
+    if (!texture_.writable) return read(spv::OpImageFetch, spv::OpImageSparseFetch, {image(), id(Operand::At)});
+    requireWithoutFormat(spv::CapabilityStorageImageReadWithoutFormat);
+    return read(spv::OpImageRead, spv::OpImageSparseRead, {image(), id(Operand::At)});
   }
 
   void store() {
     requireWithoutFormat(spv::CapabilityStorageImageWriteWithoutFormat);
     const TextureCall::Operand& given = call_[Operand::Texel];
-    const Word texel = resized(code_, {convert(code_, given.value, scalar_, given.count), scalar_}, given.count, 4);
+    const Word wide = convert(code_, given.value, scalar_, given.count);
+    // As in slangc, a scalar goes to every channel that the image may have.
+    const Word texel = given.count == 1 ? code_.op(spv::OpCompositeConstruct, fourScalars(), {wide, wide, wide, wide})
+                                        : resized(code_, {wide, scalar_}, given.count, 4);
     code_.add(spv::OpImageWrite, {}, withOptions({image(), id(Operand::At), texel}));
   }
 
   Word sample() {
     const bool isImplicit = call_.hasImplicitLevel;
     if (!call_[Operand::Reference]) {
-      const spv::Op op = isImplicit ? spv::OpImageSampleImplicitLod : spv::OpImageSampleExplicitLod;
-      return narrowed(code_.op(op, fourScalars(), withOptions({withSampler(), id(Operand::At)})));
+      const std::vector<Word> operands{withSampler(), id(Operand::At)};
+      return isImplicit ? read(spv::OpImageSampleImplicitLod, spv::OpImageSparseSampleImplicitLod, operands)
+                        : read(spv::OpImageSampleExplicitLod, spv::OpImageSparseSampleExplicitLod, operands);
     }
     if (scalar_ != ir::kF32 || is(TextureDimension::Dim3))
       throw Refusal({}, "depths are compared only in textures of floats that are not 3D");
-    const spv::Op op = isImplicit ? spv::OpImageSampleDrefImplicitLod : spv::OpImageSampleDrefExplicitLod;
-    return code_.op(op, types_.value(ir::kF32), withOptions({withSampler(), id(Operand::At), id(Operand::Reference)}));
+    const std::vector<Word> operands{withSampler(), id(Operand::At), id(Operand::Reference)};
+    return isImplicit ? read(spv::OpImageSampleDrefImplicitLod, spv::OpImageSparseSampleDrefImplicitLod, operands)
+                      : read(spv::OpImageSampleDrefExplicitLod, spv::OpImageSparseSampleDrefExplicitLod, operands);
   }
 
   Word gather() {
@@ -136,8 +162,9 @@ class TextureWriter {
       throw Refusal({}, "only 2D and cube textures can be gathered from");
     const bool compares = static_cast<bool>(call_[Operand::Reference]);
     const Word what = compares ? id(Operand::Reference) : idOrZero(Operand::Channel);
-    return narrowed(code_.op(compares ? spv::OpImageDrefGather : spv::OpImageGather, fourScalars(),
-                             withOptions({withSampler(), id(Operand::At), what})));
+    const std::vector<Word> operands{withSampler(), id(Operand::At), what};
+    return compares ? read(spv::OpImageDrefGather, spv::OpImageSparseDrefGather, operands)
+                    : read(spv::OpImageGather, spv::OpImageSparseGather, operands);
   }
 
   Word query(spv::Op op, WordList operands) {

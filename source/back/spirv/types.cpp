@@ -98,13 +98,25 @@ Word TypeTable::makeValue(ir::TypeId id) {
       if (type.space == ir::Space::Device) return address();
       [[fallthrough]];
     case ir::Kind::Resource:
+      if (type.resource.kind == ir::ResourceKind::CooperativeMatrix) return cooperativeMatrix(type);
       if (type.resource.kind == ir::ResourceKind::RayQuery)
         throw Refusal({}, "a ray query cannot be chosen at run time; declare one for each use");
+      if (type.resource.kind == ir::ResourceKind::HitObject)
+        throw Refusal({}, "a hit object cannot be chosen at run time; use it in the branch that makes it");
       throw Refusal({},
                     "choosing among buffers, textures or variables at run time is not supported; "
                     "index an array of shader parameters, use pointers, or branch around each use");
     default: return makeScalar(id);
   }
+}
+
+Word TypeTable::cooperativeMatrix(const ir::Type& type) {
+  const ir::Type& rows = types_[type.element];
+  const ir::Type& row = types_[rows.element];
+  writer_.require(enumerant<spv::Capability>("Capability", "CooperativeMatrixKHR"));
+  const std::array operands{value(row.element), u32(type.resource.scope), u32(rows.count), u32(row.count),
+                            u32(type.resource.use)};
+  return writer_.type(enumerant<spv::Op>("Op", "TypeCooperativeMatrixKHR"), operands);
 }
 
 Word TypeTable::vector(ir::TypeId scalar, uint32_t count) {

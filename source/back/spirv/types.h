@@ -75,6 +75,7 @@ class TypeTable {
   };
 
   Word makeValue(ir::TypeId id);
+  Word cooperativeMatrix(const ir::Type& type);
   Word makeScalar(ir::TypeId scalar);
   Stored storedType(const TypeLayout& layout, Floats floats);
   Stored storedArray(const TypeLayout& layout, uint32_t count, Floats floats);

@@ -1,4 +1,5 @@
 #include "back/spirv/variables.h"
+#include "back/spirv/memory_model.h"
 #include "back/spirv/specialised_array.h"
 
 #include <algorithm>
@@ -46,6 +47,10 @@ Word Variables::declare(spv::StorageClass storage, Word type, Words initialiser)
   return id;
 }
 
+void Variables::qualify(Word variable, spv::Decoration how) {
+  if (!hasVulkanMemoryModel(writer_)) writer_.decorate(variable, how);
+}
+
 Word Variables::bound(const Binding& binding, Floats floats) {
   Word& id = bound_[{binding.owner, binding.slot, binding.type, floats}];
   if (id == 0) id = declareBound(binding, floats);
@@ -77,8 +82,8 @@ Word Variables::declareBound(const Binding& binding, Floats floats) {
   if (storage == spv::StorageClassPushConstant || storage == spv::StorageClassShaderRecordBufferKHR) return id;
   writer_.decorate(id, spv::DecorationDescriptorSet, {binding.slot.set});
   writer_.decorate(id, spv::DecorationBinding, {binding.slot.binding});
-  if (resource.coherent && resource.writable) writer_.decorate(id, spv::DecorationCoherent);
-  if (binding.owner && module_.globals[binding.owner].isVolatile) writer_.decorate(id, spv::DecorationVolatile);
+  if (resource.coherent && resource.writable) qualify(id, spv::DecorationCoherent);
+  if (binding.owner && module_.globals[binding.owner].isVolatile) qualify(id, spv::DecorationVolatile);
   if (resource.size.attachments > 0)
     writer_.decorate(id, spv::DecorationInputAttachmentIndex, {binding.slot.attachment});
   if (storage != spv::StorageClassStorageBuffer && !resource.writable) return id;
@@ -129,7 +134,7 @@ Word Variables::shared(ir::GlobalId id) {
     variable = declare(storage, global.length.empty() ? types_.value(global.type, floatsIn(id))
                                                       : specialisedArray(global, floatsIn(id), *this, types_, writer_));
     writer_.name(variable, global.name);
-    if (global.isVolatile) writer_.decorate(variable, spv::DecorationVolatile);
+    if (global.isVolatile) qualify(variable, spv::DecorationVolatile);
   }
   use(variable, storage);
   const auto isPayload = [](const auto& each) { return each.second == spv::StorageClassTaskPayloadWorkgroupEXT; };
@@ -172,7 +177,7 @@ Word Variables::builtIn(spv::BuiltIn which, Word type, spv::StorageClass storage
   // A lane may move to another subgroup while it traces a ray, and reporting a hit shortens the ray.
   const bool mayChange =
       isOfSubgroup || isLaneMask || (which == spv::BuiltInRayTmaxKHR && entry_->stage == Stage::Intersection);
-  if (mayChange && ir::isIn(entry_->stage, ir::kRayStages)) writer_.decorate(id, spv::DecorationVolatile);
+  if (mayChange && ir::isIn(entry_->stage, ir::kRayStages)) qualify(id, spv::DecorationVolatile);
   if (entry_->stage == Stage::Fragment && storage == spv::StorageClassInput && !isFloatOrBool(which))
     writer_.decorate(id, spv::DecorationFlat);
   return id;

@@ -55,6 +55,8 @@ class Variables {
  private:
   Word declare(spv::StorageClass storage, Word type, Words initialiser = {});
   Word declareBound(const Binding& binding, Floats floats);
+  /// Coherent or Volatile, unless the memory model wants that said at each access.
+  void qualify(Word variable, spv::Decoration how);
   void record(const Binding& binding);
   std::string nameOf(const Binding& binding) const;
 

@@ -40,6 +40,14 @@ void Stream::add(spv::Op op, WordList first, Words rest) {
   for (const Word each : rest) words_.push_back(each);
 }
 
+bool Stream::contains(spv::Op op, Words operands) const {
+  for (Words rest = words_; !rest.empty(); rest = rest.subspan(rest[0] >> spv::WordCountShift)) {
+    const Words each = rest.first(rest[0] >> spv::WordCountShift);
+    if ((each[0] & spv::OpCodeMask) == op && std::ranges::equal(each.subspan(1), operands)) return true;
+  }
+  return false;
+}
+
 Word& Writer::known(spv::Op op, Word type, Words operands) {
   key_ = {static_cast<char32_t>(op), type};
   for (const Word each : operands) key_.push_back(each);

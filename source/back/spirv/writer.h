@@ -28,6 +28,7 @@ class Stream {
 
   /// The operands are `first` and then `rest`. Throws Refusal if one instruction cannot hold them.
   void add(spv::Op op, WordList first, Words rest = {});
+  bool contains(spv::Op op, Words operands) const;
   void append(const Stream& other) { words_.insert(words_.end(), other.words_.begin(), other.words_.end()); }
   void reserve(size_t size) { words_.reserve(size); }
   size_t size() const { return words_.size(); }

@@ -44,7 +44,7 @@ std::vector<BodyLowering::Stretch> BodyLowering::partsOf(const Stretch& whole) {
   return parts;
 }
 
-/// Visits unsigned integers of at most 32 bits.
+/// Visits halves, which a device may have without 16-bit integers, and unsigned integers of at most 32 bits.
 void BodyLowering::forEachScalar(ir::Value value, const Stretch& stretch, Callback<void(ir::Value, uint64_t)> visit) {
   const auto [type, offset] = std::pair(stretch.type, stretch.offset);
   if (TypeLowering::isTransparent(type)) return forEachScalar(value, partsOf(stretch)[0], visit);
@@ -64,13 +64,14 @@ void BodyLowering::forEachScalar(ir::Value value, const Stretch& stretch, Callba
   const auto as = [&](ir::TypeId to) {
     return lowered == to ? value : emit(lowered == ir::kBool ? ir::Op::Convert : ir::Op::Bitcast, to, {value});
   };
+  if (lowered == ir::kF16) return visit(value, offset);
   if (bits < 64) return visit(as(unsignedOfWidth(bits)), offset);
   const ir::Value wide = as(ir::kU64);
   visit(convert(wide, ir::kU32), offset);
   visit(convert(emit(ir::Op::Shr, ir::kU64, {wide, b_.u32(32)}), ir::kU32), offset + 4);
 }
 
-/// Reads unsigned integers of at most 32 bits.
+/// Reads halves, and unsigned integers of at most 32 bits.
 ir::Value BodyLowering::fromBytes(const Stretch& stretch, Callback<ir::Value(ir::TypeId, uint64_t)> read) {
   const auto [type, offset] = std::pair(stretch.type, stretch.offset);
   if (TypeLowering::isTransparent(type)) return fromBytes(partsOf(stretch)[0], read);
@@ -85,7 +86,7 @@ ir::Value BodyLowering::fromBytes(const Stretch& stretch, Callback<ir::Value(ir:
     const std::vector<Stretch> parts = partsOf(stretch);
     return build(lowered, [&](uint32_t i) { return fromBytes(parts[i], read); });
   }
-  ir::Value number = read(unsignedOfWidth(bits), offset);
+  ir::Value number = read(lowered == ir::kF16 ? lowered : unsignedOfWidth(bits), offset);
   if (bits == 64) {
     const ir::Value high = emit(ir::Op::Shl, ir::kU64, {convert(read(ir::kU32, offset + 4), ir::kU64), b_.u32(32)});
     number = emit(ir::Op::Or, ir::kU64, {convert(number, ir::kU64), high});
@@ -99,6 +100,7 @@ BodyLowering::Words BodyLowering::toWords(ir::Value value, Type type, Order orde
   Words words((types_.footprint(type, b_.origin.loc).size + 3) / 4, b_.u32(0));
   forEachScalar(value, {type, 0, order}, [&](ir::Value scalar, uint64_t offset) {
     ir::Value& word = words[offset / 4];
+    if (b_.type(scalar) == ir::kF16) scalar = emit(ir::Op::Bitcast, unsignedOfWidth(16), {scalar});
     const ir::Value wide = convert(scalar, ir::kU32);
     word = offset % 4 == 0
                ? wide
@@ -110,7 +112,9 @@ BodyLowering::Words BodyLowering::toWords(ir::Value value, Type type, Order orde
 ir::Value BodyLowering::fromWords(const Words& words, Type type, Order order) {
   return fromBytes({type, 0, order}, [&](ir::TypeId scalar, uint64_t offset) {
     const ir::Value word = offset / 4 < words.size() ? words[offset / 4] : b_.u32(0);
-    return convert(offset % 4 == 0 ? word : emit(ir::Op::Shr, ir::kU32, {word, b_.u32(offset % 4 * 8)}), scalar);
+    const ir::Value low = offset % 4 == 0 ? word : emit(ir::Op::Shr, ir::kU32, {word, b_.u32(offset % 4 * 8)});
+    return scalar == ir::kF16 ? emit(ir::Op::Bitcast, scalar, {convert(low, unsignedOfWidth(16))})
+                              : convert(low, scalar);
   });
 }
 

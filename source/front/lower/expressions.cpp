@@ -81,7 +81,9 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
   switch (expr.kind) {
     case ExprKind::Constant: return {type, constant(closed(expr.term), types_(type))};
     case ExprKind::Zero: return {type, type->is(ir::kVoid) ? ir::Value() : b_.zero(types_(type))};
-    case ExprKind::String: return {.type = type, .value = b_.u32(hashOf(expr.text)), .expr = &expr};
+    case ExprKind::String:
+      if (decl_ == nullptr || !decl_->isBuiltIn()) b_.module().stringHashes.emplace(expr.text, hashOf(expr.text));
+      return {.type = type, .value = b_.u32(hashOf(expr.text)), .expr = &expr};
     case ExprKind::Initial: return initial(expr);
     case ExprKind::Local: {
       const auto found = locals_.find(expr.ref.decl);

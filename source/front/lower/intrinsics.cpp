@@ -4,6 +4,18 @@
 #include "ir/texture.h"
 
 namespace ombre::lower {
+namespace {
+
+/// A function is lowered once for all the entry points. With none, it will be called from a compute shader.
+bool isInStages(std::span<const ir::EntryPoint> entries, ir::Stages stages, SourceLoc loc) {
+  const auto count =
+      std::ranges::count_if(entries, [&](const ir::EntryPoint& it) { return ir::isIn(it.stage, stages); });
+  if (count != 0 && count != std::ssize(entries))
+    sema::fail(loc, "only some of the entry points take this case; compile those of each stage apart");
+  return entries.empty() ? ir::isIn(Stage::Compute, stages) : count != 0;
+}
+
+}  // namespace
 
 std::string BodyLowering::text(const Place& argument) {
   if (argument.expr == nullptr || !argument.expr->is(sema::ExprKind::String))
@@ -54,6 +66,10 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
     if (arguments[0].kind != Place::Kind::Address)
       sema::fail(b_.origin.loc, "only the host knows the size of this array");
     return {result, convert(b_.append(ir::Op::Length, ir::kU32, {arguments[0].value}), types_(result))};
+  }
+  if (name == "is_in_stages") {
+    const auto stages = static_cast<ir::Stages>(known(argument(0)).value_or(0));
+    return {result, b_.boolean(isInStages(b_.module().entryPoints, stages, b_.origin.loc))};
   }
   if (name == "static_assert") {
     const std::optional<uint64_t> holds = known(argument(0));
@@ -115,7 +131,10 @@ ir::Value BodyLowering::taskPayload(const Place& payload) {
 void BodyLowering::startRayQueries(ir::Value address) {
   const ir::TypeId type = b_.pointee(address);
   if (!types_.holdsRayQuery(type)) return;
-  if (b_.types()[type].kind == ir::Kind::Resource) return b_.store(address, b_.append(ir::Op::RayQuery, type, {}));
+  if (b_.types()[type].kind == ir::Kind::Resource) {
+    const bool isQuery = b_.types()[type].resource.kind == ir::ResourceKind::RayQuery;
+    return b_.store(address, b_.append(isQuery ? ir::Op::RayQuery : ir::Op::HitObject, type, {}));
+  }
   for (uint32_t i = 0; i < b_.types().partCount(type); ++i) startRayQueries(b_.access(address, i));
 }
 

@@ -136,7 +136,7 @@ ir::Placement TypeLowering::placementOf(sema::Decl* decl, sema::TypeSpan args) {
       placement.attachment = number(0);
     } else if (name == "packoffset") {
       placement.offset = packedOffset(*each.arguments[0]);
-    } else if (name == "register") {
+    } else if (name == "register" && !decl->is(sema::DeclKind::Field)) {  // On Vulkan, a field's means nothing.
       readRegister(each, placement);
     } else if (name == "format" || name == "vk::image_format") {
       const auto* format = each.arguments[0]->as<syntax::StringExpr>();

@@ -23,6 +23,10 @@ uint32_t sizeIn(Type type, size_t position) {
   return static_cast<uint32_t>(size->bits);
 }
 
+bool isRayState(ir::ResourceKind kind) {
+  return kind == ir::ResourceKind::RayQuery || kind == ir::ResourceKind::HitObject;
+}
+
 }  // namespace
 
 ir::TypeId TypeLowering::operator()(Type type) {
@@ -87,7 +91,10 @@ ir::TypeId TypeLowering::make(Type type, bool isStored) {
     case TypeKind::Enum: return lower(model_.resolve(type->decl)->type);
     case TypeKind::Struct:
       if (const std::optional<ir::Resource> resource = resourceOf(model_, type)) {
-        hasRayQueries_ = hasRayQueries_ || resource->kind == ir::ResourceKind::RayQuery;
+        hasRayQueries_ = hasRayQueries_ || isRayState(resource->kind);
+        if (resource->kind == ir::ResourceKind::CooperativeMatrix)
+          return types_.resource(*resource,
+                                 types_.array(types_.array(lower(type->args[0]), sizeIn(type, 3)), sizeIn(type, 2)));
         const bool hasElement = !type->args.empty() && !type->args[0]->is(TypeKind::Constant);
         return types_.resource(*resource, hasElement ? behindHandle(type->args[0]) : ir::kU32);
       }
@@ -203,7 +210,7 @@ layout::Footprint TypeLowering::footprint(Type type, SourceLoc loc) {
 
 uint32_t TypeLowering::payloadWords(Type interface) {
   if (!isInterface(interface)) sema::fail({}, "`{}` cannot be kept in memory that the host sees", spell(interface));
-  conformers_.admitNamed(interface, locationOf(interface));
+  conformers_.admitAll(interface);
   std::optional<uint64_t> declared;
   for (const Type each : solver_.lineage(interface)) {
     const syntax::Attribute* size = each->decl->attribute("anyValueSize");
@@ -233,7 +240,8 @@ uint32_t TypeLowering::payloadWords(Type interface) {
 
 ir::TypeId TypeLowering::makeStoredInterface(Type interface) {
   ir::Struct made{.name = spell(interface),
-                  .fields = {{"type", types_.vector(ir::kU32, 2)}, {"id", types_.vector(ir::kU32, 2)}}};
+                  .fields = {{"type", types_.vector(ir::kU32, 2)}, {"id", types_.vector(ir::kU32, 2)}},
+                  .holdsInterface = true};
   for (uint32_t i = 0, words = payloadWords(interface); i < words; ++i)
     made.fields.push_back({fmt::format("word{}", i), ir::kU32});
   return types_.addStruct(std::move(made));
@@ -253,7 +261,7 @@ bool TypeLowering::mayHaveDerivative(ir::TypeId type) {
 bool TypeLowering::holdsRayQuery(ir::TypeId type) const {
   if (!hasRayQueries_) return false;
   if (types_[type].kind == ir::Kind::Array) return holdsRayQuery(types_[type].element);
-  if (types_[type].kind != ir::Kind::Struct) return types_[type].resource.kind == ir::ResourceKind::RayQuery;
+  if (types_[type].kind != ir::Kind::Struct) return isRayState(types_[type].resource.kind);
   return std::ranges::any_of(types_.structOf(type).fields, [&](const ir::Field& it) { return holdsRayQuery(it.type); });
 }
 

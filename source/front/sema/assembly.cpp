@@ -53,6 +53,14 @@ ir::AsmOperand assemblyOperand(Context& context, const syntax::AsmOperand& sourc
   fail(source.loc, "`{}` is not supported in spirv_asm", text);
 }
 
+/// One side of a `|` that has a name on either.
+std::string bitsIn(const ir::AsmOperand& operand, const Assembly& assembly, SourceLoc loc) {
+  if (operand.kind == ir::AsmOperand::Kind::Name) return operand.text;
+  const bool isTerm = operand.kind == ir::AsmOperand::Kind::Literal && operand.type;
+  if (!isTerm || !assembly.terms[operand.type.index]->is(TypeKind::Constant)) fail(loc, "`|` joins names and integers");
+  return fmt::to_string(static_cast<uint32_t>(assembly.terms[operand.type.index]->bits));
+}
+
 }  // namespace
 
 Expr* checkAssembly(Context& context, const syntax::AsmExpr& source) {
@@ -74,10 +82,9 @@ Expr* checkAssembly(Context& context, const syntax::AsmExpr& source) {
       if (before.kind == operand.kind && operand.kind == ir::AsmOperand::Kind::Literal && before.type && operand.type) {
         Type& bits = assembly.terms[before.type.index];
         bits = context.types().operation(ir::Op::Or, ir::kU32, {bits, assembly.terms[operand.type.index]});
-      } else if (before.kind == operand.kind && operand.kind == ir::AsmOperand::Kind::Name) {
-        before.text += "|" + operand.text;
       } else {
-        fail(each.loc, "`|` joins either names or integers");
+        before = {ir::AsmOperand::Kind::Name, 0,
+                  bitsIn(before, assembly, each.loc) + "|" + bitsIn(operand, assembly, each.loc)};
       }
     };
     if (instruction.type != nullptr) add(*instruction.type);

@@ -191,6 +191,14 @@ Expr* constructNumber(Context& context, Type type, const Exprs& arguments, Sourc
   if (!count || !wanted || count == wanted || (isList && count < wanted))
     return context.make(ExprKind::Construct, type, loc, std::move(parts));
   if (Expr* declared = tryCall(context, constructorsOf(context, type, loc), arguments)) return declared;
+  if (type->is(TypeKind::Vector) && wanted == 4 && count == 3 && parts.size() == 2) {
+    context.model().report(
+        {loc, fmt::format("as in slangc, the scalar fills two components of this `{}`; give all four", spell(type)),
+         "repeated-component"});
+    const Type pair = context.types().vector(type->element(), 2);
+    for (Expr*& each : parts) each = convert(context, each, pair);
+    return context.make(ExprKind::Construct, type, loc, std::move(parts));
+  }
   fail(loc, "`{}` has {} components, and these are {}", spell(type), *wanted, *count);
 }
 

@@ -169,7 +169,8 @@ Expr* makeOperation(Context& context, ir::Op op, Type type, SourceLoc loc, Exprs
 
 Expr* applyUnary(Context& context, Operator op, Expr* operand, SourceLoc loc) {
   if (op == Operator::Deref &&
-      (operand->type->is(TypeKind::Pointer) || context.bufferContents(operand->type) != nullptr))
+      (operand->type->is(TypeKind::Pointer) || context.bufferContents(operand->type) != nullptr ||
+       context.model().isCore(operand->type, "DescriptorHandle")))
     return dereference(context, operand, loc);
   const bool postfix = op == Operator::PostIncrement || op == Operator::PostDecrement;
   if (Expr* overloaded = overloadedOperator(context, functionName(op), {operand}, loc, postfix)) return overloaded;

@@ -13,6 +13,7 @@
 #include "front/sema/names.h"
 #include "front/sema/places.h"
 #include "front/sema/types.h"
+#include "ir/stage.h"
 
 namespace ombre::sema {
 namespace {
@@ -23,13 +24,10 @@ SourceLoc endOf(const syntax::Stmt& statement, SourceLoc otherwise) {
   return block != nullptr ? block->end : otherwise;
 }
 
-bool isOurTarget(const syntax::Expr* label, bool ofStage, const syntax::Dialect& dialect) {
-  const auto* name = label->as<syntax::NameExpr>();
-  if (name == nullptr) return false;
-  if (name->name == "spvCooperativeVectorNV") return dialect.cooperativeVectors;
-  if (name->name == "__checked_axes") return dialect.checksTensorAxes;
-  return ofStage ? name->name == "compute"
-                 : name->name.starts_with("spirv") || name->name.starts_with("spv") || name->name.starts_with("SPV");
+/// Some extensions are used only when they are asked for, since there is another way.
+bool namesSpirv(std::string_view target) {
+  if (target == "spvCooperativeVectorNV" || target == "spvShaderInvocationReorderNV") return false;
+  return target.starts_with("spirv") || target.starts_with("spv") || target.starts_with("SPV");
 }
 
 void declareLocal(Context& context, const syntax::Decl& source, Stmts& into) {
@@ -193,18 +191,50 @@ Stmt* checkSwitch(Context& context, const syntax::SwitchStmt& source) {
   return made;
 }
 
+/// The case of a capability that was asked for comes first, then any that names SPIR-V, and then the default.
 Stmt* checkTargetSwitch(Context& context, const syntax::TargetSwitchStmt& source) {
-  auto chosen = std::ranges::find_if(source.cases, [&](const syntax::Case& each) {
-    return std::ranges::any_of(each.values, [&](const syntax::Expr* label) {
-      return isOurTarget(label, source.ofStage, context.model().dialect());
+  const auto caseWith = [&](const auto& fits) {
+    return std::ranges::find_if(source.cases, [&](const syntax::Case& each) {
+      return std::ranges::any_of(each.values, [&](const syntax::Expr* label) {
+        const auto* name = label->as<syntax::NameExpr>();
+        return name != nullptr && fits(name->name);
+      });
     });
-  });
+  };
+  const std::vector<std::string>& asked = context.model().dialect().capabilities;
+  auto chosen = caseWith([&](std::string_view name) { return std::ranges::count(asked, name) > 0; });
+  if (chosen == source.cases.end()) chosen = caseWith(namesSpirv);
   if (chosen == source.cases.end()) chosen = std::ranges::find_if(source.cases, &syntax::Case::isDefault);
-  if (chosen == source.cases.end() && !source.ofStage)
+  if (chosen == source.cases.end())
     context.function.decl->unsupported =
         "the `__target_switch` here has no case for SPIR-V; add `case spirv:` or `default:`";
   return checkBlock(context, chosen != source.cases.end() ? chosen->statements : syntax::List<syntax::Stmt>(), source,
                     true);
+}
+
+/// The stage is not known until the entry points are, so this becomes a chain of tests.
+Stmt* checkStageSwitch(Context& context, const syntax::TargetSwitchStmt& source) {
+  Stmt* chain = context.make(StmtKind::If, source.loc);
+  std::optional<Arm> otherwise;
+  for (const syntax::Case& each : source.cases) {
+    Arm arm{.body = {checkBlock(context, each.statements, source, true)}};
+    ir::Stages stages = 0;
+    for (const syntax::Expr* label : each.values) {
+      const auto* name = label->as<syntax::NameExpr>();
+      const std::optional<Stage> stage = ir::stageNamed(name != nullptr ? name->name : "");
+      if (!stage) fail(label->loc, "a case of `__stage_switch` is one of {}", ir::namesOf(ir::kAllStages));
+      stages |= ir::setOf(*stage);
+    }
+    if (each.isDefault) {
+      otherwise = std::move(arm);
+      continue;
+    }
+    Expr* set = constantOf(context, context.types().integer(stages), context.intType(), each.loc);
+    arm.tests = {callLibrary(context, "__isInStages", {set}, each.loc)};
+    chain->arms.push_back(std::move(arm));
+  }
+  if (otherwise) chain->arms.push_back(std::move(*otherwise));
+  return chain;
 }
 
 Stmt* checkStatement(Context& context, const syntax::Stmt& source) {
@@ -224,7 +254,10 @@ Stmt* checkStatement(Context& context, const syntax::Stmt& source) {
     case Kind::Loop: return checkLoop(context, source.to<syntax::LoopStmt>());
     case Kind::Range: return checkRange(context, source.to<syntax::RangeStmt>());
     case Kind::Switch: return checkSwitch(context, source.to<syntax::SwitchStmt>());
-    case Kind::TargetSwitch: return checkTargetSwitch(context, source.to<syntax::TargetSwitchStmt>());
+    case Kind::TargetSwitch: {
+      const auto& choice = source.to<syntax::TargetSwitchStmt>();
+      return choice.ofStage ? checkStageSwitch(context, choice) : checkTargetSwitch(context, choice);
+    }
     case Kind::Break:
     case Kind::Continue: return breakOrContinue(context, source);
     case Kind::Return: {

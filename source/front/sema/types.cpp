@@ -171,7 +171,8 @@ std::optional<ir::Resource> resourceOf(SemanticModel& model, Type type) {
   const syntax::Attribute* attribute = type->is(TypeKind::Struct) ? type->decl->attribute("__resource") : nullptr;
   if (attribute == nullptr || !type->decl->isBuiltIn()) return {};
   Context inside(model, type->decl);
-  std::array<int64_t, 7> traits{};
+  constexpr int64_t kWriteOnly = 2;
+  std::array<int64_t, 9> traits{};
   for (size_t i = 0; i < attribute->arguments.size(); ++i) {
     const Type term = inside.substitute(checkConstant(inside, *attribute->arguments[i]), type->args);
     traits.at(i) = term->is(TypeKind::Constant) ? term->integer() : 1;
@@ -183,7 +184,10 @@ std::optional<ir::Resource> resourceOf(SemanticModel& model, Type type) {
                         traits[3] != 0,
                         traits[4] != 0,
                         traits[5] != 0,
-                        static_cast<uint8_t>(traits[6])};
+                        static_cast<uint8_t>(traits[6]),
+                        traits[1] == kWriteOnly,
+                        static_cast<uint8_t>(traits[7]),
+                        static_cast<uint8_t>(traits[8])};
   for (const Type each : type->args) resource.packing = std::max(resource.packing, packingOf(model, each));
   return resource;
 }

@@ -46,7 +46,7 @@ void Parser::typedDeclaration(Decl head, Decls& decls) {
       alias.end = peek().end();
       decls.push_back(&alias);
     } while (accept(","));
-    if (at(";") || !peek().startsLine) expectSemicolon();  // slangc lets it be left out.
+    if (at(";") || !(peek().startsLine || at("typedef") || at("}"))) expectSemicolon();  // slangc lets it be left out.
   } else if (at("operator") || (peek().isWord() && atAny({"(", "<"}, 1))) {
     auto& decl = declare<FunctionDecl>(head);
     decl.result = base;

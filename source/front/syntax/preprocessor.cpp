@@ -93,12 +93,13 @@ class Preprocessor {
     if (name == "pragma") return pragma(directive);
     if (name == "language" || name == "lang") return setLanguage(directive);
     if (name == "line") return renumber(directive);
+    if (name == "extension") return;  // Headers that GLSL shares have it, and a module asks for what it uses.
     if (name == "warning")
       diagnostics_.warning(name.loc, "user-warning", "#warning " + spell(directive.rest));
     else if (name == "error")
       diagnostics_.error(name.loc, "#error " + spell(directive.rest));
-    else if (name == "version" || name == "extension")
-      diagnostics_.error(name.loc, fmt::format("#{} belongs to GLSL, which is not supported; write Slang", name.text));
+    else if (name == "version")
+      diagnostics_.error(name.loc, "#version belongs to GLSL, which is not supported; write Slang");
     else
       diagnostics_.error(name.loc, fmt::format("there is no directive '#{}'; check its spelling", name.text));
   }

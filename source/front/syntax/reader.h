@@ -18,8 +18,7 @@ struct Dialect {
   bool shortCircuit = true;
   bool unscopedEnums = false;
   bool zeroInitialise = false;
-  bool checksTensorAxes = false;
-  bool cooperativeVectors = false;  // See ombre::DeviceFeatures.
+  std::vector<std::string> capabilities;  // The cases that `__target_switch` prefers.
 };
 
 struct Options {

@@ -27,10 +27,10 @@ std::optional<std::string_view> featureFor(spv::Capability capability) {
     case StoragePushConstant8: return "storagePushConstant8";
     case StoragePushConstant16: return "storagePushConstant16";
     case PhysicalStorageBufferAddresses: return "bufferDeviceAddress";
-    case VariablePointers: return "variablePointers";
-    case VariablePointersStorageBuffer: return "variablePointersStorageBuffer";
     case VulkanMemoryModel: return "vulkanMemoryModel";
     case VulkanMemoryModelDeviceScope: return "vulkanMemoryModelDeviceScope";
+    case VariablePointers: return "variablePointers";
+    case VariablePointersStorageBuffer: return "variablePointersStorageBuffer";
     case ImageCubeArray:
     case SampledCubeArray: return "imageCubeArray";
     case ImageGatherExtended: return "shaderImageGatherExtended";

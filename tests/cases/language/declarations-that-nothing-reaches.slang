@@ -17,10 +17,10 @@ int total(CallShape shape) { return shape.sizes[rank - 1] * strides[0]; }
 struct Ordered { RasterizerOrderedTexture2D<float> image; static int version() { return 3; } }
 struct Holder : IShown { Ordered ordered; int shown() { return 0; } }
 interface IShown { int shown(); }
-extension HitObject : IShown { int shown() { return 1; } }
-int which(HitObject hit) { return 1; }
+extension TextureBuffer : IShown { int shown() { return 1; } }
+int which(TextureBuffer hit) { return 1; }
 int which(int number) { return 2; }
-void trace(Holder holder) { HitObject hit; which(hit); }
+void trace(Holder holder) { TextureBuffer hit; which(hit); }
 
 [__AttributeUsage(_AttributeTargets.Var)] struct LabelAttribute { string text; }
 int hashOf(String text) { return getStringHash(text); }

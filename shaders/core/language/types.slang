@@ -31,7 +31,7 @@ struct Ptr<T, let access : Access = Access.ReadWrite, let space : AddressSpace =
 typealias LayoutPtr<T, L : IBufferDataLayout> = Ptr<T, Access.ReadWrite, AddressSpace.Device, L>;
 typealias ImmutablePtr<T, let space : AddressSpace = AddressSpace.Device> = Ptr<T, Access.Immutable, space>;
 
-/// As a function's result: it gives a place, which the caller may assign.
+/// As a function's result: it gives a place, which the caller may assign. As a parameter: `__ref`.
 struct Ref<T> {}
 
 public __intrinsic_op(address_of) Ptr<T> __getAddress<T>(__constref T place);

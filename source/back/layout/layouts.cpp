@@ -232,6 +232,7 @@ TypeLayout Layouts::matrix(const Use& use) const {
   const ir::Type& row = types_[types_[use.type].element];
   const bool byRows = use.order == ir::MatrixOrder::Default ? rowMajor_ : use.order == ir::MatrixOrder::RowMajor;
   const TypeLayoutPtr stored = share(vectorLayout(row.element, byRows ? row.count : rows, use.rules));
+  if (rows > 4) throw Refusal(loc_, "a matrix in a buffer has up to 4 rows; use an array of vectors");
   TypeLayout layout = sequence(TypeKind::Matrix, stored, byRows ? rows : row.count, use.rules);
   layout.scalar = stored->scalar;
   layout.count = rows;

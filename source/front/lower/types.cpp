@@ -17,8 +17,9 @@ uint32_t sizeIn(Type type, size_t position) {
   const Type size = type->args[position];
   sema::requireLinked(size, {});
   const bool isShape = isShaped(type);
+  const bool countsRows = type->is(TypeKind::Matrix) && position == 1;
   if (!size->is(TypeKind::Constant) || size->integer() < (isShape ? 1 : 0) ||
-      size->integer() > (isShape ? 4 : sema::kUnsized))
+      size->integer() > (isShape && !countsRows ? 4 : sema::kUnsized))
     sema::fail({}, "there is no type `{}`: its size is out of range", spell(type));
   return static_cast<uint32_t>(size->bits);
 }

@@ -168,6 +168,11 @@ void checkFunctionHeader(Context& context) {
   const bool namesValue = decl->isAccessor() && source.parameters.size() == 1 && source.parameters[0]->name.empty() &&
                           source.parameters[0]->type->kind == syntax::ExprKind::Name;
   if (!namesValue) decl->parameters = checkParameters(context, source.parameters);
+  for (Decl* parameter : decl->parameters) {
+    if (!context.model().isCore(parameter->type, "Ref")) continue;
+    parameter->type = parameter->type->element();
+    parameter->modifiers.add(Modifier::Ref);
+  }
   Type result = source.result != nullptr ? checkType(context, *source.result) : context.voidType();
   if (saysNoDiff(source.result)) decl->modifiers.add(Modifier::NoDiff);
 

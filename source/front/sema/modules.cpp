@@ -82,7 +82,8 @@ void SemanticModel::import(Module& module, const syntax::ImportDecl& decl, const
   if (imported == &module) return;
   addOnce(module.imports, *imported);
   if (decl.modifiers.has(Modifier::Exported)) addOnce(module.exported, *imported);
-  if (std::ranges::count(loading_, imported) > 0)
+  // SlangPy lets the parts of a program import the file that it loads.
+  if (imported != loading_.front() && std::ranges::count(loading_, imported) > 0)
     fail(decl.loc, "`{}` imports this module in turn; move what both need to a third", decl.name);
 }
 

@@ -91,6 +91,7 @@ void spellInto(std::string& text, Type type) {
       spellInto(text, args[0]);
       return spellInto(text, args.subspan(isUnsized(type) ? 2 : 1), "[", "", "]");
     case TypeKind::Pointer:
+      if (args[2]->is(TypeKind::Constant) && args[2]->bits != 0) text += "groupshared ";
       if (args[3]->decl == nullptr || args[3]->decl->name == "DefaultDataLayout")
         return spellInto(text, args.first(1), "", "", "*");
       return spellInto(text, Types{args[0], args[3]}, "LayoutPtr<", ", ", ">");

@@ -131,11 +131,10 @@ Type instantiate(Context& context, const Candidate& generic, const Meaning& mean
   // There is one pair for a matrix of either order, as in slangc.
   if (decl->isBuiltIn() && decl->name == "DifferentialPair") ref.args[0] = context.reduce(ref.args[0]);
   const Type type = context.types().nominal(decl, std::move(ref.args));
-  for (const Type size : isShaped(type) ? TypeSpan(type->args).subspan(1) : TypeSpan()) {
-    if (size->is(TypeKind::Constant) && size->bits > 4)
-      fail(meaning.loc, "a vector or matrix has from 1 to 4 components each way, not {}; use an array",
-           size->integer());
-  }
+  // A matrix may have any number of rows, as in slangc.
+  const Type width = isShaped(type) ? type->args[type->is(TypeKind::Matrix) ? 2 : 1] : nullptr;
+  if (width != nullptr && width->is(TypeKind::Constant) && width->bits > 4)
+    fail(meaning.loc, "a vector or a matrix's row has from 1 to 4 components, not {}; use an array", width->integer());
   return type;
 }
 

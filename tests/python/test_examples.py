@@ -8,9 +8,18 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("name", ["neural_texture", "shape_from_depth"])
+EXAMPLES = {
+    "neural_texture": "--steps 40",
+    "shape_from_depth": "--steps 40",
+    "gaussians": "--steps 40",
+    "materials": "--steps 16 --samples 1",
+}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_lowers_its_loss_and_draws(name: str, tmp_path: Path) -> None:
-    command = [sys.executable, ROOT / f"tools/examples/{name}.py", "--steps", "40", "--output", tmp_path / "fit.png"]
+    script = ROOT / f"tools/examples/{name}.py"
+    command = [sys.executable, script, *EXAMPLES[name].split(), "--output", tmp_path / "fit.png"]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     first, last = map(float, re.findall(r"loss (\S+)", printed))
     assert last < first / 2

@@ -114,7 +114,7 @@ struct DiffSampler
             [ForceUnroll] for (int axis = D - 1; axis >= 0; axis--)                                              \
             {                                                                                                    \
                 let side = corner >> axis & 1;                                                                   \
-                counts = counts && texels[axis][side] >= 0;                                                      \
+                counts = counts && (sampler.edge != DiffEdge.Zero || texels[axis][side] >= 0);                      \
                 at = at * __size(axis, level) + texels[axis][side];                                              \
                 weight *= side == 1 ? weights[axis] : 1 - weights[axis];                                         \
             }                                                                                                    \

@@ -8,6 +8,15 @@ uint3 cudaThreadIdx() { return uint3(__groupThreadId(0), __groupThreadId(1), __g
 uint3 cudaBlockIdx() { return uint3(__groupId(0), __groupId(1), __groupId(2)); }
 uint3 cudaBlockDim() { return uint3(WorkgroupSize()); }
 
+/// It stands for `pow` in a [CUDAKernel], which may count on C's answers where Vulkan has none.
+[__elementwise] [Differentiable] T __powOfCuda<T : __BuiltinFloatingPointType>(T x, T y)
+{
+    let isMirrored = x < T(0) && floor(y) == y;
+    let size = powr(select(isMirrored, -x, x), y);
+    let isOdd = floor(y / T(2)) * T(2) != y;
+    return select(x == T(0) && y == T(0), T(1), select(isMirrored && isOdd, -size, size));
+}
+
 // `_layout` holds five sizes, five strides in elements, and the number of axes.
 #define LAYOUT                                                                                                  \
     uint _layout[11];                                                                                           \

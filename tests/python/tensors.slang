@@ -32,6 +32,12 @@ void cube(DiffTensorView x, TensorView<int> powers, DiffTensorView y)
     powers[at] = x.size(1) * x.dims();
 }
 
+[CUDAKernel] [Differentiable] void powers(DiffTensorView x, DiffTensorView y)
+{
+    let at = (cudaBlockIdx() * cudaBlockDim() + cudaThreadIdx()).xy;
+    y[at] = pow(x[at.x], at.y);
+}
+
 // A backward rule that reads the finished output, as hand-written rasterisers do.
 
 [BackwardDerivative(growBackward)] float grow(float x, DiffTensorView y, uint i) { return exp(x); }
@@ -84,4 +90,12 @@ import ombre;
 {
     let y = layer(x);
     return { nn.relu(y), nn.leakyRelu(y), nn.elu(y), nn.sigmoid(y), nn.softplus(y), nn.silu(y), nn.gelu(y), nn.softmax(y) };
+}
+
+[Differentiable] float3 places(float x)
+{
+    let call = CallShapeInfo::get_call_id();
+    let last = call.dimensionality - 1;
+    return x * float3(10 * call.shape[0] + call.shape[last], CallShapeInfo::get_call_group_id().shape[last],
+                      CallShapeInfo::get_call_group_thread_id().shape[last]);
 }

@@ -102,6 +102,19 @@ def test_checking_bounds_checks_each_axis(device: ombre.Device) -> None:
         checked.dispatch("cube", (3, 1), x=np.ones((2, 2)), powers=np.zeros((1, 3), np.int32), y=np.zeros((1, 3)))
 
 
+def test_a_cuda_kernel_has_the_pow_of_c(tensors: ombre.Module) -> None:
+    x, y = torch.tensor([-1.5, 0, 2], dtype=torch.float64, requires_grad=True), torch.zeros(3, 4)
+    tensors.dispatch("powers", (3, 4), x=x, y=y)
+    assert_same(y, torch.stack([x**power for power in range(4)], 1), x)
+
+
+def test_a_call_knows_its_place(tensors: ombre.Module) -> None:
+    assert tensors.places(np.ones((2, 4)))[1].T.tolist() == [[10, 11, 12, 13], [0, 1, 2, 3], [0] * 4]
+    places, pullback = tensors.places.in_groups(2).vjp(np.ones((2, 4)))
+    assert places[1].T.tolist() == [[10, 11, 12, 13], [0, 0, 1, 1], [0, 1, 0, 1]]
+    assert pullback(1)["x"].tolist() == places.sum(-1).tolist()
+
+
 def test_a_network_is_pytorchs(tensors: ombre.Module) -> None:
     functional = torch.nn.functional
     layer, x = torch.nn.Linear(2, 3).double(), leaf(40, 2)

@@ -16,6 +16,30 @@ GONE(WDiffTensor) public struct GradInTensor;
 GONE(DiffTensor) public struct GradOutTensor;
 GONE(RWDiffTensor) public struct GradInOutTensor;
 
+// The kernel of a call from Python fills these in: see runtime/call/kernel.h.
+static const int kMostCallAxes = 8;
+static int __callRank = 0;
+static int __callPlace[kMostCallAxes] = {};
+static int __callGroupSize[kMostCallAxes] = { 1, 1, 1, 1, 1, 1, 1, 1 };
+
+/// Where a call stands among the calls, with an element of `shape` for each axis.
+public struct CallShapeInfo
+{
+    public int dimensionality;
+    public int shape[kMostCallAxes];
+
+#define PLACE(name, value)                                                  \
+    public static CallShapeInfo name()                                      \
+    {                                                                       \
+        CallShapeInfo info = { __callRank };                                \
+        [ForceUnroll] for (int i = 0; i < kMostCallAxes; i++) info.shape[i] = value; \
+        return info;                                                        \
+    }
+    PLACE(get_call_id, __callPlace[i])
+    PLACE(get_call_group_id, __callPlace[i] / __callGroupSize[i])
+    PLACE(get_call_group_thread_id, __callPlace[i] % __callGroupSize[i])
+}
+
 public interface ISizedArray<T, let D : int>
 {
     __subscript(int index) -> T { get; }
@@ -156,9 +180,9 @@ DIFF_INTERFACE(IRWDiffTensor, READS_AND_WRITES)
     public property _strides : uint[D] { get { return __stridesOf(_shape); } } \
     public static const uint _offset = 0;                             \
     GONE(load) public struct get;                                     \
-    GONE(load) public struct getv;                                    \
-    GONE(store) public struct set;                                    \
-    GONE(store) public struct setv;
+    GONE(load) public struct getv;
+// An AtomicTensor's `set` added, so `store` would lose gradients.
+#define SET_IS_NOW(name) GONE(name) public struct set; GONE(name) public struct setv;
 
 #define FLAT_READ public T read_buffer(int at) { return values[at]; }
 #define FLAT_WRITE public void write_buffer(int at, T value) { values[at] = value; }
@@ -168,13 +192,13 @@ DIFF_INTERFACE(IRWDiffTensor, READS_AND_WRITES)
 #define GRADIENTS public RWStructuredBuffer<T> gradients;
 
 public struct Tensor<T, let D : int> : ITensor<T, D> { READ_ONLY SHAPE PLAIN_READ FLAT_READ READS(, DEFINED) }
-public struct WTensor<T, let D : int> : IWTensor<T, D> { WRITABLE SHAPE PLAIN_WRITE FLAT_WRITE WRITES(, DEFINED) }
+public struct WTensor<T, let D : int> : IWTensor<T, D> { WRITABLE SET_IS_NOW(store) SHAPE PLAIN_WRITE FLAT_WRITE WRITES(, DEFINED) }
 
 #define READ_WRITE SHAPE PLAIN_READ PLAIN_WRITE FLAT_READ FLAT_WRITE READS_AND_WRITES(, DEFINED)
-public struct RWTensor<T, let D : int> : IRWTensor<T, D> { WRITABLE READ_WRITE }
+public struct RWTensor<T, let D : int> : IRWTensor<T, D> { WRITABLE SET_IS_NOW(store) READ_WRITE }
 public struct AtomicTensor<T : IAtomicAddable, let D : int> : IRWTensor<T, D>
 {
-    VALUES(RWStructuredBuffer<T, ScalarDataLayout>) READ_WRITE BY_ANY(ADD, )
+    VALUES(RWStructuredBuffer<T, ScalarDataLayout>) SET_IS_NOW(add) READ_WRITE BY_ANY(ADD, )
     public void accumulate_buffer(int at, T value) { T.__add(values, at, value); }
 }
 
@@ -188,11 +212,11 @@ WITH_DERIVATIVES(DiffTensor, IDiffTensor)
 }
 WITH_DERIVATIVES(WDiffTensor, IWDiffTensor)
 {
-    WRITABLE GRADIENTS SHAPE DIFF_WRITE WRITES([Differentiable], DEFINED) BY_ANY(DIFF_ADD, [Differentiable])
+    WRITABLE GRADIENTS SET_IS_NOW(store) SHAPE DIFF_WRITE WRITES([Differentiable], DEFINED) BY_ANY(DIFF_ADD, [Differentiable])
 }
 WITH_DERIVATIVES(RWDiffTensor, IRWDiffTensor)
 {
-    WRITABLE GRADIENTS SHAPE DIFF_READ DIFF_WRITE READS_AND_WRITES([Differentiable], DEFINED) OTHER_LOADS
+    WRITABLE GRADIENTS SET_IS_NOW(store) SHAPE DIFF_READ DIFF_WRITE READS_AND_WRITES([Differentiable], DEFINED) OTHER_LOADS
     BY_ANY(DIFF_ADD, [Differentiable])
 }
 

@@ -100,6 +100,7 @@ void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& n
     sema::fail(function.decl->loc, "two entry points are called `{}`; rename one, or compile them one at a time",
                entry.name);
   }
+  hasCudaKernel = hasCudaKernel || function.decl->marked("CUDAKernel") || function.decl->marked("CudaKernel");
   readWaveAttributes(model, function, entry);
   if (ir::isIn(entry.stage, ir::kGroupStages)) readGroupSize(function, entry);
   readModes(model, function, entry);

@@ -54,6 +54,7 @@ Instance ModuleLowering::resolve(Instance instance) {
   if (instance.isDispatched() && dynamicRoot(instance.ref.args[decl->owner()->arity()]) == nullptr)
     instance.ref = {sema::witnessOf(model, instance.ref)};
   if (!decl->isRequirement()) instance.direct = false;
+  if (hasCudaKernel && decl->isBuiltIn() && decl->name == "pow") decl = model.coreDecl("__powOfCuda");
   // A prototype may be what names the rules.
   decl = model.define(model.definitionOf(model.define(decl)));
   return instance;

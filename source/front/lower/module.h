@@ -64,6 +64,7 @@ class ModuleLowering {
   Conformers& conformers;
   TypeLowering types;
   bool rowMajor = false;  // The request's.
+  bool hasCudaKernel = false;
   Steps steps{"instantiating"};
 
  private:

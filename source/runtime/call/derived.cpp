@@ -48,7 +48,7 @@ Signature derivedSignature(const Signature& original, wrapper::Mode mode, const 
     leaf.steps.insert(leaf.steps.begin(), {field, field});
     return leaf;
   };
-  Signature signature;
+  Signature signature{.asksPlace = original.asksPlace};
   for (const Leaf& leaf : original.inputs) signature.inputs.push_back(inField(0, leaf));
   for (const Leaf& leaf : forward ? original.inputs : original.outputs) {
     if (leaf.differentiable) signature.inputs.emplace_back(inField(1, leaf)).path = prefix + leaf.path;

@@ -88,6 +88,7 @@ Function::Function(Device device, const std::vector<Source>& sources, const Comp
   if (definition().result != ir::kVoid && !results.empty() && results.back().type == definition().result)
     results.back().name = "return";
   signature_ = signatureOf(module_.types, *wrapper_);
+  signature_.asksPlace = std::ranges::count(module_.globals, kPlaceName, &ir::Global::name) > 0;
 }
 
 Function::Function(const Function& original, Mode mode)

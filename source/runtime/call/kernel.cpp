@@ -58,6 +58,7 @@ class MappingKernel {
     const Value index = grouped ? first : b_.binary(Op::Add, first, b_.along(Op::GroupThreadId, 0));
     b_.when(b_.append(Op::Lt, ir::kBool, {index, nextSize()}), [&] {
       locateOperands(group, locateCall(group, index));
+      if (signature_.asksPlace) tellPlace();
       call(wrapper);
     });
     b_.close();
@@ -105,6 +106,22 @@ class MappingKernel {
     index = b_.u32(0);
     for (uint32_t axis = 0; axis < plan_.rank; ++axis) index = mulAdd(index, sizes_[axis], coordinates_[axis]);
     return index;
+  }
+
+  void tellPlace() {
+    const auto address = [&](const char* name) {
+      const auto& globals = b_.module().globals;
+      return b_.global(ir::GlobalId(std::ranges::find(globals, name, &ir::Global::name) - globals.begin()));
+    };
+    const auto set = [&](Value place, Value value) { b_.store(place, b_.append(Op::Convert, ir::kI32, {value})); };
+    const uint32_t room = b_.types()[b_.pointee(address(kPlaceName))].count;
+    if (plan_.rank > room) throw Error(Error::Kind::Usage, "CallShapeInfo has up to " + std::to_string(room) + " axes");
+    set(address(kRankName), b_.u32(plan_.rank));
+    for (uint32_t axis = 0; axis < plan_.rank; ++axis) set(b_.access(address(kPlaceName), axis), coordinates_[axis]);
+    const auto isGroupSize = [](const ir::Global& it) { return it.name == kGroupSizeName; };
+    if (std::ranges::none_of(b_.module().globals, isGroupSize)) return;
+    for (uint32_t fromEnd = 0; fromEnd < std::min<size_t>(plan_.group.size(), plan_.rank); ++fromEnd)
+      set(b_.access(address(kGroupSizeName), plan_.rank - 1 - fromEnd), b_.u32(groupSizeOf(plan_)[fromEnd]));
   }
 
   void locateOperands(Value group, Value index) {

@@ -11,6 +11,10 @@ constexpr uint32_t kGroupSize = 64;
 /// is there its address, then its stride on each axis if it is strided, and then, if it is a gradient that calls share,
 /// its number of copies plus 2^32 times the elements in one. All are 64 bits wide.
 constexpr const char* kTableName = "__call";
+/// The statics behind SlangPy's CallShapeInfo: the number of axes, and on each the call's place and its group's size.
+constexpr const char* kRankName = "__callRank";
+constexpr const char* kPlaceName = "__callPlace";
+constexpr const char* kGroupSizeName = "__callGroupSize";
 
 /// Which element of an operand each call takes.
 enum class Spread : uint8_t {

@@ -37,6 +37,7 @@ struct Leaf {
 struct Signature {
   std::vector<Leaf> inputs;
   std::vector<Leaf> outputs;
+  bool asksPlace = false;  // It reads kPlaceName.
 };
 
 size_t elementsIn(std::span<const size_t> shape);

@@ -39,10 +39,10 @@ Operands::Operands(Work& work, const Signature& signature, const Request& reques
     : plan{request.mode, request.replays, request.group},
       work_(work),
       calls_(broadcast(signature.inputs, request.inputs)) {
-  const auto& [inputs, outputs] = signature;
+  const auto& [inputs, outputs, asksPlace] = signature;
   requireCountable(calls_);
   requireWholeGroups();
-  if (!plan.group.empty()) plan.rank = static_cast<uint32_t>(calls_.size());
+  if (!plan.group.empty() || asksPlace) plan.rank = static_cast<uint32_t>(calls_.size());
   for (size_t i = 0; i < inputs.size(); ++i) add(inputs[i], request.inputs[i]);
   if (request.mode == Mode::Backward) {
     skip(outputs.size());

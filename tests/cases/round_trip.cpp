@@ -6,7 +6,7 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 
 #include <algorithm>
-#include <cstring>
+#include <regex>
 #include <sstream>
 #include <stdexcept>
 
@@ -52,9 +52,8 @@ bool suitGlslang(text::Translation& hlsl, const EntryPointLayout& entry) {
     // It measures a buffer in words, and takes a literal's sign for that of an atomic.
     if (const size_t at = line.find(".GetDimensions(_"); at != std::string::npos && line.find(',') == std::string::npos)
       line += line.substr(line.find('(', at)).insert(line.size() - line.find('(', at) - 1, " *= 4u");
-    for (const auto& [from, to] : {std::pair{", 0, _", ", 0u, _"}, {", 1, _", ", 1u, _"}, {", -1, _", ", ~0u, _"}})
-      if (const size_t at = line.rfind(from); at != std::string::npos && line.find("InterlockedAdd(") < at)
-        line.replace(at, std::strlen(from), to);
+    static const std::regex signedTerm(R"((InterlockedAdd\(.*, )(-?\d+)(, _))");
+    if (line.find("InterlockedAdd(") != std::string::npos) line = std::regex_replace(line, signedTerm, "$1uint($2)$3");
     if (line.find("ByteAddressBuffer ") < line.find("] : register") && line.find(']') != std::string::npos)
       return false;  // Nor has it arrays of these.
     if (slot != hlsl.slots.end() && line.ends_with(fmt::format(" : register(b{}, space0)", slot->index)))

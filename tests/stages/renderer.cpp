@@ -314,7 +314,7 @@ class Renderer {
       const uint64_t offset = kRecordBytes - start % kRecordBytes + group * kRecordBytes;
       const auto handle =
           device_.getRayTracingShaderGroupHandlesKHR<std::byte>(*pipeline_, group, 1, kHandleBytes, extensions_);
-      std::memcpy(records_.mapped + offset / sizeof(float), handle.data(), kHandleBytes);
+      std::memcpy(reinterpret_cast<std::byte*>(records_.mapped) + offset, handle.data(), kHandleBytes);
       return vk::StridedDeviceAddressRegionKHR{start + offset, kHandleBytes, kHandleBytes};
     };
     commands_.bindPipeline(vk::PipelineBindPoint::eRayTracingKHR, *pipeline_);

@@ -100,7 +100,8 @@ Json namedStructJson(const TypeLayout& type) {
   int depth = 0;
   for (const char each : type.name) {
     depth += each == '<' ? 1 : 0;
-    if (depth == 0) name = each == '.' ? "" : name + each;
+    if (depth == 0) name += each;
+    if (depth == 0 && each == '.') name.clear();
     depth -= each == '>' ? 1 : 0;
   }
   if (!name.empty()) json["name"] = name;

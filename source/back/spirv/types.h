@@ -41,7 +41,7 @@ class TypeTable {
   /// The type of a value, or of a local or groupshared variable.
   Word value(ir::TypeId type) { return values_[type] != 0 ? values_[type] : values_[type] = makeValue(type); }
   /// The same, with each 32-bit float as a number or as its bits.
-  Word value(ir::TypeId type, Floats floats);
+  Word value(ir::TypeId id, Floats floats);
   /// A vector of one is its scalar.
   Word vector(ir::TypeId scalar, uint32_t count);
   Word array(Word element, uint32_t count);

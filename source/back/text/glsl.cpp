@@ -27,10 +27,32 @@ void dereferenceInAtomics(std::string& text) {
   }
 }
 
+/// GLSL holds a constant index against an array's default length, even where a specialisation constant sets it.
+struct GlslWriter : InOrder<spirv_cross::CompilerGLSL> {
+  using InOrder::InOrder;
+
+  void emit_instruction(const spirv_cross::Instruction& instruction) override {
+    if (instruction.op == spv::OpAccessChain) checkIndices({stream(instruction), instruction.length});
+    InOrder::emit_instruction(instruction);
+  }
+
+  void checkIndices(std::span<const uint32_t> chain) {
+    const spirv_cross::SPIRType* type = &get_pointee_type(expression_type(chain[2]));
+    for (const uint32_t id : chain.subspan(3)) {
+      const auto* index = maybe_get<spirv_cross::SPIRConstant>(id);
+      if (type->array.empty() && type->member_types.empty()) return;
+      const bool isSpecialised = !type->array.empty() && !type->array_size_literal.back();
+      if (isSpecialised && index != nullptr && index->scalar() >= evaluate_constant_u32(type->array.back()))
+        refuse("GLSL", "a constant index past the length that an array has until it is specialised");
+      type = &get_type(type->array.empty() ? type->member_types[index->scalar()] : type->parent_type);
+    }
+  }
+};
+
 }  // namespace
 
 Translation glsl(const std::vector<uint32_t>& module) {
-  InOrder<spirv_cross::CompilerGLSL> compiler(module);
+  GlslWriter compiler(module);
   compiler.set_common_options({.version = 460, .vulkan_semantics = true});
   if (!compiler.get_shader_resources().separate_images.empty())
     compiler.require_extension("GL_EXT_samplerless_texture_functions");

@@ -141,7 +141,7 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
     case ExprKind::Conditional: return conditional(expr, type);
     case ExprKind::Assign: {
       const sema::Override precise(b_.precise, b_.precise || isPrecise(operand(0)));
-      const Place target = evaluate(operand(0));
+      Place target = evaluate(operand(0));
       const ir::Value assigned = value(operand(1));
       store(target, assigned);
       if (!operand(0).is(ExprKind::Local) && mayHoldAnotherValue(target)) return target;

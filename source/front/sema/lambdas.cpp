@@ -79,9 +79,8 @@ Expr* functionValue(Context& context, const Meaning& function) {
   signature.hasThis = true;
   signature.parameters.insert(signature.parameters.begin(), {context.model().selfType(functor)});
   Decl* method =
-      makeForwarder(context, functor, "operator()", function.loc, signature, [&](Context& inside, Exprs parameters) {
-        parameters.erase(parameters.begin());
-        return makeCall(inside, function, parameters);
+      makeForwarder(context, functor, "operator()", function.loc, signature, [&](Context& inside, const Exprs& parameters) {
+        return makeCall(inside, function, Exprs(parameters.begin() + 1, parameters.end()));
       });
   method->differentiable = method->differentiatesBody = named.decl->differentiable;
   return finishFunctor(context, functor, method);

@@ -76,7 +76,7 @@ Decl* makeWitness(Context& context, const DeclRef& requirement) {
     witness = makeForwarder(
         context, context.decl(), context.model().keep(fmt::format("{} as {}", spell(self), nameOf(*decl))), loc,
         context.substitute(std::move(signature), requirement.args),
-        [&](Context& inside, Exprs parameters) { return satisfy(inside, requirement, std::move(parameters), loc); });
+        [&](Context& inside, const Exprs& parameters) { return satisfy(inside, requirement, parameters, loc); });
   } catch (const Refusal& refusal) {
     missing.note(refusal.message.loc, refusal.message.text);
   }
@@ -146,7 +146,7 @@ Decl* makeForwarder(Context& context, Decl* parent, std::string_view name, Sourc
     }
   }
   function->signature = std::move(signature);
-  Expr* result = forward(inside, std::move(parameters));
+  Expr* result = forward(inside, parameters);
   if (result == nullptr) return nullptr;
   const bool isVoid = function->signature.result->is(ir::kVoid);
   function->body = isVoid ? context.make(StmtKind::Expr, loc, result) : makeReturn(inside, result, loc);

@@ -5,7 +5,7 @@
 // How a type meets the requirements of its interfaces.
 namespace ombre::sema {
 
-using Forwarding = Callback<Expr*(Context& inside, Exprs parameters)>;
+using Forwarding = Callback<Expr*(Context& inside, const Exprs& parameters)>;
 
 /// A function with a requirement's signature that does what the conforming type has for it.
 Decl* witnessOf(SemanticModel& model, const DeclRef& requirement);

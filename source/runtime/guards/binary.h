@@ -67,7 +67,7 @@ class Binary {
   }
   /// A type or constant that may be shared with its twin.
   uint32_t declare(spv::Op op, uint32_t type, Words operands = {});
-  uint32_t unsignedType(uint32_t width = 32) { return declare(spv::Op::OpTypeInt, 0, {width, 0}); }
+  uint32_t unsignedType() { return declare(spv::Op::OpTypeInt, 0, {32, 0}); }
   uint32_t boolType() { return declare(spv::Op::OpTypeBool, 0); }
   uint32_t constant(uint32_t value) { return declare(spv::Op::OpConstant, unsignedType(), {value}); }
 

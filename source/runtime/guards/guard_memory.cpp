@@ -1,3 +1,5 @@
+#include <array>
+
 #include "runtime/guards/passes.h"
 
 namespace ombre::guards {
@@ -31,18 +33,31 @@ void guardChain(const Cursor& cursor, Instruction& chain) {
   }
 }
 
+/// Works on an address's two words, since a device may have pointers without 64-bit integers.
 uint32_t boundedPointer(const Cursor& cursor, uint32_t pointer, AddressRange range) {
+  using enum spv::Op;
+  using Pair = std::array<uint32_t, 2>;  // The low word first.
   Binary& binary = cursor.binary;
-  const uint32_t wide = binary.unsignedType(64);
+  const uint32_t number = binary.unsignedType();
+  const uint32_t pair = binary.declare(OpTypeVector, 0, {number, 2});
   const auto constant = [&](uint64_t value) {
-    return binary.declare(spv::Op::OpConstant, wide,
-                          {static_cast<uint32_t>(value), static_cast<uint32_t>(value >> 32)});
+    return Pair{binary.constant(static_cast<uint32_t>(value)), binary.constant(static_cast<uint32_t>(value >> 32))};
   };
-  const uint32_t address = cursor.value(spv::Op::OpConvertPtrToU, wide, {pointer});
-  const uint32_t offset = cursor.value(spv::Op::OpISub, wide, {address, constant(range.begin)});
-  const uint32_t within = cursor.zeroUnlessBelow(offset, constant(range.size));
-  const uint32_t bounded = cursor.value(spv::Op::OpIAdd, wide, {within, constant(range.begin)});
-  return cursor.value(spv::Op::OpConvertUToPtr, binary[pointer].type, {bounded});
+  const auto test = [&](spv::Op op, uint32_t a, uint32_t b) { return cursor.value(op, binary.boolType(), {a, b}); };
+  const auto isLess = [&](Pair a, Pair b) {
+    return cursor.value(OpSelect, binary.boolType(),
+                        {test(OpIEqual, a[1], b[1]), test(OpULessThan, a[0], b[0]), test(OpULessThan, a[1], b[1])});
+  };
+  const uint32_t words = cursor.value(OpBitcast, pair, {pointer});
+  const Pair address{cursor.value(OpCompositeExtract, number, {words, 0}),
+                     cursor.value(OpCompositeExtract, number, {words, 1})};
+  const Pair first = constant(range.begin);
+  const uint32_t belowStart = isLess(address, first);
+  const uint32_t outside = test(OpLogicalOr, belowStart, isLess(constant(range.begin + range.size - 1), address));
+  const uint32_t bounded = cursor.value(OpCompositeConstruct, pair,
+                                        {cursor.value(OpSelect, number, {outside, first[0], address[0]}),
+                                         cursor.value(OpSelect, number, {outside, first[1], address[1]})});
+  return cursor.value(OpBitcast, binary[pointer].type, {bounded});
 }
 
 /// How many of the first operands are addresses that the operation reads or writes.
@@ -62,15 +77,12 @@ void guardIndices(Binary& binary) {
 }
 
 void guardPointers(Binary& binary, AddressRange range) {
-  bool guarded = false;
   for (auto at = binary.code.begin(); at != binary.code.end(); ++at) {
     for (uint32_t& pointer : std::span(at->operands).first(accessCount(at->op))) {
       if (binary.storageOf(pointer) != spv::StorageClass::PhysicalStorageBuffer) continue;
       pointer = boundedPointer({binary, at}, pointer, range);
-      guarded = true;
     }
   }
-  if (guarded) binary.preamble.push_front({spv::Op::OpCapability, 0, 0, {word(spv::Capability::Int64)}});
 }
 
 }  // namespace ombre::guards

@@ -166,10 +166,18 @@ void Memory::advance(Place& place, const Index& count, uint32_t stride) {
   }
 }
 
+void Memory::retype(Place& place, Word type) {
+  // SwiftShader crashes on a cast from one pointer to another, so each goes by way of the address's words.
+  for (const Word next : {types_.address(), type}) {
+    if (place.baseType != type && std::exchange(place.baseType, next) != next)
+      place.base = code_.op(spv::OpBitcast, next, {place.base});
+  }
+}
+
 void Memory::leap(Place& place, Word count, uint32_t bytes) {
   if (bytes == 0) return;
   const Word type = types_.stridingPointer(bytes);
-  if (std::exchange(place.baseType, type) != type) place.base = code_.op(spv::OpBitcast, type, {place.base});
+  retype(place, type);
   place.base = code_.op(spv::OpPtrAccessChain, type, {place.base, count});
 }
 
@@ -185,7 +193,8 @@ Word Memory::settled(Place place, Word type) {
   if (rest != place.offset)
     leap(place, types_.constant(ir::Scalar::ofInteger(ir::kI32, place.offset / kLongStride)), kLongStride);
   if (rest != 0) leap(place, types_.constant(ir::Scalar::ofInteger(ir::kI32, rest / unit)), unit);
-  return type == place.baseType ? place.base : code_.op(spv::OpBitcast, type, {place.base});
+  retype(place, type);
+  return place.base;
 }
 
 /// Vulkan's arrays of descriptors have one dimension, so nested arrays are numbered row by row.

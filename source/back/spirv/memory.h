@@ -110,6 +110,7 @@ class Memory {
   void step(Place& place, Word index);
   Word chainIndex(const Index& index);
   void advance(Place& place, const Index& count, uint32_t stride);
+  void retype(Place& place, Word type);
   /// Moves the base by a signed count of strides.
   void leap(Place& place, Word count, uint32_t bytes);
   /// The base with the offset added, as the given type.

@@ -78,10 +78,10 @@ Expr* functionValue(Context& context, const Meaning& function) {
   if (signature.hasThis) fail(function.loc, "a method cannot be used as a value; call it, or wrap it in a lambda");
   signature.hasThis = true;
   signature.parameters.insert(signature.parameters.begin(), {context.model().selfType(functor)});
-  Decl* method =
-      makeForwarder(context, functor, "operator()", function.loc, signature, [&](Context& inside, const Exprs& parameters) {
-        return makeCall(inside, function, Exprs(parameters.begin() + 1, parameters.end()));
-      });
+  Decl* method = makeForwarder(context, functor, "operator()", function.loc, signature,
+                               [&](Context& inside, const Exprs& parameters) {
+                                 return makeCall(inside, function, Exprs(parameters.begin() + 1, parameters.end()));
+                               });
   method->differentiable = method->differentiatesBody = named.decl->differentiable;
   return finishFunctor(context, functor, method);
 }

@@ -1,5 +1,8 @@
 // Floats of 8 and 16 bits for storage. They are converted with integers, so they need no extension of the device.
 
+/// Unlike `asuint`, it does not count as the source's own way to stop a derivative, so one that ends here is reported.
+uint __bitsOf(float value) { return asuint(bit_cast<float>(value)); }
+
 /// The bits of the nearest such float, with ties to even. `tooLarge` stands for what is past `largest`.
 uint __toSmallFloat(float value, int exponentBits, int fractionBits, uint largest, uint tooLarge)
 {
@@ -8,7 +11,7 @@ uint __toSmallFloat(float value, int exponentBits, int fractionBits, uint larges
     let exponent = max(int(asuint(size) >> 23) - 127, 1 - bias);
     let steps = uint(round(size * asfloat(uint(127 + fractionBits - exponent) << 23)));
     let bits = (uint(exponent + bias - 1) << fractionBits) + steps;
-    return asuint(value) >> 31 << 7 | (isnan(value) ? 0x7f : bits > largest ? tooLarge : bits);
+    return __bitsOf(value) >> 31 << 7 | (isnan(value) ? 0x7f : bits > largest ? tooLarge : bits);
 }
 
 float __fromSmallFloat(uint bits, int exponentBits, int fractionBits, uint largest, uint infinity)
@@ -24,7 +27,7 @@ float __fromSmallFloat(uint bits, int exponentBits, int fractionBits, uint large
 
 uint __toBrainFloat(float value)
 {
-    let bits = asuint(value);
+    let bits = __bitsOf(value);
     return isnan(value) ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 

@@ -13,7 +13,9 @@ std::string disassembly(const std::vector<uint32_t>& module) {
   const std::vector<uint32_t> known = spirv::replacingReconvergence(module, spv::ExecutionModeInitializer);
   std::string text;
   if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_3).Disassemble(known, &text, kStyle))
-    throw std::runtime_error("SPIRV-Tools cannot read this module; check its spirv_asm blocks");
+    throw std::runtime_error(
+        "SPIRV-Tools cannot read this module, which is newer than it or has a faulty spirv_asm block; use -target "
+        "spirv");
   for (size_t at = text.find("OpExecutionMode ");
        known != module && (at = text.find(kStandIn, at)) < text.find("OpName");)
     text.replace(at, kStandIn.size(), " MaximallyReconvergesKHR\n");

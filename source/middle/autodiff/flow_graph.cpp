@@ -12,6 +12,17 @@ namespace ombre::autodiff {
 using ir::Op;
 using ir::Value;
 
+namespace {
+
+bool holdsFloat(const ir::Types& types, ir::TypeId type) {
+  if (types[type].kind == ir::Kind::Array) return holdsFloat(types, types[type].element);
+  if (types[type].kind != ir::Kind::Struct) return ir::isFloat(types.scalarOf(type));
+  return std::ranges::any_of(types.structOf(type).fields,
+                             [&](const ir::Field& field) { return holdsFloat(types, field.type); });
+}
+
+}  // namespace
+
 FlowGraph::FlowGraph(const ir::Module& module, const ir::Body& body, const ir::Nesting& nesting, Value derivative)
     : module_(module),
       body_(body),
@@ -38,6 +49,8 @@ void FlowGraph::forEach(const Edges& edges, Value first, Callback<void(Value)> v
        at != edges.end() && at->first == first; ++at)
     visit(at->second);
 }
+
+bool FlowGraph::isFloat(Value value) const { return holdsFloat(module_.types, body_.type(value)); }
 
 bool FlowGraph::isBytes(Value value) const {
   return isOwn(value, Op::WithTangent) && ir::Marker::unpack(body_[value].imm).cut == ir::Cut::Bytes;
@@ -93,7 +106,7 @@ void FlowGraph::addOperands(Value value) {
   if (op == Op::DiffStore) return connect(operands[1], value);
   if (op == Op::WithTangent || op == Op::Watch || (op == Op::DiffIn && !isOwn(value, op)))
     return connect(operands[0], value);
-  if (followsBytes_ && (op == Op::Bitcast || op == Op::Convert || ir::isBitwise(op))) {
+  if (followsBytes_ && (op == Op::Bitcast || op == Op::Convert || op == Op::Select || ir::isBitwise(op))) {
     for (const Value operand : operands) {
       const bool isWord = ir::isInteger(body_.type(operand)) && (op != Op::Convert || !isFloat(value));
       if (mayCarry(value) && (isWord || isBytes(operand))) connect(operand, value);

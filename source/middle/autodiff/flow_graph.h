@@ -31,7 +31,8 @@ class FlowGraph {
   using Edges = std::vector<std::pair<ir::Value, ir::Value>>;
 
   static void forEach(const Edges& edges, ir::Value first, Callback<void(ir::Value)> visit);
-  bool isFloat(ir::Value value) const { return ir::isFloat(module_.types.scalarOf(body_.type(value))); }
+  /// Or an aggregate with one, such as the payload that another shader is handed.
+  bool isFloat(ir::Value value) const;
   bool mayCarry(ir::Value value) const;
   bool isBytes(ir::Value value) const;
   uint8_t memoryEffects(ir::Value value) const;

@@ -138,7 +138,7 @@ enum Trait : uint16_t {
   /* (value, lane): that lane's value. The lane is one U32. */                                                         \
   X(WaveShuffle, "wave_shuffle", 2, kMeets, kPlain)
 
-/// (address, value): each gives the scalar that was there.
+/// (address, value): each gives the scalar that was there. An add's `imm` is a hint: see opt::Term.
 #define OMBRE_IR_ATOMIC(X)                                                                                             \
   X(AtomicAdd, "atomic_add", 2, kReads | kWrites, kPlain)                                                              \
   X(AtomicExchange, "atomic_exchange", 2, kReads | kWrites, kPlain)                                                    \

@@ -35,6 +35,7 @@ class Pipeline {
                                         options_.reportTape,     options_.report};
 
     take("flatten", flatten::flatten(module_, entry.function, options_.watching));
+    const bool areIndependent = opt::threadsAreIndependent(module_, body_);
     take("copy elision", opt::elideCopies(module_, body_));
     settle();
     while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
@@ -44,11 +45,15 @@ class Pipeline {
     take("redundant load elimination", opt::removeRedundantLoads(module_, body_));
     take("loop fusion", opt::fuseLoops(module_, body_));
     take("zero-safe multiplication", opt::expandZeroSafeMultiplies(module_, body_));
+    take("loop unrolling past exits", opt::unrollLoops(module_, body_, opt::Loops::WithExits));
     if (target.subgroups) take("lockstep", opt::keepLanesInStep(module_, body_, target));
     take("atomic merging", opt::mergeAtomics(module_, body_, target));
     if (target.subgroups && (!isFixed || threads >= target.gpuLanes))
       take("store coalescing", opt::coalesceStores(module_, body_, target));
-    if (target.subgroups && target.mayBeCpu) take("CPU idioms", opt::useCpuIdioms(module_, body_, target));
+    if (target.subgroups && target.mayBeCpu) {
+      if (areIndependent) take("thread coarsening", opt::coarsenThreads(module_, body_, target));
+      take("CPU idioms", opt::useCpuIdioms(module_, body_, target));
+    }
     checkDepth(body_.entry, 0);
     return std::move(body_);
   }
@@ -58,9 +63,11 @@ class Pipeline {
     const auto replaceScalars = [&] {
       return take("scalar replacement", opt::replaceScalars(module_, body_, opt::Indices::Constant));
     };
+    const auto unroll = [&] {
+      return take("loop unrolling", opt::unrollLoops(module_, body_, opt::Loops::TinyOrOverArrays));
+    };
     replaceScalars();
-    for (int round = 0; round < kMostRounds && take("loop unrolling", opt::unrollLoops(module_, body_)); ++round)
-      replaceScalars();
+    for (int round = 0; round < kMostRounds && unroll(); ++round) replaceScalars();
   }
 
   void checkDepth(ir::BlockId block, uint32_t depth) const {

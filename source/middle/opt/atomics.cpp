@@ -17,6 +17,7 @@
 #include "ir/effects.h"
 #include "ir/rewriter.h"
 #include "middle/opt/add_facts.h"
+#include "middle/opt/corners.h"
 #include "middle/opt/cost_model.h"
 #include "middle/opt/lane_sums.h"
 #include "middle/opt/passes.h"
@@ -86,7 +87,8 @@ class AtomicMerger : public ir::Rewriter {
 
   Waiting describe(Value add, Value amount) {
     const Value address = old.operand(add, 0);
-    Waiting waiting{{{}, amount}, b.boolean(true), add, facts_.of(add)->isRevisited};
+    const Term term{.value = amount, .sums = static_cast<uint32_t>(old[add].imm)};
+    Waiting waiting{term, b.boolean(true), add, facts_.of(add)->isRevisited};
     if (const std::optional<Slot> slot = Slot::at(b.module(), old, address, target_)) {
       const Value array = slot->array(*this), base = slot->base(*this);
       const Value index = b.add(base, b.u32(static_cast<uint32_t>(slot->column)));
@@ -267,12 +269,48 @@ class AtomicMerger : public ir::Rewriter {
       for (Waiting& each : waiting_)
         if (mayShare(each) && factsOf(each).hasNeighbour) taps.push_back({&each.term, &factsOf(each).strides});
       handOver(b, taps, target_);
-      std::vector<Order> orders;
-      while (!waiting_.empty()) orders.push_back(orderFor(takeWith(waiting_[0])));
-      addBatches(b, orders, target_);
+      addCorners();
+      addWaiting();
     });
     waiting_.clear();
     b.origin = resumed;
+  }
+
+  void addWaiting() {
+    std::vector<Order> orders;
+    while (!waiting_.empty()) orders.push_back(orderFor(takeWith(waiting_[0])));
+    addBatches(b, orders, target_);
+  }
+
+  /// Takes the adds to the corners of cells, which a CPU adds in another order.
+  void addCorners() {
+    std::map<std::pair<Value, std::map<Value, uint32_t>>, std::vector<size_t>> families;
+    for (size_t i = 0; i < waiting_.size(); ++i) {
+      if (sharingOf(waiting_[i]) == Sharing::Some)
+        families[{waiting_[i].term.path.root, factsOf(waiting_[i]).strides.multiples}].push_back(i);
+    }
+    std::vector<Waiting> asWritten, rest;
+    std::vector<Corners> cells;
+    std::vector<bool> isCorner(waiting_.size());
+    for (const auto& [key, family] : families) {
+      std::vector<Tap> taps;
+      for (const size_t i : family) taps.push_back({&waiting_[i].term, &factsOf(waiting_[i]).strides});
+      if (cells.emplace_back(b.body(), facts_.variations(), taps).empty()) continue;
+      for (const size_t i : family) isCorner[i] = true;
+    }
+    for (size_t i = 0; i < waiting_.size(); ++i) (isCorner[i] ? asWritten : rest).push_back(waiting_[i]);
+    if (asWritten.empty()) return;
+    std::vector<Waiting> sorted;
+    for (const Corners& cell : cells) cell.sortByParity(*this);
+    for (size_t i = 0; i < waiting_.size(); ++i)
+      if (isCorner[i]) sorted.push_back(waiting_[i]);
+    const auto add = [&](std::vector<Waiting>& adds) {
+      waiting_ = std::move(adds);
+      addWaiting();
+    };
+    b.branch(
+        Lanes(b, target_).areOnCpu(), [&] { add(sorted); }, [&] { add(asWritten); });
+    waiting_ = std::move(rest);
   }
 
   /// Where the terms are mostly zero, the lanes skip them. Those of a GPU stay together, to share out the rest.
@@ -289,16 +327,17 @@ class AtomicMerger : public ir::Rewriter {
     return b.get(isWorth);
   }
 
+  Sharing sharingOf(const Waiting& it) const {
+    const AddFacts::Add& facts = factsOf(it);
+    if (!mayShare(it)) return Sharing::Forbidden;
+    if (facts.variation == Variation::Uniform) return context_.areLanesFew ? Sharing::AllOfAFew : Sharing::All;
+    return facts.variation == Variation::Distinct || facts.strides.perLane != 0 ? Sharing::None : Sharing::Some;
+  }
+
   Order orderFor(std::span<const Waiting> group) {
     const Waiting& first = group[0];
-    const AddFacts::Add& facts = factsOf(first);
-    Order order{batchOf(group), Sharing::Forbidden, old[first.add].origin};
+    Order order{batchOf(group), sharingOf(first), old[first.add].origin};
     if (!mayShare(first)) return order;
-    if (facts.variation == Variation::Uniform)
-      order.sharing = context_.areLanesFew ? Sharing::AllOfAFew : Sharing::All;
-    else
-      order.sharing =
-          facts.variation == Variation::Distinct || facts.strides.perLane != 0 ? Sharing::None : Sharing::Some;
     if (const std::optional<Neighbours::Side> side = sideThatCameBefore(first)) {
       Relay& relay = context_.loop->relays.emplace_back(b, context_.loop->depth, order.batch);
       order.batch = relay.pass(order.batch, *side, target_);

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ir/effects.h"
+
 // What the passes weigh. Only speed depends on anything here. The unit is that of ir::costOf: an addition, for a whole
 // subgroup. A module serves two kinds of device, which Target tells apart, so a choice that suits only one is made
 // under a test of the subgroup's size.
@@ -17,13 +19,33 @@ constexpr uint32_t kAtomicLane = 15;
 constexpr uint32_t kWrongGuess = 60;  // Of which lanes take part, as there is a branch for each.
 constexpr uint32_t kShuffledAdd = 2;
 
-/// How many lanes are expected to be spared their atomics, where addresses may be shared.
-constexpr uint32_t kLanesSparedByRuns = kLanes / 4;
-
-/// Whether to look for neighbouring lanes with the same addresses.
-constexpr bool repaysRuns(size_t terms) {
-  return terms * kLanesSparedByRuns * (kAtomicLane - kShuffledAdd) > kWrongGuess;
+inline uint32_t of(ir::Op op) {
+  if (ir::isAtomic(op)) return kLanes * kAtomicLane;
+  return op == ir::Op::WaveShuffle ? 1 : ir::costOf(op);
 }
+
+/// How many lanes are expected to be spared their atomics, where addresses may be shared.
+constexpr uint32_t kLanesSparedByPeers = kLanes / 4;
+
+/// Whether to look for lanes with the same addresses.
+constexpr bool repaysPeers(size_t terms) {
+  return terms * kLanesSparedByPeers * (kAtomicLane - kShuffledAdd) > kWrongGuess;
+}
+
+constexpr uint32_t kLocalLoad = 14;   // At an index that is not constant,
+constexpr uint32_t kLocalStore = 28;  // which it also does one lane at a time.
+
+/// What each of `visits` saves if a sum that `lanes` would add is held in a local array, and added once.
+constexpr double savedByHolding(uint32_t lanes, bool isIndexed, uint64_t visits) {
+  const double add = lanes * kAtomicLane, hold = isIndexed ? kLocalLoad + kLocalStore : 2;
+  return add - hold - (add + 2 * kLocalLoad + (isIndexed ? kLocalStore : 0)) / static_cast<double>(visits);
+}
+
+constexpr uint32_t kMostTurns = 32;  // The threads whose work one does.
+constexpr uint64_t kMostHeldSums = 1024;
+constexpr double kLeastGainOfTurns = 0.07;  // As a share of the work.
+/// Mesa 22 ends a thread's loops after 65,535 iterations in all, so one that takes turns must stay well below that.
+constexpr double kMostIterations = 32768;
 
 // The driver unrolls a loop of its own accord if it is this small, or if it is this short and covers an array.
 constexpr uint64_t kMostUnrolledTrips = 32;
@@ -55,8 +77,11 @@ constexpr uint32_t kArray = 128;
 namespace size {
 
 constexpr uint64_t kAnyUnrolledLoop = 600;
+constexpr uint64_t kUnrolledForExits = 1500;  // Drivers would, if they could see the count past the other exits.
+constexpr uint64_t kMostTripsForExits = 16;
 constexpr uint64_t kUnrolledForArrays = 7000;  // An array in memory costs several times as much as one in registers.
 constexpr uint64_t kUnrolledOnRequest = 16000;
+constexpr uint64_t kUnrolledScatters = 64;  // Atomics at each lane's own address, which a driver is slowest to compile.
 constexpr uint32_t kCompiledTwice = 6000;
 constexpr uint32_t kCopiedToBothSides = 300;
 

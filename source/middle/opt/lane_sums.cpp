@@ -163,11 +163,16 @@ class LaneSummer {
   }
 
   void sumAndAdd(std::vector<Term> terms) {
+    const size_t count = terms.size();
     terms = widen(std::move(terms), 1, kFewestSumming);
     const uint32_t gpu = lanes_.fewestOnGpu();
     b_.branch(
         lanes_.areAtLeast(gpu), [&] { addSums(widen(terms, kFewestSumming, gpu), gpu, Lanes::kMost); },
-        [&] { addSums(terms, kFewestSumming, gpu / 2); });
+        [&] {
+          for (size_t i = 0; i < terms.size(); ++i)
+            terms[i].sums = std::min<size_t>(count - i * kFewestSumming, kFewestSumming);
+          addSums(terms, kFewestSumming, gpu / 2);
+        });
   }
 
   /// The sums are over `summed` lanes, of at most `most`.
@@ -185,7 +190,7 @@ class LaneSummer {
     }
     b_.when(b_.compare(Op::Lt, lanes_.index(), b_.u32(summed)), [&] {
       for (size_t i = 0; i < terms.size(); ++i)
-        addAtomically(b_, {terms[i].path, b_.get(sums[i]), terms[i].conditional});
+        addAtomically(b_, {terms[i].path, b_.get(sums[i]), terms[i].conditional, terms[i].sums});
     });
   }
 
@@ -237,24 +242,19 @@ void add(ir::FlowBuilder& b, const Batch& batch, Sharing sharing, const Target& 
   });
 }
 
-/// One vote serves all the batches, and where there are several, a second tells whether any has a run.
-void sumRunsOnCpu(ir::FlowBuilder& b, std::span<Batch* const> batches, const Target& target) {
+/// One vote serves all the batches, and where there are several, a second tells whether any lane has a peer.
+void sumAmongPeersOnCpu(ir::FlowBuilder& b, std::span<Batch* const> batches, const Target& target) {
   std::vector<BatchCells> cells;
   for (const Batch* const batch : batches) cells.emplace_back(b, *batch);
   Lanes lanes(b, target);
   b.when(lanes.areOnCpu(), [&] {
     Neighbours neighbours(b, lanes);
-    Value hasRun = b.boolean(true);
-    if (batches.size() > 1) {
-      hasRun = b.boolean(false);
-      for (const Batch* const batch : batches) {
-        const Path& path = batch->terms[0].path;
-        hasRun = b.binary(Op::Or, hasRun, neighbours.takes(path, Neighbours::Side::Above, path));
-      }
-      hasRun = lanes.any(hasRun);
-    }
-    b.when(hasRun, [&] {
-      for (size_t i = 0; i < batches.size(); ++i) cells[i].set(neighbours.sumRuns(*batches[i]));
+    std::vector<Value> peers;
+    Value all = b.u32(0);
+    for (const Batch* const batch : batches)
+      all = b.binary(Op::Or, all, peers.emplace_back(neighbours.peersOf(*batch)));
+    b.when(batches.size() > 1 ? lanes.any(b.compare(Op::Ne, all, b.u32(0))) : b.boolean(true), [&] {
+      for (size_t i = 0; i < batches.size(); ++i) cells[i].set(neighbours.sumAmong(peers[i], *batches[i]));
     });
   });
   for (size_t i = 0; i < batches.size(); ++i) *batches[i] = cells[i].get();
@@ -263,11 +263,11 @@ void sumRunsOnCpu(ir::FlowBuilder& b, std::span<Batch* const> batches, const Tar
 }  // namespace
 
 void addBatches(ir::FlowBuilder& b, std::span<Order> orders, const Target& target) {
-  std::vector<Batch*> inRuns;
+  std::vector<Batch*> amongPeers;
   for (Order& order : orders)
-    if (order.sharing == Sharing::Some && cost::cpu::repaysRuns(order.batch.terms.size()))
-      inRuns.push_back(&order.batch);
-  if (!inRuns.empty()) sumRunsOnCpu(b, inRuns, target);
+    if (order.sharing == Sharing::Some && cost::cpu::repaysPeers(order.batch.terms.size()))
+      amongPeers.push_back(&order.batch);
+  if (!amongPeers.empty()) sumAmongPeersOnCpu(b, amongPeers, target);
   for (const Order& order : orders) {
     b.origin = order.origin;
     add(b, order.batch, order.sharing, target);

@@ -7,10 +7,11 @@ namespace ombre::opt {
 using ir::Op;
 using ir::Value;
 
-Neighbours::Neighbours(ir::FlowBuilder& builder, Lanes& lanes) : b_(builder), lanes_(lanes) {
-  const Value there = lanes_.ballot(b_.boolean(true))[0];
-  pairs_ = b_.binary(Op::And, there, b_.binary(Op::Shr, there, b_.u32(1)));
-}
+Neighbours::Neighbours(ir::FlowBuilder& builder, Lanes& lanes)
+    : b_(builder),
+      lanes_(lanes),
+      there_(lanes_.ballot(b_.boolean(true))[0]),
+      pairs_(b_.binary(Op::And, there_, b_.binary(Op::Shr, there_, b_.u32(1)))) {}
 
 Value Neighbours::holds(Value mask) {
   const Value own = b_.binary(Op::And, mask, lanes_.ownBit());
@@ -48,23 +49,36 @@ Value Neighbours::taken(Value value, Side side, Value isTaken) {
   return b_.select(isTaken, theirs, b_.like(value, 0));
 }
 
-Batch Neighbours::sumRuns(Batch batch) {
-  const Path path = batch.terms[0].path;
-  // No run goes past a multiple of kLanes, so that the rounds cover it.
-  const Value place = b_.binary(Op::And, lanes_.index(), b_.u32(cost::cpu::kLanes - 1));
-  const auto joins = [&](Side side, uint32_t end) {
-    const Value isInside = b_.compare(Op::Ne, place, b_.u32(end));
-    return b_.binary(Op::And, isInside, isThere(path, side, path));
-  };
-  batch.present = b_.unary(Op::Not, joins(Side::Below, 0));
-  Value reaches = joins(Side::Above, cost::cpu::kLanes - 1);
+Value Neighbours::peersOf(const Batch& batch) {
+  const std::vector<Value> bases = batch.bases(b_);
+  Value peers = b_.u32(0);
+  for (uint32_t flip = 1; flip < cost::cpu::kLanes; ++flip) {
+    const Value other = b_.binary(Op::Xor, lanes_.index(), b_.u32(flip));
+    const Value bit = b_.binary(Op::And, there_, b_.binary(Op::Shl, b_.u32(1), other));
+    const Value lane = b_.select(b_.compare(Op::Ne, bit, b_.u32(0)), other, lanes_.index());
+    Value agrees = b_.boolean(true);
+    for (const Value base : bases)
+      agrees = b_.binary(Op::And, agrees, b_.compare(Op::Eq, lanes_.read(base, lane), base));
+    peers = b_.binary(Op::Or, peers, b_.select(agrees, bit, b_.u32(0)));
+  }
+  return peers;
+}
+
+// Each lane points to its next peer, and each round doubles how far it points and how much it has summed.
+Batch Neighbours::sumAmong(Value peers, Batch batch) {
+  const Value below = b_.binary(Op::And, peers, b_.sub(lanes_.ownBit(), b_.u32(1)));
+  const Value above = b_.binary(Op::Xor, peers, below);
+  batch.present = b_.compare(Op::Eq, below, b_.u32(0));
+  Value reaches = b_.compare(Op::Ne, above, b_.u32(0));
+  Value next = b_.select(reaches, b_.unary(Op::FindLsb, above), lanes_.index());
   for (uint32_t reach = 1; reach < cost::cpu::kLanes; reach *= 2) {
-    const Value lane = laneAt(reaches, static_cast<int32_t>(reach));
     for (Term& term : batch.terms) {
-      const Value theirs = lanes_.read(term.value, lane);
+      const Value theirs = lanes_.read(term.value, next);
       term.value = b_.add(term.value, b_.select(reaches, theirs, b_.like(theirs, 0)));
     }
-    if (2 * reach < cost::cpu::kLanes) reaches = b_.compare(Op::Ne, lanes_.read(lane, lane), lane);
+    const Value further = lanes_.read(next, next);
+    reaches = b_.compare(Op::Ne, further, next);
+    next = b_.select(reaches, further, lanes_.index());
   }
   return batch;
 }

@@ -13,9 +13,10 @@ class Neighbours {
 
   Neighbours(ir::FlowBuilder& builder, Lanes& lanes);
 
-  /// A segmented scan: the first of each run of lanes with the same bases gets their sums, and only it stays present.
-  /// All the terms must have the same bases, and all the lanes must be present.
-  Batch sumRuns(Batch batch);
+  /// A bit for each other lane that has the same bases, among the eight around this one. All must be present.
+  ir::Value peersOf(const Batch& batch);
+  /// The first of each set of peers gets their sums, and only it stays present.
+  Batch sumAmong(ir::Value peers, Batch batch);
 
   /// Whether `from` in the lane on one side is the address that `to` is in this lane.
   ir::Value takes(const Path& from, Side side, const Path& to);
@@ -32,6 +33,7 @@ class Neighbours {
 
   ir::FlowBuilder& b_;
   Lanes& lanes_;
+  ir::Value there_;
   ir::Value pairs_;  // A bit for each lane that is there, as is the one above it.
 };
 

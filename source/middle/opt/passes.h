@@ -12,7 +12,10 @@ void removeDeadCode(const ir::Module& module, ir::Body& body);
 
 ir::Body elideCopies(ir::Module& module, const ir::Body& body);
 
-std::optional<ir::Body> unrollLoops(ir::Module& module, const ir::Body& body);
+/// Those that unrolling takes of its own accord.
+enum class Loops : uint8_t { TinyOrOverArrays, WithExits };
+
+std::optional<ir::Body> unrollLoops(ir::Module& module, const ir::Body& body, Loops loops);
 
 /// Those of the arrays that scalar replacement may take.
 enum class Indices : uint8_t { Constant, Any };
@@ -34,6 +37,12 @@ std::optional<ir::Body> keepLanesInStep(ir::Module& module, const ir::Body& body
 std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, const Target& target);
 
 std::optional<ir::Body> coalesceStores(ir::Module& module, const ir::Body& body, const Target& target);
+
+/// Whether no thread of a group waits for another, or can tell which lane runs it.
+bool threadsAreIndependent(const ir::Module& module, const ir::Body& body);
+
+/// That must have held before the passes made lanes work together.
+std::optional<ir::Body> coarsenThreads(ir::Module& module, const ir::Body& body, const Target& target);
 
 std::optional<ir::Body> useCpuIdioms(ir::Module& module, const ir::Body& body, const Target& target);
 

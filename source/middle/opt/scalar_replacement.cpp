@@ -24,6 +24,7 @@ using ir::Value;
 constexpr double kIndexedAccessCost = 24;
 constexpr double kFixedAccessCost = 3;
 constexpr double kSelectCost = 1;
+constexpr double kCarryCost = 2;  // A store in a loop makes the loop carry every element.
 constexpr uint32_t kLargestSelectedArray = 64;
 constexpr uint32_t kLargestTableOfSelects = 4;
 
@@ -47,7 +48,7 @@ class ScalarReplacer : public ir::Rewriter {
     bool pinned = false;   // Something other than its own Loads and Stores relies on its address.
     bool constant = true;  // Its own block fills it with constants before any Load.
     bool loaded = false;
-    double fixedAccesses = 0, indexedAccesses = 0;  // Weighted by how often they run.
+    double fixedAccesses = 0, indexedAccesses = 0, carriedStores = 0;  // Weighted by how often they run.
     std::vector<Value> stores;
     Fate fate = Fate::Stays;
     ir::Cell first;
@@ -86,6 +87,8 @@ class ScalarReplacer : public ir::Rewriter {
       usage.loaded = true;
       return;
     }
+    if (!fixed && nesting_.loopAround(nesting_.blockOf(access)) != nesting_.loopAround(nesting_.blockOf(usage.var)))
+      usage.carriedStores += weight;
     usage.constant = usage.constant && fixed && !usage.loaded && old.op(old.operand(access, 1)) == Op::Const &&
                      nesting_.blockOf(access) == nesting_.blockOf(usage.var);
     if (usage.constant) usage.stores.push_back(access);
@@ -100,7 +103,8 @@ class ScalarReplacer : public ir::Rewriter {
       return Fate::Table;
     if (indices == Indices::Constant || count > kLargestSelectedArray) return Fate::Stays;
     const double inMemory = usage.indexedAccesses * kIndexedAccessCost + usage.fixedAccesses * kFixedAccessCost;
-    return usage.indexedAccesses * count * kSelectCost <= inMemory ? Fate::Cells : Fate::Stays;
+    const double bySelects = count * (usage.indexedAccesses * kSelectCost + usage.carriedStores * kCarryCost);
+    return bySelects <= inMemory ? Fate::Cells : Fate::Stays;
   }
 
   void rewrite(Value value) override {

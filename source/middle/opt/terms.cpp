@@ -113,7 +113,7 @@ void addAtomically(ir::FlowBuilder& b, const Term& term) {
     Value address = term.path.root;
     for (const Path::Step& step : term.path.steps)
       address = b.emit(step.op, step.type, {address, b.binary(Op::And, b.add(step.base, step.offset), step.mask)});
-    b.emit(Op::AtomicAdd, b.type(term.value), {address, term.value});
+    b.emit(Op::AtomicAdd, b.type(term.value), {address, term.value}, term.sums);
   });
 }
 
@@ -122,7 +122,7 @@ void addInLoop(ir::FlowBuilder& b, std::span<const Term> terms, Value first, Val
   b.when(b.compare(Op::Lt, first, count), [&] {
     if (terms.size() == 1) return addAtomically(b, terms[0]);
     const ir::Cell next = b.declare(first);
-    b.loop({}, [&] {
+    b.loop({.maxIters = static_cast<uint32_t>(terms.size())}, [&] {
       const Value at = b.get(next);
       // Each bit of the index halves the terms that it may mean.
       std::vector<Term> left(terms.begin(), terms.end());

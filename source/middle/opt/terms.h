@@ -32,6 +32,8 @@ struct Term {
   Path path;
   ir::Value value;
   bool conditional = false;  // Where the value is zero the source may not have added at all, so the path may be wild.
+  uint32_t sums =
+      0;  // How many lanes of a CPU's subgroup add a sum over all its lanes. The AtomicAdd's `imm` keeps it.
 };
 
 /// Terms whose paths resemble each other.

@@ -3,7 +3,8 @@
 //
 //   loop (%i, %s) { %s + load %a[%i] } while %i < 1   ->   %s + load %a[0] + load %a[1]
 //
-// It leaves constant indices for scalar replacement, which may in turn make more bounds constant.
+// It leaves constant indices for scalar replacement, which may in turn make more bounds constant. Short loops with
+// early exits wait until after loop fusion, which could not merge their copies.
 
 #include <set>
 #include <unordered_map>
@@ -13,6 +14,7 @@
 #include "ir/nesting.h"
 #include "ir/rewriter.h"
 #include "ir/spread.h"
+#include "ir/uniformity.h"
 #include "middle/opt/cost_model.h"
 #include "middle/opt/passes.h"
 
@@ -24,7 +26,9 @@ using ir::Value;
 
 class Unroller : public ir::Rewriter {
  public:
-  explicit Unroller(Mapping& mapping) : Rewriter(mapping), roles_(old.insts.size()) { measure(old.entry); }
+  Unroller(Mapping& mapping, Loops loops) : Rewriter(mapping), loops_(loops), roles_(old.insts.size()) {
+    measure(old.entry);
+  }
 
   bool hasWork() const { return hasWork_; }
 
@@ -34,6 +38,7 @@ class Unroller : public ir::Rewriter {
   struct Measure {
     uint64_t size = 0;  // Of one iteration, once unrolled.
     uint64_t budget = 0;
+    uint64_t copies = 1;
   };
 
   /// The size of a block after this pass.
@@ -70,21 +75,46 @@ class Unroller : public ir::Rewriter {
 
     Measure& measure = measures_[loop];
     measure.size = std::max<uint64_t>(size - std::min(size, folded), 1);
-    switch (ir::LoopHints::unpack(old[loop].imm).unroll) {
-      case ir::Unroll::Auto:
-        measure.budget =
-            indexesArray || variesOnlyTangents(loop) ? cost::size::kUnrolledForArrays : cost::size::kAnyUnrolledLoop;
-        break;
-      case ir::Unroll::Prefer: measure.budget = cost::size::kUnrolledOnRequest; break;
-      case ir::Unroll::Force: measure.budget = UINT64_MAX; break;
-      case ir::Unroll::Never: break;
-    }
     const std::optional<ir::LoopFacts::Trips> trips = facts.trips();
+    measure.budget = budgetOf(loop, trips, indexesArray);
     if (!trips || !fits(measure, trips->most)) return size + block.params.size();
     hasWork_ = true;
-    const uint64_t copies = std::min<uint64_t>(trips->most, limits::kInstructions / measure.size + 1);
-    return measure.size * copies;
+    measure.copies = std::min<uint64_t>(trips->most, limits::kInstructions / measure.size + 1);
+    return measure.size * measure.copies;
   }
+
+  uint64_t budgetOf(Value loop, std::optional<ir::LoopFacts::Trips> trips, bool indexesArray) {
+    switch (ir::LoopHints::unpack(old[loop].imm).unroll) {
+      case ir::Unroll::Prefer: return cost::size::kUnrolledOnRequest;
+      case ir::Unroll::Force: return UINT64_MAX;
+      case ir::Unroll::Never: return 0;
+      case ir::Unroll::Auto: break;
+    }
+    if (loops_ == Loops::WithExits) {
+      const bool isShort = trips && !trips->exact && trips->most <= cost::size::kMostTripsForExits;
+      return isShort && scattersIn(loop) == 0 ? cost::size::kUnrolledForExits : 0;
+    }
+    if (!indexesArray && !variesOnlyTangents(loop)) return cost::size::kAnyUnrolledLoop;
+    const bool scatters = trips && trips->most * scattersIn(loop) > cost::size::kUnrolledScatters;
+    return scatters ? cost::size::kAnyUnrolledLoop : cost::size::kUnrolledForArrays;
+  }
+
+  /// The atomics at each lane's own address that one iteration will have, once the loops within it are unrolled.
+  uint64_t scattersIn(Value region) {
+    uint64_t count = 0;
+    for (const ir::BlockId block : old[region].blocks) {
+      for (size_t i = 0; block && i < old[block].insts.size(); ++i) {
+        const Value value = old[block].insts[i];
+        if (old[value].blocks[0]) count += copiesOf(value) * scattersIn(value);
+        if (!ir::isAtomic(old.op(value))) continue;
+        if (variations_.size() == 0) variations_ = ir::guessVariations(old);
+        count += variations_[old.operand(value, 0)] == ir::Variation::Uniform ? 0 : 1;
+      }
+    }
+    return std::min<uint64_t>(count, limits::kInstructions);
+  }
+
+  uint64_t copiesOf(Value region) const { return old.op(region) == Op::Loop ? measures_.at(region).copies : 1; }
 
   /// Whether the loop takes a forward derivative at one point in several directions. Its copies can share their values.
   bool variesOnlyTangents(Value loop) {
@@ -153,8 +183,10 @@ class Unroller : public ir::Rewriter {
     bindResults(loop, state);
   }
 
+  Loops loops_;
   ir::Nesting nesting_{old};
   Table<Value, Role> roles_;
+  Table<Value, ir::Variation> variations_;  // Made when first asked for.
   ir::Marks varies_;
   std::unordered_map<Value, Measure> measures_;
   bool hasWork_ = false;
@@ -162,10 +194,10 @@ class Unroller : public ir::Rewriter {
 
 }  // namespace
 
-std::optional<ir::Body> unrollLoops(ir::Module& module, const ir::Body& body) {
+std::optional<ir::Body> unrollLoops(ir::Module& module, const ir::Body& body, Loops loops) {
   if (!ir::anyInst(body, body.entry, [&](Value value) { return body.op(value) == Op::Loop; })) return std::nullopt;
   ir::Rewriter::Mapping mapping(module, body);
-  Unroller unroller(mapping);
+  Unroller unroller(mapping, loops);
   return unroller.hasWork() ? std::optional(unroller.run()) : std::nullopt;
 }
 

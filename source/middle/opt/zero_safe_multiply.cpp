@@ -95,10 +95,33 @@ class ScaleExpander : public ir::Rewriter {
     bindResults(loop, results);
   }
 
+  /// The second run is rare, so it is not worth a driver's time to unroll, unless that would free an array.
+  bool staysRolled(Value loop) const {
+    const std::optional<ir::LoopFacts::Trips> trips = ir::LoopFacts(old, loop).trips();
+    uint64_t size = 0;
+    ir::forEachWithin(old, loop, [&](Value value) { size += ir::costOf(old.op(value)); });
+    return !trips || !trips->exact || trips->most * size > cost::size::kUnrolledForArrays;
+  }
+
+  void copyRolled(Value loop) {
+    ir::LoopHints hints = ir::LoopHints::unpack(old[loop].imm);
+    hints.unroll = ir::Unroll::Never;
+    const ir::LoopFacts facts(old, loop);
+    const Cells state = declareResults(loop);
+    b.loop(hints, [&] {
+      bindParams(loop, facts, state);
+      Rewriter::rewrite(old[loop].blocks[0]);
+      yield(old[loop].blocks[0], state);
+      return map(old.block(loop).yields[0]);
+    });
+    bindResults(loop, state);
+  }
+
   void rewrite(Value value) override {
     const Op op = old.op(value);
     if (op == Op::Loop && run_ == Run::Only && repaysTwoRuns(value) && passesNansOn(value))
       return runTwiceIfNeeded(value);
+    if (op == Op::Loop && run_ == Run::Second && staysRolled(value)) return copyRolled(value);
     if (op != Op::Scale) {
       copy(value);
       if (op == Op::Watch) bind(value, map(old.operand(value, 0)));

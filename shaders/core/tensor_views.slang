@@ -20,6 +20,8 @@ uint3 cudaBlockDim() { return uint3(WorkgroupSize()); }
 // `_layout` holds five sizes, five strides in elements, and the number of axes.
 #define LAYOUT                                                                                                  \
     uint _layout[11];                                                                                           \
+    [__unsupported("CUDA")] struct data_ptr;                                                                    \
+    [__unsupported("CUDA")] struct data_ptr_at;                                                                 \
     uint dims() { return _layout[10]; }                                                                         \
     uint size(uint axis) { return _layout[axis]; }                                                              \
     uint stride(uint axis) { return _layout[5 + axis] * values.__stride(); }                                    \

@@ -99,3 +99,12 @@ import ombre;
     return x * float3(10 * call.shape[0] + call.shape[last], CallShapeInfo::get_call_group_id().shape[last],
                       CallShapeInfo::get_call_group_thread_id().shape[last]);
 }
+
+[CUDAKernel] void cubeBackward(DiffTensorView x, TensorView<int> powers, DiffTensorView y) { bwd_diff(cube)(x, powers, y); }
+[CUDAKernel] void oneBlock(TensorView<int> places) { places[cudaThreadIdx().x] = cudaThreadIdx().x; }
+[Differentiable] float between(IDiffTensor<float, 2> image, float2 uv) { return image.sample(uv); }
+void betweenBackward(DiffTensor<float, 2> image, float2 uv)
+{
+    var at = diffPair(uv);
+    bwd_diff(between)(image, at, 4.0);
+}

@@ -77,6 +77,119 @@ def test_generic_arguments_come_from_the_arrays(source: ombre.Module) -> None:
         source.hidden(1)
 
 
+TYPES = """
+import slangpy;
+
+interface IShape { float area(); }
+struct Square : IShape { float side; float area() { return side * side; } }
+float areaOf(IShape shape) { return shape.area(); }
+float twice<S : IShape>(S shape) { return 2 * shape.area(); }
+
+namespace nets
+{
+    enum Kind { Plain, Leaky = 4 }
+    static const int kSizes[] = { 2, 3 };
+
+    struct Neuron<let N : int> : IDifferentiable
+    {
+        float weights[N];
+        __init(float start = 1) { for (int i = 0; i < N; i++) weights[i] = start + i; }
+        [mutating] void scale(float by = 2) { for (int i = 0; i < N; i++) weights[i] *= by; }
+        [Differentiable] float apply(IDiffTensor<float, 1> x) { return weights[N - 1] * x[N - 1]; }
+        static T size<T : IArithmetic>(T unit) { return T(N) * unit; }
+    }
+}
+
+float cube(float x, float by = 1) { return by * x * x * x; }
+[BackwardDerivativeOf(cube)] void back(inout DifferentialPair<float> x, inout DifferentialPair<float> by, float d)
+{
+    x = diffPair(x.p, 7 * d);
+}
+
+int which(float x) { return 1; }
+int which(int x) { return 2; }
+int which(float3 x) { return 3; }
+int which(float x, float y) { return 4; }
+int which(Square x) { return 5; }
+int which(ITensor<float, 2> image, float y) { return 6; }
+
+Square step(inout float x, out float2 old, int i) { old = x; x += i; return { x }; }
+float indirect(float** rows, int i) { return rows[i][1]++; }
+"""
+
+
+@dataclass
+class Square:
+    side: float
+
+
+@pytest.fixture(scope="module")
+def types(device: ombre.Device) -> ombre.Module:
+    return ombre.loads(TYPES, device=device)
+
+
+def test_a_value_names_the_type_behind_an_interface(types: ombre.Module) -> None:
+    assert (types.areaOf(Square(3)), types.twice({"_type": "Square", "side": 2})) == (9, 8)
+    with pytest.raises(ombre.UsageError, match="'this' is a Square, not a Circle"):
+        types.Square.area({"_type": "Circle", "side": 2})
+
+
+def test_methods_take_defaults_tensors_and_generic_arguments(types: ombre.Module) -> None:
+    assert types["nets::Neuron<2>"]()["weights"].tolist() == [1, 2]
+    assert types.nets.Neuron.scale({"weights": [1, 2, 3]})["weights"].tolist() == [2, 4, 6]
+    gradients = types.nets.Neuron.apply.vjp({"weights": [1, 2]}, [5, 6])[1](1)
+    assert (gradients["this"]["weights"].tolist(), gradients["x"].tolist()) == ([0, 6], [0, 2])
+    assert types["nets.Neuron<3>.size"](0.5) == 1.5
+    with pytest.raises(ombre.UsageError, match=r"module\['nets.Neuron<N>.size<float>'\]"):
+        types.nets.Neuron.size(0.5)
+    assert types.cube.vjp(2)[1](1) == {"x": 7}
+
+
+def test_scopes(types: ombre.Module) -> None:
+    assert (types.nets.Kind.Leaky, types.nets.kSizes.tolist()) == (4, [2, 3])
+    assert dir(types.nets) == ["Kind", "Neuron", "kSizes"]
+    assert "[mutating] void nets.Neuron.scale(float by = 2)" in types.nets.Neuron.__doc__
+
+
+def test_the_values_pick_an_overload(types: ombre.Module) -> None:
+    calls = (1.0,), (1,), (np.ones(2),), (1, 2), (Square(1),)
+    assert [np.max(types.which(*args)) for args in calls] == [1, 2, 1, 4, 5]
+    assert types.which(image=np.ones((2, 2)), y=0) == 6
+    line = TYPES[: TYPES.index("which(float3")].count("\n") + 1
+    with pytest.raises(ombre.UsageError, match=rf"(?s)more than one.*module\['which:{line}'\]: int which\(float3"):
+        types.which(np.ones(3))
+    assert types[f"which:{line}"](np.ones(3)).tolist() == 3
+    with pytest.raises(ombre.UsageError, match="fit none"):
+        types.which(1, 2, 3)
+
+
+def test_a_hidden_function_is_no_overload(device: ombre.Device, tmp_path: Path) -> None:
+    (tmp_path / "other.slang").write_text("module other; int f(float hidden) { return 1; }")
+    module = ombre.loads("import other; int f(float3 x) { return 3; }", include_paths=[tmp_path], device=device)
+    assert module.f([1, 2, 3]) == 3
+
+
+def test_every_result_can_go_into_a_given_array(types: ombre.Module) -> None:
+    side, x, old = np.zeros(3), np.ones(3), np.zeros((3, 2))
+    types.step(x, ombre.call_id(), _result=({"side": side}, x, None))
+    assert side.tolist() == x.tolist() == [1, 2, 3]
+    assert types.step(x, old, 0)[2] is old
+    assert old.tolist() == [[1, 1], [2, 2], [3, 3]]
+    with pytest.raises(ombre.UsageError, match=r"'old' has the shape \(3, 2\), not \(2,\)"):
+        types.step(1, 0, old=old)
+    with pytest.raises(ombre.UsageError, match="writes 'x' twice"):
+        types.step(x, 1, _result=({"side": x}, x, None))
+    with pytest.raises(ombre.UsageError, match="give 'i' a grid"):
+        types.step(1, ombre.call_id())
+
+
+def test_an_address_can_be_stored(types: ombre.Module, device: ombre.Device) -> None:
+    rows = [ombre.array(it, device=device) for it in ([1.0, 2], [3.0, 4])]
+    table = ombre.array([it.address for it in rows], np.uint64, device)
+    assert types.indirect(table, [1, 0]).numpy().tolist() == [4, 2]
+    assert rows[1].numpy().tolist() == [3, 5]
+
+
 def test_constants(source: ombre.Module) -> None:
     assert (source.kWidth, source.kCorner.tolist()) == (12, [12, -0.5])
 

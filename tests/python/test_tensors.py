@@ -102,6 +102,34 @@ def test_checking_bounds_checks_each_axis(device: ombre.Device) -> None:
         checked.dispatch("cube", (3, 1), x=np.ones((2, 2)), powers=np.zeros((1, 3), np.int32), y=np.zeros((1, 3)))
 
 
+def test_a_kernel_that_counts_on_its_group_needs_the_size(tensors: ombre.Module) -> None:
+    places = np.zeros(3, np.int32)
+    with pytest.raises(ombre.UsageError, match="group's size"):
+        tensors.dispatch("oneBlock", 3, places=places)
+    with pytest.raises(ombre.UsageError, match="run it by dispatch"):
+        tensors.oneBlock(places)
+    tensors.dispatch("oneBlock", 3, 3, places=places)
+    assert places.tolist() == [0, 1, 2]
+
+
+def test_a_gradient_kernel_takes_values_with_gradients(tensors: ombre.Module) -> None:
+    x, dx, powers = np.array([[1.0, 2], [3, 4]]), np.zeros((2, 2)), np.zeros((2, 2), np.int32)
+    tensors.dispatch("cubeBackward", (2, 2), x=(x, dx), powers=powers, y=(0 * x, 0 * x + 1))
+    assert dx.tolist() == (3 * x**2).tolist()
+    tensors.betweenBackward({"values": x, "gradients": dx}, [0.25, 0])
+    assert dx.tolist() == [[5, 14], [27, 48]]
+    with pytest.raises(ombre.UsageError, match=r"'image.gradients' has the shape \(1, 2\)"):
+        tensors.betweenBackward((x, dx[:1]), [0, 0])
+
+
+def test_a_constant_tensor_says_which_would_have_a_gradient(device: ombre.Device) -> None:
+    module = ombre.loads(
+        "import slangpy; [Differentiable] float f(ITensor<float, 1> t) { return t[0]; }", device=device
+    )
+    with pytest.raises(ombre.UsageError, match="make it a DiffTensor<float, 1>"):
+        module.f(leaf(2))
+
+
 def test_a_cuda_kernel_has_the_pow_of_c(tensors: ombre.Module) -> None:
     x, y = torch.tensor([-1.5, 0, 2], dtype=torch.float64, requires_grad=True), torch.zeros(3, 4)
     tensors.dispatch("powers", (3, 4), x=x, y=y)

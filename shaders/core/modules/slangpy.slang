@@ -243,19 +243,21 @@ WITH_DERIVATIVES(RWPrimalTensor, IRWDiffTensor)
 }
 
 // Blends four elements, of which the first lies at the corner of its cell, and holds the edges.
-#define SAMPLING(Interface)                                                                             \
+#define SAMPLING(Interface, Mark)                                                                       \
     public extension<T : IFloat, Image : Interface<T, 2>> Image                                         \
     {                                                                                                   \
-        public T sample(float2 uv)                                                                      \
+        Mark public T sample(float2 uv)                                                                 \
         {                                                                                               \
             let size = int2(shape[1], shape[0]);                                                        \
             let low = clamp(int2(uv * size), 0, size - 1);                                              \
-            let high = min(int2(uv * size) + 1, size - 1);                                              \
+            let high = clamp(int2(uv * size) + 1, 0, size - 1);                                         \
             let t = frac(uv * size);                                                                    \
             let top = load(low.y, low.x).scale(1 - t.x) + load(low.y, high.x).scale(t.x);               \
             let bottom = load(high.y, low.x).scale(1 - t.x) + load(high.y, high.x).scale(t.x);          \
             return top.scale(1 - t.y) + bottom.scale(t.y);                                              \
         }                                                                                               \
     }
-SAMPLING(ITensor)
-SAMPLING(IRWTensor)
+SAMPLING(ITensor, )
+SAMPLING(IRWTensor, )
+SAMPLING(IDiffTensor, [Differentiable])
+SAMPLING(IRWDiffTensor, [Differentiable])

@@ -12,6 +12,7 @@ namespace ombre::wrapper {
 namespace {
 
 using namespace syntax;
+using Kind = Declaration::Kind;
 
 std::string spelt(const Expr* expr);
 
@@ -66,9 +67,14 @@ Term termOf(const Expr* expr) {
 }
 
 std::string modifiersOf(const Decl& decl) {
-  constexpr std::pair<Modifier, std::string_view> kShown[] = {
-      {Modifier::NoDiff, "no_diff "}, {Modifier::Out, "out "}, {Modifier::InOut, "inout "}, {Modifier::Ref, "__ref "}};
+  constexpr std::pair<Modifier, std::string_view> kShown[] = {{Modifier::Static, "static "},
+                                                              {Modifier::NoDiff, "no_diff "},
+                                                              {Modifier::Out, "out "},
+                                                              {Modifier::InOut, "inout "},
+                                                              {Modifier::Ref, "__ref "}};
   std::string text;
+  for (const char* attribute : {"mutating", "NoDiffThis"})
+    if (decl.attribute(attribute) != nullptr) text += fmt::format("[{}] ", attribute);
   for (const auto& [modifier, word] : kShown) text += decl.modifiers.has(modifier) ? word : "";
   return text;
 }
@@ -77,12 +83,32 @@ Declaration variableOf(const VariableDecl& decl) {
   return {std::string(decl.name), termOf(decl.type), modifiersOf(decl), spelt(decl.value)};
 }
 
+Declaration functionOf(const FunctionDecl& decl) {
+  Declaration function{.type = termOf(decl.result), .modifiers = modifiersOf(decl), .kind = Kind::Function};
+  function.isKernel = decl.attribute("CUDAKernel") != nullptr || decl.attribute("CudaKernel") != nullptr;
+  function.isDifferentiable = std::ranges::any_of(decl.attributes, [](const Attribute& it) {
+    return it.name.ends_with("Differentiable") || it.name.ends_with("Derivative") || it.name == "PrimalSubstitute";
+  });
+  for (const VariableDecl* each : decl.parameters) function.parameters.push_back(variableOf(*each));
+  return function;
+}
+
+Declaration structOf(const StructDecl& decl) {
+  Declaration type{.kind = Kind::Struct};
+  for (const Decl* member : decl.members) {
+    const auto* field = member->as<VariableDecl>();
+    if (field != nullptr && !field->modifiers.has(Modifier::Static)) type.parameters.push_back(variableOf(*field));
+  }
+  return type;
+}
+
 class Collector {
  public:
   explicit Collector(const CompileOptions& options) : reader_(sources_, diagnostics_, readingOf(options)) {}
 
   std::vector<Declaration> collect(const std::string& path, std::string text) {
     addFile(reader_.parse(path, std::move(text)));
+    for (Declaration& each : found_) each.isDifferentiable |= withRules_.contains(each.name);
     return std::move(found_);
   }
 
@@ -94,47 +120,52 @@ class Collector {
   }
 
   void addFile(const File& file) {
-    if (seen_.insert(&file).second) add(file, file.decls, "", false);
+    if (seen_.insert(&file).second) add(file, file.decls, "", "");
   }
 
-  void add(const File& file, List<Decl> decls, const std::string& scope, bool isMember) {
+  /// `scope` is `space`, and then the types around these declarations.
+  void add(const File& file, List<Decl> decls, const std::string& space, const std::string& scope) {
     for (const Decl* decl : decls) {
       const std::string name = scope + std::string(decl->name);
       if (const auto* import = decl->as<ImportDecl>()) {
         if (const File* imported = reader_.import(*import, file)) addFile(*imported);
-      } else if (const auto* space = decl->as<NamespaceDecl>()) {
-        add(file, space->members, name + ".", false);
+      } else if (const auto* inner = decl->as<NamespaceDecl>()) {
+        add(file, inner->members, name + ".", name + ".");
       } else if (const auto* type = decl->as<StructDecl>()) {
-        add(file, type->members, name + ".", true);
+        keep(structOf(*type), *decl, space, name);
+        add(file, type->members, space, name + ".");
+      } else if (const auto* extension = decl->as<ExtensionDecl>()) {
+        if (extension->target->kind == ExprKind::Name)
+          add(file, extension->members, space, scope + spelt(extension->target) + ".");
+      } else if (const auto* enumeration = decl->as<EnumDecl>()) {
+        for (const Decl* each : enumeration->members)
+          if (each->kind == DeclKind::Variable)
+            keep({.type = {name}}, *each, space, fmt::format("{}.{}", name, each->name));
+      } else if (decl->kind == DeclKind::Interface) {
+        keep({.kind = Kind::Interface}, *decl, space, name);
       } else if (const auto* function = decl->as<FunctionDecl>()) {
-        keep(functionOf(*function), *decl, name, isMember);
+        keep(functionOf(*function), *decl, space, name);
+        for (const Attribute& it : decl->attributes)
+          if (it.name.ends_with("DerivativeOf")) withRules_.insert(scope + spelt(it.arguments));
       } else if (const auto* variable = decl->as<VariableDecl>()) {
         if (variable->value != nullptr && decl->modifiers.has(Modifier::Static) && decl->modifiers.has(Modifier::Const))
-          keep(variableOf(*variable), *decl, name, isMember);
+          keep(variableOf(*variable), *decl, space, name);
       }
     }
   }
 
-  void keep(Declaration declaration, const Decl& decl, const std::string& name, bool isMember) {
+  void keep(Declaration declaration, const Decl& decl, const std::string& space, const std::string& name) {
     declaration.name = name;
-    declaration.isMember = isMember;
+    declaration.space = space;
+    declaration.line = sources_.locate(decl.loc).line;
     declaration.comment = commentAbove(decl.attributes.empty() ? decl.loc : decl.attributes[0].loc);
-    found_.push_back(std::move(declaration));
-  }
-
-  static Declaration functionOf(const FunctionDecl& decl) {
-    Declaration function{.type = termOf(decl.result), .modifiers = modifiersOf(decl), .isFunction = true};
-    function.isDifferentiable = std::ranges::any_of(decl.attributes, [](const Attribute& it) {
-      return it.name.ends_with("Differentiable") || it.name.ends_with("Derivative") || it.name == "PrimalSubstitute";
-    });
     for (const GenericParameterDecl* each : decl.generics) {
-      function.generics.push_back({.name = std::string(each->name),
-                                   .type = termOf(each->type),
-                                   .value = spelt(each->defaultValue),
-                                   .isValue = each->isValue});
+      declaration.generics.push_back({.name = std::string(each->name),
+                                      .type = termOf(each->type),
+                                      .value = spelt(each->defaultValue),
+                                      .kind = each->isValue ? Kind::Value : Kind::TypeParameter});
     }
-    for (const VariableDecl* each : decl.parameters) function.parameters.push_back(variableOf(*each));
-    return function;
+    found_.push_back(std::move(declaration));
   }
 
   /// The lines of `//` that end just before the line of a place, without their slashes.
@@ -159,6 +190,7 @@ class Collector {
   Reader reader_;
   std::set<const File*> seen_;
   std::vector<Declaration> found_;
+  std::set<std::string> withRules_;
 };
 
 }  // namespace

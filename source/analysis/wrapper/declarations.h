@@ -15,19 +15,22 @@ struct Term {
   std::vector<Term> arguments;
 };
 
-/// A function, a method, a constant, or a parameter of either kind, as the source declares it.
+/// A function, a constant, a type, or a parameter or field of one, as the source declares it.
 struct Declaration {
+  enum class Kind : uint8_t { Value, Function, Struct, Interface, TypeParameter };
+
   std::string name;  // With its namespaces and structs, and dots between.
-  Term type;         // A function's result. Empty where the source names none.
+  Term type;         // A function's result, or a type parameter's bound. Empty where the source names none.
   std::string modifiers;
-  std::string value;  // A parameter's default.
+  std::string value;  // A constant's, or a parameter's default.
+  Kind kind = Kind::Value;
+  std::string space;  // The namespaces with which `name` begins, each with its dot.
   std::string comment;
-  bool isFunction = false;
-  bool isMember = false;
+  uint32_t line = 0;
   bool isDifferentiable = false;
-  bool isValue = false;  // Of a generic parameter.
+  bool isKernel = false;  // A [CUDAKernel].
   std::vector<Declaration> generics;
-  std::vector<Declaration> parameters;
+  std::vector<Declaration> parameters;  // Or a struct's fields.
 };
 
 /// Of a source that compiles and that has its text or `options.readFile`, and of the files that it imports.

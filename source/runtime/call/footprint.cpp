@@ -106,6 +106,8 @@ Footprint footprintOf(const ir::Module& module, const ir::Body& body) {
     const bool waits = op == Op::Barrier && (body[body.operand(value, 0)].imm & ir::kWaitForGroup) != 0;
     footprint.cooperates |= waits || std::ranges::any_of(body.operands(value), isShared);
     footprint.asksGroupSize |= op == Op::GroupSize;
+    if (op == Op::GroupId || op == Op::GroupSize || op == Op::GroupThreadId)
+      footprint.askedOfGroups.at(body[body.operand(value, 0)].imm).insert(op);
     const uint8_t effects = ir::effectsOf(module, body, value);
     if ((effects & (ir::kReads | ir::kWrites)) == 0) return;
     for (const std::string& path : tracer.touchedBy(value)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <set>
 #include <string>
 
@@ -21,6 +22,11 @@ struct Footprint {
   Paths writtenByRules;     // Within custom backward rules.
   bool cooperates = false;  // It waits at a barrier, or has groupshared memory.
   bool asksGroupSize = false;
+  /// On each axis, which it asks for of its group's index, its group's size and its own index in the group.
+  std::array<std::set<ir::Op>, 3> askedOfGroups;
+
+  /// Only all three together can make an index that is the same for groups of any size.
+  bool dependsOnGroups(size_t axis) const { return askedOfGroups.at(axis).size() % 3 != 0; }
 };
 
 /// Answers questions about the memory that a flat body touches.

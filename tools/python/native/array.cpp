@@ -134,6 +134,13 @@ void bindArrays(nb::module_& m) {
       .def_prop_ro("shape", [](const Array& self) { return Sizes(tupleOf(self.shape)); })
       .def_prop_ro("dtype", [=](const Array& self) { return asAny(dtypeOf(self.dtype)); })
       .def_prop_ro("device", [=](const Array& self) { return asAny(self.device); })
+      .def_prop_ro(
+          "address",
+          [](const Array& self) {
+            self.markAddressed();
+            return self.storage->buffer.address();
+          },
+          "For a pointer that is stored in another array. It holds while this array lives.")
       .def_prop_ro("_key", [](const Array& self) { return reinterpret_cast<uintptr_t>(self.storage.get()); })
       .def_prop_ro("_is_mapped", [](const Array& self) { return self.storage->buffer.mapped() != nullptr; })
       .def_prop_rw(

@@ -61,10 +61,14 @@ void bindDeclarations(nb::module_& m) {
       .def_ro("modifiers", &Declaration::modifiers)
       .def_ro("value", &Declaration::value)
       .def_prop_ro("comment", [](const Declaration& it) { return nb::bytes(it.comment.data(), it.comment.size()); })
-      .def_ro("is_function", &Declaration::isFunction)
-      .def_ro("is_member", &Declaration::isMember)
+      .def_ro("space", &Declaration::space)
+      .def_ro("line", &Declaration::line)
+      .def_prop_ro("is_value", [](const Declaration& it) { return it.kind == Declaration::Kind::Value; })
+      .def_prop_ro("is_function", [](const Declaration& it) { return it.kind == Declaration::Kind::Function; })
+      .def_prop_ro("is_struct", [](const Declaration& it) { return it.kind == Declaration::Kind::Struct; })
+      .def_prop_ro("is_interface", [](const Declaration& it) { return it.kind == Declaration::Kind::Interface; })
       .def_ro("is_differentiable", &Declaration::isDifferentiable)
-      .def_ro("is_value", &Declaration::isValue)
+      .def_ro("is_kernel", &Declaration::isKernel)
       .def_ro("generics", &Declaration::generics, nb::rv_policy::copy)
       .def_ro("parameters", &Declaration::parameters, nb::rv_policy::copy);
 }
@@ -105,6 +109,7 @@ void bindReflection(nb::module_& m) {
       .def_ro("read", &Footprint::read)
       .def_ro("written", &Footprint::written)
       .def_ro("cooperates", &Footprint::cooperates)
+      .def("depends_on_groups", &Footprint::dependsOnGroups)
       .def_ro("written_by_rules", &Footprint::writtenByRules);
   m.attr("STRAY_POINTER") = call::kStrayPointer;
 }

@@ -13,8 +13,8 @@ from ._device import Device
 from ._errors import UsageError
 from ._grid import Grid, grid
 from ._host import Shape, shape_of
+from ._inference import scalar_name
 from ._module import Module, load
-from ._variants import scalar_name
 
 
 class _OutOfRange(UsageError, IndexError):

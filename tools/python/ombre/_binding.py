@@ -1,5 +1,6 @@
 """Says where each value of a call goes, and what the shader may do to it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -73,8 +74,8 @@ class Parameters:
         if path not in self._owners:
             is_within = any(f"{without_indices(path)}.".startswith(f"{each}.") for each in self.shaped)
             target = self.resolve(path) if is_within and not path.rpartition(".")[2].startswith("_") else None
-            if isinstance(target, Buffer) and without_indices(target.contents.path) in self.shaped:
-                self._owners[path] = target.contents.path, target.contents.element_of(path)
+            if isinstance(target, Buffer) and without_indices(owner := target.name.rpartition(".")[0]) in self.shaped:
+                self._owners[path] = owner, target.contents.element_of(path)
             else:
                 self._owners[path] = None
         return self._owners[path]
@@ -84,6 +85,8 @@ class Parameters:
         if whole := self.aggregates.get(without_indices(path)):
             if whole.is_list and not path.endswith("]"):
                 raise UsageError(f"'{path}' is an array of resources, which takes a list")
+            if whole.fields == ["tag"] and whole.name.startswith("I"):
+                raise UsageError(f"'{path}' has the interface {whole.name} for its type; declare a type that fits it")
             if whole.fields:
                 raise UsageError(
                     f"'{path}' is a struct {whole.name}, which takes a dict with {', '.join(whole.fields)}"
@@ -186,7 +189,10 @@ class Binding:
         elif leaf or path in self.differentiable:
             why = "its type has no derivative; mark its struct IDifferentiable"
         else:
-            why = f"it is {self.target_of[path].kind}, which is a constant; make it an argument or a DiffBuffer"
+            owner = self._parameters.owner_of(path)
+            kind = f"a {self._parameters.aggregates[without_indices(owner[0])].name}" if owner else ""
+            remedy = re.sub("(Primal)?Tensor", "DiffTensor", kind, count=1) or self.target_of[path].with_gradients
+            why = f"it is {kind or self.target_of[path].kind}, which is a constant; make it {remedy}"
         if why:
             raise UsageError(f"'{path}' needs a gradient, but {why}, or detach it")
         self._gets_gradient.add(path)

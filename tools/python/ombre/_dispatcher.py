@@ -77,7 +77,8 @@ def _default_group(routine: Routine, threads: Sequence[int]) -> tuple[int, ...]:
         "_layout" in parameters.aggregates[it].fields for it in parameters.shaped
     ):
         return ()
-    if parameters.footprint(Mode.PRIMAL).cooperates:
-        raise UsageError(f"the threads of '{routine.name}' work together; give their group's size after the threads")
+    footprint = parameters.footprint(Mode.PRIMAL)
+    if footprint.cooperates or any(count > 1 and footprint.depends_on_groups(i) for i, count in enumerate(threads)):
+        raise UsageError(f"what '{routine.name}' does depends on its group's size; give that after the threads")
     x = math.gcd(threads[0], _USUAL_GROUP_SIZE)
     return x, math.gcd(threads[1], _USUAL_GROUP_SIZE // x), 1

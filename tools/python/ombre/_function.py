@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _calling, _result
+from ._declarations import describe
 from ._errors import UsageError
+from ._grid import Grid
 from ._host import Flat, Shape, is_compiling
 from ._routine import Routine
-from ._variants import Variants, describe
+from ._variants import Overloads, Variants
 
 if TYPE_CHECKING:
     from ._module import Module
@@ -24,10 +26,11 @@ class Function:
         self._module, self._group = module, group
         self.__name__ = name
         if not is_compiling():
-            self.__doc__ = describe(self._variants.declarations) or self.__doc__
+            module._variants_of(name)
+            self.__doc__ = describe(module._declarations.named(name)) or self.__doc__
 
     @property
-    def _variants(self) -> Variants:
+    def _variants(self) -> Variants | Overloads:
         """Asked for each time, since the module may have been reloaded."""
         return self._module._variants_of(self.__name__)
 
@@ -54,18 +57,17 @@ class Function:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         """With tensors among the arguments the results are tensors, which autograd follows.
 
-        `_result=` takes an array to write the result into.
+        `_result=` takes arrays to write the result into, and so does an `out` parameter.
         """
         if is_compiling():
             from . import _compiled
 
             return _compiled.call(self, self.__name__, self._group, (), args, kwargs)
-        destination = kwargs.pop("_result", None)
-        routine, values = self._bind(args, kwargs)
-        if destination is None:
-            return _calling.call(routine, values)
-        _result.prepare(routine, values, destination)
-        return _result.store(destination, _calling.call(routine, values))
+        result = kwargs.pop("_result", None)
+        routine, values = self._values(args, kwargs)
+        if (result is not None or routine.outs) and (destinations := _result.take(routine, values, result)):
+            return _result.call(routine, values, destinations)
+        return _calling.call(*_with_counted_calls(routine, values))
 
     def vjp(self, /, *args: Any, **kwargs: Any) -> tuple[Any, _calling.Pullback]:
         """The result, and its pullback: a function from a seed, shaped like the result, to gradients by name.
@@ -79,13 +81,21 @@ class Function:
         return _calling.jvp(*self._bind(args, kwargs), tangents)
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Routine, Flat]:
+        return _with_counted_calls(*self._values(args, kwargs))
+
+    def _values(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Routine, Flat]:
         variants = self._variants
-        if len(args) > len(variants.parameters):
-            raise UsageError(f"{self!r} takes {len(variants.parameters)} arguments, not {len(args)}")
-        given = dict(zip(variants.parameters, args, strict=False))
-        for name, value in kwargs.items():
-            if name in given:
-                raise UsageError(f"'{name}' is given twice")
-            given[name] = value
-        routine = variants.routine(given)
+        if variants.is_kernel and not self._group:
+            raise UsageError(f"'{self.__name__}' is a kernel; run it by dispatch('{self.__name__}', threads, ...)")
+        routine, given = variants.bind(args, kwargs)
         return routine.launched(self._group) if self._group else routine, routine.values_of(given)
+
+
+def _with_counted_calls(routine: Routine, values: Flat) -> tuple[Routine, Flat]:
+    """Raises if there is a `call_id`, and nothing to give it a shape."""
+    if Grid in map(type, values.values()):
+        ids = [path for path, value in values.items() if type(value) is Grid and value.shape is None]
+        others = (leaf for path, leaf in routine.inputs.items() if path not in ids)
+        if ids and not any(leaf.path not in values or leaf.batch_of(values[leaf.path]) for leaf in others):
+            raise UsageError(f"no argument tells how many calls there are; give '{ids[0]}' a grid, or pass _result=")
+    return routine, values

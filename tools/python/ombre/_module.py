@@ -6,13 +6,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from . import _calling, _native
+from ._declarations import Declarations, beside, describe
 from ._device import Device, default_device
 from ._dispatcher import Dispatcher
 from ._errors import CompileWarning, UsageError
 from ._function import Function
 from ._host import is_compiling
 from ._routine import Routine
-from ._variants import Variants, describe, in_scope_of
+from ._scope import Scope
+from ._variants import Overloads, Variants, variants_of
 
 Path = str | os.PathLike[str]
 
@@ -47,13 +49,13 @@ class Module:
 
     def _read(self, files: dict[str, bytes] | None) -> None:
         self._native = _native.Module(self._device, *self._source, files)
-        self._declarations = self._native.declarations()
+        self._declarations = Declarations(self._native.declarations())
         self._reading = str(next(_readings))
         by_reading[self._reading] = self
         self._members: dict[str, Any] = {}
-        self._variants: dict[str, Variants] = {}
+        self._variants: dict[str, Variants | Overloads] = {}
         self._entry_points: dict[str, Routine] = {}
-        self.__doc__ = describe(self._declarations) or Module.__doc__
+        self.__doc__ = describe(self._declarations.all) or Module.__doc__
         if self._native.warnings:
             warnings.warn(self._native.warnings, CompileWarning, stacklevel=4)
 
@@ -68,7 +70,7 @@ class Module:
         return f"<ombre.Module {self._source.path}>"
 
     def __dir__(self) -> list[str]:
-        return ["dispatch", "reload", *{it.name for it in self._declarations if "." not in it.name}]
+        return ["dispatch", "reload", *{it.name.partition(".")[0] for it in self._declarations.all}]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """With the text of its files. It is opened on the default device."""
@@ -78,35 +80,44 @@ class Module:
         return self
 
     def __getitem__(self, name: str) -> Any:
-        """A Function, or the value of a constant."""
+        """A Function, the value of a constant, or a Scope."""
         if is_compiling():
             from ._compiled import constant
 
             return Function(self, name) if (value := constant(self._reading, name)) is None else value
         if name not in self._members:
-            constants = [it for it in self._declarations if it.name == name.replace("::", ".") and not it.is_function]
-            self._members[name] = self._value_of(constants[0]) if constants else Function(self, name)
+            self._members[name] = self._member(name)
         return self._members[name]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        return self._attribute(name)
+
+    def _attribute(self, name: str) -> Any:
         try:
             return self[name]
         except UsageError as error:
             raise _NoSuchFunction(error) from None
 
-    def _value_of(self, constant: _native.Declaration) -> Any:
-        if not constant.type.text or constant.type.text.endswith("[]"):
-            raise UsageError(f"'{constant.name}' can be read only if its declaration gives its whole type")
-        getter = f"{constant.type.text} {constant.name.rpartition('.')[2]}() {{ return ::{constant.name}; }}"
-        name, text = in_scope_of(constant, getter)
-        value = _calling.call(Routine(constant.name, self._native.function(name, False, text), self._device), {})
+    def _member(self, name: str) -> Any:
+        found = self._declarations.named(name)
+        if constants := [it for it in found if it.is_value]:
+            return self._value_of(name, constants[0])
+        is_scope = not any(it.is_function for it in found) and (found or self._declarations.within(name))
+        return Scope(self, name) if is_scope else Function(self, name)
+
+    def _value_of(self, name: str, constant: _native.Declaration) -> Any:
+        if not constant.type.text:
+            raise UsageError(f"'{name}' can be read only if its declaration gives its type")
+        result = constant.type.text.replace("[]", f"[::{name}.getCount()]")
+        getter, text = beside(constant, "__value", f"{result} __value() {{ return ::{name}; }}")
+        value = _calling.call(Routine(name, self._native.function(getter, False, text), self._device), {})
         return value.item() if getattr(value, "shape", None) == () else value
 
-    def _variants_of(self, name: str) -> Variants:
+    def _variants_of(self, name: str) -> Variants | Overloads:
         if name not in self._variants:
-            self._variants[name] = Variants(name, self._native, self._declarations, self._device)
+            self._variants[name] = variants_of(name, self._native, self._declarations, self._device)
         return self._variants[name]
 
     def _entry_point(self, name: str) -> Routine:

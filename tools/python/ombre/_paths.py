@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 
 from ._array import Array
+from ._errors import UsageError
 from ._grid import Grid
 from ._host import Flat, is_sequence, is_tensor
 from ._native import Aggregate
 
 WHOLE = frozenset((np.ndarray, Array, Grid, float, int))
 """The commonest types that are neither containers nor tensors."""
+TYPE_KEY = "_type"
+"""With it, a dict names its struct."""
 SAMPLER_OF = ":sampler"
 """After the path of a texture that has its own."""
 
@@ -22,12 +25,22 @@ def without_indices(path: str) -> str:
     return re.sub(r"\[\d+\]", "", path) if "[" in path else path
 
 
-def _fields_of(value: Any, is_struct: bool) -> Iterable[tuple[str, Any]] | None:
+def fields_of(value: Any, is_struct: bool) -> Iterable[tuple[str, Any]] | None:
     if hasattr(value, "keys") and not hasattr(value, "__array__"):  # PyTorch's ParameterDict is no Mapping.
         return list(value.items())
     if dataclasses.is_dataclass(value):
         return [(field.name, getattr(value, field.name)) for field in dataclasses.fields(value)]
     return list(zip(value._fields, value, strict=True)) if is_struct and hasattr(value, "_fields") else None
+
+
+def _last_word(type_name: object) -> str:
+    return re.sub(r"^[^<]*[.:]|<.*", "", str(type_name)).strip()
+
+
+def _is_with_gradients(value: Any, aggregate: Aggregate) -> bool:
+    """Two arrays in a tuple, as slangtorch gives a tensor to a gradient kernel."""
+    is_pair = isinstance(value, tuple) and len(value) == 2 and all(getattr(it, "shape", ()) for it in value)
+    return is_pair and aggregate.fields[1:] in (["gradients", "_shape"], ["gradients", "_layout"])
 
 
 def flatten(items: Iterable[tuple[str, Any]], aggregates: Mapping[str, Aggregate]) -> Flat:
@@ -38,14 +51,19 @@ def flatten(items: Iterable[tuple[str, Any]], aggregates: Mapping[str, Aggregate
             flat[path] = value
             continue
         aggregate = aggregates.get(without_indices(path))
-        if (fields := _fields_of(value, aggregate is not None)) is not None:
-            flat |= flatten([(f"{path}.{name}", part) for name, part in fields], aggregates)
+        if (fields := fields_of(value, aggregate is not None)) is not None:
+            parts = dict(fields)
+            if (named := parts.pop(TYPE_KEY, None)) and aggregate and _last_word(named) != _last_word(aggregate.name):
+                raise UsageError(f"'{path}' is a {aggregate.name}, not a {named}")
+            flat |= flatten([(f"{path}.{name}", part) for name, part in parts.items()], aggregates)
         elif not is_sequence(value):
             flat |= {} if value is None else {path: value}
         elif aggregate is not None and aggregate.is_list and not path.endswith("]"):
             flat |= flatten([(f"{path}[{index}]", part) for index, part in enumerate(value)], aggregates)
         elif isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], str):
             flat |= {path: value[0], path + SAMPLER_OF: value[1]}
+        elif aggregate is not None and _is_with_gradients(value, aggregate):
+            flat |= {f"{path}.values": value[0], f"{path}.gradients": value[1]}
         else:
             flat[path] = list(value)
     return flat

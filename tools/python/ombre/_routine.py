@@ -10,7 +10,7 @@ from ._host import Flat, Shape
 from ._leaves import Leaf
 from ._native import Mode
 from ._paths import WHOLE, flatten, without_indices
-from ._shapes import fields_for, gather_elements, sampler_fields
+from ._shapes import fields_for, gather_elements, require_alike, sampler_fields
 
 
 class Routine:
@@ -32,6 +32,7 @@ class Routine:
         self.gives_uint64 = any(leaf.dtype == "uint64" for leaf in self.outputs.values())
         roots = dict.fromkeys(path.partition(".")[0] for path in self.outputs)
         self.results = sorted(roots, key=lambda root: root != "return")
+        self.outs = [path for path in self.outputs if path not in self.inputs and path.partition(".")[0] != "return"]
         self.group: Shape = ()
         self.threads = (1, 1, 1)
         self._bindings: dict[tuple[str, ...], Binding] = {}
@@ -63,6 +64,8 @@ class Routine:
         for path, value in values.items():
             if owner := parameters.shaped and parameters.owner_of(path):
                 whole |= fields_for(owner[0], parameters.aggregates[without_indices(owner[0])], path, value, owner[1])
+                if path.startswith(f"{owner[0]}.gradients"):
+                    require_alike(values, path, owner[0])
             elif isinstance(value, str) and without_indices(path) in parameters.samplers:
                 whole |= sampler_fields(path, whole.pop(path))
         gather_elements(whole, self.inputs)

@@ -33,12 +33,19 @@ def fields_for(owner: str, aggregate: _native.Aggregate, path: str, value: Any, 
     except UsageError as error:
         raise UsageError(f"cannot set '{path}', a {aggregate.name}: {error}") from None
     if not is_texture:
-        return fields
+        return fields if count > 0 or field != "_shape" else {}
     faces, size = shapes[0][: rank - count], shapes[0][rank - count : rank]
     for level, shape in enumerate(shapes):
         if shape != (expected := (*faces, *(max(each >> level, 1) for each in size), *element)):
             raise UsageError(f"level {level} of '{path}' has the shape {shape}, not {expected}")
-    return fields | {path: Levels(path, value, element) if is_chain else value, f"{path}._levels": len(shapes)}
+    return fields | {path: Levels(path, value, element) if is_chain else value, f"{owner}._levels": len(shapes)}
+
+
+def require_alike(values: Flat, path: str, owner: str) -> None:
+    """A tensor's gradients, at `path`, have the shape of its values."""
+    other = path.replace(f"{owner}.gradients", f"{owner}.values", 1)
+    if other in values and (shape := shape_of(path, values[path])) != shape_of(other, values[other]):
+        raise UsageError(f"'{path}' has the shape {shape}, unlike '{other}'")
 
 
 def sampler_fields(path: str, words: str) -> Flat:

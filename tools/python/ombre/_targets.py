@@ -19,6 +19,7 @@ class Target:
     """native/slots.cpp reads its attributes."""
 
     kind = "a uniform"
+    with_gradients = "an argument or a DiffBuffer"
     is_numbers = writable = pointer = False
     derivatives = ""
     """The name of the buffer beside it, for a DiffBuffer."""
@@ -131,6 +132,7 @@ def _texels(texture: _native.Texture, shape: Shape) -> NDArray[Any]:
 
 class Texture(Memory):
     kind = "a texture"
+    with_gradients = "a DiffTexture2D or the like"
 
     def __init__(self, name: str, layout: _native.Layout) -> None:
         super().__init__(name)

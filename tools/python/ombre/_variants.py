@@ -1,155 +1,114 @@
 """A function's declaration, and the routines that are made from it.
 
-Generic arguments, the types behind SlangPy's tensor interfaces, and default arguments are all filled in one way: by a
+An overload, generic arguments, the types behind interfaces, and default arguments are all settled in one way: by a
 function that is written for the call, and that passes its own parameters on.
 """
 
 import inspect
 import keyword
-import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from . import _native
+from ._declarations import Declarations, beside, parts_of, signature_of
 from ._device import Device
 from ._errors import UsageError
 from ._grid import Grid
-from ._host import Flat, Shape, as_numpy, is_tensor, shape_of
-from ._native import Declaration, Term
+from ._host import Flat
+from ._inference import NO_FIT, Inference, is_tensor_interface
+from ._native import Declaration
+from ._paths import fields_of
 from ._routine import Routine
 
-_TENSOR = re.compile(r"I?(R?W|Atomic)?(Diff|Primal)?Tensor")
-_TENSOR_INTERFACE = re.compile(r"I(R?W)?(Diff)?Tensor<")
-_HOLDS_ELEMENTS = re.compile(r"(RW)?(Structured|Diff)?Buffer|(Diff)?TensorView|Ptr")
-_SCALARS = {"float16": "half", "float32": "float", "bfloat16": "float", "float64": "double", "bool": "bool"}
 _MOST_SIGNATURES = 256
+_AS_GLOBAL = 1 << 10
+"""What it costs an overload that a keyword is none of its parameters."""
 
 
-def scalar_name(dtype: str) -> str:
-    return _SCALARS.get(dtype, f"{dtype}_t")
+def _traits(value: Any) -> object:
+    """All that inference looks at. Raises TypeError if that takes a closer look."""
+    if value is None or type(value) in (float, int, bool, Grid):
+        return type(value)
+    if type(value) is str:
+        return value
+    if hasattr(value, "dtype"):
+        if any(type(size) is not int for size in value.shape):
+            raise TypeError
+        return value.dtype, tuple(value.shape)
+    fields = enumerate(value) if type(value) in (list, tuple) and len(value) <= 16 else fields_of(value, True)
+    if fields is None:
+        raise TypeError
+    return type(value), *((name, _traits(part)) for name, part in fields)
 
 
-def signature_of(declaration: Declaration) -> str:
-    if not declaration.is_function:
-        return f"static const {declaration.type.text} {declaration.name} = {declaration.value}"
-    generics = [
-        f"{'let ' * it.is_value}{it.name}{f' : {it.type.text}' if it.type.text else ''}" for it in declaration.generics
-    ]
-    parameters = [
-        f"{it.modifiers}{it.type.text} {it.name}{f' = {it.value}' if it.value else ''}" for it in declaration.parameters
-    ]
-    name = f"{declaration.name}<{', '.join(generics)}>" if generics else declaration.name
-    mark = "[Differentiable] " * declaration.is_differentiable
-    return f"{mark}{declaration.modifiers}{declaration.type.text} {name}({', '.join(parameters)})"
-
-
-def describe(declarations: Sequence[Declaration]) -> str:
-    comments = (
-        "".join(f"\n    {line}" for line in it.comment.decode(errors="replace").splitlines()) for it in declarations
-    )
-    return "\n\n".join(signature_of(it) + comment for it, comment in zip(declarations, comments, strict=True))
-
-
-def in_scope_of(declaration: Declaration, text: str) -> tuple[str, str]:
-    """The name of a function that is called as the declaration is, and its text within namespaces of its own."""
-    *scopes, name = declaration.name.split(".")
-    scopes = ["python"] if declaration.is_member else [*scopes, "python"]
-    return "::".join([*scopes, name]), "".join(f"namespace {it} {{ " for it in scopes) + text + " }" * len(scopes)
-
-
-def _split_arguments(text: str) -> list[str]:
-    parts, depth = [""], 0
-    for letter in text:
-        depth += (letter in "<([") - (letter in ">)]")
-        parts = [*parts, ""] if letter == "," and depth == 0 else [*parts[:-1], parts[-1] + letter]
-    return parts
-
-
-def _concrete(type_name: str) -> str:
-    return type_name[1:] if _TENSOR_INTERFACE.match(type_name) else type_name
-
-
-class _Inference:
-    """Matches the types of parameters with the shapes and dtypes of arrays."""
-
-    def __init__(self, generics: Sequence[Declaration]) -> None:
-        self._bounds = {it.name: it.type for it in generics}
-        self.found: dict[str, str] = {}
-        self._weak: dict[str, str] = {}
-        """From Python's own numbers, which take on the type of any array beside them."""
-
-    def result(self) -> dict[str, str]:
-        tensors = {name: _concrete(it.text) for name, it in self._bounds.items() if _TENSOR_INTERFACE.match(it.text)}
-        return self._weak | self.found | tensors
-
-    def _bind(self, term: Term, value: object) -> None:
-        if term.text in self._bounds:
-            self.found.setdefault(term.text, str(value))
-
-    def match(self, term: Term, path: str, value: Any, shape: Shape) -> Shape | None:
-        """Gives the axes that are left in front of the type's own, if it can tell."""
-        head, arguments = term.head, term.arguments
-        if term.text in self._bounds and _TENSOR_INTERFACE.match(self._bounds[term.text].text):
-            return self.match(self._bounds[term.text], path, value, shape)
-        if term.text in self._bounds:
-            self._bind_scalar(term.text, path, value)
-            return shape
-        if not head:
-            numeric = re.fullmatch(r"(?:half|float|double|bool|u?int(?:\d+_t)?)(\d)?(x\d)?", term.text)
-            return shape[: len(shape) - sum(map(bool, numeric.groups()))] if numeric else None
-        rest = self.match(arguments[0], path, value, shape) if arguments else None
-        if rest is None or _HOLDS_ELEMENTS.fullmatch(head):
-            return None
-        if _TENSOR.fullmatch(head):
-            self._bind(arguments[-1], len(rest))
-        elif head in ("vector", "matrix", "Array") and len(rest) >= (axes := len(arguments) - 1):
-            for size, argument in zip(rest[len(rest) - axes :], arguments[1:], strict=True):
-                self._bind(argument, size)
-            return rest[: len(rest) - axes]
+def _signature(given: Flat) -> Hashable:
+    try:
+        return tuple((name, _traits(value)) for name, value in given.items())
+    except (AttributeError, TypeError):
         return None
 
-    def _bind_scalar(self, name: str, path: str, value: Any) -> None:
-        if not hasattr(value, "dtype"):
-            kind = {"f": "float", "b": "bool"}.get(as_numpy(path, value).dtype.kind, "int")
-            self._weak[name] = "float" if self._weak.get(name) == "float" else kind
-        else:
-            dtype = str(value.dtype).removeprefix("torch.") if is_tensor(value) else np.dtype(value.dtype).name
-            self.found.setdefault(name, scalar_name(dtype))
 
-
-def _traits(value: Any) -> Any:
-    """All that inference looks at, or None if that takes a closer look."""
-    if value is None or type(value) in (float, int, bool, str, Grid, dict):
-        return type(value)
-    shape = tuple(getattr(value, "shape", [None]))
-    return (value.dtype, shape) if hasattr(value, "dtype") and all(type(size) is int for size in shape) else None
+def _is_out(parameter: Declaration) -> bool:
+    return "out" in parameter.modifiers.split()
 
 
 class Variants:
-    """All that one name stands for."""
+    """All that one function stands for. Without a declaration, the compiler alone reads its name."""
 
-    def __init__(self, name: str, module: _native.Module, declarations: Sequence[Declaration], device: Device) -> None:
-        self.name, self._module, self._device = name, module, device
-        bare, _, explicit = name.replace("::", ".").partition("<")
-        lineless = re.sub(r":\d+$|<.*>", "", name.replace("::", "."))
-        self.declarations = [it for it in declarations if it.name == lineless]
+    def __init__(
+        self,
+        name: str,
+        module: _native.Module,
+        declarations: Declarations,
+        device: Device,
+        function: Declaration | None,
+        is_overloaded: bool = False,
+    ) -> None:
+        self.name, self._module, self._declarations, self._device = name, module, declarations, device
         self._routines: dict[str, Routine] = {}
         self._by_signature: dict[Hashable, Routine] = {}
-        self._plain: Routine | None = None
         self._defaults: dict[str, str] = {}
-        only = self.declarations[0] if len(self.declarations) == 1 else None
-        if only is not None and only.name == bare and not only.is_member:
-            self._declaration, self._generics, self._declared = only, only.generics, only.parameters
-            given = _split_arguments(explicit[:-1]) if explicit else []
-            self._explicit = dict(zip((it.name for it in self._generics), given, strict=False))
-            self._defaults = {it.name: it.value for it in self._declared if it.value}
-            if len(given) < len(self._generics) or any(_TENSOR_INTERFACE.match(it.type.text) for it in self._declared):
-                self.parameters = [it.name for it in self._declared if "out" not in it.modifiers.split()]
-                return
-        self._plain = Routine(name, module.function(name, False, ""), device)
-        self.parameters = self._plain.native.parameter_names
+        self._plain: Routine | None = None
+        self._is_plain = self._is_fixed = True
+        self.is_kernel = function is not None and function.is_kernel
+        self.with_outs: list[str] = []
+        """The names of all its parameters."""
+        if function is not None and self._read(function, is_overloaded):
+            self.parameters = [
+                *self.with_outs[: self._has_this],
+                *(it.name for it in function.parameters if not _is_out(it)),
+            ]
+        if self._is_plain:
+            self._plain = Routine(name, module.function(name, False, ""), device)
+            self.parameters = self._plain.native.parameter_names
+
+    def _read(self, function: Declaration, is_overloaded: bool) -> bool:
+        """Whether a call can be passed on to it."""
+        *scopes, (self._word, arguments) = parts_of(self.name)
+        owners = [it for it in self._declarations.named(function.name.rpartition(".")[0]) if it.is_struct]
+        is_member = function.name != function.space + self._word
+        if (is_member and not owners) or any(given for _, given in scopes[: -1 if owners else None]):
+            return False
+        self.declaration, self._owner = function, next(iter(owners), None)
+        self._has_this = is_member and self._word != "__init" and "static" not in function.modifiers.split()
+        self.with_outs = ["this"] * self._has_this + [it.name for it in function.parameters]
+        self._generics: list[Declaration] = []
+        self._explicit: dict[str, str] = {}
+        for each, given in (*((it, scopes[-1][1]) for it in owners[:1]), (function, arguments)):
+            if len(given) > len(each.generics):
+                return False
+            self._generics += each.generics
+            self._explicit |= dict(zip((it.name for it in each.generics), given, strict=False))
+        self._defaults = {it.name: it.value for it in function.parameters if it.value}
+        types = {it.name: self._declarations.type_named(it.type.text, function) for it in function.parameters}
+        self._interfaces = [name for name, it in types.items() if it is not None and it.is_interface]
+        self._is_plain = not (
+            is_overloaded
+            or len(self._explicit) < len(self._generics)
+            or any(is_tensor_interface(it.type) for it in function.parameters)
+        )
+        self._is_fixed = self._is_plain and not self._defaults and not self._interfaces
+        return True
 
     def signature(self) -> inspect.Signature:
         kind, defaults = inspect.Parameter.POSITIONAL_OR_KEYWORD, self._defaults
@@ -158,57 +117,156 @@ class Variants:
         everything = [*parameters, inspect.Parameter("globals", inspect.Parameter.VAR_KEYWORD)]
         return inspect.Signature(everything, __validate_parameters__=False)
 
-    def routine(self, given: Flat) -> Routine:
-        if self._plain is not None and not self._defaults:
-            return self._plain
-        signature = tuple((name, _traits(value)) for name, value in given.items())
+    def named(self, args: Sequence[Any], kwargs: Flat) -> Flat:
+        """`out` parameters go by position only where every parameter does."""
+        names = self.with_outs if len(args) == len(self.with_outs) else self.parameters
+        if len(args) > len(names):
+            raise UsageError(f"{self.name}({', '.join(names)}) takes {len(names)} arguments, not {len(args)}")
+        given = dict(zip(names, args, strict=False))
+        for name, value in kwargs.items():
+            if name in given:
+                raise UsageError(f"'{name}' is given twice")
+            given[name] = value
+        return given
+
+    def bind(self, args: Sequence[Any], kwargs: Flat) -> tuple[Routine, Flat]:
+        given = self.named(args, kwargs)
+        if self._plain is not None and self._is_fixed:
+            return self._plain, given
+        signature = _signature(given)
         if (routine := self._by_signature.get(signature)) is None:
             routine = self._routine_for(given)
             if len(self._by_signature) == _MOST_SIGNATURES:
                 self._by_signature.clear()
-            if all(traits for _, traits in signature):
+            if signature is not None:
                 self._by_signature[signature] = routine
-        return routine
+        return routine, given
+
+    def cost(self, args: Sequence[Any], kwargs: Flat) -> int:
+        """Of calling this overload."""
+        try:
+            given = self.named(args, kwargs)
+            if any(name not in given and name not in self._defaults for name in self.parameters):
+                return NO_FIT
+            return self._inferred(given).cost + _AS_GLOBAL * len(kwargs.keys() - set(self.with_outs))
+        except UsageError:
+            return NO_FIT
+
+    def _inferred(self, given: Flat) -> Inference:
+        inference = Inference(self._declarations, self.declaration, self._generics)
+        if self._owner is not None and self._owner.generics and self._has_this:
+            inference.match_struct(self._owner, "this", given.get("this"))
+        for parameter in self.declaration.parameters:
+            inference.match(parameter.type, parameter.name, given.get(parameter.name))
+        return inference
 
     def _routine_for(self, given: Flat) -> Routine:
         omitted = [name for name in self._defaults if given.get(name) is None]
-        if self._plain is not None and not omitted:
+        inference = self._inferred(given if len(self._explicit) < len(self._generics) else {})
+        types = {it.name: it.type.text[1:] for it in self.declaration.parameters if is_tensor_interface(it.type)}
+        types |= {name: struct for name in self._interfaces if (struct := inference.struct_of(given.get(name)))}
+        if self._plain is not None and not omitted and not types:
             return self._plain
-        name, text = self._forwarder(omitted, self._generic_arguments(given))
+        found = {it.name: it.value for it in self._generics if it.value} | inference.result() | self._explicit
+        if missing := [it.name for it in self._generics if it.name not in found]:
+            scopes = self.declaration.name.rpartition(".")[0] if self._owner is None else _instance(self._owner, found)
+            example = f"{scopes}.{_instance(self.declaration, found, self._word)}".lstrip(".")
+            raise UsageError(
+                f"the arguments do not tell {', '.join(missing)}; name an instance, as module['{example}']"
+            )
+        name, text = self._forwarder(omitted, found, types)
         if text not in self._routines:
             self._routines[text] = Routine(self.name, self._module.function(name, False, text), self._device)
         return self._routines[text]
 
-    def _generic_arguments(self, given: Flat) -> dict[str, str]:
-        inference = _Inference(self._generics)
-        for parameter in self._declared if len(self._explicit) < len(self._generics) else ():
-            value = given.get(parameter.name)
-            if value is not None and not isinstance(value, Grid | str) and not hasattr(value, "keys"):
-                inference.match(parameter.type, parameter.name, value, shape_of(parameter.name, value))
-        found = {it.name: it.value for it in self._generics if it.value} | inference.result() | self._explicit
-        if missing := [it.name for it in self._generics if it.name not in found]:
-            example = f"{self._declaration.name}<{', '.join(found.get(it.name, it.name) for it in self._generics)}>"
-            raise UsageError(
-                f"the arguments do not tell {', '.join(missing)}; name an instance, as module['{example}']"
-            )
-        return found
-
-    def _forwarder(self, omitted: Sequence[str], found: dict[str, str]) -> tuple[str, str]:
-        function = self._declaration
+    def _forwarder(self, omitted: Sequence[str], found: dict[str, str], types: dict[str, str]) -> tuple[str, str]:
+        function, declared = self.declaration, self.declaration.parameters
         lines = [
             f"static const {it.type.text or 'int'} {it.name} = {found[it.name]};"
             if it.is_value
             else f"typealias {it.name} = {found[it.name]};"
             for it in self._generics
         ]
-        taken = [
-            f"{it.modifiers}{_concrete(it.type.text)} {it.name}" for it in self._declared if it.name not in omitted
-        ]
-        made = [f"{it.type.text} {it.name} = {it.value}; " for it in self._declared if it.name in omitted]
-        instance = f"<{', '.join(it.name for it in self._generics)}>" if self._generics else ""
-        lines += [
-            "[Differentiable]" * function.is_differentiable,
-            f"{function.modifiers}{function.type.text} {function.name.rpartition('.')[2]}({', '.join(taken)})",
-            f"{{ {''.join(made)}return ::{function.name}{instance}({', '.join(it.name for it in self._declared)}); }}",
-        ]
-        return in_scope_of(function, "\n".join(lines))
+        result, name, callee = function.type.text, self._word, f"::{_instance(function, {})}"
+        if self._owner is not None:
+            name, callee = f"__{name}", f"{'this' if self._has_this else 'This'}.{_instance(function, {}, name)}"
+        if self._word == "__init":
+            result, callee = "static This", "This"
+        taken = [f"{it.modifiers}{types.get(it.name, it.type.text)} {it.name}" for it in declared]
+        made = [f"{it.type.text} {it.name} = {it.value}; " for it in declared if it.name in omitted]
+        text = (
+            f"{'[Differentiable] ' * function.is_differentiable}{function.modifiers}{result} {name}"
+            f"({', '.join(each for each, it in zip(taken, declared, strict=True) if it.name not in omitted)})\n"
+            f"{{ {''.join(made)}return {callee}({', '.join(it.name for it in declared)}); }}"
+        )
+        if self._owner is not None:
+            name = f"__Owner.{name}"
+            text = f"typealias __Owner = ::{_instance(self._owner, {})};\nextension __Owner {{ {text} }}"
+        return beside(function, name, "\n".join([*lines, text]))
+
+
+def _instance(declaration: Declaration, found: dict[str, str], name: str = "") -> str:
+    arguments = ", ".join(found.get(it.name, it.name) for it in declaration.generics)
+    return (name or declaration.name) + (f"<{arguments}>" if arguments else "")
+
+
+class Overloads:
+    """The functions that share a name. A call goes to the one that its values fit best."""
+
+    is_kernel = False
+
+    def __init__(self, name: str, each: Sequence[Variants]) -> None:
+        self._name, self._each = name, each
+        self._by_signature: dict[Hashable, Variants] = {}
+        self.parameters = ["..."]
+
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(lambda *args, **kwargs: None)
+
+    def bind(self, args: Sequence[Any], kwargs: Flat) -> tuple[Routine, Flat]:
+        signature = _signature({f"{i}": it for i, it in enumerate(args)} | kwargs)
+        if (chosen := self._by_signature.get(signature)) is None:
+            chosen = self._choose(args, kwargs)
+            if signature is not None and len(self._by_signature) < _MOST_SIGNATURES:
+                self._by_signature[signature] = chosen
+        return chosen.bind(args, kwargs)
+
+    def _choose(self, args: Sequence[Any], kwargs: Flat) -> Variants:
+        costs = [min(it.cost(args, kwargs), NO_FIT) for it in self._each]
+        best = [it for it, cost in zip(self._each, costs, strict=True) if cost == min(costs)]
+        if len(best) == 1:
+            return best[0]
+        listed = (f"\n  module['{self._name}:{it.declaration.line}']: {signature_of(it.declaration)}" for it in best)
+        fit = "none" if min(costs) == NO_FIT else "more than one"
+        raise UsageError(f"the arguments fit {fit} of the functions called '{self._name}':{''.join(listed)}")
+
+
+def _visible(name: str, module: _native.Module, functions: Iterable[Declaration]) -> list[Declaration]:
+    """Another module may keep a function of that name to itself. The compiler then finds only one."""
+    try:
+        names = module.function(name, False, "").parameter_names
+    except UsageError:
+        return list(functions)
+    return [
+        it for it in functions if it.generics or names == [each.name for each in it.parameters if not _is_out(each)]
+    ]
+
+
+def variants_of(name: str, module: _native.Module, declarations: Declarations, device: Device) -> Variants | Overloads:
+    functions = [it for it in declarations.named(name) if it.is_function]
+    lineless, _, line = name.rpartition(":")
+    if line.isdigit():
+        chosen = [it for it in functions if it.line == int(line)]
+        if len(chosen) == 1:
+            return Variants(lineless, module, declarations, device, chosen[0], len(functions) > 1)
+        return Variants(name, module, declarations, device, None)
+    # A prototype and its definition are one function.
+    ranked = sorted(functions, key=lambda it: (any(each.value for each in it.parameters), it.is_differentiable))
+    distinct = {tuple((each.modifiers, each.type.text) for each in (*it.generics, *it.parameters)): it for it in ranked}
+    if len(distinct) < 2:
+        return Variants(name, module, declarations, device, next(iter(distinct.values()), None))
+    fitting = [it for it in _visible(name, module, distinct.values()) if len(it.generics) >= len(parts_of(name)[-1][1])]
+    if len(fitting) < 2:
+        return Variants(name, module, declarations, device, next(iter(fitting), None), True)
+    fitting.sort(key=lambda it: it.line)
+    return Overloads(name, [Variants(name, module, declarations, device, it, True) for it in fitting])

@@ -76,6 +76,9 @@ struct DeviceFeatures {
 
 enum class FloatMode : uint8_t { Default, Precise, Fast };
 
+/// What becomes of floats too small to be normal. All but `Any` need a property of the device's float controls.
+enum class Denormals : uint8_t { Any, Preserve, FlushToZero };
+
 /// What is compiled of a [Differentiable] entry point. Derivatives enter and leave it through its DiffBuffers.
 enum class KernelDerivative : uint8_t { None, Forward, Backward };
 
@@ -136,6 +139,12 @@ struct CompileOptions {
   /// position that a fragment shader reads.
   bool invertsY = false;
   bool invertsPositionW = false;
+  /// By the width of the float: 16, 32 or 64.
+  std::map<uint32_t, Denormals> denormals;
+  /// The module declares every descriptor, and not only those that its code uses.
+  bool declaresUnusedDescriptors = false;
+  /// The module names nothing but its entry points. It cannot have `debugInfo` too.
+  bool omitsNames = false;
 };
 
 enum class Severity : uint8_t { Error, Warning, Note };

@@ -49,7 +49,7 @@ extension<T, L : IBufferDataLayout> RWStructuredBuffer<T, L> : IArray<T>, IRWArr
     RWStructuredBuffer<int> counter;                    \
     void GetDimensions(out uint count, out uint stride) \
     {                                                   \
-        count = uint(counter[0]);                       \
+        count = elements.__length();                    \
         stride = elements.__stride();                   \
     }
 

@@ -28,14 +28,12 @@
 #define RECORD_MISS(V, opcode, ...) spirv_asm { opcode##V $hit MISS_FLAGS_##V $missIndex RAY_OPERANDS __VA_ARGS__ };
 #define NEEDS_MOTION spirv_asm { OpCapability RayTracingMotionBlurNV };
 
-bool __hasNvidiasHitObjects()
-{
-    __target_switch
-    {
-        case spvShaderInvocationReorderNV: return true;
-        case spirv: return false;
+#define ONLY_WITH(isNvidias, why)                                                      \
+    __target_switch                                                                    \
+    {                                                                                  \
+        case spvShaderInvocationReorderNV: static_assert(isNvidias, why); break;       \
+        case spirv: static_assert(!isNvidias, why); break;                             \
     }
-}
 
 [__resource(HIT_OBJECT)] struct HitObject
 {
@@ -78,7 +76,7 @@ bool __hasNvidiasHitObjects()
     }
 
 #define RECORD_HIT(opcode, ...)                                                                                 \
-    static_assert(__hasNvidiasHitObjects(), "MakeHit needs -capability spvShaderInvocationReorderNV");          \
+    ONLY_WITH(true, "MakeHit needs -capability spvShaderInvocationReorderNV")                                   \
     let hit = __fresh();                                                                                        \
     spirv_asm                                                                                                   \
     {                                                                                                           \
@@ -125,7 +123,7 @@ bool __hasNvidiasHitObjects()
     RayDesc GetRayDesc() { return {GetWorldRayOrigin(), GetRayTMin(), GetWorldRayDirection(), GetRayTCurrent()}; }
     STARTS_RAYS T GetAttributes<T>() { FOR_EXTENSION(GET_ATTRIBUTES, T) }
 
-#define NEEDS_EXT(name) static_assert(!__hasNvidiasHitObjects(), name " does not go with spvShaderInvocationReorderNV");
+#define NEEDS_EXT(name) ONLY_WITH(false, name " does not go with spvShaderInvocationReorderNV")
     STARTS_RAYS [__NoSideEffect] uint GetRayFlags()
     {
         NEEDS_EXT("GetRayFlags")

@@ -110,6 +110,7 @@ LoweredSources read(const std::vector<Source>& sources, const CompileOptions& op
     lower::Request whole = request;
     whole.stages = options.stages;
     whole.rowMajor = options.layout.rowMajor;
+    if (options.layout.buffers == BufferLayout::OpenGl) whole.byteRules = layout::Rules::Std430;
     program.lowered = lower::compile(reader, files, whole, diagnostics);
     program.files = reader.filesRead();
   });

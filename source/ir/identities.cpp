@@ -144,6 +144,9 @@ Value converted(Folder& b, Op op, TypeId to, Value x) {
   if (op == Op::Bitcast) {
     // A float that has been bits has lost its derivative.
     if (const Value inner = under(b, Op::Bitcast, x); inner && b.type(inner) == to && !isFloat(to)) return inner;
+    // A cast between pointers needs no 64-bit integer.
+    if (const Value inner = under(b, Op::Bitcast, x); inner && !isScalar(to) && !isScalar(b.type(inner)))
+      return b.emit(Op::Bitcast, to, {inner});
     return isInteger(from) && isInteger(to) ? b.convert(to, x) : Value();
   }
   if (!isInteger(from) || !isInteger(to)) return {};

@@ -131,7 +131,7 @@ TEST_CASE_FIXTURE(Shell, "what is wrong with a command is named") {
   checkRefused("ombrec one.slang -target cuda", "`cuda` is not supported");
   checkRefused("ombrec one.slang -stage node", "miss or callable, not `node`");
   checkRefused("ombrec one.slang -entry slopes -profile vs_6_0", "vertex shader");
-  checkRefused("ombrec one.slang -obfuscate", "-obfuscate is not supported");
+  checkRefused("ombrec one.slang -emit-ir", "-emit-ir is not supported");
   checkRefused("ombrec one.slang -O7", "not `7`");
   checkRefused("ombrec one.slang -o", "-o must be followed by FILE");
   checkRefused("ombrec one.slang -fvk-t-shift 1", "must be followed by N SPACE");

@@ -145,6 +145,7 @@ TEST_CASE("reflection names shifted registers, strings and interface values as s
   const Reflection reflection = reflect(R"(
     interface ILight { float power(); }
     Texture2D picture : register(t2); WTexture2D<float> image : register(u1); ILight light;
+    StructuredBuffer<ILight[3]> rows;
     [shader("compute")] [numthreads(1, 1, 1)] void run() { image[0] = getStringHash("hi"); }
   )",
                                         {.shifts = {{'t', {}, 10}}});
@@ -154,6 +155,7 @@ TEST_CASE("reflection names shifted registers, strings and interface values as s
   CHECK(json["parameters"][1]["type"]["access"] == "write");
   CHECK(json["parameters"][2]["type"]["kind"] == "Interface");
   CHECK(json["parameters"][2]["bindings"][1]["kind"] == "existentialTypeParam");
+  CHECK(json["parameters"][3]["bindings"][2].dump() == R"({"count":3,"index":1,"kind":"existentialObjectParam"})");
   CHECK(json["hashedStrings"].dump() == R"({"hi":6822401})");
 }
 

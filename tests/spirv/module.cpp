@@ -89,6 +89,35 @@ TEST_CASE("a module asks only for the capabilities that its code uses") {
             .capabilities() == "Shader SparseResidency ");
 }
 
+TEST_CASE("pointers and doubles are cast and taken apart without 64-bit integers") {
+  const std::string pointers = "Shader PhysicalStorageBufferAddresses ";
+  CHECK(Listing(kernel("uniform uint* words;", "data[id] = ((float*)words)[id];")).capabilities() == pointers);
+  CHECK(Listing(kernel("uniform uint2 at;", "data[id] = *bit_cast<float*>(at);")).capabilities() == pointers);
+  CHECK(Listing(kernel("uniform float* at;", "data[id] = bit_cast<uint2>(at + id).y;")).capabilities() == pointers);
+  CHECK(Listing(kernel("", "data[id] = float(asdouble(0, id));")).capabilities() == "Shader Float64 ");
+}
+
+TEST_CASE("options keep unused descriptors, leave names out and choose what denormals do") {
+  CompileOptions options;
+  options.declaresUnusedDescriptors = true;
+  options.denormals = {{32, Denormals::FlushToZero}};
+  options.verify = true;
+  const std::string source = kernel("Texture2D pictures[3]; uniform float scale;", "data[id] *= 2;");
+  CHECK(Listing(source).operandsOf("Binding").size() == 1);
+  CHECK(Listing(source, options).operandsOf("Binding").size() == 3);
+  CHECK(Listing(source, options).operandsOf("DenormFlushToZero").back() == Instruction{"32"});
+  options.omitsNames = true;
+  CHECK(Listing(source, options).operandsOf("OpName").empty());
+}
+
+TEST_CASE("globals marked `in` and `out` pass between stages") {
+  const Listing module(R"(
+    in float2 uv; [[vk::location(3)]] in float shade; out float4 color;
+    [shader("fragment")] void run() { color = float4(uv, shade, 1); })");
+  CHECK(module.operandsOf("Location") == std::vector<Instruction>{{"0"}, {"3"}, {"0"}});
+  CHECK(module.operandsOf("Binding").empty());
+}
+
 TEST_CASE("under Vulkan's memory model, accesses and barriers say what decorations did") {
   CompileOptions options;
   options.language.capabilities = {"vk_mem_model"};

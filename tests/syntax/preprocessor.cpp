@@ -60,6 +60,8 @@ TEST_CASE("defines from outside reach every file") {
   CHECK(project.reader.import(main.decls[0]->to<ImportDecl>(), main)->decls[0]->name == "chosen");
 }
 
+TEST_CASE("#version in a file of Slang imports GLSL's names") { CHECK(expansionOf("#version 450") == "import glsl ;"); }
+
 TEST_CASE("faulty directives are each reported") {
   CHECK(messagesOf("#if 1\n") == "1:2 this is never closed; add #endif\n");
   CHECK(messagesOf("#endif") == Contains("has no #if"));
@@ -70,7 +72,6 @@ TEST_CASE("faulty directives are each reported") {
   CHECK(messagesOf("#if MISSING\n#endif") == Contains("'MISSING' is not a macro"));
   CHECK(messagesOf("#error no  luck") == "1:2 #error no luck\n");
   CHECK(messagesOf("#inculde") == Contains("no directive '#inculde'"));
-  CHECK(messagesOf("#version 450") == Contains("GLSL"));
   CHECK(messagesOf("#define F(a, a)") == Contains("distinct names"));
   CHECK(messagesOf("#define F(a) a ##") == Contains("'##' cannot"));
   CHECK(messagesOf("#define F(a)\nF(1, 2)") == Contains("2:1 macro 'F' takes 1 arguments, but is given 2"));

@@ -167,6 +167,11 @@ void setFloatMode(Draft& draft, const Given& given) {
   draft.options.features.nanPreservingWidths = draft.options.floatMode == FloatMode::Precise ? 32 : 0;
 }
 
+template <uint32_t kWidth>
+void setDenormals(Draft& draft, const Given& given) {
+  draft.options.denormals[kWidth] = static_cast<Denormals>(choice(given, "any preserve ftz"));
+}
+
 template <BufferLayout kLayout>
 void setLayout(Draft& draft, const Given& /*given*/) {
   draft.options.layout.buffers = kLayout;
@@ -226,7 +231,7 @@ constexpr Flag kFlags[] = {
    [](Draft& d, const Given&) { d.options.layout.rowMajor = false; }},
   {"matrix-layout-row-major", Nothing, "", "Keep them row by row",
    [](Draft& d, const Given&) { d.options.layout.rowMajor = true; }},
-  {"fvk-use-gl-layout", Nothing, "", "Lay buffers out by std140 and std430 (the default)", setLayout<BufferLayout::OpenGl>},
+  {"fvk-use-gl-layout", Nothing, "", "Lay buffers out by std140 and std430 (the default), and byte-address buffers too", setLayout<BufferLayout::OpenGl>},
   {"fvk-use-scalar-layout", Nothing, "", "Align everything to its scalars", setLayout<BufferLayout::Scalar>},
   {"force-glsl-scalar-layout", Nothing, "", "", setLayout<BufferLayout::Scalar>},
   {"fvk-use-dx-layout", Nothing, "", "Lay buffers out as Direct3D does", setLayout<BufferLayout::DirectX>},
@@ -251,6 +256,12 @@ constexpr Flag kFlags[] = {
   {"g", MaybeJoined, "[0-3]", "Add debug information", setDebugInfo},
   {"fp-mode", One, "MODE", "default, precise or fast", setFloatMode},
   {"floating-point-mode", One, "MODE", "", setFloatMode},
+  {"denorm-mode-fp16", One, "any|preserve|ftz", "What becomes of denormal floats of that width", setDenormals<16>},
+  {"denorm-mode-fp32", One, "any|preserve|ftz", "", setDenormals<32>},
+  {"denorm-mode-fp64", One, "any|preserve|ftz", "", setDenormals<64>},
+  {"preserve-params", Nothing, "", "Declare the descriptors that the code does not use too",
+   [](Draft& d, const Given&) { d.options.declaresUnusedDescriptors = true; }},
+  {"obfuscate", Nothing, "", "Leave names out of the module", [](Draft& d, const Given&) { d.options.omitsNames = true; }},
   {"no-subgroups", Nothing, "", "Use no subgroup operations but the source's own",
    [](Draft& d, const Given&) { d.options.features.subgroupOperations = false; }},
   {"gpu-lanes", One, "N", "Take subgroups of N lanes or more for a GPU's; 32 by default",

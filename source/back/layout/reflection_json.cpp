@@ -73,6 +73,38 @@ void addBindings(Json& json, const TypeLayout& type, const Extent& offset, uint3
   addBindings(json, type.size, offset, set, hasStride ? type.stride : 0);
 }
 
+/// slangc numbers the interface values in the parameters, and their types, of which an array has one.
+struct Existentials {
+  uint32_t types = 0;
+  uint32_t objects = 0;
+
+  void operator+=(Existentials other) {
+    types += other.types;
+    objects += other.objects;
+  }
+};
+
+Existentials existentialsIn(const TypeLayout& type) {
+  if (type.holdsInterface) return {1, 1};
+  Existentials all;
+  for (const FieldLayout& field : type.fields) all += existentialsIn(*field.type);
+  if (type.element && type.kind != TypeKind::Pointer) all = existentialsIn(*type.element);
+  if (type.kind == TypeKind::Array) all.objects *= type.count;
+  if (type.kind == TypeKind::ParameterBlock) all.objects = 0;
+  return all;
+}
+
+/// Adds those of one more parameter or field to its bindings, and to the count so far.
+void addExistentials(Json& json, const TypeLayout& type, Existentials& before) {
+  const Existentials own = existentialsIn(type);
+  if (own.types == 0) return;
+  if (json.contains("binding")) json["bindings"] = Json::array({json["binding"]});
+  json.erase("binding");
+  json["bindings"].push_back(runJson("existentialTypeParam", before.types, own.types));
+  if (own.objects > 0) json["bindings"].push_back(runJson("existentialObjectParam", before.objects, own.objects));
+  before += own;
+}
+
 void addFormat(Json& json, const TypeLayout& type) {
   if (type.kind == TypeKind::Array) return addFormat(json, *type.element);
   if (!type.format.empty()) json["format"] = type.format;
@@ -116,12 +148,14 @@ Json typeJson(const TypeLayout& type, const Extent& base = {});
 Json structJson(const TypeLayout& type, const Extent& base) {
   Json json = namedStructJson(type);
   Json& fields = json["fields"];
+  Existentials existentials;
   for (const FieldLayout& field : type.fields) {
     Json& each = fields.emplace_back(Json{{"name", field.name}, {"type", typeJson(*field.type)}});
     Extent offset = field.offset;
     offset.bindings += base.bindings;
     offset.sets += base.sets;
     addBindings(each, *field.type, offset, field.type->size.sets > 0 ? field.offset.sets : 0);
+    addExistentials(each, *field.type, existentials);
     addFormat(each, *field.type);
     addAttributes(each, field.attributes);
   }
@@ -135,6 +169,8 @@ Json blockJson(const TypeLayout& type) {
   addBindings(container, own, {});
   Json element{{"type", typeJson(*type.element)}};
   addBindings(element, *type.element, own);
+  Existentials none;
+  addExistentials(element, *type.element, none);
   return {{"kind", type.kind == TypeKind::ConstantBuffer ? "constantBuffer" : "parameterBlock"},
           {"elementType", typeJson(*type.element, own)},
           {"containerVarLayout", std::move(container)},
@@ -191,6 +227,8 @@ Json typeJson(const TypeLayout& type, const Extent& base) {
   add("subElementRegisterSpace", type.size.sets);
   add("uniform", type.size.bytes);
   if (type.size.bytes > 0) json["sizes"].back()["alignment"] = type.alignment;
+  add("existentialTypeParam", existentialsIn(type).types);
+  add("existentialObjectParam", existentialsIn(type).objects);
   return json;
 }
 
@@ -284,20 +322,8 @@ void applyShifts(Json& json, const TypeLayout& type, const Reflection& reflectio
   }
 }
 
-/// slangc numbers the parameters of interface type among themselves, beside the bytes that they take.
-void addExistential(Json& json, const ShaderParameter& parameter, const Reflection& reflection) {
-  uint32_t number = 0;
-  for (const ShaderParameter& each : reflection.parameters) {
-    if (&each == &parameter) break;
-    number += each.type->holdsInterface ? 1 : 0;
-  }
-  addBindings(json, Json::array({json["binding"], runJson("existentialTypeParam", number, 1),
-                                 runJson("existentialObjectParam", number, 1)}));
-  json.erase("binding");
-}
-
 /// An entry point's parameters count their bindings and sets from `base`.
-Json placementJson(const ShaderParameter& parameter, const Reflection& reflection, const Extent& base = {}) {
+Json placementJson(const ShaderParameter& parameter, Existentials& existentials, const Extent& base = {}) {
   Json json{{"name", parameter.name}};
   if (parameter.constantId) {
     json["binding"] = runJson("specializationConstant", *parameter.constantId, 1);
@@ -307,19 +333,20 @@ Json placementJson(const ShaderParameter& parameter, const Reflection& reflectio
     offset.sets -= base.sets;
     addBindings(json, *parameter.type, offset, parameter.set);
   }
-  if (parameter.type->holdsInterface) addExistential(json, parameter, reflection);
+  addExistentials(json, *parameter.type, existentials);
   return json;
 }
 
 Json parametersJson(const std::vector<ShaderParameter>& parameters, const Reflection& reflection,
                     const Extent& base = {}, Stage stage = {}) {
   Json all = Json::array();
+  Existentials existentials;
   for (const ShaderParameter& parameter : parameters) {
     if (!parameter.varyings.empty()) {
       all.push_back(VaryingJson(parameter, stage).run());
       continue;
     }
-    Json& json = all.emplace_back(placementJson(parameter, reflection, base));
+    Json& json = all.emplace_back(placementJson(parameter, existentials, base));
     addAttributes(json, parameter.attributes);
     addFormat(json, *parameter.type);
     json["type"] = typeJson(*parameter.type);
@@ -349,8 +376,9 @@ Json entryPointJson(const EntryPointLayout& entry, const Reflection& reflection)
   if (entry.stage == Stage::Compute) json["threadGroupSize"] = entry.groupSize;
   addAttributes(json, entry.attributes);
   Json& bindings = json["bindings"] = Json::array();
+  Existentials existentials;
   for (const ShaderParameter& parameter : reflection.parameters) {
-    Json& each = bindings.emplace_back(placementJson(parameter, reflection));
+    Json& each = bindings.emplace_back(placementJson(parameter, existentials));
     addFormat(each, *parameter.type);
     if (each.contains("binding")) addUse(each["binding"], parameter, entry);
     for (size_t i = 0; each.contains("bindings") && i < each["bindings"].size(); ++i)

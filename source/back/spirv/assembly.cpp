@@ -131,9 +131,10 @@ class Assembler {
     if (named.kind != ir::Kind::Resource || named.resource.kind == ir::ResourceKind::CooperativeMatrix)
       return types_.value(operand.type);
     for (const AsmArgument& each : arguments_)
-      if (each.value.value.type == operand.type && layout::isOpaque(*each.place->layout))
+      if (each.value.value.type == operand.type && each.place->layout != nullptr &&
+          layout::isOpaque(*each.place->layout))
         return types_.handle(*each.place->layout);
-    refuse("the type of a resource is known here only if it is that of a texture or sampler among the operands");
+    return types_.handle(*memory_.made(operand.type, 0).layout);
   }
 
   const Term& term(std::string_view kind, std::string_view name) {

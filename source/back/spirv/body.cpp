@@ -13,6 +13,7 @@
 #include "back/spirv/stages.h"
 #include "back/spirv/textures.h"
 #include "back/spirv/varyings.h"
+#include "back/spirv/word_pairs.h"
 #include "ir/loops.h"
 #include "ir/nesting.h"
 #include "ir/trace.h"
@@ -47,6 +48,7 @@ class BodyWriter {
         varyings_(code, context.variables, context.module, context.interface, context.options, body,
                   [this](Value value) { return index(value); }),
         halves_(body),
+        pairsWords_(!types_.hasInt64() && onlyPairsWords(body)),
         ids_(body.insts.size()),
         places_(body.insts.size()) {}
 
@@ -128,6 +130,9 @@ class BodyWriter {
         return memory_.rayState(isNvidias ? "OpTypeHitObjectNV" : "OpTypeHitObjectEXT");
       }
       case Op::FromHandle: return fromHandle(body_.type(value), operands);
+      case Op::Asm:
+        if (typeOf(value).kind != ir::Kind::Resource || isCooperative(value)) return std::nullopt;
+        return memory_.made(body_.type(value), assembly(value));
       case Op::Texel: {
         const Word at = id(operands[1]);
         const Word sample = operands.size() > 2 ? id(operands[2]) : types_.u32(0);
@@ -170,6 +175,7 @@ class BodyWriter {
     const ir::Values operands = body_.operands(value);
     const bool precise = inst.precise || context_.options.floatMode == FloatMode::Precise;
     if (inst.op == Op::Select && isCooperative(value)) return selectByBranch(value);
+    if (pairsWords_ && involvesPair(body_, value)) return pairOperation(value);
     if (halves_.isBetween(value)) return 0;
     if (const Value source = halves_.sourceOf(value)) return recastHalf(code_, typed(source));
     switch (inst.op) {
@@ -225,6 +231,12 @@ class BodyWriter {
         // clang-format on
     }
     throw InternalError(fmt::format("`{}` reached the SPIR-V writer", ir::info(inst.op).text));
+  }
+
+  Word pairOperation(Value value) {
+    std::vector<Word> operands;
+    for (const Value each : body_.operands(value)) operands.push_back(body_.op(each) == Op::Const ? 0 : id(each));
+    return onPairs(code_, body_, value, operands);
   }
 
   /// OpSelect takes no cooperative matrix.
@@ -394,7 +406,8 @@ class BodyWriter {
     const Word result =
         assemble(code_, memory_, context_.variables, context_.module.assemblies[body_[value].imm], arguments);
     if (body_.type(value) == ir::kVoid) return 0;
-    if (isPlace(value)) throw Refusal({}, "a spirv_asm block cannot give a pointer or a resource; use it in the block");
+    if (typeOf(value).kind == ir::Kind::Ref)
+      throw Refusal({}, "a spirv_asm block cannot give a pointer; use it in the block");
     if (result == 0) throw Refusal({}, "this spirv_asm block gives a value, so one instruction must define `result`");
     return result;
   }
@@ -407,6 +420,7 @@ class BodyWriter {
   Memory memory_;
   Varyings varyings_;
   HalfBits halves_;
+  bool pairsWords_;
   Table<Value, Word> ids_;
   Table<Value, const Place*> places_;
   std::deque<Place> placePool_;

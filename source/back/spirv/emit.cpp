@@ -44,6 +44,19 @@ void preserveNans(Code& code, const CompileOptions& options) {
   }
 }
 
+void declareDenormals(Code& code, const CompileOptions& options) {
+  Writer& writer = code.writer();
+  for (const auto& [width, mode] : options.denormals) {
+    if (mode == Denormals::Any) continue;
+    const bool flushes = mode == Denormals::FlushToZero;
+    if (options.spirvMinorVersion < 4) writer.require("SPV_KHR_float_controls");
+    writer.require(flushes ? spv::CapabilityDenormFlushToZero : spv::CapabilityDenormPreserve);
+    writer[Section::ExecutionModes].add(
+        spv::OpExecutionMode,
+        {code.id(), flushes ? spv::ExecutionModeDenormFlushToZero : spv::ExecutionModeDenormPreserve, width});
+  }
+}
+
 /// Groupshared memory cannot be seen as two types, so where its floats are compared and exchanged it holds their bits.
 void keepAtomicFloatsAsBits(const ir::Body& body, const ir::Module& module, Variables& variables) {
   for (ir::Value value(0); value.index < body.insts.size(); ++value.index) {
@@ -83,6 +96,8 @@ void allowStage(Stage stage, Writer& writer) {
 
 Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const SourceMap& sources,
             const CompileOptions& options, Diagnostics& diagnostics) {
+  if (options.omitsNames && options.debugInfo)
+    throw Refusal({}, "debug information would give the names away; leave out -g or -obfuscate");
   Layouts layouts(module.types, options.layout);
   Interface interface = assignBindings(module, layouts, options, diagnostics);
   Writer writer;
@@ -104,10 +119,13 @@ Output emit(const ir::Module& module, std::span<const ir::Body> bodies, const So
     code.finish();
     if (ir::isIn(entry.stage, ir::kGroupStages)) declareGroupSize(entry, code, variables);
     preserveNans(code, options);
+    declareDenormals(code, options);
+    if (options.declaresUnusedDescriptors) variables.declareUnused();
     if (entry.maximallyReconverges) declareReconvergence(code);
     interface.reflection.entryPoints[i].waveSize = entry.waveSize;
     declareEntryPoint(interface.reflection.entryPoints[i], code, variables);
   }
+  if (options.omitsNames) writer[Section::Names] = {};
   return {std::move(writer).finish(), std::move(interface.reflection)};
 }
 

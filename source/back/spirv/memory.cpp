@@ -133,11 +133,18 @@ Place Memory::retyped(Place handle, ir::TypeId type) {
   return handle;
 }
 
-Place Memory::accelerationStructureAt(ir::TypeId type, Word low, Word high) {
+Place Memory::made(ir::TypeId type, Word object) {
   const TypeLayout* layout = layouts_.parameter(type, {}, {}).get();
+  if (!layout::isOpaque(*layout))
+    throw Refusal({}, "of resources, spirv_asm knows only textures, samplers and acceleration structures as values");
+  return {.form = Form::Opaque, .layout = layout, .base = object};
+}
+
+Place Memory::accelerationStructureAt(ir::TypeId type, Word low, Word high) {
   const Word address = code_.op(spv::OpCompositeConstruct, types_.vector(ir::kU32, 2), {low, high});
-  return {.form = Form::Opaque,
-          .base = code_.op(spv::OpConvertUToAccelerationStructureKHR, types_.handle(*layout), {address})};
+  Place place = made(type, 0);
+  place.base = code_.op(spv::OpConvertUToAccelerationStructureKHR, types_.handle(*place.layout), {address});
+  return place;
 }
 
 void Memory::step(Place& place, Word index) { place.path = steps_.add({place.path, index}); }
@@ -354,6 +361,7 @@ std::vector<Word> Memory::operandsFor(const Place& place, bool writes) {
 }
 
 Word Memory::descriptor(const Place& handle) {
+  if (handle.form == Form::Opaque) throw Refusal({}, "this needs a shader parameter, and not what spirv_asm gave");
   const Selection selection = descriptorOf(handle);
   const spv::StorageClass storage = selection.binding.storage();
   const Word type = storage == spv::StorageClassUniformConstant
@@ -363,6 +371,7 @@ Word Memory::descriptor(const Place& handle) {
 }
 
 Word Memory::object(const Place& handle) {
+  if (handle.form == Form::Opaque) return handle.base;
   const Word type = types_.handle(*handle.layout);
   const Word id = code_.op(spv::OpLoad, type, {descriptor(handle)});
   markDynamic(id, handle);

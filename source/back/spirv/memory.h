@@ -26,7 +26,7 @@ struct Place {
     Bound,     // In a shader parameter: its plain data is in `buffer`, and its resources begin at `resources`.
     Pointer,   // `offset` bytes past the address `base`.
     Constant,  // The specialisation constant `base`.
-    Opaque,    // Instructions take `base` as it is: a texel's address, a ray query or an acceleration structure.
+    Opaque,    // Instructions take `base` as it is: a texel's address, a ray query, or what `made` gives.
   };
   using StepId = Id<struct StepTag>;
 
@@ -76,6 +76,8 @@ class Memory {
   Place bindless(ir::TypeId type, const Index& index, uint32_t binding);
   /// A descriptor that was declared with no particular type, as one of this type.
   Place retyped(Place handle, ir::TypeId type);
+  /// A texture, sampler or acceleration structure that an instruction gave.
+  Place made(ir::TypeId type, Word object);
   Place accelerationStructureAt(ir::TypeId type, Word low, Word high);
 
   // The operations of the IR that have these names.

@@ -53,9 +53,22 @@ void Variables::qualify(Word variable, spv::Decoration how) {
 
 Word Variables::bound(const Binding& binding, Floats floats) {
   Word& id = bound_[{binding.owner, binding.slot, binding.type, floats}];
-  if (id == 0) id = declareBound(binding, floats);
+  if (id == 0) id = declareBound(binding, floats, nameOf(binding));
   if (used_.emplace(id, binding.storage()).second) record(binding);
   return id;
+}
+
+void Variables::declareUnused() {
+  for (const Descriptor& each : entry_->descriptors) {
+    const auto isIt = [&](const auto& known) {
+      const Slot& slot = std::get<Slot>(known.first);
+      return std::get<const TypeLayout*>(known.first) == each.type.get() && slot.set == each.set &&
+             slot.binding == each.binding;
+    };
+    if (each.used || std::ranges::any_of(bound_, isIt)) continue;
+    const Binding binding{each.type.get(), {}, {each.set, each.binding}, each.count};
+    bound_[{{}, binding.slot, binding.type, Floats::Numbers}] = declareBound(binding, Floats::Numbers, each.name);
+  }
 }
 
 std::string Variables::nameOf(const Binding& binding) const {
@@ -70,7 +83,7 @@ std::string Variables::nameOf(const Binding& binding) const {
   return owner;
 }
 
-Word Variables::declareBound(const Binding& binding, Floats floats) {
+Word Variables::declareBound(const Binding& binding, Floats floats, std::string_view name) {
   const spv::StorageClass storage = binding.storage();
   const TypeLayout& resource = *binding.type;
   Word type =
@@ -78,7 +91,7 @@ Word Variables::declareBound(const Binding& binding, Floats floats) {
   if (binding.count != 1) type = types_.array(type, binding.count);
   if (binding.count == 0) writer_.require(spv::CapabilityRuntimeDescriptorArray);
   const Word id = declare(storage, type);
-  writer_.name(id, nameOf(binding));
+  writer_.name(id, name);
   if (storage == spv::StorageClassPushConstant || storage == spv::StorageClassShaderRecordBufferKHR) return id;
   writer_.decorate(id, spv::DecorationDescriptorSet, {binding.slot.set});
   writer_.decorate(id, spv::DecorationBinding, {binding.slot.binding});

@@ -34,6 +34,8 @@ class Variables {
   const std::map<Word, spv::StorageClass>& used() const { return used_; }
 
   Word bound(const Binding& binding, Floats floats = Floats::Numbers);
+  /// Declares the entry point's descriptors that no code has used yet.
+  void declareUnused();
   Word shared(ir::GlobalId id);
   /// Before a groupshared variable is first used: makes it hold each 32-bit float as an integer.
   void keepAsBits(ir::GlobalId id) { keptAsBits_.insert(id); }
@@ -54,7 +56,7 @@ class Variables {
 
  private:
   Word declare(spv::StorageClass storage, Word type, Words initialiser = {});
-  Word declareBound(const Binding& binding, Floats floats);
+  Word declareBound(const Binding& binding, Floats floats, std::string_view name);
   /// Coherent or Volatile, unless the memory model wants that said at each access.
   void qualify(Word variable, spv::Decoration how);
   void record(const Binding& binding);

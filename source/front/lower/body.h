@@ -153,6 +153,7 @@ class BodyLowering {
     uint64_t offset = 0;
     Order order;
     uint64_t spacing = 0;  // Between the components of a row of a column-major matrix.
+    layout::Rules rules = layout::Rules::Scalar;
   };
   void forEachScalar(ir::Value value, const Stretch& stretch, Callback<void(ir::Value, uint64_t)> visit);
   ir::Value fromBytes(const Stretch& stretch, Callback<ir::Value(ir::TypeId, uint64_t)> read);

@@ -19,11 +19,14 @@ ir::TypeId unsignedOfWidth(uint32_t bits) {
 std::vector<BodyLowering::Stretch> BodyLowering::partsOf(const Stretch& whole) {
   const Type type = whole.type;
   std::vector<Stretch> parts;
-  layout::StructPacker packer(layout::Rules::Scalar);
+  const layout::Rules rules = whole.rules;
+  const ir::MatrixOrder usual = owner_.rowMajor ? ir::MatrixOrder::RowMajor : ir::MatrixOrder::ColumnMajor;
+  layout::StructPacker packer(rules);
   const auto add = [&](Type part, ir::MatrixOrder order) {
-    const uint64_t offset = packer.add(types_.footprint(part, b_.origin.loc));
+    const Type ordered = order == ir::MatrixOrder::Default ? part : model_.types.withOrder(part, order);
+    const uint64_t offset = packer.add(types_.footprint(ordered, b_.origin.loc, {rules, 4, usual}));
     parts.push_back({part, whole.offset + (whole.spacing != 0 ? parts.size() * whole.spacing : offset),
-                     whole.order ? Order(order) : Order()});
+                     whole.order ? Order(order) : Order(), 0, rules});
   };
   if (type->kind > sema::TypeKind::Array) {
     for (const Type each : solver_.fieldTypes(type)) add(each, orderOf(each));
@@ -37,9 +40,10 @@ std::vector<BodyLowering::Stretch> BodyLowering::partsOf(const Stretch& whole) {
   ir::MatrixOrder order = whole.order.value_or(ir::MatrixOrder::RowMajor);
   if (order == ir::MatrixOrder::Default) order = orderOf(type);
   for (uint64_t i = 0; i < count; ++i) add(part, order);
-  if (isMatrix && (order == ir::MatrixOrder::Default ? !owner_.rowMajor : order == ir::MatrixOrder::ColumnMajor)) {
+  if (isMatrix && (order == ir::MatrixOrder::Default ? usual : order) == ir::MatrixOrder::ColumnMajor) {
     const uint64_t scalar = types_.footprint(type->element(), b_.origin.loc).size;
-    for (uint64_t row = 0; row < count; ++row) parts[row] = {part, whole.offset + row * scalar, {}, count * scalar};
+    const uint64_t spacing = layout::ofVector(scalar, count, rules).stride();
+    for (uint64_t row = 0; row < count; ++row) parts[row] = {part, whole.offset + row * scalar, {}, spacing};
   }
   return parts;
 }
@@ -141,14 +145,14 @@ ir::Value BodyLowering::byteAddress(ir::Value buffer, ir::Value offset, uint64_t
 }
 
 ir::Value BodyLowering::loadBytes(ir::Value buffer, ir::Value offset, Type type) {
-  return fromBytes({type, 0, ir::MatrixOrder::Default},
+  return fromBytes({type, 0, ir::MatrixOrder::Default, 0, owner_.byteRules},
                    [&](ir::TypeId scalar, uint64_t at) { return b_.load(byteAddress(buffer, offset, at, scalar)); });
 }
 
 void BodyLowering::storeBytes(ir::Value buffer, ir::Value offset, const Place& source) {
-  forEachScalar(load(source), {source.type, 0, ir::MatrixOrder::Default}, [&](ir::Value scalar, uint64_t at) {
-    b_.store(byteAddress(buffer, offset, at, b_.type(scalar)), scalar);
-  });
+  forEachScalar(
+      load(source), {source.type, 0, ir::MatrixOrder::Default, 0, owner_.byteRules},
+      [&](ir::Value scalar, uint64_t at) { b_.store(byteAddress(buffer, offset, at, b_.type(scalar)), scalar); });
 }
 
 }  // namespace ombre::lower

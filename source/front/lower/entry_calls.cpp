@@ -71,8 +71,23 @@ Place BodyLowering::callStage(const DeclRef& function, std::span<const ir::Entry
 void BodyLowering::lowerEntry(const DeclRef& function, const ir::EntryPoint& entry, const PatchFunction& patch,
                               ir::FunctionId initialiser) {
   b_.origin.loc = function.decl->loc;
+  const std::span parameters(entry.parameters);
+  const size_t own = function.decl->parameters.size();
+  Copies outputs;
+  for (size_t i = own; i < parameters.size(); ++i) {
+    Decl* variable = owner_.varyingGlobals[i - own];
+    const Type type = solver_.typeOf({variable});
+    const Place global = inMemory(type, b_.global(owner_.global({variable})));
+    const Place passed = varying(parameters[i].varyings[0], type);
+    if (variable->has(sema::Modifier::Out))
+      outputs.emplace_back(passed, global);
+    else
+      store(global, entry.stage == Stage::Compute ? groupInput(passed.value, parameters[i].semantic, entry.stage)
+                                                  : load(passed));
+  }
   b_.append(ir::Op::Call, ir::kVoid, {}, initialiser.index);
-  const Place result = callStage(function, entry.parameters, entry.stage);
+  const Place result = callStage(function, parameters.first(own), entry.stage);
+  copyBack(outputs);
   if (entry.stage != Stage::Hull) {
     if (entry.result) store(varying(entry.result, result.type), load(result));
     b_.close();

@@ -13,7 +13,7 @@ using sema::Modifier;
 
 ir::GlobalKind kindOf(const Decl& global) {
   if (global.has(Modifier::GroupShared)) return ir::GlobalKind::Shared;
-  if (global.has(Modifier::Static) || global.isConst) return ir::GlobalKind::Static;
+  if (global.has(Modifier::Static) || global.isConst || global.isVarying()) return ir::GlobalKind::Static;
   if (global.isSpecializationConstant()) return ir::GlobalKind::SpecConstant;
   const bool isPushed = global.marked("vk::push_constant") || global.marked("push_constant") ||
                         global.marked("layout::push_constant") || isShaderRecord(global);
@@ -106,6 +106,7 @@ void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& n
   readModes(model, function, entry);
   entry.attributes = types.userAttributesOf(function.decl, function.args);
   for (Decl* each : function.decl->parameters) entry.parameters.push_back(describeParameter(each, function, entry));
+  for (Decl* each : varyingGlobals) entry.parameters.push_back(describeVaryingGlobal(each, entry));
   const bool isHull = entry.stage == Stage::Hull;
   entry.result = addResult(*this, function, entry, isHull ? ir::Varying::Rate::Vertex : ir::Varying::Rate::Invocation);
   const PatchFunction patch = isHull ? describePatchFunction(function, entry) : PatchFunction();
@@ -126,6 +127,19 @@ ir::EntryParameter ModuleLowering::describeParameter(Decl* parameter, const Decl
   const ir::Global uniform{name, types.stored(type), ir::GlobalKind::EntryParameter, std::move(placement),
                            0,    parameter->loc};
   return {name, uniform.type, "", module().globals.add(uniform)};
+}
+
+ir::EntryParameter ModuleLowering::describeVaryingGlobal(Decl* variable, ir::EntryPoint& entry) {
+  if (!ir::isIn(entry.stage, ir::setOf(Stage::Vertex, Stage::Fragment, Stage::Compute)))
+    sema::fail(variable->loc, "a {} shader has no global inputs or outputs; make `{}` a parameter",
+               ir::info(entry.stage).name, variable->name);
+  if (model.define(variable)->value != nullptr && variable->has(Modifier::In))
+    sema::fail(variable->loc, "the input `{}` cannot have an initialiser", variable->name);
+  return {std::string(variable->name),
+          types(solver.typeOf({variable})),
+          types.placementOf(variable, {}).semantic,
+          {},
+          addVaryings(*this, variable, {}, entry)};
 }
 
 /// Its patches and its uniforms are the hull shader's own.

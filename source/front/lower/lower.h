@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
+#include "base/layout_rules.h"
 #include "front/syntax/reader.h"
 #include "ir/module.h"
 
@@ -28,6 +29,8 @@ struct Request {
   std::map<std::string, Stage> stages;
   /// The order, in byte-address buffers, of the matrices that have none of their own.
   bool rowMajor = false;
+  /// Of what is loaded from and stored to byte-address buffers.
+  layout::Rules byteRules = layout::Rules::Scalar;
 };
 
 struct Lowered {

@@ -167,6 +167,7 @@ ir::GlobalId ModuleLowering::global(const DeclRef& ref) {
   }
   const ir::GlobalId id = globals_[ref] = module().globals.add(describeGlobal(ref));
   if (module().globals[id].kind != ir::GlobalKind::Static) return id;
+  if (ref.decl->isVarying() && ref.decl->has(Modifier::In)) return id;  // Each entry point fills it first of all.
   // A static variable in a function gets its value where control first reaches it.
   const bool waits = ref.decl->parent->is(DeclKind::Function) && !ref.decl->isConst;
   const bool hasValue = model.define(ref.decl)->value != nullptr && !waits;
@@ -227,11 +228,13 @@ void ModuleLowering::addRequested(const DeclRef& ref, SourceLoc use) {
 
 Lowered ModuleLowering::run(const Request& request) {
   rowMajor = request.rowMajor;
+  byteRules = request.byteRules;
   lowered_.initialiser = module().add({.name = "statics"});
   for (const sema::Module& each : model.modules()) {
     for (Decl* decl : sema::Decls(each.builtIn ? sema::Decls() : each.decls)) {
       const bool isParameter = decl->is(DeclKind::Global) && !decl->isConst && !decl->has(Modifier::Static) &&
                                !decl->has(Modifier::GroupShared);
+      if (decl->isVarying()) varyingGlobals.push_back(decl);
       if (isParameter && model.definitionOf(decl) == decl) global({decl});
     }
   }

@@ -63,7 +63,9 @@ class ModuleLowering {
   sema::Solver solver;
   Conformers& conformers;
   TypeLowering types;
-  bool rowMajor = false;  // The request's.
+  bool rowMajor = false;  // These two are the request's.
+  layout::Rules byteRules = layout::Rules::Scalar;
+  sema::Decls varyingGlobals;
   bool hasCudaKernel = false;
   Steps steps{"instantiating"};
 
@@ -99,6 +101,7 @@ class ModuleLowering {
   DeclRef namedFunction(const std::string& name, std::string_view role);
   void addEntryPoint(const DeclRef& function, const std::string& name, std::optional<Stage> stage = {});
   ir::EntryParameter describeParameter(Decl* parameter, const DeclRef& function, ir::EntryPoint& entry);
+  ir::EntryParameter describeVaryingGlobal(Decl* variable, ir::EntryPoint& entry);
   PatchFunction describePatchFunction(const DeclRef& hull, ir::EntryPoint& entry);
   void readGroupSize(const DeclRef& function, ir::EntryPoint& entry);
   ir::Global describeGlobal(const DeclRef& ref);

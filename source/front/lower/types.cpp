@@ -202,8 +202,8 @@ void TypeLowering::addOwnDifferential(Type type, ir::TypeId id) {
   mayHaveDerivative_.erase(id);
 }
 
-layout::Footprint TypeLowering::footprint(Type type, SourceLoc loc) {
-  return solver_.footprint(type, loc, {.boolBytes = 4}, [&](Type part) -> std::optional<layout::Footprint> {
+layout::Footprint TypeLowering::footprint(Type type, SourceLoc loc, sema::Measure measure) {
+  return solver_.footprint(type, loc, measure, [&](Type part) -> std::optional<layout::Footprint> {
     if (dynamicRoot(part) != nullptr) return {{4 * (kHeaderWords + uint64_t{payloadWords(part)}), 4}};
     return {};
   });

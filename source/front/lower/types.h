@@ -41,7 +41,7 @@ class TypeLowering {
   ir::TypeId stored(Type type);
   std::vector<Case> cases(Type dynamic);
   /// Of a value as bytes: there a bool takes a word, and an interface value is as it is stored.
-  layout::Footprint footprint(Type type, SourceLoc loc);
+  layout::Footprint footprint(Type type, SourceLoc loc, sema::Measure measure = {.boolBytes = 4});
   /// How many words the bytes of a stored interface value take.
   uint32_t payloadWords(Type interface);
   /// Whether it holds an interface value or an optional.

@@ -26,6 +26,8 @@ struct Module {
   std::vector<const Module*> exported;  //
   Decls decls;                          // Those of its namespaces, in order.
 
+  /// GLSL's operators replace the language's own, as a user's do.
+  bool isLikeCore() const { return builtIn && name != "glsl"; }
   bool membersInheritVisibility() const { return languageVersion >= 2026; }
   bool hasTupleSyntax() const { return languageVersion >= 2026; }
   /// Whether `(S)0` means `{}`.
@@ -163,6 +165,11 @@ struct Decl {
   bool isSpecializationConstant() const {
     return marked("vk::constant_id") || marked("SpecializationConstant") || marked("vk::specialization_constant") ||
            marked("layout::constant_id");
+  }
+  /// A global that is marked `in` or `out`.
+  bool isVarying() const {
+    return is(DeclKind::Global) && !isConst && !has(Modifier::Static) && !has(Modifier::Uniform) &&
+           (has(Modifier::In) || has(Modifier::Out));
   }
   Decl*& rule(Rule which) { return rules[static_cast<size_t>(which)]; }
   bool hasRules() const { return rules != decltype(rules){}; }

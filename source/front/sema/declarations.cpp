@@ -99,7 +99,7 @@ Decl* SemanticModel::create(DeclKind kind, const syntax::Decl& source, Decl* par
     parameter->isPack = each->isPack;
     decl->generics.push_back(parameter);
   }
-  if (!module->builtIn) ++userNames_[decl->name];
+  if (!module->isLikeCore()) ++userNames_[decl->name];
   return decl;
 }
 

@@ -67,7 +67,8 @@ Footprint Solver::footprintFromParts(Type type, SourceLoc loc, Measure measure, 
     case TypeKind::Enum: return ofPart(model_.resolve(type->decl)->type);
     case TypeKind::Vector: return layout::ofVector(ofPart(type->element()).size, type->args[1]->bits, measure.rules);
     case TypeKind::Matrix: {
-      const bool byColumns = orderOf(type) == ir::MatrixOrder::ColumnMajor;
+      const bool byColumns =
+          (orderOf(type) == ir::MatrixOrder::Default ? measure.order : orderOf(type)) == ir::MatrixOrder::ColumnMajor;
       const Footprint stored =
           layout::ofVector(ofPart(type->element()).size, type->args[byColumns ? 1 : 2]->bits, measure.rules);
       return layout::ofArray(stored, type->args[byColumns ? 2 : 1]->bits, measure.rules);

@@ -75,7 +75,7 @@ Expr* useGlobal(Context& context, const DeclRef& ref, const Meaning& meaning) {
       return constantOf(context, unknownConstant(context, decl), use->type, meaning.loc);
     use->kind = ExprKind::Initial;
   } else {
-    use->assignable = decl->has(Modifier::Static) || decl->has(Modifier::GroupShared);
+    use->assignable = decl->has(Modifier::Static) || decl->has(Modifier::GroupShared) || decl->isVarying();
   }
   return use;
 }

@@ -49,7 +49,8 @@ Expr* overloadedOperator(Context& context, std::string_view name, const Exprs& o
   }
   std::erase_if(callee.candidates, [&](const Candidate& each) {
     const Decl& decl = *each.ref.decl;
-    return (isBuiltIn && decl.isBuiltIn()) || decl.has(postfix ? Modifier::Prefix : Modifier::Postfix);
+    return (isBuiltIn && decl.isBuiltIn() && decl.module->isLikeCore()) ||
+           decl.has(postfix ? Modifier::Prefix : Modifier::Postfix);
   });
   const std::optional<Match> found = bestMatch(context, callee, operands);
   if (!found) return nullptr;

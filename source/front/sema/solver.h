@@ -46,6 +46,7 @@ enum class Differentiable : uint8_t { No, Value, Pointer };
 struct Measure {
   layout::Rules rules = layout::Rules::Scalar;
   uint64_t boolBytes = 1;
+  ir::MatrixOrder order = ir::MatrixOrder::RowMajor;  // Of the matrices that have none of their own.
 };
 
 /// Generic arguments while they are inferred. Those not known yet are null.

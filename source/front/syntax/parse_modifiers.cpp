@@ -96,7 +96,8 @@ Decl Parser::prefix(std::span<const Attribute> earlier) {
   while (true) {
     if (at("[")) {
       attributeList(attributes);
-    } else if (atModifier() || (at("[", 1) && modifierSpelled(peek().text))) {
+    } else if (atModifier() || (at("[", 1) && modifierSpelled(peek().text)) ||
+               (at("[", 1) && at("[", 2) && modifierSpelled(peek().text, kStageModifiers))) {
       if (!modifierSpelled(peek().text) && !modifierSpelled(peek().text, kStageModifiers))
         attributes.push_back({here(), peek().text});
       keywordModifier(head.modifiers);

@@ -99,7 +99,7 @@ class Preprocessor {
     else if (name == "error")
       diagnostics_.error(name.loc, "#error " + spell(directive.rest));
     else if (name == "version")
-      diagnostics_.error(name.loc, "#version belongs to GLSL, which is not supported; write Slang");
+      importGlsl(name.loc);
     else
       diagnostics_.error(name.loc, fmt::format("there is no directive '#{}'; check its spelling", name.text));
   }
@@ -195,6 +195,18 @@ class Preprocessor {
       warnings_.obey(name, directive.rest.subspan(1));
     else
       diagnostics_.warning(name.loc, "unknown-pragma", fmt::format("#pragma {} is ignored", name.text));
+  }
+
+  /// In a file of Slang, that is all that #version does.
+  void importGlsl(SourceLoc loc) {
+    if (!open_.front().source->path.ends_with(".slang")) {
+      diagnostics_.error(loc, "#version belongs to GLSL, which is not supported; write Slang");
+      return;
+    }
+    for (Token each : lex("import glsl;", loc)) {
+      each.loc = loc;
+      pending_.push_back(each);
+    }
   }
 
   void setLanguage(const Directive& directive) {

@@ -122,7 +122,8 @@ std::vector<Word> listedWords() {
      "enable-experimental-passes enable-experimental-dynamic-dispatch enable-experimental-rich-diagnostics "
      "disable-source-map disable-specialization disable-dynamic-dispatch file-system= default-image-format-unknown"},
     {Flag, Implemented, kAnywhere, "",
-     "fvk-invert-y fvk-use-dx-position-w bindless-space-index="},
+     "fvk-invert-y fvk-use-dx-position-w bindless-space-index= preserve-params obfuscate denorm-mode-fp16= "
+     "denorm-mode-fp32= denorm-mode-fp64="},
     {Flag, Refused, kAnywhere, "only Slang is read",
      "allow-glsl pass-through= enable-effect-annotations"},
     {Flag, Refused, kAnywhere, "there are no precompiled modules",
@@ -135,7 +136,7 @@ std::vector<Word> listedWords() {
     {Flag, Refused, kAnywhere, "handles index arrays of descriptors, and not SPV_EXT_descriptor_heap's heaps",
      "spirv-resource-heap-stride= spirv-sampler-heap-stride= spirv-unified-descriptor-heap-stride"},
     {Flag, Refused, kAnywhere, "leave it out",
-     "preserve-params obfuscate msvc-style-bitfield-packing denorm-mode-fp16= denorm-mode-fp32= denorm-mode-fp64= "
+     "msvc-style-bitfield-packing "
      "separate-debug-info separate-debug-info-output= debug-info-include-source spirv-core-grammar= "
      "validate-uniformity enable-machine-readable-diagnostics output-includes help-style="},
     {Flag, Refused, kAnywhere, "coverage is not traced",

@@ -51,6 +51,6 @@ void computeMain()
     appended.Append(5);
     appended.Append(6);
     NEAR(float2(consumed.Consume(), consumed.Consume()), float2(0, 0));
-    appended.GetDimensions(count, stride);
-    HOLDS(count == 2 && stride == 4);
+    consumed.GetDimensions(count, stride);
+    HOLDS(count == 1 && stride == 4);
 }

@@ -14,5 +14,6 @@ void computeMain()
     HitObject.Invoke(scene, hit, payload);
     if (hit.IsHit()) data[0] = hit.GetAttributes<BuiltInTriangleIntersectionAttributes>().barycentrics.x;
     data[1] = payload.light + HitObject.MakeMiss(1, hit.GetRayDesc()).GetObjectToWorld3x4()[0].w;
+    data[2] = HitObject.MakeHit(0, scene, 1, 2, 3, 0, ray, payload).GetPrimitiveIndex();
     TraceMotionRay(scene, RAY_FLAG_NONE, 0xFF, 0, 1, 0, ray, 0.5, payload);
 }

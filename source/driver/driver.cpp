@@ -138,6 +138,7 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
       diagnostics.add(std::move(message));
     };
     if (instrumentation.rewrite) optimising.watching = instrumentation.watching;
+    optimising.prepare = instrumentation.prepare;
     const auto compileEntry = [&](const ir::EntryPoint& entry) {
       current = module[entry.function].loc;
       ir::Body body = middle::compile(module, entry, optimising);

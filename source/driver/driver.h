@@ -26,6 +26,7 @@ LoweredSources read(const std::vector<Source>& sources, const CompileOptions& op
 struct Instrumentation {
   flatten::Watching watching;
   std::function<ir::Body(ir::Module&, const ir::Body&)> rewrite;  // Gets each entry point in flat form.
+  std::function<ir::Body(ir::Module&, const ir::Body&)> prepare;  // Likewise, before its derivatives are taken.
 };
 
 /// IR in source form to SPIR-V, with every entry point that the module has.

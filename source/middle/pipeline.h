@@ -19,6 +19,8 @@ struct Options {
   std::function<void(Message)> reportTape;
   /// Gets the errors and warnings after which a pass can go on.
   std::function<void(Message)> report = [](const Message&) {};
+  /// May change the flat code before its derivatives are taken.
+  std::function<ir::Body(ir::Module&, const ir::Body&)> prepare;
   /// Sees the code after each pass, to verify or print it.
   std::function<void(std::string_view pass, const ir::Body&)> observe;
 };

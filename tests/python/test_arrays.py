@@ -68,9 +68,9 @@ def test_shapes_and_types(device: ombre.Device) -> None:
 def test_halves_are_summed_as_floats(device: ombre.Device) -> None:
     x = ombre.array(np.full(5000, 20), np.float16, device)
     with ombre.Tape() as tape:
-        loss = (x * x).mean()
-    assert float(loss) == 400
-    assert_allclose(tape.gradients(loss, x).numpy()[:2], [0.008, 0.008], rtol=2e-3)
+        loss = (x * x).mean() + x[0]
+    assert float(loss) == 420
+    assert_allclose(tape.gradients(loss, x).numpy()[:2], [1.008, 0.008], rtol=2e-3)
 
 
 def test_a_slice_cannot_be_written(effects: ombre.Module, device: ombre.Device) -> None:

@@ -71,8 +71,7 @@ def test_a_loss_on_a_slope_trains_a_diff_buffer(module: ombre.Module) -> None:
     table, t = torch.tensor([[1.0, 2], [3, 4]], requires_grad=True), torch.tensor(5.0, requires_grad=True)
     of_table, slope = torch.autograd.grad(module.lookUp(table, 0, t).sum(), (table, t), create_graph=True)
     assert torch.autograd.grad(slope, table, retain_graph=True)[0].tolist() == [[3, 4], [1, 2]]
-    with pytest.raises(ombre.UsageError, match="gradient of the buffer 'table' has no derivative"):
-        of_table.sum().backward()
+    assert torch.autograd.grad(of_table[0, 0], t)[0] == 3  # Mixed derivatives agree.
 
 
 def test_a_second_pass_follows_a_backward_rule(device: ombre.Device) -> None:

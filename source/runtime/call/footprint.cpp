@@ -38,20 +38,26 @@ bool Tracer::leadsToMemory(Value value) const {
   return kind == ir::Kind::Ref || kind == ir::Kind::Resource;
 }
 
-/// The path of the parameter, or part of one, at an address. The wrapper's record of arguments has an empty one.
+/// The path of the parameter, or part of one, at an address, with `[]` for an index that is no constant. The wrapper's
+/// record of arguments has an empty one.
 std::optional<std::string> Tracer::parameterAt(Value address) const {
   const Op op = body_.op(address);
   if (op == Op::Global) {
     const std::string& name = module_.globals[ir::GlobalId(body_[address].imm)].name;
-    return name == wrapper::kArgumentsName ? "" : withoutIndices(name);
+    return name == wrapper::kArgumentsName ? "" : name;
   }
   if (op != Op::Access && op != Op::Contents && op != Op::Load) return std::nullopt;
   const ir::Type& whole = module_.types[body_.type(body_.operand(address, 0))];
   std::optional<std::string> path = parameterAt(body_.operand(address, 0));
   if (!path || whole.space == ir::Space::Device) return std::nullopt;
   if (op == Op::Contents && !whole.resource.isBlock() && !path->empty()) return std::nullopt;
-  if (op != Op::Access || module_.types[whole.element].kind != ir::Kind::Struct) return path;
-  const ir::Field& field = module_.types.structOf(whole.element).fields[body_[body_.operand(address, 1)].imm];
+  if (op != Op::Access) return path;
+  const Value index = body_.operand(address, 1);
+  if (module_.types[whole.element].kind != ir::Kind::Struct) {
+    if (path->empty()) return path;
+    return *path + "[" + (body_.op(index) == Op::Const ? std::to_string(body_[index].imm) : "") + "]";
+  }
+  const ir::Field& field = module_.types.structOf(whole.element).fields[body_[index].imm];
   return path->empty() ? field.name : *path + "." + field.name;
 }
 
@@ -61,7 +67,7 @@ void Tracer::follow(Value value, std::set<Value>& seen, Paths& paths) const {
   if (op == Op::Var || op == Op::Table || op == Op::Global || op == Op::Const) return;
   if (op == Op::Load) {
     const Value var = ir::varOf(body_, body_.operand(value, 0));
-    if (!var) paths.insert(parameterAt(body_.operand(value, 0)).value_or(kStrayPointer));
+    if (!var) paths.insert(withoutIndices(parameterAt(body_.operand(value, 0)).value_or(kStrayPointer)));
     for (const Value write : dependence_.writesTo(var)) follow(write, seen, paths);
     return;
   }
@@ -80,6 +86,13 @@ Paths Tracer::pathsOf(Value value) const {
   if (leadsToMemory(value)) follow(value, seen, paths);
   std::erase_if(paths, [](const std::string& path) { return path.empty() || path.starts_with("__"); });
   return paths;
+}
+
+std::string Tracer::bufferAt(Value address) const {
+  const Value root = ir::rootOf(body_, address);
+  if (body_.op(root) != Op::Contents) return {};
+  const std::string path = parameterAt(body_.operand(root, 0)).value_or("");
+  return path.find("[]") == std::string::npos ? path : "";
 }
 
 Paths Tracer::touchedBy(Value inst) const {

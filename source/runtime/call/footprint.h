@@ -39,6 +39,8 @@ class Tracer {
   Paths pathsOf(ir::Value value) const;
   /// Likewise, for all the memory that an instruction reads or writes.
   Paths touchedBy(ir::Value inst) const;
+  /// The very parameter that an address lies in, with its indices. Empty if that is known only at run time.
+  std::string bufferAt(ir::Value address) const;
   bool isUsed(ir::Value value) const { return used_[value]; }
   bool isInBackwardRule(ir::Value inst) const;
 

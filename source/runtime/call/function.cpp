@@ -10,6 +10,7 @@
 #include "ir/reach.h"
 #include "runtime/call/bounds.h"
 #include "runtime/call/derived.h"
+#include "runtime/call/half_sums.h"
 #include "runtime/call/partial_sums.h"
 #include "runtime/call/replay.h"
 
@@ -63,6 +64,7 @@ Function::Function(Device device, const std::vector<Source>& sources, const Comp
       id_(role == Role::Mapped ? project_->lowered().functions[0] : project_->lowered().entryFunctions[0]),
       module_(project_->lowered().module),
       aggregates_(aggregatesOf(module_, definition().parameters)),
+      layout_(options.layout),
       checksBounds_(checksBounds),
       warn_(std::move(warn)),
       hasPointers_(holdsPointers(module_.types)) {
@@ -91,25 +93,29 @@ Function::Function(Device device, const std::vector<Source>& sources, const Comp
   signature_.asksPlace = std::ranges::count(module_.globals, kPlaceName, &ir::Global::name) > 0;
 }
 
-Function::Function(const Function& original, Mode mode)
+Function::Function(const Function& original, Mode mode, std::set<std::string> buffers)
     : device_(original.device_),
       project_(original.project_),
       id_(original.id_),
       module_(original.module_),
       aggregates_(original.aggregates_),
+      layout_(original.layout_),
       wrapper_(std::in_place, module_, addDerived(module_, *original.wrapper_, mode),
                wrapper::WrapperOptions{project_->lowered().initialiser}),
       prefix_("d" + (original.prefix_.empty() ? "/" : original.prefix_)),
       signature_(derivedSignature(original.signature_, mode, prefix_)),
+      tangents_(original.tangents_),
       warn_(original.warn_),
       hasPointers_(original.hasPointers_),
       hasRules_(original.hasRules_),
-      hasBackwardRules_(original.hasBackwardRules_) {}
+      hasBackwardRules_(original.hasBackwardRules_) {
+  tangents_.push_back({prefix_, std::move(buffers)});
+}
 
-std::unique_ptr<Function> Function::derived(Mode mode) const {
+std::unique_ptr<Function> Function::derived(Mode mode, std::set<std::string> buffers) const {
   requireDifferentiable();
   if (!wrapper_) throw Error(Error::Kind::Usage, "an entry point has no second derivative; call it as a function");
-  return std::unique_ptr<Function>(new Function(*this, mode));
+  return std::unique_ptr<Function>(new Function(*this, mode, std::move(buffers)));
 }
 
 std::vector<std::string> Function::parameterNames() const {
@@ -135,7 +141,7 @@ void Function::requireGroup(const Plan& plan) {
 }
 
 Launch Function::prepare(Work& work, const Request& request, Grid threads) {
-  if (!wrapper_) return {compiledFor({request.mode, request.replays, request.group}), threads};
+  if (!wrapper_) return {compiledFor(planFor(request)), threads};
   Operands operands(work, signature_, request);
   const Compiled& compiled = compiledFor(operands.plan);
   return {compiled, device_, std::move(operands)};
@@ -156,9 +162,9 @@ ir::EntryPoint Function::entryPointIn(ir::Module& module, Mode mode) const {
   return entry;
 }
 
-Kernel Function::build(ir::Module module, ir::EntryPoint entry, Rewrite rewrite) const {
+Kernel Function::build(ir::Module module, ir::EntryPoint entry, Rewrite rewrite, Rewrite prepare) const {
   if (wrapper_) entry.name = definition().name;
-  const Compilation compilation = project_->build(std::move(module), std::move(entry), {{}, std::move(rewrite)});
+  const Compilation compilation = project_->build(std::move(module), std::move(entry), {{}, std::move(rewrite), std::move(prepare)});
   if (!compilation.ok()) throw wrapper::compileError(compilation.diagnostics);
   for (const Diagnostic& diagnostic : compilation.diagnostics)
     if (diagnostic.severity == Severity::Warning) warn_(diagnostic);
@@ -191,13 +197,23 @@ const Compiled& Function::compiledFor(const Plan& plan) {
                                   : entryPointIn(module, plan.mode);
   if (!plan.group.empty()) entry.groupSize = groupSizeOf(plan);
   std::vector<SpreadSum> sums;
-  Kernel kernel = build(std::move(module), std::move(entry), [&](ir::Module& flat, ir::Body body) {
+  std::set<std::string> widened;
+  const auto rewrite = [&](ir::Module& flat, ir::Body body) {
     if (plan.replays) prepareReplay(flat, body, written);
     if (checksBounds_ && !plan.replays) body = checkBounds(flat, body, project_->sources());
-    if (plan.mode == Mode::Backward) sums = spreadSums(flat, body);
+    if (plan.mode == Mode::Backward) {
+      widenHalfSums(flat, body, layout_, widened);
+      sums = spreadSums(flat, body);
+    }
     return flat.sites.size() == 0 ? body : watch::printAdjoints(flat, body, project_->sources(), {}, false);
-  });
-  return kernels_.try_emplace(plan, Compiled{std::move(kernel), std::move(sums)}).first->second;
+  };
+  const auto prepare = [&](ir::Module& flat, ir::Body body) {
+    for (size_t i = 0; i < tangents_.size(); ++i)
+      if (!tangents_[i].buffers.empty()) body = addTangents(flat, body, tangents_[i], tangents_.size() - i);
+    return plan.constantBuffers.empty() ? body : holdConstant(flat, body, plan.constantBuffers);
+  };
+  Kernel kernel = build(std::move(module), std::move(entry), rewrite, prepare);
+  return kernels_.try_emplace(plan, Compiled{std::move(kernel), std::move(sums), std::move(widened)}).first->second;
 }
 
 }  // namespace ombre::call

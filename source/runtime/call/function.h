@@ -5,7 +5,7 @@
 
 #include "analysis/wrapper/project.h"
 #include "runtime/call/aggregates.h"
-#include "runtime/call/footprint.h"
+#include "runtime/call/diff_buffers.h"
 #include "runtime/call/launch.h"
 
 /// Calls any function or entry point of a shader, or a derivative of it, over whole arrays.
@@ -25,8 +25,8 @@ class Function {
   /// `name` is an expression such as `Layer<16, 24>.apply`, or an overload and its line: `shade:12`.
   Function(Device device, const std::vector<Source>& sources, const CompileOptions& options, const std::string& name,
            Role role, bool checksBounds, Warn warn);
-  /// Its pushforward or pullback: see addDerived.
-  std::unique_ptr<Function> derived(wrapper::Mode mode) const;
+  /// Its pushforward or pullback: see addDerived. A pushforward takes tangents for those DiffBuffers too.
+  std::unique_ptr<Function> derived(wrapper::Mode mode, std::set<std::string> buffers) const;
   /// In such a function, what stands before a path to make that of its tangent or seed.
   const std::string& prefix() const { return prefix_; }
 
@@ -57,12 +57,12 @@ class Function {
   };
   using Rewrite = std::function<ir::Body(ir::Module&, const ir::Body&)>;
 
-  Function(const Function& original, wrapper::Mode mode);
+  Function(const Function& original, wrapper::Mode mode, std::set<std::string> buffers);
   const ir::Function& definition() const { return module_[id_]; }
   void requireDifferentiable() const;
   void requireGroup(const Plan& plan);
   ir::EntryPoint entryPointIn(ir::Module& module, wrapper::Mode mode) const;
-  Kernel build(ir::Module module, ir::EntryPoint entry, Rewrite rewrite) const;
+  Kernel build(ir::Module module, ir::EntryPoint entry, Rewrite rewrite, Rewrite prepare = {}) const;
   const Survey& surveyed(wrapper::Mode mode);
   const Compiled& compiledFor(const Plan& plan);
 
@@ -71,10 +71,12 @@ class Function {
   ir::FunctionId id_;  // The user's, even in a derived function.
   ir::Module module_;
   std::map<std::string, Aggregate> aggregates_;
+  LayoutOptions layout_;
   bool checksBounds_ = false;                // See checkBounds.
   std::optional<wrapper::Wrapper> wrapper_;  // None for an entry point.
   std::string prefix_;
   Signature signature_;
+  std::vector<BufferTangents> tangents_;  // For each time that it was derived, the first one first.
   Warn warn_;
   bool hasPointers_ = false;
   bool hasRules_ = false;

@@ -36,6 +36,7 @@ struct Plan {
   uint32_t rank = 0;  // 0 unless a call needs its place on each axis.
   /// Of the inputs, the outputs, the inputs' derivatives and the outputs' derivatives, one after the other.
   std::vector<Spread> operands;
+  std::vector<std::string> constantBuffers;  // See holdConstant.
 
   auto operator<=>(const Plan&) const = default;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/call/half_sums.h"
+
 namespace ombre::call {
 
 Launch::Launch(const Compiled& compiled, Grid threads)
@@ -18,13 +20,17 @@ Launch::Launch(const Compiled& compiled, const Device& device, Operands operands
   arguments.setBytes(kTableName, std::as_bytes(std::span(table)));
 }
 
-bool Launch::ignores(std::string_view name) const {
-  return std::ranges::any_of(compiled_.kernel.layout().descriptors,
+bool Launch::ignores(const std::string& name) const {
+  return !compiled_.widened.contains(name) && std::ranges::any_of(compiled_.kernel.layout().descriptors,
                              [&](const Descriptor& it) { return it.name == name && !it.used; });
 }
 
-void Launch::setDerivatives(std::string name, const Buffer& buffer) {
+void Launch::setDerivatives(Work& work, std::string name, const Buffer& buffer) {
   arguments.set(name, buffer);
+  if (compiled_.widened.contains(name)) {
+    halfSums_.push_back({work.allocate(2 * buffer.size(), true), buffer});
+    setDerivatives(work, wideNameOf(name), halfSums_.back().partial);
+  }
   derivatives_.emplace_back(std::move(name), buffer);
 }
 
@@ -57,6 +63,7 @@ void Launch::dispatch(Work& work) {
   if (!compiled_.spreadSums.empty()) bindSums(work);
   work.dispatch(compiled_.kernel, arguments, groups_);
   for (const PartialSum& sum : sums_) addCopies(work, sum.partial, sum.total);
+  for (const PartialSum& sum : halfSums_) addToHalves(work, sum.partial, sum.total);
 }
 
 }  // namespace ombre::call

@@ -9,6 +9,7 @@ namespace ombre::call {
 struct Compiled {
   Kernel kernel;
   std::vector<SpreadSum> spreadSums;
+  std::set<std::string> widened;  // See widenHalfSums.
 };
 
 /// One dispatch, which still needs what the kernel takes by name: the globals, an entry point's uniforms, and the
@@ -21,9 +22,11 @@ class Launch {
   Launch(const Compiled& compiled, const Device& device, Operands operands);
 
   /// Whether the kernel has no use for a buffer.
-  bool ignores(std::string_view name) const;
+  bool ignores(const std::string& name) const;
+  /// Whether it even has such a parameter. Tangents of a buffer that is never read are none.
+  bool has(std::string_view name) const { return compiled_.kernel.has(name); }
   /// For the buffer that holds the derivatives of another, in the place of `arguments.set`.
-  void setDerivatives(std::string name, const Buffer& buffer);
+  void setDerivatives(Work& work, std::string name, const Buffer& buffer);
   void dispatch(Work& work);
 
   Arguments arguments;
@@ -37,6 +40,7 @@ class Launch {
   Grid groups_;
   std::vector<std::pair<std::string, Buffer>> derivatives_;
   std::vector<PartialSum> sums_;
+  std::vector<PartialSum> halfSums_;
 };
 
 }  // namespace ombre::call

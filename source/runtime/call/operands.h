@@ -16,7 +16,13 @@ struct Request {
   std::vector<bool> wanted;  // Which inputs get a gradient.
   /// For each input, or for none: where there is one, the gradient is added to it.
   std::vector<std::optional<Buffer>> totals;
+  std::vector<std::string> constantBuffers;  // See holdConstant.
 };
+
+/// Without its operands.
+inline Plan planFor(const Request& request) {
+  return {request.mode, request.replays, request.group, 0, {}, request.constantBuffers};
+}
 
 /// The copies of a gradient, and where their sum goes once the kernel has run.
 struct PartialSum {

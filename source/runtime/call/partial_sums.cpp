@@ -24,14 +24,14 @@ constexpr uint32_t kAdderGroupSize = 64;
 constexpr size_t kFanIn = 32;
 constexpr const char* kAdder = R"(
 [shader("compute")] [numthreads(GROUP_SIZE, 1, 1)]
-void addCopies(uint3 id : SV_DispatchThreadID, StructuredBuffer<float> partial, RWStructuredBuffer<float> total)
+void addCopies(uint3 id : SV_DispatchThreadID, StructuredBuffer<float> partial, RWStructuredBuffer<TOTAL> total)
 {
     let first = id.y * WorkgroupCount().x * GROUP_SIZE + id.x;
     if (first >= total.getCount()) return;
     float sum = 0;
     for (uint i = first; i < partial.getCount(); i += total.getCount())
         sum += partial[i];
-    if (sum != 0) total[first] += sum;  // Otherwise it may be a field that is no float.
+    if (sum != 0) total[first] = TOTAL(total[first] + sum);  // Otherwise it may be a field that is no float.
 })";
 
 bool isPlainSum(const ir::Body& body, const Tracer& tracer, Value value) {
@@ -92,6 +92,11 @@ class SumSpreader : public ir::Rewriter {
   ir::GlobalId copies_;
 };
 
+void runAdder(Work& work, const Kernel& adder, const Buffer& partial, const Buffer& total, size_t count) {
+  const Grid groups = inRows(work.stream().device(), piecesIn(count, kAdderGroupSize));
+  work.dispatch(adder, Arguments(adder).set("partial", partial).set("total", total), groups);
+}
+
 }  // namespace
 
 uint32_t copiesFor(size_t terms, uint32_t lanes, size_t floats, size_t adds) {
@@ -109,19 +114,23 @@ std::vector<SpreadSum> spreadSums(ir::Module& module, ir::Body& body) {
   return sums;
 }
 
-Kernel compileAdder(const Device& device) {
-  return {device, compile({{"<sums>", kAdder}}, {.macros = {{"GROUP_SIZE", std::to_string(kAdderGroupSize)}}})};
+Kernel compileAdder(const Device& device, bool toHalves) {
+  const CompileOptions options{
+      .macros = {{"GROUP_SIZE", std::to_string(kAdderGroupSize)}, {"TOTAL", toHalves ? "half" : "float"}}};
+  return {device, compile({{"<sums>", kAdder}}, options)};
 }
 
 void addCopies(Work& work, Buffer partial, const Buffer& total) {
-  const Kernel& adder = work.stream().adder();
   for (size_t copies = partial.size() / total.size(); copies > 1;) {
     copies = piecesIn(copies, kFanIn);
     const Buffer next = copies == 1 ? total : work.allocate(copies * total.size(), true);
-    const Grid groups = inRows(work.stream().device(), piecesIn(next.size() / sizeof(float), kAdderGroupSize));
-    work.dispatch(adder, Arguments(adder).set("partial", partial).set("total", next), groups);
+    runAdder(work, work.stream().adder(false), partial, next, next.size() / sizeof(float));
     partial = next;
   }
+}
+
+void addToHalves(Work& work, const Buffer& floats, const Buffer& halves) {
+  runAdder(work, work.stream().adder(true), floats, halves, floats.size() / sizeof(float));
 }
 
 }  // namespace ombre::call

@@ -29,9 +29,10 @@ struct SpreadSum {
 /// An index that is out of range stays so.
 std::vector<SpreadSum> spreadSums(ir::Module& module, ir::Body& body);
 
-/// The kernel that `addCopies` runs.
-Kernel compileAdder(const Device& device);
+/// The kernel that `addCopies` runs, or `addToHalves`.
+Kernel compileAdder(const Device& device, bool toHalves);
 /// Adds the copies in `partial` to `total`, which has the size of one.
 void addCopies(Work& work, Buffer partial, const Buffer& total);
+void addToHalves(Work& work, const Buffer& floats, const Buffer& halves);
 
 }  // namespace ombre::call

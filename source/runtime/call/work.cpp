@@ -74,9 +74,10 @@ void Work::download(const Buffer& from, std::span<std::byte> into) {
   hurry();
 }
 
-const Kernel& Stream::adder() {
-  std::call_once(adderMade_, [&] { adder_ = compileAdder(device_); });
-  return *adder_;
+const Kernel& Stream::adder(bool toHalves) {
+  const size_t which = toHalves ? 1 : 0;
+  std::call_once(addersMade_[which], [&] { adders_[which] = compileAdder(device_, toHalves); });
+  return *adders_[which];
 }
 
 cuda::Link& Stream::cuda() {

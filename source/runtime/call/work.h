@@ -65,8 +65,8 @@ class Stream {
   explicit Stream(const DeviceOptions& options) : device_(options), whileWaiting_(options.whileWaiting) {}
 
   const Device& device() const { return device_; }
-  /// See addCopies.
-  const Kernel& adder();
+  /// See compileAdder.
+  const Kernel& adder(bool toHalves);
   /// It is made when it is first asked for. Throws Error if it cannot be.
   cuda::Link& cuda();
   Printed run(Work work);
@@ -76,8 +76,8 @@ class Stream {
 
   Device device_;
   std::function<void()> whileWaiting_;
-  std::once_flag adderMade_;
-  std::optional<Kernel> adder_;
+  std::array<std::once_flag, 2> addersMade_;
+  std::array<std::optional<Kernel>, 2> adders_;
   std::mutex cudaMutex_;
   std::optional<cuda::Link> cuda_;
   std::timed_mutex mutex_;

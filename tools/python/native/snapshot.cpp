@@ -283,6 +283,11 @@ class Snapshot {
   std::vector<call::Array> launch(Submission& submission, call::Request request, const Values& bound,
                                   Partners& partners) const {
     request.group = group_;
+    for (size_t i = 0; i < bound.size() && request.mode != Mode::Primal; ++i) {
+      const TargetSlot& target = slots_.targets[i];
+      if (!target.derivatives.empty() && !target.written && !partners[i])
+        request.constantBuffers.push_back(target.derivatives);
+    }
     request.inputs.reserve(inputs_.size());
     for (size_t i = 0; i < inputs_.size(); ++i) {
       const std::optional<Array>& input = inputs_[i];
@@ -296,10 +301,11 @@ class Snapshot {
     }();
     for (size_t i = 0; i < bound.size(); ++i) {
       const TargetSlot& target = slots_.targets[i];
+      if (slots_.isDerived && !launch.has(target.name)) continue;
       bindTarget(submission, launch.arguments, target, bound[i]);
       if (target.derivatives.empty() || launch.ignores(target.derivatives)) continue;
       providePartner(submission, partners, i);
-      launch.setDerivatives(target.derivatives, submission.use(partners[i].value()));
+      launch.setDerivatives(submission.work, target.derivatives, submission.use(partners[i].value()));
     }
     const nb::gil_scoped_release release;
     launch.dispatch(submission.work);

@@ -62,6 +62,14 @@ def _is_last_order() -> bool:
     return not (torch.is_grad_enabled() or is_transformed() or torch.autograd.forward_ad._current_level >= 0)
 
 
+def _is_asked_for(node: Any) -> bool:
+    """A slope is taken of a few of the tensors that need gradients, and `needs_input_grad` tells of them all."""
+    try:
+        return bool(torch._C._will_engine_execute_node(node))
+    except RuntimeError:  # It is a leaf that `autograd.grad` was given.
+        return True
+
+
 class _Node(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def remember(ctx: Any, operation: "Operation", tensors: Sequence[Any], outputs: Sequence[Any]) -> None:
@@ -94,6 +102,9 @@ class _Node(torch.autograd.Function):  # type: ignore[misc]
         operation: Operation = ctx.operation
         seeds = _present(operation.outputs, given)
         wanted = operation.differentiable_among(list(compress(operation.keys, ctx.needs_input_grad[1:])))
+        if len(wanted) > 1 and (torch.is_grad_enabled() or operation.mode is not Mode.PRIMAL) and not is_transformed():
+            nodes = {key: node for key, (node, _) in zip(operation.keys, ctx.next_functions, strict=True)}
+            wanted = [key for key in wanted if _is_asked_for(nodes[key])]
         snapshot = ctx.snapshot and ctx.snapshot()
         if not seeds or not wanted:
             gradients = {}

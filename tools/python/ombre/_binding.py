@@ -49,12 +49,14 @@ class Parameters:
 
     def resolve(self, path: str) -> Target:
         """A path may go on past a buffer, to a field of its elements."""
+        prefix = path[: path.rfind("/") + 1]  # Tangents, in a derived routine, are laid out as their DiffBuffer is.
+        path = path.removeprefix(prefix)
         parent, _, field = path.rpartition(".")
         name = "" if field.startswith("_") and without_indices(parent) in self.shaped else path
         while name:
             layout, values = self._find(name), self._find(f"{name}.values")
             if values and _is_buffer(values) and _is_buffer(self._find(f"{name}.gradients")):
-                return Buffer(f"{name}.values", Contents(name, values), f"{name}.gradients")
+                return Buffer(f"{prefix}{name}.values", Contents(prefix + name, values), f"{prefix}{name}.gradients")
             if values and without_indices(name) in self.shaped:
                 return Buffer(f"{name}.values", Contents(name, values))
             if layout and _is_buffer(layout):

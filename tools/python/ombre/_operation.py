@@ -10,7 +10,7 @@ import numpy as np
 from ._array import Array
 from ._call import Snapshot
 from ._errors import UsageError
-from ._host import Flat, Shape, as_numpy, is_sequence
+from ._host import Flat, Shape, as_numpy, is_sequence, shape_of
 from ._native import Mode, Submission
 from ._routine import Routine
 from ._writes import commit
@@ -174,29 +174,39 @@ class Operation:
 
     def _second(self, inner: Mode, outer: Mode, tensors: Flat, along: Flat, wanted: Sequence[str] = ()) -> Flat:
         """A derivative of the pushforward or pullback, whose own tangents or seeds are among the tensors."""
-        routine, derived = self.routine, self.routine.derived(inner)
+        routine, prefix, values = self.routine, self.routine.prefix, self.others | tensors
+        if self.binding.carriers:
+            raise UsageError(
+                f"the gradient of the buffer '{self.binding.carriers[0]}' has no derivative, as the shader writes to "
+                "it; give the new values as a result"
+            )
+        moving = [it for it in self.binding.pairs if any(prefix + path in tensors for path in it.paths)]
+        derived = routine.derived(inner, frozenset(it.root for it in moving))
         zeros = {path: np.zeros(leaf.shape) for path, leaf in derived.inputs.items() if path not in routine.inputs}
+        for path in (path for it in moving for path in it.paths if prefix + path not in tensors):
+            zeros[prefix + path] = np.zeros(shape_of(path, values[path]), self.binding.dtype_of(path))
         others = self.others | {path: each for path, each in zeros.items() if path not in tensors}
         tensors = tensors | _with(derived.prefix, along)
         return type(self)(derived, outer, others, tensors, wanted).apply(tensors)
 
-    def _require_arguments(self, paths: Collection[str]) -> None:
-        """These are the paths whose first derivatives are about to be differentiated."""
-        for path in (*self.binding.carriers, *paths):
-            if path in self.binding.target_of:
-                raise UsageError(
-                    f"the gradient of the buffer '{path}' has no derivative; pass its values as an argument"
-                )
+    def _has_buffer_among(self, gradients: Collection[str]) -> bool:
+        """These are about to be differentiated, which for a buffer is done through the pushforward."""
+        buffers = [path for path in gradients if path in self.binding.target_of]
+        if buffers and self.routine.native.has_backward_rules:
+            raise UsageError(
+                f"the gradient of the buffer '{buffers[0]}' has no derivative, as '{self.routine.name}' has a custom "
+                "backward rule; pass its values as an argument"
+            )
+        return bool(buffers)
 
     def pull_back(self, tensors: Flat, seeds: Flat, wanted: Sequence[str], snapshot: Snapshot | None) -> Flat:
         """The gradients of the wanted inputs, from the seeds of the outputs."""
         if self.mode is Mode.PRIMAL:
             return self.first(Mode.BACKWARD, tensors, seeds, wanted, snapshot)
-        values, along = self.split(tensors)
-        self._require_arguments([*along, *seeds])
-        if self.mode is Mode.FORWARD or self.routine.native.has_backward_rules:
+        if self.mode is Mode.FORWARD or (not self._has_buffer_among(seeds) and self.routine.native.has_backward_rules):
             return self._second(self.mode, Mode.BACKWARD, tensors, seeds, wanted)
         # With no backward rule to follow, a pullback's transpose is the pushforward, which needs no second tape.
+        values, along = self.split(tensors)
         prefix = self.routine.prefix
         gradients: Flat = {}
         if of_values := [key for key in wanted if key in values]:
@@ -209,6 +219,12 @@ class Operation:
         """The tangents of the outputs, from those of the inputs."""
         if self.mode is Mode.PRIMAL:
             return self.first(Mode.FORWARD, tensors, tangents, (), snapshot)
-        self._require_arguments([*self.split(tensors)[1], *self.wanted])
-        slopes = self._second(self.mode, Mode.FORWARD, tensors, tangents)
-        return slopes | {path: summed_to(slopes[path], tensors[path].shape) for path in self.wanted}
+        if not self._has_buffer_among(self.wanted):
+            slopes = self._second(self.mode, Mode.FORWARD, tensors, tangents)
+            return slopes | {path: summed_to(slopes[path], tensors[path].shape) for path in self.wanted}
+        # A Hessian is its own transpose, and a pullback is linear in its seeds.
+        (values, _), (of_values, of_seeds) = self.split(tensors), self.split(tangents)
+        terms = [self.pull_back(tensors, of_values, self.wanted, None)] if of_values or not of_seeds else []
+        if of_seeds:
+            terms.append(self.first(Mode.BACKWARD, values, of_seeds, self.wanted, None))
+        return {path: sum(term[path] for term in terms) for path in self.wanted}

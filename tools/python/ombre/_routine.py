@@ -36,7 +36,7 @@ class Routine:
         self.group: Shape = ()
         self.threads = (1, 1, 1)
         self._bindings: dict[tuple[str, ...], Binding] = {}
-        self._derived: dict[Mode, Routine] = {}
+        self._derived: dict[tuple[Mode, frozenset[str]], Routine] = {}
 
     def launched(self, group: Shape = (), threads: tuple[int, int, int] = (1, 1, 1)) -> "Routine":
         """The same, with a function's groups or an entry point's threads."""
@@ -45,11 +45,12 @@ class Routine:
         routine.group, routine.threads = group, threads
         return routine
 
-    def derived(self, mode: Mode) -> "Routine":
-        """Its pushforward or pullback, as a function that has derivatives in turn."""
-        if mode not in self._derived:
-            self._derived[mode] = Routine(self.name, self.native.derived(mode), self.device, self)
-        return self._derived[mode].launched(self.group)
+    def derived(self, mode: Mode, buffers: frozenset[str]) -> "Routine":
+        """Its pushforward or pullback, as a function that has derivatives in turn. `buffers` have tangents in it."""
+        if (mode, buffers) not in self._derived:
+            native = self.native.derived(mode, set(buffers))
+            self._derived[mode, buffers] = Routine(self.name, native, self.device, self)
+        return self._derived[mode, buffers].launched(self.group)
 
     def flatten(self, items: Iterable[tuple[str, Any]]) -> Flat:
         return flatten(items, self.parameters.aggregates)

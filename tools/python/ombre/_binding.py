@@ -32,6 +32,7 @@ class Parameters:
         self.aggregates = native.aggregates
         self.shaped = {path for path, aggregate in self.aggregates.items() if is_shaped(aggregate)}
         self.samplers = {path for path, aggregate in self.aggregates.items() if aggregate.name == "DiffSampler"}
+        self.has_lists = any(aggregate.is_list for aggregate in self.aggregates.values())
         self._owners: dict[str, tuple[str, Shape] | None] = {}
         self._footprints: dict[Mode, _native.Footprint] = {}
 
@@ -119,6 +120,7 @@ class Binding:
         self.replayed = [it for it in self.written if parameters.native.has_rules or it not in self.only_written]
         """Those that a derivative needs as they were before the call."""
         self.written_paths = [path for target in self.written for path in target.paths]
+        self.writable_paths = {path for target in self.writable for path in target.paths}
         self.unwritten_paths = [path for it in self.writable if it not in self.written for path in it.paths]
         self.blank_paths = {path for target in self.written if target not in self.replayed for path in target.paths}
 

@@ -70,9 +70,10 @@ def needs_gradient(value: Any) -> bool:
     if not is_tensor(value):
         return holds_tensor(value) and any(map(needs_gradient, value))
     torch = sys.modules["torch"]
-    return (value.requires_grad and torch.is_grad_enabled()) or (
-        torch.autograd.forward_ad.unpack_dual(value).tangent is not None
-    )
+    if value.requires_grad and torch.is_grad_enabled():
+        return True
+    forward = torch.autograd.forward_ad
+    return bool(forward._current_level >= 0) and forward.unpack_dual(value).tangent is not None
 
 
 def as_numpy(path: str, value: Any) -> NDArray[Any]:

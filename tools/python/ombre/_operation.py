@@ -10,6 +10,7 @@ import numpy as np
 from ._array import Array
 from ._call import Snapshot
 from ._errors import UsageError
+from ._grid import Grid
 from ._host import Flat, Shape, as_numpy, is_sequence, shape_of
 from ._native import Mode, Submission
 from ._routine import Routine
@@ -34,6 +35,8 @@ def _held(array: Array) -> Any:
 
 def _frozen(path: str, value: Any, *, blank: bool) -> Any:
     """A value that is no tensor, as it is now. A blank one has only its shape."""
+    if type(value) in (float, int, Grid):
+        return value
     if isinstance(value, Array):
         return np.broadcast_to(value.dtype.type(), value.shape) if blank else _held(value)
     if not (is_sequence(value) or hasattr(value, "__array__") or hasattr(value, "tobytes")):

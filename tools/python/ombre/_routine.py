@@ -61,6 +61,8 @@ class Routine:
         if not parameters.shaped and WHOLE.issuperset(map(type, given.values())):
             return given
         values = self.flatten(given.items())
+        if not (parameters.shaped or parameters.samplers or parameters.has_lists):
+            return values
         whole = values.copy()
         for path, value in values.items():
             if owner := parameters.shaped and parameters.owner_of(path):
@@ -69,7 +71,8 @@ class Routine:
                     require_alike(values, path, owner[0])
             elif isinstance(value, str) and without_indices(path) in parameters.samplers:
                 whole |= sampler_fields(path, whole.pop(path))
-        gather_elements(whole, self.inputs)
+        if parameters.has_lists:
+            gather_elements(whole, self.inputs)
         return whole
 
     def binding(self, values: Iterable[str]) -> Binding:

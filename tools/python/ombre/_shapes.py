@@ -1,5 +1,6 @@
 """Adds what the library's tensors, textures and samplers need beside their elements, so that each takes one value."""
 
+import functools
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -20,25 +21,37 @@ def is_shaped(aggregate: _native.Aggregate) -> bool:
 
 def fields_for(owner: str, aggregate: _native.Aggregate, path: str, value: Any, element: Shape) -> Flat:
     """`path` is the tensor or texture itself, or else a field of its elements."""
+    if type(value) is list and aggregate.fields[-1] == "_levels":
+        rank = _axes_of(aggregate)[2] + len(element)
+        if len(getattr(next(iter(value), 0), "shape", ())) == rank:
+            shapes = (tuple(map(int, shape_of(path, level))) for level in value)
+            return _shape_fields(owner, aggregate, path, element, *shapes) | {path: Levels(path, value, element)}
+    return _shape_fields(owner, aggregate, path, element, tuple(map(int, shape_of(path, value))))
+
+
+def _axes_of(aggregate: _native.Aggregate) -> tuple[str, int, int]:
+    """The field that holds its shape, how many axes that tells of, and how many an array of its elements has."""
     is_texture = aggregate.fields[-1] == "_levels"
     field = aggregate.fields[-1 - is_texture]
     count = int((re.findall(r"\d+", aggregate.name.partition("<")[0] if is_texture else aggregate.name) or [2])[-1])
-    rank = count + (field == "_faceSize")
-    is_chain = (
-        is_texture and type(value) is list and len(getattr(next(iter(value), 0), "shape", ())) == rank + len(element)
-    )
-    shapes = [shape_of(path, level) for level in (value if is_chain else [value])]
+    return field, count, count + (field == "_faceSize")
+
+
+@functools.lru_cache(1024)
+def _shape_fields(owner: str, aggregate: _native.Aggregate, path: str, element: Shape, *shapes: Shape) -> Flat:
+    """A texture has a shape for each mip level."""
+    field, count, rank = _axes_of(aggregate)
     try:
         fields: Flat = {f"{owner}.{field}": np.array(_native.shape_field(field, count, shapes[0], element), np.uint32)}
     except UsageError as error:
         raise UsageError(f"cannot set '{path}', a {aggregate.name}: {error}") from None
-    if not is_texture:
+    if aggregate.fields[-1] != "_levels":
         return fields if count > 0 or field != "_shape" else {}
     faces, size = shapes[0][: rank - count], shapes[0][rank - count : rank]
     for level, shape in enumerate(shapes):
         if shape != (expected := (*faces, *(max(each >> level, 1) for each in size), *element)):
             raise UsageError(f"level {level} of '{path}' has the shape {shape}, not {expected}")
-    return fields | {path: Levels(path, value, element) if is_chain else value, f"{owner}._levels": len(shapes)}
+    return fields | {f"{owner}._levels": len(shapes)}
 
 
 def require_alike(values: Flat, path: str, owner: str) -> None:

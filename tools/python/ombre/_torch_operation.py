@@ -1,6 +1,6 @@
 """An Operation on PyTorch's tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from ._native import Mode, Submission
 from ._operation import Operation
 from ._routine import Routine
 
+_CPU = torch.device("cpu")
+
 
 def _is_widened(dtype: np.dtype[Any], wide: bool) -> bool:
     return dtype.kind == "u" and dtype.itemsize > 1 and not wide
@@ -26,12 +28,25 @@ def _takes_wide(dtype: np.dtype[Any], tensors: Flat) -> bool:
 
 def to_tensor(path: str, array: Any, device: Any, *, wide: bool = False) -> Any:
     """PyTorch can do little with unsigned integers of more than a byte, so they become int64, unless `wide`."""
+    if type(array) is np.ndarray and array.dtype.kind == "f" and array.flags.c_contiguous and device == _CPU:
+        return torch.from_numpy(array)
     tensor = _cuda.tensor_on(array) if type(array) is Array else torch.from_numpy(np.asarray(array, order="C"))
     if _is_widened(array.dtype, wide):
         tensor = tensor.to(torch.int64)
         if array.dtype.itemsize == 8 and (tensor < 0).any():
             raise UsageError(f"'{path}' has values that int64 cannot hold; give an argument the type torch.uint64")
     return tensor if tensor.device == device else tensor.to(device)
+
+
+def _as_views(tensors: Flat, writable: Container[str]) -> Flat:
+    """A shortcut for the commonest tensors, which then need no conversion."""
+    try:
+        return {
+            path: it.numpy(force=True) if it.dtype is torch.float32 and it.is_cpu and path not in writable else it
+            for path, it in tensors.items()
+        }
+    except (RuntimeError, TypeError):  # The conversion says which one is no array.
+        return tensors
 
 
 class TorchOperation(Operation):
@@ -51,7 +66,7 @@ class TorchOperation(Operation):
 
     def _sent(self, submission: Submission, tensors: Flat, derivatives_of: Mode = Mode.PRIMAL) -> Flat:
         if not submission.is_on_cuda:
-            return tensors
+            return _as_views(tensors, self.binding.writable_paths)
         leaves = self.routine.outputs if derivatives_of is Mode.BACKWARD else self.routine.inputs
         return _cuda.staged(submission, tensors, self._home, leaves, self.binding)
 

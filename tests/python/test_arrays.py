@@ -1,5 +1,7 @@
 """What an ombre.array does by itself, held against NumPy, and its tape, held against PyTorch in float64."""
 
+import copy
+import pickle
 from collections.abc import Callable
 from typing import Any
 
@@ -22,7 +24,7 @@ def stored(a: Any, b: Any) -> Any:
 
 FORMULAS: dict[str, Callable[[Any, Any], Any]] = {
     "arithmetic": lambda a, b: (2 - a * b) / (1 + b * b) - abs(-a) + 3 / b + a,
-    "powers": lambda a, b: a**2 + a**5 + b**-1 + abs(b) ** 0.5,
+    "powers": lambda a, b: a**2 + a**5 + b**-1 + abs(b) ** 0.5 + 2**a,
     "sums": lambda a, b: (a * b).sum(1) * a.mean() + a.mean((0, 1)) * b.sum(),
     "slices": lambda a, b: a[1, ::2, 1:] * a[0, -1, :3] + b[2] * a.reshape(-1)[20:23],
     "stores": stored,
@@ -63,6 +65,16 @@ def test_shapes_and_types(device: ombre.Device) -> None:
     ):
         with pytest.raises(ombre.UsageError):
             mistake()
+
+
+def test_an_array_is_copied_compared_and_printed(device: ombre.Device) -> None:
+    a = ombre.array([3.0, -2.0], device=device)
+    copies = a.copy(), copy.deepcopy(a), pickle.loads(pickle.dumps(a))
+    assert (a ** (a * a)).numpy().tolist() == pytest.approx([19683, 16], 1e-5)
+    a[0] = 1
+    assert [(it == a).tolist() for it in copies] == [[False, True]] * 3
+    assert (f"{a.sum():.1f}", -2 in a, bool(a.sum() < 0)) == ("-1.0", True, True)
+    assert int(ombre.array([200, 100], np.uint8, device).sum()) == 300
 
 
 def test_halves_are_summed_as_floats(device: ombre.Device) -> None:

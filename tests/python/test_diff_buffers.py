@@ -8,6 +8,7 @@ import ombre
 import pytest
 import torch
 from numpy.testing import assert_allclose
+from torch.fx.experimental.proxy_tensor import make_fx
 
 SOURCE = """
 import ombre;
@@ -90,3 +91,14 @@ def test_gradients_of_halves_are_summed_in_floats(kernels: ombre.Module) -> None
     kernels.squared(values, [1])
     values.sum().backward()
     assert start.grad.tolist() == [[1, 1], [6, 8]]
+
+
+def test_batched_seeds_and_traced_graphs(kernels: ombre.Module) -> None:
+    def both(f: Any, w: Any) -> Any:
+        return f(X.to(w) * w[0], w, 3) + f(w, W.to(w), 3)
+
+    for derivative, after in ((torch.autograd.functional.jacobian, abs), (torch.autograd.functional.hessian, sum)):
+        mine = derivative(lambda w, after=after: after(both(kernels.wave, w)), W, vectorize=True)
+        assert_allclose(mine, derivative(lambda w, after=after: after(both(wave, w)), W.double()), rtol=1e-4, atol=1e-5)
+    graph = make_fx(lambda w: both(kernels.wave, w))(W.clone())
+    assert_allclose(graph(ALONG), both(wave, ALONG), rtol=1e-4)

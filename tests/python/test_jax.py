@@ -49,6 +49,12 @@ def test_second_derivatives(kernels: ombre.Module) -> None:
         assert_allclose(mine, expected, rtol=1e-5, atol=1e-6)
 
 
+def test_second_derivatives_of_a_buffer(kernels: ombre.Module) -> None:
+    for second in (jax.hessian, lambda f: jax.jacrev(jax.grad(f))):
+        mine = second(lambda t: (kernels.weigh(t, t[2]) ** 2).sum())(X)
+        assert_allclose(mine, second(lambda t: (t[0] * t[2] + t[3] * t[1]) ** 2)(X), rtol=1e-5)
+
+
 def test_nothing_is_lost(effects: ombre.Module) -> None:
     with pytest.raises(ombre.UsageError, match=r"mark it \[Differentiable\]"):
         jax.grad(lambda x: effects.unmarked(x, 2))(1.0)
@@ -56,4 +62,6 @@ def test_nothing_is_lost(effects: ombre.Module) -> None:
         effects.put(jax.numpy.zeros(1), 1)
     with pytest.raises(ombre.UsageError, match="uint32 cannot hold"):
         effects.topBit(jax.numpy.uint32(1))
+    with pytest.raises(ombre.UsageError, match="must end in"):
+        jax.eval_shape(effects.norm, X, 2)
     assert jax.grad(lambda x: effects.norm([x, 1, x], 2))(3.0) == 24

@@ -164,7 +164,8 @@ ir::EntryPoint Function::entryPointIn(ir::Module& module, Mode mode) const {
 
 Kernel Function::build(ir::Module module, ir::EntryPoint entry, Rewrite rewrite, Rewrite prepare) const {
   if (wrapper_) entry.name = definition().name;
-  const Compilation compilation = project_->build(std::move(module), std::move(entry), {{}, std::move(rewrite), std::move(prepare)});
+  const Compilation compilation =
+      project_->build(std::move(module), std::move(entry), {{}, std::move(rewrite), std::move(prepare)});
   if (!compilation.ok()) throw wrapper::compileError(compilation.diagnostics);
   for (const Diagnostic& diagnostic : compilation.diagnostics)
     if (diagnostic.severity == Severity::Warning) warn_(diagnostic);

@@ -21,7 +21,8 @@ Launch::Launch(const Compiled& compiled, const Device& device, Operands operands
 }
 
 bool Launch::ignores(const std::string& name) const {
-  return !compiled_.widened.contains(name) && std::ranges::any_of(compiled_.kernel.layout().descriptors,
+  return !compiled_.widened.contains(name) &&
+         std::ranges::any_of(compiled_.kernel.layout().descriptors,
                              [&](const Descriptor& it) { return it.name == name && !it.used; });
 }
 

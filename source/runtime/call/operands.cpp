@@ -36,9 +36,7 @@ uint32_t lanesSumming(const Device& device, size_t groupSize) {
 }
 
 Operands::Operands(Work& work, const Signature& signature, const Request& request)
-    : plan(planFor(request)),
-      work_(work),
-      calls_(broadcast(signature.inputs, request.inputs)) {
+    : plan(planFor(request)), work_(work), calls_(broadcast(signature.inputs, request.inputs)) {
   const auto& [inputs, outputs, asksPlace] = signature;
   requireCountable(calls_);
   requireWholeGroups();

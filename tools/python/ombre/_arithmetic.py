@@ -21,12 +21,16 @@ class _OutOfRange(UsageError, IndexError):
     pass
 
 
+def _wide(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return dtype if dtype.itemsize >= 4 or dtype.kind == "b" else np.dtype(f"{dtype.kind}4")
+
+
 @functools.lru_cache(32)
 def kernels(device: Device, dtype: np.dtype[Any]) -> Module:
     if dtype.kind == "b":
         raise UsageError("an array of booleans has no arithmetic")
     name = scalar_name(dtype.name)
-    macros = {"T": name, "Wide": "float" if name == "half" else name, "FLOATS": dtype.kind == "f"}
+    macros = {"T": name, "Wide": scalar_name(_wide(dtype).name), "FLOATS": dtype.kind == "f"}
     return load(Path(__file__).with_suffix(".slang"), macros=macros, device=device)
 
 
@@ -43,7 +47,7 @@ add, subtract, multiply, divide, negate, absolute = (
 
 
 def power(base: Array, exponent: Any) -> Any:
-    """A whole exponent takes negative bases too, which a shader's `pow` does not."""
+    """A whole number as the exponent is worked out by products, which integers can take too."""
     if not isinstance(exponent, int | float | np.number) or not float(exponent).is_integer():
         return _elementwise("power", base, exponent)
     times = int(exponent)
@@ -56,13 +60,13 @@ def power(base: Array, exponent: Any) -> Any:
 
 
 def widened(array: Array) -> Array:
-    """Halves become floats."""
-    return _elementwise("widen", array) if array.dtype == np.float16 else array
+    """To 32 bits at least."""
+    return array if array.dtype == _wide(array.dtype) else _elementwise("widen", array)
 
 
 def narrowed(array: Array, dtype: np.dtype[Any]) -> Array:
-    """Undoes that."""
-    return array if array.dtype == dtype else kernels(array.device, dtype).narrow(array)
+    """Undoes that for floats. A sum of integers might not fit."""
+    return array if array.dtype == dtype or dtype.kind != "f" else kernels(array.device, dtype).narrow(array)
 
 
 def reduce(array: Array, axis: int | Sequence[int] | None, keepdims: bool, *, averages: bool) -> Array:
@@ -71,6 +75,8 @@ def reduce(array: Array, axis: int | Sequence[int] | None, keepdims: bool, *, av
     axes = {each % rank for each in listed if -rank <= each < rank}
     if len(axes) != len(listed):
         raise _OutOfRange(f"an array of the shape {shape} has no axis {axis}")
+    if averages and array.dtype.kind != "f":
+        raise UsageError(f"'mean' takes floats, not {array.dtype}")
     total, sizes = widened(array), list(shape)
     if len(axes) == rank:
         total = _sum_middle(total, 1, math.prod(shape), 1)

@@ -17,6 +17,7 @@ DIFFERENTIABLE T subtract(T a, T b) { return a - b; }
 DIFFERENTIABLE T multiply(T a, T b) { return a * b; }
 DIFFERENTIABLE T negate(T a) { return T(0) - a; }
 DIFFERENTIABLE T absolute(T a) { return abs(a); }
+DIFFERENTIABLE Wide widen(T a) { return Wide(a); }
 
 /// Each axis of a slice adds its own part to the index.
 uint indexOf<let N : int>(int parts[N])
@@ -45,9 +46,14 @@ DIFFERENTIABLE T sumRun(Source<T> values, uint3 at, uint count, uint inner)
 
 #if FLOATS
 [Differentiable] T divide(T a, T b) { return a / b; }
-[Differentiable] T power(T a, T b) { return pow(a, b); }
-[Differentiable] Wide widen(T a) { return Wide(a); }
 [Differentiable] T narrow(Wide a) { return T(a); }
+
+/// A whole exponent takes a negative base, which a shader's `pow` does not.
+[Differentiable] T power(T a, T b)
+{
+    let size = pow(b == floor(b) ? abs(a) : a, b);
+    return a < T(0) && b != T(2) * floor(b / T(2)) ? -size : size;
+}
 
 /// `rate` and `unbias` correct for the averages having started at zero.
 void adam(RWStructuredBuffer<T> values, RWStructuredBuffer<Wide> means, RWStructuredBuffer<Wide> squares, uint i,

@@ -43,6 +43,10 @@ def _in_place(operation: Callable[[Any, Any], Any]) -> Callable[["Array", Any], 
     return method
 
 
+def _on_host(comparison: Callable[[Any, Any], Any]) -> Callable[["Array", Any], Any]:
+    return lambda self, other: comparison(self.numpy(), other.numpy() if isinstance(other, Array) else other)
+
+
 class Array(_native.Array):
     """An array in a device's memory. A function that is given one gives its results as such too."""
 
@@ -54,9 +58,35 @@ class Array(_native.Array):
     __mul__, __rmul__, __imul__ = _method("multiply"), _method("multiply", reflected=True), _in_place(operator.mul)
     __truediv__, __rtruediv__ = _method("divide"), _method("divide", reflected=True)
     __itruediv__ = _in_place(operator.truediv)
-    __pow__, __ipow__ = _method("power"), _in_place(operator.pow)
+    __pow__, __rpow__, __ipow__ = _method("power"), _method("power", reflected=True), _in_place(operator.pow)
     __neg__, __abs__ = _method("negate"), _method("absolute")
     __getitem__, __setitem__ = _method("gather"), _method("scatter")
+    __lt__, __le__, __gt__, __ge__ = map(_on_host, (operator.lt, operator.le, operator.gt, operator.ge))
+    __eq__, __ne__ = map(_on_host, (operator.eq, operator.ne))
+    __hash__ = object.__hash__
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def copy(self) -> "Array":
+        """In memory of its own, which may be written even if this is a slice."""
+        result = zeros(self.shape, self.dtype, self.device)
+        result[...] = self
+        return result
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: Any) -> "Array":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is unpickled on the default device."""
+        return array, (self.numpy(), self.dtype)
 
     def sum(self, axis: int | Sequence[int] | None = None, keepdims: bool = False) -> "Array":
         """Of all elements, or along some axes. It is summed in a tree."""
@@ -72,7 +102,7 @@ class Array(_native.Array):
     def reshape(self, *shape: Any) -> "Array":
         """A view of the same memory. One size may be -1."""
         try:
-            sizes = np.broadcast_to(np.uint8(), math.prod(self.shape)).reshape(*shape).shape
+            sizes = np.broadcast_to(np.uint8(), self.size).reshape(*shape).shape
         except (TypeError, ValueError) as error:
             raise UsageError(error) from None
         return self._reshaped(sizes)  # type: ignore[no-any-return]
@@ -85,8 +115,17 @@ class Array(_native.Array):
     def __bool__(self) -> bool:
         return bool(self.numpy())
 
+    def item(self) -> Any:
+        return self.numpy().item()
+
     def __float__(self) -> float:
-        return float(self.numpy().item())
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __format__(self, form: str) -> str:
+        return format(self.item(), form) if form else repr(self)
 
     def numpy(self) -> NDArray[Any]:
         """A copy on the host, which no tape follows."""

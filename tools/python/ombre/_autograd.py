@@ -18,6 +18,9 @@ from ._vmap import vmap
 if TYPE_CHECKING:
     from ._torch_operation import TorchOperation as Operation
 
+_MOST_VMAP_LEVELS = 64
+_is_batched = torch._C._functorch.is_legacy_batchedtensor
+
 
 def is_transformed() -> bool:
     """Under `torch.func` or `torch.compile`, where tensors have no memory and an operation can keep no snapshot."""
@@ -25,8 +28,22 @@ def is_transformed() -> bool:
 
 
 def apply(operation: "Operation", tensors: Flat) -> Flat:
+    if any(map(_is_batched, tensors.values())):
+        return _apply_to_batches(operation, tensors)
     node = _named(_Transformable if is_transformed() else _Eager, operation.routine.name)
     return dict(zip(operation.outputs, node.apply(operation, *tensors.values()), strict=True))
+
+
+def _apply_to_batches(operation: "Operation", tensors: Flat) -> Flat:
+    """`is_grads_batched` and `vectorize` use an older vmap than `torch.func`, which asks a Function for no rule."""
+    for level in range(1, _MOST_VMAP_LEVELS):
+        # A tensor without the level gets an axis of the size that is given.
+        opened = [torch._remove_batch_dim(it, level, 0, 0) for it in tensors.values()]
+        if size := max(it.shape[0] for it in opened):
+            break
+    axes = [0 if it.shape[0] else None for it in opened]
+    given = [its if its.shape[0] else it for it, its in zip(tensors.values(), opened, strict=True)]
+    return {key: torch._add_batch_dim(it, 0, level) for key, it in vmap(operation, given, axes, size).items()}
 
 
 @functools.cache
@@ -57,8 +74,10 @@ def _present(keys: Sequence[str], values: Sequence[Any]) -> Flat:
     return {key: value for key, value in zip(keys, values, strict=True) if value is not None}
 
 
-def _is_last_order() -> bool:
-    """Whether nothing will differentiate the backward pass that is running."""
+def _is_plain(seeds: Flat) -> bool:
+    """Whether nothing will differentiate or transform the backward pass that is running."""
+    if any(map(_is_batched, seeds.values())):
+        return False
     return not (torch.is_grad_enabled() or is_transformed() or torch.autograd.forward_ad._current_level >= 0)
 
 
@@ -108,7 +127,7 @@ class _Node(torch.autograd.Function):  # type: ignore[misc]
         snapshot = ctx.snapshot and ctx.snapshot()
         if not seeds or not wanted:
             gradients = {}
-        elif snapshot is not None and _is_last_order():  # The saved tensors may have changed, and need not be read.
+        elif snapshot is not None and _is_plain(seeds):  # The saved tensors may have changed, and need not be read.
             gradients = operation.gradients(snapshot, seeds, wanted)
         else:
             tensors, snapshot = _Node.recall(ctx)

@@ -112,17 +112,22 @@ def _push_forward(arrays: Sequence[Any], tangents: Sequence[Any], *, operation: 
 def _transpose(seeds: Sequence[Any], *arrays: Any, operation: _JaxOperation) -> list[Any]:
     """Of a pushforward with respect to its tangents, or of a pullback with respect to its seeds."""
     given = dict(zip(operation.keys, arrays, strict=True))
-    values, along = operation.split(given)
-    if operation.mode is Mode.PRIMAL or any(map(ad.is_undefined_primal, values.values())):
-        raise UsageError(f"'{operation.routine.name}' is not known to be linear, so it has no transpose; use jax.vjp")
+    values = operation.split(given)[0]
     known = {key: it for key, it in zip(operation.outputs, seeds, strict=True) if type(it) is not ad.Zero}
-    wanted = {path: it.aval for path, it in along.items() if ad.is_undefined_primal(it)}
-    if operation.mode is Mode.FORWARD:
-        results = operation.first(Mode.BACKWARD, values, known, list(wanted), None)
+    wanted = {key: it.aval for key, it in given.items() if ad.is_undefined_primal(it)}
+    if wanted.keys().isdisjoint(values):
+        prefix = operation.routine.prefix
+        if operation.mode is Mode.FORWARD:
+            results = operation.first(Mode.BACKWARD, values, known, [it.removeprefix(prefix) for it in wanted], None)
+        else:
+            results = operation.first(Mode.FORWARD, values, known, (), None)
+        results = {prefix + path: it for path, it in results.items()}
+    elif operation.routine.is_derived:  # It is linear in the inner tangents too, so any point gives its transpose.
+        zeros = {key: jnp.zeros(it.shape, it.dtype) for key, it in wanted.items()}
+        results = operation.pull_back(given | zeros, known, list(wanted), None)
     else:
-        results = operation.first(Mode.FORWARD, values, known, (), None)
-    prefix = operation.routine.prefix
-    found = {prefix + path: summed_to(results[path], it.shape).astype(it.dtype) for path, it in wanted.items()}
+        raise UsageError(f"'{operation.routine.name}' is not known to be linear, so it has no transpose; use jax.vjp")
+    found = {key: summed_to(results[key], it.shape).astype(it.dtype) for key, it in wanted.items()}
     return [found.get(key) for key in given]
 
 

@@ -109,6 +109,10 @@ class Operation:
         """The shape of each, and its type, unless that is the one of the tensor with its key."""
         routine, values = self.routine, self.others | tensors
         batches = {path: leaf.batch_of(values[path]) for path, leaf in routine.inputs.items()}
+        for path in tensors.keys() & batches.keys():
+            shape, element = tuple(tensors[path].shape), routine.inputs[path].shape
+            if shape != (*batches[path], *element):
+                raise UsageError(f"'{path}' has the shape {shape}, which must end in {element}")
         try:
             calls = self.library.broadcast_shapes((), *batches.values())
         except (RuntimeError, ValueError):

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -54,14 +54,18 @@ class Tape:
     @overload
     def gradients(self, loss: Array, arrays: Array, seed: Any = None) -> Array: ...
     @overload
+    def gradients(self, loss: Array, arrays: Mapping[str, Array], seed: Any = None) -> dict[str, Array]: ...
+    @overload
     def gradients(self, loss: Array, arrays: Iterable[Array], seed: Any = None) -> list[Array]: ...
-    def gradients(self, loss: Array, arrays: Array | Iterable[Array], seed: Any = None) -> Array | list[Array]:
+    def gradients(self, loss: Array, arrays: Any, seed: Any = None) -> Any:
         """Of a loss, with respect to what the arrays held before the tape changed them.
 
         A loss of more than one number needs a seed.
         """
         if isinstance(arrays, Array):
             return self.gradients(loss, [arrays], seed)[0]
+        if isinstance(arrays, Mapping):
+            return dict(zip(arrays, self.gradients(loss, arrays.values(), seed), strict=True))
         arrays = list(arrays)
         if recording.get() is not None:
             raise UsageError("gradients are not recorded; ask for them after the `with` block")

@@ -50,5 +50,7 @@ def _as_broadcast(operation: Operation, tensors: Flat, batched: Flat, size: int)
     padded = {
         key: it[(slice(None), *(None,) * (rank + len(leaves[key].shape) + 1 - it.ndim))] for key, it in batched.items()
     }
-    outputs = copy.copy(operation).apply(tensors | padded)
+    operation = copy.copy(operation)
+    operation.snapshot = None  # It is of a call without the new axis.
+    outputs = operation.apply(tensors | padded)
     return outputs | {path: outputs[path].reshape(batched[path].shape) for path in operation.wanted}

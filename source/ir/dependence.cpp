@@ -4,6 +4,17 @@
 
 namespace ombre::ir {
 
+Table<Value, uint32_t> countUses(const Body& body) {
+  Table<Value, uint32_t> uses(body.insts.size());
+  forEachInst(body, body.entry, [&](Value value) {
+    for (const Value operand : body.operands(value)) ++uses[operand];
+    for (const BlockId block : body[value].blocks)
+      if (block)
+        for (const Value yield : body[block].yields) ++uses[yield];
+  });
+  return uses;
+}
+
 Dependence::Dependence(const Module& module, const Body& body) : body_(body), nesting_(body) {
   forEachInst(body, body.entry, [&](Value value) {
     const Op op = body.op(value);

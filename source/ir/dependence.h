@@ -18,6 +18,9 @@ void forEachSource(const Body& body, Value owner, size_t index, const Visit& vis
     if (block) visit(body[block].yields[index]);
 }
 
+/// How often each value is an operand or a yield.
+Table<Value, uint32_t> countUses(const Body& body);
+
 /// What must run for a value of a flat body to be computed.
 class Dependence {
  public:

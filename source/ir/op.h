@@ -387,6 +387,9 @@ constexpr std::optional<Op> opNamed(std::string_view text) {
 /// Beside the function in a CallBackward's `imm`: this is value_and_bwd_diff.
 constexpr uint64_t kGivesValue = uint64_t{1} << 32;
 
+/// A hint in a Mul's `imm`: it was a Scale, and so is part of a derivative.
+constexpr uint64_t kWasScale = 1;
+
 enum class InputPoint : uint8_t { Vertex, Centroid, Sample, Offset };
 enum class QuadSlopeKind : uint8_t { X, Y, Width, FineX, FineY, FineWidth, CoarseX, CoarseY, CoarseWidth };
 

@@ -19,6 +19,8 @@ class Rewriter {
   };
 
   explicit Rewriter(Mapping& mapping) : old(mapping.old), b(mapping.builder), types(b.types()), mapping_(mapping) {}
+  /// Builds into another mapping's body, which so takes parts from two old ones.
+  Rewriter(Mapping& mapping, FlowBuilder& into) : old(mapping.old), b(into), types(b.types()), mapping_(mapping) {}
   virtual ~Rewriter() = default;
   Rewriter(const Rewriter&) = delete;
   Rewriter& operator=(const Rewriter&) = delete;

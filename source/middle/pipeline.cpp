@@ -51,6 +51,7 @@ class Pipeline {
     take("atomic merging", opt::mergeAtomics(module_, body_, target));
     if (target.subgroups && (!isFixed || threads >= target.gpuLanes))
       take("store coalescing", opt::coalesceStores(module_, body_, target));
+    if (target.mayBeCpu) take("contraction", opt::contractProducts(module_, body_));
     if (target.subgroups && target.mayBeCpu) {
       if (areIndependent) take("thread coarsening", opt::coarsenThreads(module_, body_, target));
       take("CPU idioms", opt::useCpuIdioms(module_, body_, target));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/dependence.h"
 #include "ir/effects.h"
 
 namespace ombre::opt {
@@ -23,14 +24,8 @@ std::vector<Value> findAdds(const ir::Types& types, const ir::Body& body) {
       adds.push_back(value);
   });
   if (adds.empty()) return adds;
-  Table<Value, bool> used(body.insts.size());
-  ir::forEachInst(body, body.entry, [&](Value value) {
-    for (const Value operand : body.operands(value)) used[operand] = true;
-    for (const ir::BlockId block : body[value].blocks)
-      if (block)
-        for (const Value yield : body[block].yields) used[yield] = true;
-  });
-  std::erase_if(adds, [&](Value add) { return used[add]; });
+  const Table<Value, uint32_t> uses = ir::countUses(body);
+  std::erase_if(adds, [&](Value add) { return uses[add] != 0; });
   return adds;
 }
 

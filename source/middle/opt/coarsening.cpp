@@ -1,23 +1,19 @@
-// Thread coarsening, for a CPU driver. It runs the subgroups of a work group one after another, and each adds its sums
-// to the same addresses. So a few threads do the work of all in turns, hold those sums, and add them once.
+// Thread coarsening, for a CPU driver, which runs the subgroups of a work group one after another. A few threads do the
+// work of all, and the others end at once. That repays in two ways: see interleaving.cpp and turns.cpp.
 //
-//   %s = sum across lanes; atomic_add @g[%lane], %s   ->   if %thread < 8 { loop (%turn) { ...; held[0] += %s }
-//                                                                           atomic_add @g[%lane], held[0] }
+//   body   ->   if lane_count < 16 { if %thread < %workers { the work of several threads } } else { body }
 //
-// A thread has one slot for each address, which it can prove to be the same in every turn. The threads must not meet at
-// barriers or in subgroup operations of the source's own. Wider subgroups run a copy of the body that is left as it
-// was.
+// The threads must not meet at barriers or in subgroup operations of the source's own, nor poll memory. Wider subgroups
+// run a copy of the body that is left as it was.
 
-#include <algorithm>
-#include <unordered_map>
+#include "middle/opt/coarsening.h"
 
+#include "ir/dependence.h"
 #include "ir/effects.h"
-#include "ir/rewriter.h"
-#include "middle/opt/add_facts.h"
+#include "ir/nesting.h"
 #include "middle/opt/cost_model.h"
 #include "middle/opt/lanes.h"
 #include "middle/opt/passes.h"
-#include "middle/opt/turn_invariance.h"
 
 namespace ombre::opt {
 namespace {
@@ -25,23 +21,10 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-/// How often a Loop's block runs, as far as is proven or the source says. Zero if neither.
-uint64_t boundOf(const ir::Body& body, Value loop) {
-  const std::optional<ir::LoopFacts::Trips> trips = ir::LoopFacts(body, loop).trips();
-  return trips ? trips->most : ir::LoopHints::unpack(body[loop].imm).maxIters;
-}
-
-/// Makes a body one If, whose second side has lost all that only wide subgroups run.
-class WidthSplitter : public ir::Rewriter {
+/// Drops all that only wide subgroups run.
+class Narrower : public ir::Rewriter {
  public:
-  WidthSplitter(Mapping& mapping, const Target& target) : Rewriter(mapping), target_(target) {}
-
-  ir::Body run() {
-    b.branch(
-        Lanes(b, target_).areNarrow(), [&] { Rewriter::rewrite(old.entry); },
-        [&] { Rewriter(mapping_).rewrite(old.entry); });
-    return std::move(mapping_.made);
-  }
+  using Rewriter::Rewriter;
 
  private:
   void rewrite(Value value) override {
@@ -50,267 +33,55 @@ class WidthSplitter : public ir::Rewriter {
                              old[old.operand(value, 0)].imm >= uint64_t{2} * cost::cpu::kLanes;
     asksForMany ? bind(value, b.boolean(false)) : copy(value);
   }
-
-  const Target& target_;
 };
 
-/// Whether a value is a shader parameter, or a fixed part of one.
-bool isFixed(const ir::Body& body, Value value) {
-  const Op op = body.op(value);
-  if (op == Op::Const || op == Op::Global) return true;
-  return (op == Op::View || op == Op::Access || op == Op::Contents || op == Op::Load) &&
-         std::ranges::all_of(body.operands(value), [&](Value operand) { return isFixed(body, operand); });
+ir::Body join(ir::Module& module, const ir::Body& narrow, const ir::Body& wide, const Target& target) {
+  ir::Rewriter::Mapping first(module, narrow), second(module, wide);
+  ir::FlowBuilder& b = first.builder;
+  b.branch(
+      Lanes(b, target).areNarrow(), [&] { ir::Rewriter(first).rewrite(narrow.entry); },
+      [&] { ir::Rewriter(second, b).rewrite(wide.entry); });
+  return std::move(first.made);
 }
-
-/// Decides how many turns a thread takes, and which sums it holds.
-class Plan {
- public:
-  /// The sums for one array or pointer.
-  struct Store {
-    Value address;  // Of one of them.
-    uint32_t slots = 0;
-  };
-  struct Held {
-    size_t store;
-    uint32_t firstSlot;
-    std::vector<std::pair<Value, Value>> loops;  // Each of their iterations has a slot. With each, its countdown.
-  };
-
-  Plan(const ir::Module& module, const ir::Body& body, ir::BlockId narrow, uint32_t threads)
-      : block(narrow), body_(body), nesting_(body), facts_(module, body, nesting_), invariance_(module, body) {
-    const Work work = workOf(block);
-    for (uint32_t each = 2; each <= cost::cpu::kMostTurns; ++each) {
-      if (threads % (each * cost::cpu::kLanes) == 0 && each * (work.iterations + 1) <= cost::cpu::kMostIterations)
-        turns = each;
-    }
-    if (turns == 1) return;
-    double saved = 0;
-    for (const Value add : facts_.all())
-      if (nesting_.contains(block, add)) saved += consider(add);
-    if (saved < work.cost * cost::cpu::kLeastGainOfTurns) turns = 1;
-  }
-
-  ir::BlockId block;
-  uint32_t turns = 1;
-  std::vector<Store> stores;
-  std::unordered_map<Value, Held> held;
-
- private:
-  struct Work {
-    double cost = 0, iterations = 0;
-  };
-
-  /// The most iterations, and a guess at the cost: the cheaper side of a two-way branch is taken for the usual one.
-  Work workOf(ir::BlockId outer) const {
-    Work work;
-    for (const Value value : body_[outer].insts) {
-      Work own{static_cast<double>(cost::cpu::of(body_.op(value)))};
-      if (body_[value].blocks[0]) own = workOf(body_[value].blocks[0]);
-      if (body_.op(value) == Op::If) {
-        const Work other = workOf(body_[value].blocks[1]);
-        const bool isTwoWay = own.cost != 0 && other.cost != 0;
-        own = {isTwoWay ? std::min(own.cost, other.cost) : own.cost + other.cost, own.iterations + other.iterations};
-      } else if (body_.op(value) == Op::Loop) {
-        const auto bound = static_cast<double>(boundOf(body_, value));
-        own = {own.cost * bound, bound == 0 ? cost::cpu::kMostIterations : (own.iterations + 1) * bound};
-      }
-      work = {work.cost + own.cost, work.iterations + own.iterations};
-    }
-    return work;
-  }
-
-  /// Gives what holding an add saves in each turn, and holds it if that is anything.
-  double consider(Value add) {
-    const Value address = body_.operand(add, 0);
-    const Op op = body_.op(address);
-    const auto lanes = static_cast<uint32_t>(body_[add].imm);
-    if (lanes == 0 || (op != Op::Access && op != Op::Offset) || !isFixed(body_, body_.operand(address, 0)) ||
-        !invariance_.holds(address) || isObservedLater(add))
-      return 0;
-    Held sum{};
-    uint64_t slots = 1, visits = 1;
-    nesting_.forEachLoop(add, body_.entry, [&](Value loop) {
-      visits *= boundOf(body_, loop);
-      if (!invariance_.changesIn(address, loop)) return;
-      slots *= boundOf(body_, loop);
-      sum.loops.emplace_back(loop, invariance_.countdownOf(loop));
-    });
-    const double saved = cost::cpu::savedByHolding(lanes, !sum.loops.empty(), turns * visits / slots);
-    if (saved <= 0 || slots_ + slots > cost::cpu::kMostHeldSums) return 0;
-    sum.store = storeFor(address);
-    sum.firstSlot = stores[sum.store].slots;
-    stores[sum.store].slots += slots;
-    slots_ += slots;
-    held.emplace(add, std::move(sum));
-    return saved * static_cast<double>(visits);
-  }
-
-  size_t storeFor(Value address) {
-    const auto shapeOf = [&](Value each) {
-      return std::tuple(body_.op(each), body_.operand(each, 0), body_.type(body_.operand(each, 1)), body_.type(each));
-    };
-    const auto found =
-        std::ranges::find(stores, shapeOf(address), [&](const Store& it) { return shapeOf(it.address); });
-    const size_t index = found - stores.begin();
-    if (found == stores.end()) stores.push_back({address});
-    return index;
-  }
-
-  bool isObservedLater(Value add) {
-    const auto [last, isNew] = lastObservers_.try_emplace(body_.operand(body_.operand(add, 0), 0));
-    if (isNew) {
-      ir::forEachInst(body_, block, [&, &position = last->second](Value value) {
-        if (!body_[value].blocks[0] && facts_.observes(value, add)) position = nesting_.position(value);
-      });
-    }
-    uint32_t first = nesting_.position(add);
-    nesting_.forEachLoop(add, body_.entry, [&](Value loop) { first = nesting_.position(loop); });
-    return last->second > first;
-  }
-
-  const ir::Body& body_;
-  ir::Nesting nesting_;
-  AddFacts facts_;
-  TurnInvariance invariance_;
-  std::unordered_map<Value, uint32_t> lastObservers_;  // Their positions, by array or pointer.
-  uint64_t slots_ = 0;
-};
-
-class Coarsener : public ir::Rewriter {
- public:
-  Coarsener(Mapping& mapping, const Target& target, const Plan& plan)
-      : Rewriter(mapping), target_(target), plan_(plan) {}
-
-  ir::Body run() {
-    Rewriter plain(mapping_);
-    const Value split = old[old.entry].insts.back();
-    for (const Value test : std::span(old[old.entry].insts).first(old[old.entry].insts.size() - 1)) copy(test);
-    copyIf(split, [&](ir::BlockId side) { side == plan_.block ? takeTurns() : plain.rewrite(side); });
-    return std::move(mapping_.made);
-  }
-
- private:
-  struct Arrays {
-    Value sums, indices;
-  };
-
-  void takeTurns() {
-    const auto [x, y, z] = target_.groupSize;
-    const uint32_t workers = x * y * z / plan_.turns;
-    const Value worker = b.emit(Op::GroupIndex, ir::kU32, {});
-    b.when(b.compare(Op::Lt, worker, b.u32(workers)), [&] {
-      for (const Plan::Store& store : plan_.stores) declare(store);
-      const ir::Cell turn = b.declare(b.u32(0));
-      b.loop({.unroll = ir::Unroll::Never}, [&] {
-        thread_ = b.add(worker, b.mul(b.get(turn), b.u32(workers)));
-        Rewriter::rewrite(plan_.block);
-        b.set(turn, b.add(b.get(turn), b.u32(1)));
-        return b.compare(Op::Lt, b.get(turn), b.u32(plan_.turns));
-      });
-      for (size_t i = 0; i < arrays_.size(); ++i) addHeld(plan_.stores[i], arrays_[i]);
-    });
-  }
-
-  void declare(const Plan::Store& store) {
-    const Value zero = b.zero(types[old.type(store.address)].element);
-    const Value sums = b.variable(types.array(b.type(zero), store.slots));
-    for (uint32_t slot = 0; slot < store.slots; ++slot) b.store(b.access(sums, b.u32(slot)), zero);
-    arrays_.push_back({sums, b.variable(types.array(old.type(old.operand(store.address, 1)), store.slots))});
-  }
-
-  Value reload(Value fixed) {
-    if (old[fixed].operandCount == 0) return map(fixed);
-    std::vector<Value> operands;
-    for (const Value each : old.operands(fixed)) operands.push_back(reload(each));
-    return b.emit(old.op(fixed), old.type(fixed), operands, old[fixed].imm);
-  }
-
-  void addHeld(const Plan::Store& store, const Arrays& arrays) {
-    b.repeat(store.slots, [&](Value slot) {
-      const Value sum = b.load(b.access(arrays.sums, slot));
-      b.when(b.compare(Op::Ne, sum, b.like(sum, 0)), [&] {
-        const Value whole = reload(old.operand(store.address, 0)), index = b.load(b.access(arrays.indices, slot));
-        b.emit(Op::AtomicAdd, b.type(sum),
-               {b.emit(old.op(store.address), old.type(store.address), {whole, index}), sum});
-      });
-    });
-  }
-
-  /// A loop may run past its [MaxIters], and those iterations add for themselves.
-  void hold(Value add, const Plan::Held& held) {
-    Value slot = b.u32(held.firstSlot), fits = b.boolean(true);
-    uint64_t stride = 1;
-    for (const auto& [loop, countdown] : held.loops) {
-      const Value iteration = countdown ? b.sub(map(countdown), b.u32(1)) : iterations_.at(loop);
-      slot = b.add(slot, b.mul(iteration, b.u32(stride)));
-      stride *= boundOf(old, loop);
-      if (countdown || !ir::LoopFacts(old, loop).trips())
-        fits = b.binary(Op::And, fits, b.compare(Op::Lt, iteration, b.u32(boundOf(old, loop))));
-    }
-    const Arrays& arrays = arrays_[held.store];
-    const auto keep = [&] {
-      const Value before = b.load(b.access(arrays.sums, slot));
-      b.store(b.access(arrays.sums, slot), b.add(before, map(old.operand(add, 1))));
-      const Value isNew = held.loops.empty() ? b.boolean(true) : b.compare(Op::Eq, before, b.like(before, 0));
-      b.when(isNew, [&] { b.store(b.access(arrays.indices, slot), map(old.operand(old.operand(add, 0), 1))); });
-    };
-    b.branch(fits, keep, [&] { copy(add); });
-  }
-
-  Value threadInGroup(uint64_t axis) {
-    uint32_t below = 1;
-    for (uint64_t lower = 0; lower < axis; ++lower) below *= target_.groupSize.at(lower);
-    return b.binary(Op::Rem, b.div(thread_, b.u32(below)), b.u32(target_.groupSize.at(axis)));
-  }
-
-  Value threadInDispatch(uint64_t axis) {
-    const Value group = b.emit(Op::GroupId, ir::kU32, {b.u32(axis)});
-    return b.add(b.mul(group, b.u32(target_.groupSize.at(axis))), threadInGroup(axis));
-  }
-
-  void countIterations(Value loop) {
-    const ir::Cell count = b.declare(b.u32(0));
-    copyLoop(loop, [&] {
-      iterations_[loop] = b.get(count);
-      Rewriter::rewrite(old[loop].blocks[0]);
-      b.set(count, b.add(iterations_[loop], b.u32(1)));
-    });
-  }
-
-  void rewrite(Value value) override {
-    const Op op = old.op(value);
-    if (const auto held = plan_.held.find(value); held != plan_.held.end()) return hold(value, held->second);
-    if (op == Op::GroupIndex) return bind(value, thread_);
-    if (op == Op::GroupThreadId) return bind(value, threadInGroup(old[old.operand(value, 0)].imm));
-    if (op == Op::DispatchThreadId) return bind(value, threadInDispatch(old[old.operand(value, 0)].imm));
-    op == Op::Loop ? countIterations(value) : copy(value);
-  }
-
-  const Target& target_;
-  const Plan& plan_;
-  std::vector<Arrays> arrays_;  // For each Store.
-  std::unordered_map<Value, Value> iterations_;
-  Value thread_;
-};
 
 }  // namespace
 
+Value idOfThread(ir::Rewriter& rewriter, Value id, Value thread, const std::array<uint32_t, 3>& groupSize) {
+  const Op op = rewriter.old.op(id);
+  if (op == Op::GroupIndex) return thread;
+  if (op != Op::GroupThreadId && op != Op::DispatchThreadId) return {};
+  ir::FlowBuilder& b = rewriter.b;
+  const uint64_t axis = rewriter.old[rewriter.old.operand(id, 0)].imm;
+  uint32_t below = 1;
+  for (uint64_t lower = 0; lower < axis; ++lower) below *= groupSize.at(lower);
+  const Value size = b.u32(groupSize.at(axis));
+  const Value inGroup = groupSize.at(axis) == 1 ? b.u32(0) : b.binary(Op::Rem, b.div(thread, b.u32(below)), size);
+  return op == Op::GroupThreadId ? inGroup : b.add(b.mul(b.emit(Op::GroupId, ir::kU32, {b.u32(axis)}), size), inGroup);
+}
+
 bool threadsAreIndependent(const ir::Module& module, const ir::Body& body) {
+  const Table<Value, uint32_t> uses = ir::countUses(body);
   return !ir::anyInst(body, body.entry, [&](Value value) {
     const Op op = body.op(value);
-    return op == Op::Asm || op == Op::Varying || op == Op::LaneIndex || op == Op::Print || op == Op::Watch ||
-           (ir::effectsOf(module, body, value) & ir::kMeets) != 0;
+    const uint8_t effects = ir::effectsOf(module, body, value);
+    const bool mayPoll = uses[value] != 0 && (ir::isAtomic(op) || (op == Op::Load && (effects & ir::kWrites) != 0));
+    return op == Op::Asm || op == Op::Varying || op == Op::LaneIndex || op == Op::Print || op == Op::Watch || mayPoll ||
+           (effects & ir::kMeets) != 0;
   });
 }
 
 std::optional<ir::Body> coarsenThreads(ir::Module& module, const ir::Body& body, const Target& target) {
-  const auto isSum = [&](Value value) { return body.op(value) == Op::AtomicAdd && body[value].imm != 0; };
   const uint32_t threads = target.groupSize[0] * target.groupSize[1] * target.groupSize[2];
-  if (threads == 0 || !ir::anyInst(body, body.entry, isSum)) return std::nullopt;
-  ir::Body split = ir::rewriteWith<WidthSplitter>(module, body, target);
-  removeDeadCode(module, split);
-  const Plan plan(module, split, split[split[split.entry].insts.back()].blocks[1], threads);
-  return plan.turns == 1 ? std::nullopt : std::optional(ir::rewriteWith<Coarsener>(module, split, target, plan));
+  if (threads < 2 * cost::cpu::kLanes) return std::nullopt;
+  Coarsened narrow{ir::rewriteWith<Narrower>(module, body), threads};
+  removeDeadCode(module, narrow.body);
+  for (const auto step : {interleaveThreads, takeTurns}) {
+    if (std::optional<Coarsened> fewer = step(module, narrow, target)) {
+      narrow = std::move(*fewer);
+      removeDeadCode(module, narrow.body);
+    }
+  }
+  return narrow.workers == threads ? std::nullopt : std::optional(join(module, narrow.body, body, target));
 }
 
 }  // namespace ombre::opt

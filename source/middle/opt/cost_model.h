@@ -47,6 +47,29 @@ constexpr double kLeastGainOfTurns = 0.07;  // As a share of the work.
 /// Mesa 22 ends a thread's loops after 65,535 iterations in all, so one that takes turns must stay well below that.
 constexpr double kMostIterations = 32768;
 
+/// What an operation takes of a core, in cycles for a subgroup, and how many machine instructions the driver makes of
+/// it.
+struct Timing {
+  double latency, busy;
+  uint32_t size;
+};
+
+/// `isUniform` says whether all lanes give it the same operands.
+inline Timing timingOf(ir::Op op, bool isUniform) {
+  if (ir::isAtomic(op) || ir::isTexture(op) || ir::isOpaque(op)) return {0, 150, 100};
+  if (op == ir::Op::Load) return isUniform ? Timing{0, 1.5, 4} : Timing{0, 16, 6};
+  if (op == ir::Op::Store) return {0, 24, 8};
+  if (op == ir::Op::If || op == ir::Op::Loop) return {0, 3, 12};
+  if (ir::has(op, ir::kTranscendental)) return {50, 14, 30};
+  if (op == ir::Op::Div || op == ir::Op::Sqrt || op == ir::Op::Rsqrt) return {14, 4, 2};
+  return ir::costOf(op) == 0 ? Timing{0, 0, 0} : Timing{3, 0.5, 1};
+}
+
+constexpr uint32_t kMostStrands = 4;               // The threads whose work one does at once.
+constexpr double kLeastGainOfStrands = 1.2;        // For each doubling.
+constexpr double kFewestInterleavedCycles = 2000;  // A briefer kernel would not repay its compilation.
+constexpr double kIdleSubgroup = 60;               // Cycles that the driver spends on one that ends at once.
+
 // The driver unrolls a loop of its own accord if it is this small, or if it is this short and covers an array.
 constexpr uint64_t kMostUnrolledTrips = 32;
 constexpr uint64_t kMostUnrolledInstructions = 1200;
@@ -82,6 +105,8 @@ constexpr uint64_t kMostTripsForExits = 16;
 constexpr uint64_t kUnrolledForArrays = 7000;  // An array in memory costs several times as much as one in registers.
 constexpr uint64_t kUnrolledOnRequest = 16000;
 constexpr uint64_t kUnrolledScatters = 64;  // Atomics at each lane's own address, which a driver is slowest to compile.
+constexpr uint64_t kInterleavedCopies = 1400;  // Machine instructions that strands may add.
+constexpr uint64_t kInterleavedArrays = 2048;  // Scalars, in all the strands.
 constexpr uint32_t kCompiledTwice = 6000;
 constexpr uint32_t kCopiedToBothSides = 300;
 

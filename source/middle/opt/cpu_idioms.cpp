@@ -6,7 +6,6 @@
 //   What a loop carries in all lanes alike goes from a vector to a scalar and back, and each iteration waits for that.
 //   If the driver cannot tell that it is uniform, it stays in a vector. Where loads need the scalar, a second counter
 //   stays there, and ends the loop.
-//   A product whose factor is masked must wait for the test. Masking the product lets the two overlap.
 //   After each barrier the thread's index is derived again wherever it is used, by sixteen divisions. A shuffle from
 //   the lane itself is kept.
 //
@@ -64,7 +63,7 @@ class CpuIdioms : public ir::Rewriter {
 
   bool hasWork() const {
     return ir::anyInst(old, old.entry, [&](Value value) {
-      return convertsByLane(value) || isDerivedAgain(value) || carriesScalars(value) || maskedFactorOf(value);
+      return convertsByLane(value) || isDerivedAgain(value) || carriesScalars(value);
     });
   }
 
@@ -72,26 +71,6 @@ class CpuIdioms : public ir::Rewriter {
   bool convertsByLane(Value value) const {
     return old.op(value) == Op::Convert && (old.type(value) == ir::kI32 || old.type(value) == ir::kU32) &&
            old.type(old.operand(value, 0)) == ir::kF32 && !isUniform(value);
-  }
-
-  /// The Select, in a product that zero-safe multiplication has spelled out.
-  Value maskedFactorOf(Value value) const {
-    if (old.op(value) != Op::Mul || !ir::isFloat(old.type(value)) || old[value].precise) return {};
-    for (const uint32_t side : {0, 1}) {
-      const Value factor = old.operand(value, side);
-      if (old.op(factor) != Op::Select || !old.isZero(old.operand(factor, 2))) continue;
-      const Value test = old.operand(factor, 0);
-      if (old.op(test) == Op::Ne && old.operand(test, 0) == old.operand(value, 1 - side) &&
-          old.isZero(old.operand(test, 1)))
-        return factor;
-    }
-    return {};
-  }
-
-  Value maskedProduct(Value factor) {
-    const Value test = old.operand(factor, 0);
-    const Value product = b.mul(map(old.operand(test, 0)), map(old.operand(factor, 1)));
-    return b.select(map(test), product, b.like(product, 0));
   }
 
   bool isDerivedAgain(Value value) const {
@@ -188,7 +167,6 @@ class CpuIdioms : public ir::Rewriter {
   /// None if the plain spelling serves.
   Value respelled(Value value) {
     if (convertsByLane(value)) return integerFromBits(b, map(old.operand(value, 0)), old.type(value));
-    if (const Value factor = maskedFactorOf(value)) return maskedProduct(factor);
     if (!isDerivedAgain(value)) return {};
     Lanes lanes(b, target_);
     return lanes.read(map(value), lanes.index());

@@ -38,6 +38,8 @@ std::optional<ir::Body> mergeAtomics(ir::Module& module, const ir::Body& body, c
 
 std::optional<ir::Body> coalesceStores(ir::Module& module, const ir::Body& body, const Target& target);
 
+std::optional<ir::Body> contractProducts(ir::Module& module, const ir::Body& body);
+
 /// Whether no thread of a group waits for another, or can tell which lane runs it.
 bool threadsAreIndependent(const ir::Module& module, const ir::Body& body);
 

@@ -8,8 +8,8 @@ namespace ombre::opt {
 using ir::Op;
 using ir::Value;
 
-TurnInvariance::TurnInvariance(const ir::Module& module, const ir::Body& body)
-    : module_(module), body_(body), loops_(body.insts.size()) {
+TurnInvariance::TurnInvariance(const ir::Module& module, const ir::Body& body, Iterations iterations)
+    : module_(module), body_(body), iterations_(iterations), loops_(body.insts.size()) {
   visit(body.entry, 1);
 }
 
@@ -40,7 +40,8 @@ void TurnInvariance::visitLoop(Value loop, Loops level) {
   for (uint32_t i = 0; i < block.params.size(); ++i) {
     const std::optional<ir::Scalar> step = facts.step(i);
     loops_[block.params[i]] = step ? loops_[body_.operand(loop, i)] | level : kVaries;
-    if (step && step->type == ir::kU32 && step->bits == UINT32_MAX && !holds(block.params[i]))
+    const bool countsDown = step && step->type == ir::kU32 && step->bits == UINT32_MAX;
+    if (countsDown && iterations_ == Iterations::ByNumberOrCountdown && !holds(block.params[i]))
       key.countdown = block.params[i];
   }
   for (size_t i = 0; key.countdown && i < block.params.size(); ++i)

@@ -11,7 +11,9 @@ namespace ombre::opt {
 /// as a reverse sweep does.
 class TurnInvariance {
  public:
-  TurnInvariance(const ir::Module& module, const ir::Body& body);
+  enum class Iterations : uint8_t { ByNumber, ByNumberOrCountdown };
+
+  TurnInvariance(const ir::Module& module, const ir::Body& body, Iterations iterations);
 
   bool holds(ir::Value value) const { return (loops_[value] & kVaries) == 0; }
   /// Whether such a value depends on the iteration of a Loop around it.
@@ -32,6 +34,7 @@ class TurnInvariance {
 
   const ir::Module& module_;
   const ir::Body& body_;
+  Iterations iterations_;
   Table<ir::Value, Loops> loops_;
   std::unordered_map<ir::Value, Key> keys_;
 };

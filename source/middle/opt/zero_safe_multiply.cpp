@@ -132,7 +132,8 @@ class ScaleExpander : public ir::Rewriter {
     const Value zero = b.like(amount, 0);
     // Masking the factor, not the product, leaves the product free to fuse with the sum that takes it.
     const bool tests = run_ != Run::First && needsTest(old, value);
-    bind(value, b.mul(amount, tests ? b.select(b.compare(Op::Ne, amount, zero), factor, zero) : factor));
+    const Value masked = tests ? b.select(b.compare(Op::Ne, amount, zero), factor, zero) : factor;
+    bind(value, b.emit(Op::Mul, b.type(amount), {amount, masked}, ir::kWasScale));
   }
 
   Run run_ = Run::Only;

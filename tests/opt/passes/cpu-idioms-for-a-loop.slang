@@ -13,47 +13,139 @@ void main(uint t: SV_DispatchThreadID)
 
 /* Pass: CPU idioms
 Before {
-  %0: structured_buffer<f32, dim1> = load @steps
-  %1: &uniform [f32; 0] = contents %0
-  %2: u32, %3: f32 = loop 0u, 0.0 (%4: u32, %5: f32) {
-    %6: u32 = add %4, 1u
-    %7: bool = lt %6, 1000u
-    %8: &uniform f32 = access %1, %4
-    %9: f32 = load %8
-    %10: f32 = add %5, %9
-    yield %7, %6, %10
+  %0: u32 = lane_count
+  %1: bool = le 16u, %0
+  if %1 {
+    %2: structured_buffer<f32, dim1> = load @steps
+    %3: &uniform [f32; 0] = contents %2
+    %4: u32, %5: f32 = loop 0u, 0.0 (%6: u32, %7: f32) {
+      %8: u32 = add %6, 1u
+      %9: bool = lt %8, 1000u
+      %10: &uniform f32 = access %3, %6
+      %11: f32 = load %10
+      %12: f32 = add %7, %11
+      yield %9, %8, %12
+    }
+    %13: structured_buffer<f32, rw, dim1> = load @data
+    %14: &storage [f32; 0] = contents %13
+    %15: u32 = dispatch_thread_id 0u
+    %16: &storage f32 = access %14, %15
+    store %16, %5
+  } else {
+    %17: u32 = group_index
+    %18: bool = lt %17, 16u
+    if %18 {
+      %19: structured_buffer<f32, dim1> = load @steps
+      %20: &uniform [f32; 0] = contents %19
+      %21: u32, %22: f32, %23: f32, %24: f32, %25: f32 = loop 0u, 0.0, 0.0, 0.0, 0.0 (%26: u32, %27: f32, %28: f32, %29: f32, %30: f32) {
+        %31: u32 = add %26, 1u
+        %32: bool = lt %31, 1000u
+        %33: &uniform f32 = access %20, %26
+        %34: f32 = load %33
+        %35: f32 = add %27, %34
+        %36: f32 = add %28, %34
+        %37: f32 = add %29, %34
+        %38: f32 = add %30, %34
+        yield %32, %31, %35, %36, %37, %38
+      }
+      %39: structured_buffer<f32, rw, dim1> = load @data
+      %40: &storage [f32; 0] = contents %39
+      %41: u32 = group_id 0u
+      %42: u32 = mul %41, 64u
+      %43: u32 = rem %17, 8u
+      %44: u32 = sub %17, %43
+      %45: u32 = mul %44, 4u
+      %46: u32 = add %45, %43
+      %47: u32 = rem %46, 64u
+      %48: u32 = add %42, %47
+      %49: &storage f32 = access %40, %48
+      store %49, %22
+      %50: u32 = add %46, 8u
+      %51: u32 = rem %50, 64u
+      %52: u32 = add %42, %51
+      %53: &storage f32 = access %40, %52
+      store %53, %23
+      %54: u32 = add %46, 16u
+      %55: u32 = rem %54, 64u
+      %56: u32 = add %42, %55
+      %57: &storage f32 = access %40, %56
+      store %57, %24
+      %58: u32 = add %46, 24u
+      %59: u32 = rem %58, 64u
+      %60: u32 = add %42, %59
+      %61: &storage f32 = access %40, %60
+      store %61, %25
+    }
   }
-  %11: structured_buffer<f32, rw, dim1> = load @data
-  %12: &storage [f32; 0] = contents %11
-  %13: u32 = dispatch_thread_id 0u
-  %14: &storage f32 = access %12, %13
-  store %14, %3
 }
 After {
   %0: u32 = lane_count
-  %1: u32 = lane_index
-  %2: bool = le %0, %1
-  %3: bool = le 16u, %0
-  %4: bool = not %3
-  %5: bool = and %2, %4
-  %6: u32 = select %5, 1u, 0u
-  %7: structured_buffer<f32, dim1> = load @steps
-  %8: &uniform [f32; 0] = contents %7
-  %9: u32, %10: f32, %11: u32 = loop 0u, 0.0, %6 (%12: u32, %13: f32, %14: u32) {
-    %15: u32 = add %12, 1u
-    %16: bool = lt %15, 1000u
-    %17: u32 = add %14, 1u
-    %18: bool = lt %17, 1000u
-    %19: bool = select %3, %16, %18
-    %20: &uniform f32 = access %8, %12
-    %21: f32 = load %20
-    %22: f32 = add %13, %21
-    yield %19, %15, %22, %17
+  %1: bool = le 16u, %0
+  if %1 {
+    %2: structured_buffer<f32, dim1> = load @steps
+    %3: &uniform [f32; 0] = contents %2
+    %4: u32, %5: f32 = loop 0u, 0.0 (%6: u32, %7: f32) {
+      %8: u32 = add %6, 1u
+      %9: bool = lt %8, 1000u
+      %10: &uniform f32 = access %3, %6
+      %11: f32 = load %10
+      %12: f32 = add %7, %11
+      yield %9, %8, %12
+    }
+    %13: structured_buffer<f32, rw, dim1> = load @data
+    %14: &storage [f32; 0] = contents %13
+    %15: u32 = dispatch_thread_id 0u
+    %16: &storage f32 = access %14, %15
+    store %16, %5
+  } else {
+    %17: u32 = group_index
+    %18: bool = lt %17, 16u
+    if %18 {
+      %19: u32 = lane_index
+      %20: bool = le %0, %19
+      %21: u32 = select %20, 1u, 0u
+      %22: structured_buffer<f32, dim1> = load @steps
+      %23: &uniform [f32; 0] = contents %22
+      %24: u32, %25: f32, %26: f32, %27: f32, %28: f32, %29: u32 = loop 0u, 0.0, 0.0, 0.0, 0.0, %21 (%30: u32, %31: f32, %32: f32, %33: f32, %34: f32, %35: u32) {
+        %36: u32 = add %35, 1u
+        %37: bool = lt %36, 1000u
+        %38: u32 = add %30, 1u
+        %39: &uniform f32 = access %23, %30
+        %40: f32 = load %39
+        %41: f32 = add %31, %40
+        %42: f32 = add %32, %40
+        %43: f32 = add %33, %40
+        %44: f32 = add %34, %40
+        yield %37, %38, %41, %42, %43, %44, %36
+      }
+      %45: structured_buffer<f32, rw, dim1> = load @data
+      %46: &storage [f32; 0] = contents %45
+      %47: u32 = group_id 0u
+      %48: u32 = mul %47, 64u
+      %49: u32 = rem %17, 8u
+      %50: u32 = sub %17, %49
+      %51: u32 = mul %50, 4u
+      %52: u32 = add %51, %49
+      %53: u32 = rem %52, 64u
+      %54: u32 = add %48, %53
+      %55: &storage f32 = access %46, %54
+      store %55, %25
+      %56: u32 = add %52, 8u
+      %57: u32 = rem %56, 64u
+      %58: u32 = add %48, %57
+      %59: &storage f32 = access %46, %58
+      store %59, %26
+      %60: u32 = add %52, 16u
+      %61: u32 = rem %60, 64u
+      %62: u32 = add %48, %61
+      %63: &storage f32 = access %46, %62
+      store %63, %27
+      %64: u32 = add %52, 24u
+      %65: u32 = rem %64, 64u
+      %66: u32 = add %48, %65
+      %67: &storage f32 = access %46, %66
+      store %67, %28
+    }
   }
-  %23: structured_buffer<f32, rw, dim1> = load @data
-  %24: &storage [f32; 0] = contents %23
-  %25: u32 = dispatch_thread_id 0u
-  %26: &storage f32 = access %24, %25
-  store %26, %10
 }
 */

@@ -1,0 +1,247 @@
+// Interleaving, which is unroll-and-jam across threads. A GPU hides the latency of one thread's arithmetic behind that
+// of others, but a CPU driver runs one subgroup at a time, and so waits at each link of a chain. Here a thread does the
+// work of several at once, whose chains overlap.
+//
+//   loop (%x) { sqrt %x } while %c   ->   loop (%x0, %x1, %on0, %on1) { sqrt %x0; sqrt %x1; ... } while %on0 or %on1
+//
+// Each strand, which is the work of one thread, has a bool that says whether that thread would be here, and a block
+// runs if any would. What is harmless then runs for all, and the rest under each bool. What all compute alike is made
+// once. Lanes that work together must not be parted, so from a block's first subgroup operation on the strands go one
+// by one.
+
+#include <algorithm>
+
+#include "ir/dependence.h"
+#include "ir/effects.h"
+#include "ir/nesting.h"
+#include "middle/opt/coarsening.h"
+#include "middle/opt/cost_model.h"
+#include "middle/opt/strands.h"
+
+namespace ombre::opt {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+class Interleaver : public ir::Rewriter {
+ public:
+  Interleaver(Mapping& mapping, const Target& target, const TurnInvariance& invariance, uint32_t ways)
+      : Rewriter(mapping),
+        target_(target),
+        invariance_(invariance),
+        strands_(ways, {mapping.values}),
+        uses_(ir::countUses(old)),
+        isWaiting_(old.insts.size()) {}
+
+  /// A subgroup stands in for those that follow it, whose threads are the likeliest to take the same branches.
+  ir::Body run(uint32_t workers) {
+    const Value worker = b.emit(Op::GroupIndex, ir::kU32, {}), lanes = b.u32(cost::cpu::kLanes);
+    b.when(b.compare(Op::Lt, worker, b.u32(workers)), [&] {
+      const Value lane = b.binary(Op::Rem, worker, lanes);
+      const Value first = b.add(b.mul(b.sub(worker, lane), b.u32(strands_.size())), lane);
+      for (size_t k = 0; k < strands_.size(); ++k) strands_[k].thread = b.add(first, b.mul(b.u32(k), lanes));
+      interleave(old.entry, Flags(strands_.size(), b.boolean(true)));
+    });
+    return std::move(mapping_.made);
+  }
+
+ private:
+  struct Strand {
+    Table<Value, Value> values;
+    Value thread;
+  };
+  using Flags = std::vector<Value>;  // A bool for each strand, of which at least one is true.
+
+  /// Within `action`, old values stand for those of one strand.
+  void inStrand(size_t k, Callback<void()> action) {
+    std::swap(mapping_.values, strands_[k].values);
+    thread_ = strands_[k].thread;
+    action();
+    std::swap(mapping_.values, strands_[k].values);
+  }
+  void inEach(Callback<void(size_t)> action) {
+    for (size_t k = 0; k < strands_.size(); ++k) inStrand(k, [&] { action(k); });
+  }
+  void share(Value value) {
+    if (old.op(value) == Op::Const || !invariance_.holds(value)) return;
+    for (Strand& strand : strands_) strand.values[value] = strands_[0].values[value];
+  }
+  Value anyOf(const Flags& flags) {
+    Value any = b.boolean(false);
+    for (const Value flag : flags) any = b.binary(Op::Or, any, flag);
+    return any;
+  }
+
+  void rewrite(Value value) override {
+    const Value id = idOfThread(*this, value, thread_, target_.groupSize);
+    id ? bind(value, id) : copy(value);
+  }
+
+  void interleave(ir::BlockId block, const Flags& on) {
+    const ir::Values insts = old[block].insts;
+    const size_t lead = leadOf(b.module(), old, block);
+    const bool areAllOn = std::ranges::count(on, on[0]) == std::ssize(on);
+    std::vector<Value> waiting;  // Each strand does these under one test of its bool.
+    const auto flush = [&] {
+      oneByOne(waiting, waiting, on);
+      for (const Value value : std::exchange(waiting, {})) isWaiting_[value] = false;
+    };
+    for (const Value value : insts.first(lead)) {
+      const Op op = old.op(value);
+      if (!areAllOn && !old[value].blocks[0] && !isHarmless(value)) {
+        isWaiting_[value] = true;
+        waiting.push_back(value);
+        continue;
+      }
+      if (old[value].blocks[0] || std::ranges::any_of(old.operands(value), [&](Value it) { return isWaiting_[it]; }))
+        flush();
+      standAt(value);
+      if (old[value].blocks[0]) {
+        op == Op::If ? interleaveIf(value, on) : interleaveLoop(value, on);
+        for (size_t i = 0; i < old.resultCount(value); ++i) share(ir::Body::result(value, i));
+      } else {
+        invariance_.holds(value) ? inStrand(0, [&] { rewrite(value); }) : inEach([&](size_t) { rewrite(value); });
+        share(value);
+      }
+    }
+    flush();
+    oneByOne(insts.subspan(lead), old[block].yields, on);
+    b.precise = false;
+  }
+
+  bool isHarmless(Value value) const {
+    return invariance_.holds(value) || makesAddress(old.op(value)) ||
+           ir::isSpeculatable(b.module(), old, old.op(value), old.type(value), old.operands(value));
+  }
+
+  /// The `kept` values are bound afterwards, to zero in a strand that is not here.
+  void oneByOne(ir::Values insts, ir::Values kept, const Flags& on) {
+    if (insts.empty()) return;
+    std::vector<Value> alike(kept.size());
+    inEach([&](size_t k) {
+      std::vector<Cells> cells(kept.size());
+      for (size_t i = 0; i < kept.size(); ++i) cells[i] = declareParts(old.type(kept[i]));
+      b.when(on[k], [&] {
+        for (const Value value : insts) {
+          standAt(value);
+          rewrite(value);
+        }
+        for (size_t i = 0; i < kept.size(); ++i) setParts(cells[i], map(kept[i]));
+      });
+      for (size_t i = 0; i < kept.size(); ++i) {
+        const Value made = mapping_.values[kept[i]];
+        if (old.op(kept[i]) == Op::Const || cells[i].empty() || (made && b.isVisible(made))) continue;
+        bind(kept[i], getParts(cells[i], old.type(kept[i])));
+        if (invariance_.holds(kept[i])) alike[i] = alike[i] ? b.select(on[k], map(kept[i]), alike[i]) : map(kept[i]);
+      }
+    });
+    for (size_t i = 0; i < kept.size(); ++i)
+      if (alike[i]) inEach([&](size_t) { bind(kept[i], alike[i]); });
+  }
+
+  Cells declareParts(ir::TypeId type) {
+    if (type == ir::kVoid) return {};
+    if (types[type].kind != ir::Kind::Vector) return {b.declare(b.zero(type))};
+    Cells cells(types[type].count);
+    for (ir::Cell& cell : cells) cell = b.declare(b.zero(types[type].element));
+    return cells;
+  }
+  void setParts(const Cells& cells, Value whole) {
+    const bool isVector = types[b.type(whole)].kind == ir::Kind::Vector;
+    for (size_t i = 0; i < cells.size(); ++i)
+      b.set(cells[i], isVector ? b.emit(Op::Extract, types[b.type(whole)].element, {whole, b.u32(i)}) : whole);
+  }
+  Value getParts(const Cells& cells, ir::TypeId type) {
+    std::vector<Value> parts;
+    for (const ir::Cell cell : cells) parts.push_back(b.get(cell));
+    return types[type].kind == ir::Kind::Vector ? b.emit(Op::Construct, type, parts) : parts[0];
+  }
+
+  void interleaveIf(Value branch, const Flags& on) {
+    std::vector<Cells> results(on.size());
+    std::array<Flags, 2> sides{on, on};
+    Flags conditions(on.size());
+    inEach([&](size_t k) {
+      results[k] = declareResults(branch);
+      conditions[k] = map(old.operand(branch, 0));
+    });
+    const auto take = [&](int side) {
+      interleave(old[branch].blocks[side], sides[side]);
+      inEach([&](size_t k) { yield(old[branch].blocks[side], results[k]); });
+    };
+    if (invariance_.holds(old.operand(branch, 0))) {
+      b.branch(
+          conditions[0], [&] { take(0); }, [&] { take(1); });
+      return inEach([&](size_t k) { bindResults(branch, results[k]); });
+    }
+    std::vector<Cells> firsts = results;
+    for (const int side : {0, 1}) {
+      for (size_t k = 0; k < on.size(); ++k)
+        sides[side][k] = b.binary(Op::And, on[k], side == 0 ? conditions[k] : b.unary(Op::Not, conditions[k]));
+      if (side == 1) inEach([&](size_t k) { results[k] = declareResults(branch); });
+      b.when(old.block(branch, side).insts.empty() ? b.boolean(true) : anyOf(sides[side]), [&] { take(side); });
+    }
+    inEach([&](size_t k) {
+      for (size_t i = 0; i < results[k].size(); ++i)
+        bind(ir::Body::result(branch, i), b.select(conditions[k], b.get(firsts[k][i]), b.get(results[k][i])));
+    });
+  }
+
+  /// A strand that has left a loop goes on computing nonsense, and keeps only what is used afterwards.
+  void interleaveLoop(Value loop, const Flags& on) {
+    const ir::LoopFacts facts(old, loop);
+    const ir::Block& block = old.block(loop);
+    const bool endsTogether = invariance_.holds(block.yields[0]);
+    std::vector<Cells> state(on.size());
+    Cells running;
+    inEach([&](size_t k) {
+      state[k] = declareResults(loop);
+      running.push_back(b.declare(on[k]));
+    });
+    const ir::Cell count = b.declare(b.u32(0));
+    b.loop(ir::LoopHints::unpack(old[loop].imm), [&] {
+      Flags now = on;
+      inEach([&](size_t k) {
+        bindParams(loop, facts, state[k]);
+        if (endsTogether) return;
+        bindCounters(loop, facts, b.get(count));
+        now[k] = b.get(running[k]);
+      });
+      for (const Value param : block.params) share(param);
+      interleave(old[loop].blocks[0], now);
+      b.set(count, b.add(b.get(count), b.u32(1)));
+      inEach([&](size_t k) {
+        for (size_t i = 0; i < state[k].size(); ++i) {
+          const Value next = map(block.yields[i + 1]);
+          const bool isKept = !endsTogether && uses_[ir::Body::result(loop, i)] != 0;
+          b.set(state[k][i], isKept ? b.select(now[k], next, b.get(state[k][i])) : next);
+        }
+        now[k] = endsTogether ? map(block.yields[0]) : b.binary(Op::And, now[k], map(block.yields[0]));
+        b.set(running[k], now[k]);
+      });
+      return endsTogether ? now[0] : anyOf(now);
+    });
+    inEach([&](size_t k) { bindResults(loop, state[k]); });
+  }
+
+  const Target& target_;
+  const TurnInvariance& invariance_;
+  std::vector<Strand> strands_;
+  Value thread_;  // That of the strand in hand.
+  Table<Value, uint32_t> uses_;
+  Table<Value, bool> isWaiting_;
+};
+
+}  // namespace
+
+std::optional<Coarsened> interleaveThreads(ir::Module& module, const Coarsened& from, const Target& target) {
+  const TurnInvariance invariance(module, from.body, TurnInvariance::Iterations::ByNumber);
+  const uint32_t ways = chooseStrands(module, from.body, invariance, from.workers);
+  if (ways == 1) return std::nullopt;
+  ir::Rewriter::Mapping mapping(module, from.body);
+  const uint32_t workers = from.workers / ways;
+  return Coarsened{Interleaver(mapping, target, invariance, ways).run(workers), workers};
+}
+
+}  // namespace ombre::opt

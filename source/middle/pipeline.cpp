@@ -38,6 +38,7 @@ class Pipeline {
     const bool areIndependent = opt::threadsAreIndependent(module_, body_);
     take("copy elision", opt::elideCopies(module_, body_));
     settle();
+    if (take("resource selection", opt::selectResources(module_, body_))) settle();
     if (options_.prepare) take("preparation", options_.prepare(module_, body_));
     while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
     take("scalar replacement by selects", opt::replaceScalars(module_, body_, opt::Indices::Any));

@@ -22,6 +22,8 @@ enum class Indices : uint8_t { Constant, Any };
 
 std::optional<ir::Body> replaceScalars(ir::Module& module, const ir::Body& body, Indices indices);
 
+std::optional<ir::Body> selectResources(ir::Module& module, const ir::Body& body);
+
 std::optional<ir::Body> selectPushedElements(ir::Module& module, const ir::Body& body);
 
 std::optional<ir::Body> threadJumps(ir::Module& module, const ir::Body& body);

@@ -51,6 +51,12 @@ struct DiffSampler
         return start;                                                                                            \
     }                                                                                                            \
                                                                                                                  \
+    /* For a fragment shader, whose neighbours give the steps. */                                                \
+    [Differentiable] T Sample(DiffSampler sampler, Place place)                                                  \
+    {                                                                                                            \
+        return SampleGrad(sampler, place, ddx(detach(place)), ddy(detach(place)));                               \
+    }                                                                                                            \
+                                                                                                                 \
     [Differentiable] T SampleLevel(DiffSampler sampler, Place place, float level)                                \
     {                                                                                                            \
         let last = int(_levels) - 1;                                                                             \
@@ -81,6 +87,16 @@ struct DiffSampler
         }                                                                                                        \
         if (!inside) return T(0);                                                                                \
         return __read(__start(level) + at);                                                                      \
+    }                                                                                                            \
+                                                                                                                 \
+    __subscript(vector<int, D> place) -> T                                                                       \
+    {                                                                                                            \
+        [Differentiable] get                                                                                     \
+        {                                                                                                        \
+            var withLevel = vector<int, D + 1>(0);                                                               \
+            [ForceUnroll] for (int axis = 0; axis < D; axis++) withLevel[axis] = place[axis];                    \
+            return Load(withLevel);                                                                              \
+        }                                                                                                        \
     }                                                                                                            \
                                                                                                                  \
     [Differentiable] T SampleGrad(DiffSampler sampler, Place place, Place alongX, Place alongY)                  \
@@ -114,7 +130,7 @@ struct DiffSampler
             [ForceUnroll] for (int axis = D - 1; axis >= 0; axis--)                                              \
             {                                                                                                    \
                 let side = corner >> axis & 1;                                                                   \
-                counts = counts && (sampler.edge != DiffEdge.Zero || texels[axis][side] >= 0);                      \
+                counts = counts && (sampler.edge != DiffEdge.Zero || texels[axis][side] >= 0);                   \
                 at = at * __size(axis, level) + texels[axis][side];                                              \
                 weight *= side == 1 ? weights[axis] : 1 - weights[axis];                                         \
             }                                                                                                    \
@@ -123,32 +139,29 @@ struct DiffSampler
         return sum;                                                                                              \
     }
 
-struct DiffTexture1D<T : IFloat = float4>
-{
-    FLAT(1, float)
-    void GetDimensions(out uint width) { width = _size[0]; }
-}
-
-struct DiffTexture2D<T : IFloat = float4>
-{
-    FLAT(2, float2)
-    void GetDimensions(out uint width, out uint height)
-    {
-        width = _size[0];
-        height = _size[1];
+// The sizes of the first level, or those of any and the number of levels.
+#define DIMENSIONS(AXES)                                                                       \
+    void GetDimensions<N : __BuiltinArithmeticType>(uint level AXES(PARAMETER), out N levels)  \
+    {                                                                                          \
+        AXES(MEASURE)                                                                          \
+        levels = N(_levels);                                                                   \
+    }                                                                                          \
+    void GetDimensions<N : __BuiltinArithmeticType>(REST(AXES(PARAMETER)))                     \
+    {                                                                                          \
+        let level = 0;                                                                         \
+        AXES(MEASURE)                                                                          \
     }
-}
+#define PARAMETER(name, axis) , out N name
+#define MEASURE(name, axis) name = N(__size(axis, level));
+#define AFTER_FIRST(first, ...) __VA_ARGS__
+#define REST(...) AFTER_FIRST(__VA_ARGS__)
+#define LINE(X) X(width, 0)
+#define PLANE(X) LINE(X) X(height, 1)
+#define VOLUME(X) PLANE(X) X(depth, 2)
 
-struct DiffTexture3D<T : IFloat = float4>
-{
-    FLAT(3, float3)
-    void GetDimensions(out uint width, out uint height, out uint depth)
-    {
-        width = _size[0];
-        height = _size[1];
-        depth = _size[2];
-    }
-}
+struct DiffTexture1D<T : IFloat = float4> { FLAT(1, float) DIMENSIONS(LINE) }
+struct DiffTexture2D<T : IFloat = float4> { FLAT(2, float2) DIMENSIONS(PLANE) }
+struct DiffTexture3D<T : IFloat = float4> { FLAT(3, float3) DIMENSIONS(VOLUME) }
 
 // A cube's faces are +x, -x, +y, -y, +z and -z.
 
@@ -172,6 +185,7 @@ float3x3 __axesOf(int face)
 struct DiffTextureCube<T : IFloat = float4>
 {
     LEVELS(2, float3, 6, _faceSize)
+    DIMENSIONS(PLANE)
 
     /// The texel's column, row, face and level. Outside the texture it gives zero.
     [Differentiable] T Load(int4 place)

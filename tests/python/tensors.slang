@@ -86,7 +86,7 @@ float2 realSky(TextureCube<float2> texture, SamplerState how, float3 direction) 
 
 import ombre;
 
-[Differentiable] float[3][8] activations(nn.Dense<2, 3> layer, float x[2])
+[Differentiable] float[3][8] activations(nn.Dense<2, 3> layer, float2 x)
 {
     let y = layer(x);
     return { nn.relu(y), nn.leakyRelu(y), nn.elu(y), nn.sigmoid(y), nn.softplus(y), nn.silu(y), nn.gelu(y), nn.softmax(y) };
@@ -108,3 +108,15 @@ void betweenBackward(DiffTensor<float, 2> image, float2 uv)
     var at = diffPair(uv);
     bwd_diff(between)(image, at, 4.0);
 }
+
+[Differentiable] float chosen(DiffTexture2D<float> maps[3], int which, int2 at) { return maps[which][at]; }
+uint4 sizes(DiffTexture2D<float> map)
+{
+    uint4 found;
+    float width, height;
+    map.GetDimensions(1, found.x, found.y, found.z);
+    map.GetDimensions(width, height);
+    return uint4(found.xyz, uint(height));
+}
+struct Scaled { float* values; float by; }
+[numthreads(1, 1, 1)] void scaleBy(uniform Scaled* scaled) { scaled.values[0] *= scaled.by; }

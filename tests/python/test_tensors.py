@@ -150,10 +150,12 @@ def test_a_network_is_pytorchs(tensors: ombre.Module) -> None:
     activations = functional.relu, functional.leaky_relu, functional.elu, torch.sigmoid, functional.softplus
     expected = [it(hidden) for it in (*activations, functional.silu)]
     expected += [functional.gelu(hidden, approximate="tanh"), hidden.softmax(-1)]
-    actual = tensors.activations(dict(layer.named_parameters()), (4 * x - 2) ** 5)
+    actual = tensors.activations(layer, (4 * x - 2) ** 5)
     assert_same(actual, torch.stack(expected, 1), x, *layer.parameters())
     with pytest.raises(ombre.UsageError, match=r"layer\.weight"):
         tensors.activations({"weight": layer.weight.T, "bias": layer.bias}, x)
+    with pytest.raises(ombre.UsageError, match="'layer' takes the parameters of one layer, not of 2"):
+        tensors.activations({"weight": np.ones((2, 3, 2)), "bias": np.ones((2, 3))}, [1, 2])
 
 
 def sampled(texels: Any, uv: Any, mode: str = "bilinear", padding: str = "border") -> Any:
@@ -168,6 +170,19 @@ def test_textures_match_grid_sample(tensors: ombre.Module, filtering: str, mode:
     assert_same(tensors.flat(image, how, at[:, :2]), sampled(image, at[:, :2], mode, padding), image, place)
     expected = grid_sample(volume[None, None], 2 * at[None, None, None] - 1, mode, padding, False).flatten()
     assert_same(tensors.solid(volume, how, at), expected, volume, place)
+
+
+def test_each_call_picks_its_own_texture(tensors: ombre.Module) -> None:
+    maps = [leaf(2, 2), leaf(3, 2), leaf(2, 5)]
+    assert_same(tensors.chosen(maps, [2, 0, 1, 2], [0, 1]), torch.stack([maps[i][1, 0] for i in (2, 0, 1, 2)]), *maps)
+    assert tensors.sizes(ombre.mip_chain(np.ones((4, 8)))).tolist() == [4, 2, 4, 4]
+
+
+def test_a_pointer_to_a_struct_takes_its_bytes(tensors: ombre.Module, device: ombre.Device) -> None:
+    values = ombre.array([3.0], device=device)
+    scaled = ombre.array([values.address, int(np.float32(2).view(np.uint32))], np.uint64, device)
+    tensors.dispatch("scaleBy", 1, scaled=scaled)
+    assert values.numpy() == 6
 
 
 def test_a_texture_repeats(tensors: ombre.Module) -> None:

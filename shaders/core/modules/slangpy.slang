@@ -189,7 +189,11 @@ DIFF_INTERFACE(IRWDiffTensor, READS_AND_WRITES)
 #define VALUES(...) public __VA_ARGS__ values; public property _data : __VA_ARGS__ { get { return values; } }
 #define READ_ONLY VALUES(StructuredBuffer<T>)
 #define WRITABLE VALUES(RWStructuredBuffer<T>)
-#define GRADIENTS public RWStructuredBuffer<T> gradients;
+#define GRADIENTS                                    \
+    public RWStructuredBuffer<T> gradients;          \
+    GONE(_primal) public struct primal;              \
+    GONE(_grad_in) public struct d_in;               \
+    GONE(_grad_out) public struct d_out;
 
 public struct Tensor<T, let D : int> : ITensor<T, D> { READ_ONLY SHAPE PLAIN_READ FLAT_READ READS(, DEFINED) }
 public struct WTensor<T, let D : int> : IWTensor<T, D> { WRITABLE SET_IS_NOW(store) SHAPE PLAIN_WRITE FLAT_WRITE WRITES(, DEFINED) }

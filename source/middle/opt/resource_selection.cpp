@@ -4,8 +4,8 @@
 //   %h = select %c, (load @a), (load @b)          %n = select %c, 0, 1
 //   load (contents %h)[%i]                   ->   if %n < 1 { load (contents (load @a))[%i] } else { ... @b ... }
 //
-// It needs each of those resources to be a parameter at a fixed place, and no access that needs its neighbours. Otherwise
-// it does nothing, and the SPIR-V writer refuses the choice.
+// It needs each of those resources to be a parameter at a fixed place, and no access that needs its neighbours.
+// Otherwise it does nothing, and the SPIR-V writer refuses the choice.
 
 #include <algorithm>
 #include <map>
@@ -116,7 +116,8 @@ class Choices {
     const Op op = body_.op(value);
     place.insert(place.end(), {static_cast<uint64_t>(op), body_[value].imm});
     if (op == Op::Const || op == Op::Global) return true;
-    const bool isStep = op == Op::Access || op == Op::Contents || (op == Op::Load && isHandle(types_, body_.type(value)));
+    const bool isStep =
+        op == Op::Access || op == Op::Contents || (op == Op::Load && isHandle(types_, body_.type(value)));
     return isStep && std::ranges::all_of(body_.operands(value), [&](Value it) { return findPlace(it, place); });
   }
 

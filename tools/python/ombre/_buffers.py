@@ -14,6 +14,7 @@ from ._host import Flat, Shape, as_numpy, converted
 from ._native import Kind, Layout, Submission
 
 _BYTE = np.dtype(np.uint8)
+_LAYER = "nn.DenseParameters<"
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Contents:
         self.writable = layout.writable or self.pointer
         element = None if layout.kind == Kind.BYTE_BUFFER else layout.element
         self._typed = element is not None
+        self._is_single = element is not None and element.name.startswith(_LAYER)
         self._size = max(layout.stride, element.size) if element else 1
         self._fields = {each.path: each for each in (_fields(element, _Field(path)) if element else [_Field(path)])}
         self.plain = path in self._fields and self._fields[path].fills(self._size)
@@ -101,12 +103,14 @@ class Contents:
 
     def stays(self, values: Flat) -> bool:
         """Whether they are on the device already, and can be used as they are."""
-        return self.plain and isinstance(values.get(self.path), Array)
+        return (self.plain or self.pointer) and isinstance(values.get(self.path), Array)
 
     def convert(self, submission: Submission, values: Flat) -> Array | NDArray[Any]:
         """The array itself if it stays."""
         if not self.stays(values):
             return self._pack(values)
+        if not self.plain:
+            return accept(submission, self.path, values[self.path])
         self._fields[self.path].batch_of(values[self.path].shape)
         return accept(submission, self.path, values[self.path], self.dtype)
 
@@ -117,6 +121,8 @@ class Contents:
         batches = {self._fields[path].batch_of(array.shape) for path, array in arrays.items()}
         if len(batches) > 1:
             raise UsageError(f"the fields of '{self.path}' have different lengths: {sorted(batches)}")
+        if self._is_single and (count := math.prod(next(iter(batches)))) != 1:
+            raise UsageError(f"'{self.path}' takes the parameters of one layer, not of {count}")
         if self.plain:
             whole = arrays[self.path]
             dtype = self._fields[self.path].dtype if self._typed else whole.dtype.newbyteorder("=")

@@ -55,6 +55,8 @@ def _reduced(value: Any, kinds: set[type]) -> Any:
         return _GRID, value.shape, value.starts, value.steps
     if hasattr(value, "keys"):
         return {name: _reduced(part, kinds) for name, part in value.items()}
+    if isinstance(value, torch.nn.Module) and not hasattr(value, "__iter__"):
+        return _reduced(dict(value.named_parameters(recurse=False)) | dict(value.named_children()), kinds)
     if dataclasses.is_dataclass(value):
         return {it.name: _reduced(getattr(value, it.name), kinds) for it in dataclasses.fields(value)}
     if hasattr(value, "_fields"):

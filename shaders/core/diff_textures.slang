@@ -159,9 +159,9 @@ struct DiffSampler
 #define PLANE(X) LINE(X) X(height, 1)
 #define VOLUME(X) PLANE(X) X(depth, 2)
 
-struct DiffTexture1D<T : IFloat = float4> { FLAT(1, float) DIMENSIONS(LINE) }
-struct DiffTexture2D<T : IFloat = float4> { FLAT(2, float2) DIMENSIONS(PLANE) }
-struct DiffTexture3D<T : IFloat = float4> { FLAT(3, float3) DIMENSIONS(VOLUME) }
+[__values_and_gradients] struct DiffTexture1D<T : IFloat = float4> { FLAT(1, float) DIMENSIONS(LINE) }
+[__values_and_gradients] struct DiffTexture2D<T : IFloat = float4> { FLAT(2, float2) DIMENSIONS(PLANE) }
+[__values_and_gradients] struct DiffTexture3D<T : IFloat = float4> { FLAT(3, float3) DIMENSIONS(VOLUME) }
 
 // A cube's faces are +x, -x, +y, -y, +z and -z.
 
@@ -182,7 +182,7 @@ float3x3 __axesOf(int face)
 }
 
 /// It blends across the edges of its faces, whatever the sampler's edge mode.
-struct DiffTextureCube<T : IFloat = float4>
+[__values_and_gradients] struct DiffTextureCube<T : IFloat = float4>
 {
     LEVELS(2, float3, 6, _faceSize)
     DIMENSIONS(PLANE)

@@ -112,7 +112,11 @@ struct AtomicAdd<T : __BuiltinFloatingPointType = float> : IDiffTensorWrapper
 
     property primal : TensorView<T>
     {
-        get { return { values, _layout }; }
+        get
+        {
+            __withGradients(values, gradients, true);
+            return { values, _layout };
+        }
         set
         {
             values = newValue.values;

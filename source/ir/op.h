@@ -284,8 +284,8 @@ enum Trait : uint16_t {
   X(CallBackward, "call_backward", -1, kReads | kWrites, kSourceOnly)                                                  \
   /* Its operand, of any type, with no derivative; or an address through which none passes. `imm` is a Marker. */      \
   X(Detach, "detach", 1, kPure, kSourceOnly)                                                                           \
-  /* (values, gradients): says that the second buffer holds the derivatives of the first. */                           \
-  X(WithGradients, "with_gradients", 2, kFixed, kSourceOnly)                                                           \
+  /* (values, gradients, reads are constants): the second buffer holds the derivatives of the first. */                          \
+  X(WithGradients, "with_gradients", 3, kFixed, kSourceOnly)                                                           \
   /* Runs its block with tangents. It and Reverse give what they yield. `imm` is a DerivativeOf. */                    \
   X(Forward, "forward", 0, kFixed, kHasBlock | kFlatOnly)                                                              \
   /* (constant: whether DiffStores stay): runs its block, then back again. */                                          \

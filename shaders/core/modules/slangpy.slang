@@ -67,7 +67,18 @@ public extension<T : __BuiltinArithmeticType> T : IAtomicAddable
     {                                                                                                             \
         [ForceUnroll] for (int i = 0; i < count; i++) __VA_ARGS__.atomicAdd(bytes, offset + i * sizeof(__VA_ARGS__), value[i]); \
     }
-public extension<T : IAtomicAddable, let N : int> T[N] : IAtomicAddable { ADD_PARTS(N, T) }
+// A buffer may pad the parts of an array or a matrix, so those are found by type, not by byte.
+public extension<T : IAtomicAddable, let N : int> T[N] : IAtomicAddable
+{
+    ADD_PARTS(N, T)
+    override static void __add(RWStructuredBuffer<This, ScalarDataLayout> values, uint at, This value)
+    {
+        if (T is half)
+            atomicAdd(__asBuffer<RWByteAddressBuffer>(values), at * values.__stride(), value);
+        else
+            __addAtomically(values[at], value);
+    }
+}
 public extension<T : __BuiltinArithmeticType, let N : int> vector<T, N> : IAtomicAddable
 {
     ADD_PARTS(N, T)
@@ -78,7 +89,16 @@ public extension<T : __BuiltinArithmeticType, let N : int> vector<T, N> : IAtomi
 }
 public extension<T : __BuiltinArithmeticType, let R : int, let C : int> matrix<T, R, C> : IAtomicAddable
 {
-    ADD_PARTS(R, vector<T, C>)
+    public static void atomicAdd(RWByteAddressBuffer bytes, uint offset, This value)
+    {
+        // The numbers in the order of memory, which is by rows or by columns.
+        let numbers = reinterpret<T[R * C]>(value);
+        [ForceUnroll] for (int i = 0; i < R * C; i++) T.atomicAdd(bytes, offset + i * sizeof(T), numbers[i]);
+    }
+    override static void __add(RWStructuredBuffer<This, ScalarDataLayout> values, uint at, This value)
+    {
+        __addAtomically(values[at], value);
+    }
 }
 
 uint __place<I : __BuiltinIntegerType, let D : int>(uint shape[D], I index[D])
@@ -210,15 +230,15 @@ public struct AtomicTensor<T : IAtomicAddable, let D : int> : IRWTensor<T, D>
 #define OTHER_LOADS BY_ANY(LOAD, [Differentiable], DEFINED, load_once) BY_ANY(LOAD, [Differentiable], DEFINED, load_uniform)
 #define WITH_DERIVATIVES(Name, Interface) public struct Name<T : IDifferentiable, let D : int> : Interface<T, D>
 
-WITH_DERIVATIVES(DiffTensor, IDiffTensor)
+[__values_and_gradients] WITH_DERIVATIVES(DiffTensor, IDiffTensor)
 {
     READ_ONLY GRADIENTS SHAPE DIFF_READ READS([Differentiable], DEFINED) OTHER_LOADS
 }
-WITH_DERIVATIVES(WDiffTensor, IWDiffTensor)
+[__values_and_gradients] WITH_DERIVATIVES(WDiffTensor, IWDiffTensor)
 {
     WRITABLE GRADIENTS SET_IS_NOW(store) SHAPE DIFF_WRITE WRITES([Differentiable], DEFINED) BY_ANY(DIFF_ADD, [Differentiable])
 }
-WITH_DERIVATIVES(RWDiffTensor, IRWDiffTensor)
+[__values_and_gradients] WITH_DERIVATIVES(RWDiffTensor, IRWDiffTensor)
 {
     WRITABLE GRADIENTS SET_IS_NOW(store) SHAPE DIFF_READ DIFF_WRITE READS_AND_WRITES([Differentiable], DEFINED) OTHER_LOADS
     BY_ANY(DIFF_ADD, [Differentiable])
@@ -228,7 +248,14 @@ WITH_DERIVATIVES(RWDiffTensor, IRWDiffTensor)
 #define HALF(Whole, name, Half, Buffer, field, ...)                                         \
     public extension<T : IDifferentiable __VA_ARGS__, let D : int> Whole<T, D>              \
     {                                                                                       \
-        public property name : Half<T, D> { get { return { __asBuffer<Buffer>(field), _shape }; } } \
+        public property name : Half<T, D>                                                   \
+        {                                                                                   \
+            get                                                                             \
+            {                                                                               \
+                __withGradients(values, gradients, true);                                   \
+                return { __asBuffer<Buffer>(field), _shape };                               \
+            }                                                                               \
+        }                                                                                   \
     }
 HALF(DiffTensor, _primal, Tensor, StructuredBuffer<T>, values)
 HALF(WDiffTensor, _primal, WTensor, RWStructuredBuffer<T>, values)

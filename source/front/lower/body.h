@@ -189,7 +189,8 @@ class BodyLowering {
   Place emitCall(Instance callee, const Places& arguments);
   void refine(Instance& callee, const Places& arguments);
   /// What to pass for a parameter. `copies` gets what must be copied back after the call.
-  ir::Value pass(const Place& argument, const sema::Parameter& parameter, Copies& copies);
+  bool sharesVariable(const Places& arguments, const sema::Signature& signature, size_t index);
+  ir::Value pass(const Place& argument, const sema::Parameter& parameter, Copies& copies, bool mustCopy = false);
   void copyBack(const Copies& copies);
   Place onComponents(const Instance& callee, const Places& arguments);
 

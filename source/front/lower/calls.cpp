@@ -5,6 +5,26 @@
 #include "front/sema/places.h"
 
 namespace ombre::lower {
+namespace {
+
+/// False for addresses in different variables, or behind different constant indices.
+bool mayOverlap(const ir::Body& body, ir::Value first, ir::Value second) {
+  const auto stepsTo = [&](ir::Value address) {
+    std::vector<ir::Value> steps;
+    for (; body.op(address) == ir::Op::Access; address = body.operand(address, 0))
+      steps.insert(steps.begin(), body.operand(address, 1));
+    steps.insert(steps.begin(), address);
+    return steps;
+  };
+  const std::vector<ir::Value> a = stepsTo(first), b = stepsTo(second);
+  const auto bothAre = [&](ir::Op op, size_t i) { return body.op(a[i]) == op && body.op(b[i]) == op; };
+  if (bothAre(ir::Op::Global, 0) ? body[a[0]].imm != body[b[0]].imm : a[0] != b[0]) return false;
+  for (size_t i = 1; i < std::min(a.size(), b.size()); ++i)
+    if (bothAre(ir::Op::Const, i) && body[a[i]].imm != body[b[i]].imm) return false;
+  return true;
+}
+
+}  // namespace
 
 Place BodyLowering::call(const Expr& expr, bool opaque) {
   Instance callee{.ref = {expr.ref.decl, solver_.substitute(expr.ref.args, args_, element_)},
@@ -73,9 +93,25 @@ void BodyLowering::refine(Instance& callee, const Places& arguments) {
   }
 }
 
-ir::Value BodyLowering::pass(const Place& argument, const sema::Parameter& parameter, Copies& copies) {
+/// Whether an `out` or `inout` argument may overlap another in a variable of the thread's own. slangc copies those.
+bool BodyLowering::sharesVariable(const Places& arguments, const sema::Signature& signature, size_t index) {
+  const auto writtenPlace = [&](size_t i) {
+    const ir::Passing passing = signature.parameters[i].passing;
+    const bool isWritten = passing == ir::Passing::Out || passing == ir::Passing::InOut;
+    const bool isOwn = isWritten && arguments[i].kind == Place::Kind::Address &&
+                       b_.types()[b_.type(arguments[i].value)].space < ir::Space::Shared;
+    return isOwn ? arguments[i].value : ir::Value();
+  };
+  const ir::Value place = writtenPlace(index);
+  for (size_t i = 0; place && i < arguments.size(); ++i)
+    if (i != index && writtenPlace(i) && mayOverlap(b_.body(), place, writtenPlace(i))) return true;
+  return false;
+}
+
+ir::Value BodyLowering::pass(const Place& argument, const sema::Parameter& parameter, Copies& copies, bool mustCopy) {
   if (parameter.passing == ir::Passing::In) return loadAs(argument, parameter.type);
-  if (argument.kind == Place::Kind::Address && !argument.stored && types_(argument.type) == types_(parameter.type)) {
+  const bool isInPlace = argument.kind == Place::Kind::Address && !argument.stored && !mustCopy;
+  if (isInPlace && types_(argument.type) == types_(parameter.type)) {
     // A callee would keep the derivatives that it writes, and some places must not.
     const bool isVariable = b_.types()[b_.type(argument.value)].space <= ir::Space::Shared;
     if (!isVariable || !argument.detached || !types_.mayHaveDerivative(types_(argument.type))) return argument.value;
@@ -106,7 +142,10 @@ Place BodyLowering::emitCall(Instance callee, const Places& arguments) {
   const sema::Signature& signature = owner_.signature(callee);
   std::vector<ir::Value> operands;
   Copies copies;
-  for (const Place& each : arguments) operands.push_back(pass(each, signature.parameters[operands.size()], copies));
+  for (const Place& each : arguments) {
+    const size_t index = operands.size();
+    operands.push_back(pass(each, signature.parameters[index], copies, sharesVariable(arguments, signature, index)));
+  }
   const ir::FunctionId function = owner_.function(std::move(callee), b_.origin.loc);
   const ir::Value result = b_.append(ir::Op::Call, b_.module()[function].result, operands, function.index);
   copyBack(copies);

@@ -51,7 +51,7 @@ Place BodyLowering::field(const Expr& expr, Type type) {
       !decl_->isBuiltIn()) {
     const ir::Value values = load(place);
     const ir::Value gradients = load(part(whole, b_.u32(1), solver_.fieldTypes(whole.type)[1]));
-    b_.append(ir::Op::WithGradients, ir::kVoid, {values, gradients});
+    b_.append(ir::Op::WithGradients, ir::kVoid, {values, gradients, b_.boolean(false)});
   }
   if (type->is(ir::kVoid) || !types_.mayHaveDerivative(types_(type))) return place;
   // A shader parameter has no derivative to lose.

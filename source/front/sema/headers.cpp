@@ -26,7 +26,7 @@ syntax::Modifiers thisModifiers(const Decl& function) {
   syntax::Modifiers modifiers;
   const bool isAccessor = function.isAccessor();
   if (function.marked("__ref") || (isAccessor && function.name == "ref" && function.intrinsic.empty())) {
-    modifiers.add(Modifier::Ref);
+    modifiers.add(function.marked("nonmutating") ? Modifier::ConstRef : Modifier::Ref);
   } else if (function.marked("mutating") || (isAccessor && function.name == "set" && !function.marked("nonmutating"))) {
     modifiers.add(Modifier::InOut);
   } else if (function.marked("constref")) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/effects.h"
+#include "middle/autodiff/aliasing.h"
 
 namespace ombre::autodiff {
 
@@ -10,7 +11,8 @@ using ir::Op;
 using ir::Value;
 
 Hazards::Hazards(const Activity& activity)
-    : module_(activity.module()),
+    : activity_(activity),
+      module_(activity.module()),
       body_(activity.body()),
       dependence_(activity.dependence()),
       nesting_(activity.nesting()),
@@ -28,7 +30,7 @@ Hazards::Hazards(const Activity& activity)
       const Value address = body_.operand(value, 0);
       if ((effects & ir::kWrites) != 0) note(value, address, deferred || op == Op::DiffStore);
       if ((effects & ir::kReads) == 0) return;
-      reads_[ir::memoryOf(module_.types, body_, address)] = value;
+      for (const uint64_t memory : memoriesOf(activity_, address)) reads_[memory] = value;
       readsThroughPointer_ = readsThroughPointer_ || ir::spaceOf(module_.types, body_, address) == ir::Space::Device;
     }
   });
@@ -39,7 +41,7 @@ void Hazards::note(Value inst, Value address, bool inReverseSweep) {
   const auto update = [&](Write& last) { last = write.time > last.time ? write : last; };
   if (ir::spaceOf(module_.types, body_, address) == ir::Space::Shared)
     sharedWrites_[ir::rootOf(body_, address)].push_back(inst);
-  update(lastWrites_[ir::memoryOf(module_.types, body_, address)]);
+  for (const uint64_t memory : memoriesOf(activity_, address)) update(lastWrites_[memory]);
   // A pointer may lead anywhere. But gradients that all threads add up cannot lie on what they read: that would race.
   if (inReverseSweep && body_.op(inst) != Op::Store) return;
   const ir::Space space = ir::spaceOf(module_.types, body_, address);
@@ -64,8 +66,10 @@ Value Hazards::overwriterOf(Value load, ir::BlockId scope) const {
         std::ranges::upper_bound(writes, horizon, {}, [&](Value write) { return nesting_.position(write); });
     return next != writes.end() && nesting_.contains(scope, *next) ? *next : Value();
   }
-  const auto same = lastWrites_.find(ir::memoryOf(module_.types, body_, address));
-  if (same != lastWrites_.end() && same->second.time > horizon) return same->second.inst;
+  for (const uint64_t memory : memoriesOf(activity_, address)) {
+    const auto same = lastWrites_.find(memory);
+    if (same != lastWrites_.end() && same->second.time > horizon) return same->second.inst;
+  }
   const ir::Space space = ir::spaceOf(module_.types, body_, address);
   if (space != ir::Space::Device && space != ir::Space::Storage) return {};
   if (lastThroughPointer_.time > horizon) return lastThroughPointer_.inst;
@@ -78,10 +82,13 @@ ir::Values Hazards::writesTo(Value root) const {
 }
 
 bool Hazards::isReadBack(Value store) const {
-  const auto read = reads_.find(ir::memoryOf(module_.types, body_, body_.operand(store, 0)));
-  if (!addsTo(body_, store)) return readsThroughPointer_ || read != reads_.end();
-  // Taking an add back costs a rounding, so it is left undone unless a read surely waits for it.
-  return read != reads_.end() && nesting_.position(read->second) > horizonOf(store, block_);
+  const bool adds = addsTo(body_, store);
+  return (!adds && readsThroughPointer_) ||
+         std::ranges::any_of(memoriesOf(activity_, body_.operand(store, 0)), [&](uint64_t memory) {
+           const auto read = reads_.find(memory);
+           // Taking an add back costs a rounding, so it is left undone unless a read surely waits for it.
+           return read != reads_.end() && (!adds || nesting_.position(read->second) > horizonOf(store, block_));
+         });
 }
 
 }  // namespace ombre::autodiff

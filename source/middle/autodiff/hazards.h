@@ -27,6 +27,7 @@ class Hazards {
   void note(ir::Value inst, ir::Value address, bool inReverseSweep);
   uint32_t horizonOf(ir::Value load, ir::BlockId scope) const;
 
+  const Activity& activity_;
   const ir::Module& module_;
   const ir::Body& body_;
   const ir::Dependence& dependence_;

@@ -6,6 +6,7 @@
 
 #include "ir/effects.h"
 #include "ir/loops.h"
+#include "middle/autodiff/aliasing.h"
 #include "middle/autodiff/groupshared_slices.h"
 #include "middle/autodiff/hazards.h"
 #include "middle/autodiff/ray_queries.h"
@@ -34,7 +35,7 @@ class MustStoreFinder {
   }
 
   MustStore run() {
-    reversesBarriers_ = !activity_.shared().empty() ||
+    reversesBarriers_ = !activity_.shared().empty() || passesAdjointsThroughMemory(activity_, root_) ||
                         ir::anyInst(body_, root_, [&](Value value) { return body_.op(value) == Op::DiffStore; });
     markPulledBack(root_);
     found_.retraced = findRetracedSteps(activity_, found_.pulledBack);

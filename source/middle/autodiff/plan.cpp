@@ -225,8 +225,6 @@ class Planner {
       // The address may have been made before a Loop that has its own copy of the array.
       slice.need(ir::rootOf(body_, body_.operand(value, 0)));
       for (const Value operand : body_.operands(value)) slice.need(operand);
-      if (ir::spaceOf(module_.types, body_, body_.operand(value, 0)) == ir::Space::Shared && slice.block != root_)
-        plan_.rereadsShared = true;
     } else if (op == Op::Watch || ((op == Op::DiffIn || op == Op::WithTangent) && activity_.isOwn(value))) {
       slice.need(body_.operand(value, 0));
     } else if ((op != Op::TangentOf || !activity_.isOwn(value)) && (op != Op::Param || block != slice.block)) {

@@ -44,7 +44,6 @@ struct Plan {
   std::unordered_map<ir::BlockId, std::vector<ir::Value>> stored;  // The kept values and taped Loops of each home.
   std::unordered_map<ir::BlockId, std::unordered_set<ir::Value>> repeated;  // The calls that each sweep repeats.
   double words = 0;                                                         // The scalars of all its tapes.
-  bool rereadsShared = false;
   bool trustsHints = false;  // Some tape is only as long as a [MaxIters] says.
 };
 

@@ -34,9 +34,12 @@ class Reverser : public ir::Rewriter {
     const ir::BlockId block = r_.derivative.block;
     for (const Value global : r_.activity.shared()) r_.shadows[global] = makeSharedShadow(b, old, global);
     sweep(block, [] {});
-    // The barrier that let other threads overwrite shared memory came before these last reads of it.
-    if (r_.plan.rereadsShared && ir::anyInst(old, block, [&](Value value) { return waitsForGroup(old, value); }))
-      waitForGroup(b);
+    // The caller may count on the last barrier for all the function's reads and writes, and the sweep has made more.
+    uint64_t fence = 0;
+    ir::forEachInst(old, block, [&](Value value) {
+      if (waitsForGroup(old, value)) fence |= old[old.operand(value, 0)].imm | ir::kSharedMemory;
+    });
+    if (fence != 0) b.emit(Op::Barrier, ir::kVoid, {b.u32(static_cast<uint32_t>(fence))});
   }
 
   /// Tells Ombre's runtime where what the plan relied on did not hold.

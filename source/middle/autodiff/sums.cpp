@@ -5,6 +5,7 @@
 
 #include "ir/effects.h"
 #include "ir/loops.h"
+#include "middle/autodiff/aliasing.h"
 
 namespace ombre::autodiff {
 namespace {
@@ -31,7 +32,7 @@ class OrderCheck {
     if (!follow(block_)) return false;
     for (size_t i = 0; i < block.params.size(); ++i)
       if (sumOf(block.yields[i + 1]) != sumOf(block.params[i]) && isActiveResult(i)) return false;
-    return true;
+    return !passesAdjointsThroughMemory(activity_, block_);
   }
 
  private:
@@ -93,9 +94,10 @@ class OrderCheck {
   }
 
   bool isReadInLoop(Value address) const {
-    const uint64_t memory = ir::memoryOf(module_.types, body_, address);
+    const std::vector<uint64_t> written = memoriesOf(activity_, address);
     return ir::anyInst(body_, block_, [&](Value value) {
-      return body_.op(value) == Op::Load && ir::memoryOf(module_.types, body_, body_.operand(value, 0)) == memory;
+      if (body_.op(value) != Op::Load) return false;
+      return std::ranges::find_first_of(written, memoriesOf(activity_, body_.operand(value, 0))) != written.end();
     });
   }
 

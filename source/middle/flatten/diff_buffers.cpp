@@ -58,18 +58,21 @@ bool Flattener::hasDerivative(const Item& place) const {
 }
 
 /// The same place among the `gradients`, if the place is among a DiffBuffer's `values` and some derivative cares.
-std::optional<Item> Flattener::gradientAt(const Item& place) {
-  if (gradientsOf_.empty() || context_.ofBuffers() == 0 || place.kind != Item::Kind::Data) return std::nullopt;
+std::optional<Item> Flattener::gradientAt(const Item& place, bool writes) {
+  if ((pairs_.empty() && !writes) || context_.ofBuffers() == 0 || place.kind != Item::Kind::Data) return std::nullopt;
   const ir::Body& body = b_.body();
   const Value address = items_.addressOf(place);
   const Op op = body.op(address);
-  if (const auto found = gradientsOf_.find(op == Op::Contents ? body.operand(address, 0) : address);
-      found != gradientsOf_.end() && b_.isVisible(found->second))
-    return contents(items_.scalar(found->second));
+  const Value holder = op == Op::Contents ? body.operand(address, 0) : address;
+  if (const std::optional<BufferPairs::Partner> partner = pairs_.find(b_, holder)) {
+    if (partner->readsAreConstants && !writes) return std::nullopt;
+    return contents(items_.scalar(partner->gradients));
+  }
+  if (writes) pairs_.wroteUnpaired(b_, holder);
   if (op != Op::Access && op != Op::Offset) return std::nullopt;
 
   const Value whole = body.operand(address, 0), index = body.operand(address, 1);
-  const std::optional<Item> outer = gradientAt(items_.scalar(whole));
+  const std::optional<Item> outer = gradientAt(items_.scalar(whole), writes);
   if (!outer) return std::nullopt;
   return op == Op::Access ? items_.access(*outer, index)
                           : items_.scalar(b_.binary(op, items_.addressOf(*outer), index));
@@ -79,7 +82,7 @@ Item Flattener::load(const Item& place) {
   if (place.kind != Item::Kind::Data) return isSummedByRule(place.type) ? takeCopy(place) : items_.load(place);
   const Item data = items_.load(place);
   const Levels owner = context_.ofBuffers() & (context_.levels | context_.unmarked);
-  const std::optional<Item> gradient = owner != 0 ? gradientAt(place) : std::nullopt;
+  const std::optional<Item> gradient = owner != 0 ? gradientAt(place, false) : std::nullopt;
   const ir::Body& body = active_->body;
   const auto tiesToGradient = [&](Value value) { return body.op(value) == Op::DiffIn; };
   if (!gradient || !hasDerivative(place) || ir::anyInst(body, body.entry, tiesToGradient)) return data;
@@ -91,7 +94,7 @@ Item Flattener::load(const Item& place) {
 void Flattener::store(const Item& place, const Item& data) {
   if (context_.levels != 0 && place.kind == Item::Kind::Data && types_[place.type].space == ir::Space::Shared)
     requireRoomInMemory(data.type);
-  const std::optional<Item> gradient = gradientAt(place);
+  const std::optional<Item> gradient = gradientAt(place, true);
   if (!gradient) return items_.store(place, data);
   if (hasDerivative(place)) writeGradient(data, *gradient);
   diffStore(place, data);
@@ -100,7 +103,7 @@ void Flattener::store(const Item& place, const Item& data) {
 Item Flattener::atomic(Value value) {
   const ir::Body& body = active_->body;
   const Item place = itemOf(body.operand(value, 0));
-  const std::optional<Item> gradient = gradientAt(place);
+  const std::optional<Item> gradient = gradientAt(place, true);
   if (!gradient) return opaque(value);
   const auto usesIt = [&](Value user) { return std::ranges::count(body.operands(user), value) != 0; };
   if (body.op(value) != Op::AtomicAdd || ir::anyInst(body, body.entry, usesIt)) {

@@ -18,17 +18,20 @@ using ir::Value;
 constexpr uint32_t kMostNestedExits = 16;
 
 ir::Body flatten(ir::Module& module, ir::FunctionId function, const Watching& watching) {
+  BufferPairs pairs;
   ir::Body body;
-  Flattener(module, body, watching).run(function);
+  Flattener(module, body, watching, pairs).run(function);
+  if (pairs.startOver()) Flattener(module, body = {}, watching, pairs).run(function);
   return body;
 }
 
-Flattener::Flattener(ir::Module& module, ir::Body& body, const Watching& watching)
+Flattener::Flattener(ir::Module& module, ir::Body& body, const Watching& watching, BufferPairs& pairs)
     : module_(module),
       types_(module.types),
       b_(module, body),
       items_(b_),
       watching_(watching),
+      pairs_(pairs),
       openCalls_(module.functions.size()),
       statics_(module.globals.size()) {}
 
@@ -341,7 +344,9 @@ Item Flattener::evaluate(Value value) {
     case Op::CallBackward:
       return backwardDerivative(substituted(callee), inst.type, operandsOf(value), (inst.imm & ir::kGivesValue) != 0);
     case Op::Detach: return detach(value);
-    case Op::WithGradients: gradientsOf_[operand(0).leaves[0].value] = operand(1).leaves[0].value; return {};
+    case Op::WithGradients:
+      pairs_.add(b_, operand(0).leaves[0].value, {operand(1).leaves[0].value, !b_.isZero(operand(2).leaves[0].value)});
+      return {};
     case Op::DiffIn: return readWithGradient(operand(0), operand(1));
     case Op::DiffOut: writeGradient(operand(0), operand(1)); return {};
     case Op::DiffStore:

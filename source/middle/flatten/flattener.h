@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/steps.h"
+#include "middle/flatten/buffer_pairs.h"
 #include "middle/flatten/flatten.h"
 #include "middle/flatten/function_summary.h"
 #include "middle/flatten/items.h"
@@ -15,7 +16,7 @@ namespace ombre::flatten {
 /// own_differentials.cpp carries what no field's derivative stands for, and watches.cpp shows values to a debugger.
 class Flattener {
  public:
-  Flattener(ir::Module& module, ir::Body& body, const Watching& watching);
+  Flattener(ir::Module& module, ir::Body& body, const Watching& watching, BufferPairs& pairs);
 
   void run(ir::FunctionId function);
 
@@ -112,7 +113,7 @@ class Flattener {
   Item readWithGradient(const Item& data, const Item& gradient);
   void writeGradient(const Item& data, const Item& gradient, bool adds = false);
   void diffStore(const Item& place, const Item& data, bool adds = false);
-  std::optional<Item> gradientAt(const Item& place);
+  std::optional<Item> gradientAt(const Item& place, bool writes);
   bool hasDerivative(const Item& place) const;
   Item load(const Item& place);
   void store(const Item& place, const Item& data);
@@ -153,6 +154,7 @@ class Flattener {
   ir::FlowBuilder b_;
   Items items_;
   const Watching& watching_;
+  BufferPairs& pairs_;
   std::vector<ir::Value> iterations_;  // Of the loops around the code at hand, if any code is watched.
   Activation* active_ = nullptr;
   Context context_;
@@ -164,7 +166,6 @@ class Flattener {
   Table<ir::FunctionId, uint32_t> openCalls_;
   Table<ir::GlobalId, Item> statics_;
   MemoryUses uses_{module_};
-  std::unordered_map<ir::Value, ir::Value> gradientsOf_;  // Each buffer or pointer that is some DiffBuffer's `values`.
 };
 
 }  // namespace ombre::flatten

@@ -52,9 +52,9 @@ std::optional<std::string> readAll(std::FILE* file, size_t limit) {
 /// already open, such as /dev/stdout, gives none: it has nothing to lose, and must not be replaced.
 std::optional<fs::path> fileToReplace(const std::string& path) {
   std::error_code error;
-  const fs::file_type type = fs::status(path, error).type();
+  fs::path target = toPath(path);
+  const fs::file_type type = fs::status(target, error).type();
   if (type != fs::file_type::regular && type != fs::file_type::not_found) return std::nullopt;
-  fs::path target = path;
   while (fs::is_symlink(target, error)) {
     const fs::path folder = fs::canonical(fs::absolute(target).parent_path());
     if (system::holdsDescriptors(folder)) return std::nullopt;
@@ -102,11 +102,11 @@ class Replacement {
 }  // namespace
 
 std::optional<std::string> readFile(const std::string& path, size_t limit) {
-  const OpenFile file(system::openFile(path, Access::Read));
+  const OpenFile file(system::openFile(toPath(path), Access::Read));
   if (!file && (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG)) return std::nullopt;
   std::optional<std::string> bytes = file ? readAll(file.get(), limit) : std::nullopt;
   const int cause = errno;
-  if (std::error_code ignored; !bytes && !fs::is_directory(path, ignored)) failTo("read", path, cause);
+  if (std::error_code ignored; !bytes && !fs::is_directory(toPath(path), ignored)) failTo("read", path, cause);
   return bytes;
 }
 
@@ -122,7 +122,7 @@ void writeFilesWhole(std::span<const FileContents> files) {
     if (std::optional<fs::path> target = fileToReplace(each.path)) {
       targets.emplace_back(&each, std::move(*target));
     } else {
-      writeAndClose(OpenFile(system::openFile(each.path, Access::Append)), each);
+      writeAndClose(OpenFile(system::openFile(toPath(each.path), Access::Append)), each);
     }
   }
   // Only now, since a pipe may have kept us waiting. An interrupt would leave temporary files behind.

@@ -1,12 +1,21 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace ombre {
+
+/// Ombre's strings are UTF-8. On Windows, a path that is made straight from one would take it for a code page's.
+inline std::filesystem::path toPath(std::string_view text) { return std::u8string(text.begin(), text.end()); }
+/// With forward slashes.
+inline std::string fromPath(const std::filesystem::path& path) {
+  const std::u8string text = path.generic_u8string();
+  return {text.begin(), text.end()};
+}
 
 /// The bytes of a file, or nothing if there is no file at `path`. It stops soon after it has more than `limit` of
 /// them. Throws std::system_error if the file cannot be read.

@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 
 #include <atomic>
-#include <clocale>
 #include <future>
 #include <system_error>
 
@@ -20,11 +19,13 @@ namespace ombre::system {
 
 std::vector<std::string> startCommand(int /*count*/, char** /*words*/) {
   for (std::FILE* stream : {stdin, stdout}) _setmode(_fileno(stream), _O_BINARY);
-  std::setlocale(LC_CTYPE, ".UTF8");  // Microsoft's std::filesystem then takes strings as UTF-8, as MinGW's does.
   int count = 0;
   wchar_t** const words = CommandLineToArgvW(GetCommandLineW(), &count);
   std::vector<std::string> arguments;
-  for (int i = 1; i < count; ++i) arguments.push_back(std::filesystem::path(words[i]).string());
+  for (int i = 1; i < count; ++i) {
+    const std::u8string text = std::filesystem::path(words[i]).u8string();
+    arguments.emplace_back(text.begin(), text.end());
+  }
   LocalFree(words);
   return arguments;
 }

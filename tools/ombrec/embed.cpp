@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 
 #include "command.h"
 
@@ -53,7 +52,7 @@ FileContents embed(FileContents output, bool isText, const Embedding& embedding)
           : stringOf(output.bytes, style == EmbedStyle::Text, embedding.name);
   output.bytes =
       fmt::format("{}\nconst size_t {}_sizeInBytes = {};\n", definition, embedding.name, output.bytes.size());
-  const std::string extension = std::filesystem::path(output.path).extension().string();
+  const std::string extension = fromPath(toPath(output.path).extension());
   const bool isSource = extension == ".h" || extension == ".hpp" || extension == ".c" || extension == ".cpp";
   if (!isSource && output.path != kStandardStream) output.path += ".h";
   return output;

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/files.h"
 #include "base/suggest.h"
 #include "front/syntax/vocabulary.h"
 #include "ir/stage.h"
@@ -315,7 +316,7 @@ std::span<const Flag> flags() {
 }
 
 std::optional<Target> targetOfPath(const std::string& path) {
-  const std::string extension = std::filesystem::path(path).extension().string();
+  const std::string extension = fromPath(toPath(path).extension());
   if (extension == ".spv") return Target::Spirv;
   if (isOneOf(extension, ".spv-asm .spvasm")) return Target::SpirvAssembly;
   if (isOneOf(extension, ".glsl .comp")) return Target::Glsl;

@@ -106,8 +106,8 @@ std::string forMake(std::string_view path) {
 std::string dependencyRules(const Results& results) {
   std::string inputs;
   for (const std::string& each : results.inputs)
-    if (std::filesystem::exists(each))
-      inputs += " " + forMake(std::filesystem::absolute(each).lexically_normal().generic_string());
+    if (std::filesystem::exists(toPath(each)))
+      inputs += " " + forMake(fromPath(std::filesystem::absolute(toPath(each)).lexically_normal()));
   std::string rules;
   for (const auto& [path, bytes] : results.files) rules += fmt::format("{}:{}\n", forMake(path), inputs);
   return rules;
@@ -116,14 +116,14 @@ std::string dependencyRules(const Results& results) {
 void checkPaths(const Results& results) {
   for (const auto& [path, bytes] : results.files) {
     std::error_code missing;
-    if (path == kStandardStream || std::filesystem::is_character_file(path, missing)) continue;
+    if (path == kStandardStream || std::filesystem::is_character_file(toPath(path), missing)) continue;
     if (std::ranges::count(results.files, path, &FileContents::path) > 1)
       throw std::invalid_argument(fmt::format("two outputs are called `{}`; give each a name of its own", path));
-    const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+    const std::filesystem::path folder = toPath(path).parent_path();
     if (!folder.empty() && !std::filesystem::is_directory(folder))
       throw std::invalid_argument(fmt::format("cannot write `{}`: there is no such folder", path));
     for (const std::string& input : results.inputs) {
-      if (std::filesystem::equivalent(path, input, missing))
+      if (std::filesystem::equivalent(toPath(path), toPath(input), missing))
         throw std::invalid_argument(fmt::format("`{}` is also an input; give the output another name", path));
     }
   }

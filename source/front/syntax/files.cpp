@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/files.h"
 #include "base/limits.h"
 #include "front/syntax/lexer.h"
 #include "front/syntax/literals.h"
@@ -73,14 +74,14 @@ void normalise(std::string& text) {
 /// The same for every spelling of a path, so that a file reached two ways is one module.
 std::string identity(const std::string& path) {
   std::error_code error;
-  const std::filesystem::path whole = std::filesystem::absolute(path, error);
-  return error ? path : whole.lexically_normal().string();
+  const std::filesystem::path whole = std::filesystem::absolute(toPath(path), error);
+  return error ? path : fromPath(whole.lexically_normal());
 }
 
 /// By links, or in another letter case on a system that ignores it.
 bool areOneFile(const std::string& a, const std::string& b) {
   std::error_code error;
-  return std::filesystem::equivalent(a, b, error);
+  return std::filesystem::equivalent(toPath(a), toPath(b), error);
 }
 
 }  // namespace
@@ -108,11 +109,11 @@ const SourceFile& Files::add(std::string path, std::string bytes) {
 const SourceFile* Files::find(std::string name, const SourceFile& from) {
   std::ranges::replace(name, '\\', '/');
   const auto within = [&](const std::filesystem::path& folder) {
-    return open((folder / name).lexically_normal().generic_string());
+    return open(fromPath((folder / toPath(name)).lexically_normal()));
   };
-  if (const SourceFile* beside = within(std::filesystem::path(from.path).parent_path())) return beside;
+  if (const SourceFile* beside = within(toPath(from.path).parent_path())) return beside;
   for (const std::string& folder : includePaths_)
-    if (const SourceFile* found = within(folder)) return found;
+    if (const SourceFile* found = within(toPath(folder))) return found;
   return nullptr;
 }
 

@@ -26,10 +26,16 @@ def test_an_example_lowers_its_loss_and_draws(name: str, tmp_path: Path) -> None
     assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize(("page", "shader"), [("python", "brdf"), ("tensors", "images"), ("tutorial", "curve")])
-def test_the_manual_runs(page: str, shader: str, tmp_path: Path) -> None:
-    manual = (ROOT / f"docs/{page}.md").read_text()
-    (tmp_path / f"{shader}.slang").write_text(re.findall(r"```hlsl\n(.*?)```", manual, re.S)[-1])
-    script = "\n".join(re.findall(r"```python\n(.*?)```", manual, re.S))
+def blocks(page: str, language: str) -> list[str]:
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)
+
+
+@pytest.mark.parametrize("page", ["python", "pytorch", "jax", "arrays", "tensors", "tutorial"])
+def test_the_manual_runs(page: str, tmp_path: Path) -> None:
+    if page == "jax":
+        pytest.importorskip("jax")
+    for shader, its_page in (("brdf", "python"), ("images", "tensors"), ("curve", "tutorial")):
+        (tmp_path / f"{shader}.slang").write_text(blocks(its_page, "hlsl")[-1])
+    script = "\n".join(blocks(page, "python"))
     assert "assert" in script
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -8,5 +8,6 @@ target_link_libraries(bench_from_cpp PRIVATE ombre_driver ombre_vulkan)
 set_property(TARGET bench bench_from_cpp APPEND PROPERTY COMPILE_DEFINITIONS
              OMBRE_WORKLOADS="${PROJECT_SOURCE_DIR}/shaders/bench")
 target_compile_definitions(bench PRIVATE OMBRE_PYTHON_BENCHMARK="${CMAKE_CURRENT_SOURCE_DIR}/from_python.py"
+                                         OMBRE_TRAINING_BENCHMARK="${CMAKE_CURRENT_SOURCE_DIR}/training.py"
                                          OMBRE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" OMBRE_BUILD_TYPE="$<CONFIG>")
 add_dependencies(bench bench_from_cpp ombrec ombre)

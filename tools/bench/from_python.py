@@ -56,12 +56,18 @@ def ombre_tensors() -> Prepare:
     return prepare
 
 
-def slangpy_tensors(on_device: bool) -> Prepare:
+def slangpy_device() -> Any:
     import slangpy
 
     vulkan, name = slangpy.DeviceType.vulkan, os.environ.get("OMBRE_DEVICE", "")
     luid = next(each.luid for each in slangpy.Device.enumerate_adapters(vulkan) if name in each.name)
-    device = slangpy.create_device(vulkan, adapter_luid=luid)
+    return slangpy.create_device(vulkan, adapter_luid=luid)
+
+
+def slangpy_tensors(on_device: bool) -> Prepare:
+    import slangpy
+
+    device = slangpy_device()
     shade = slangpy.Module.load_from_source(device, "shade", 'import "slangpy";' + SHADER.read_text()).shade
 
     def prepare(albedo: np.ndarray, roughness: np.ndarray) -> Step:

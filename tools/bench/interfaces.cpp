@@ -88,7 +88,35 @@ Row interfaceRow(const char* name, const Contender& own, const Contender& peer) 
           }};
 }
 
+/// The script takes turns between the contenders itself, and prints the name and the time of each.
+Row trainingRow(const char* title, const char* workload) {
+  return {title, [workload](const Rig& rig) {
+            const std::string rounds = fmt::format("--rounds={}", 2 * rig.rounds());
+            rig.run(onTheDevice(rig, {rig.python(), OMBRE_TRAINING_BENCHMARK, workload, rounds}));
+            const std::string printed = rig.printed();
+            std::istringstream line(printed.substr(printed.rfind('\n') + 1));
+            Figures figures;
+            double time = 0;
+            for (std::string name; line >> name >> time;) figures[name + "_ms"] = time;
+            if (figures.empty()) throw std::runtime_error("these are no times: " + printed);
+            return figures;
+          }};
+}
+
 }  // namespace
+
+Section trainingSection() {
+  return {.name = "training",
+          .rowTitle = "Step",
+          .tables = {{{"Tape, ms", "tape_ms"},
+                      {"Autograd, ms", "autograd_ms"},
+                      {"PyTorch / tape", "torch_ms", "tape_ms"},
+                      {"PyTorch / autograd", "torch_ms", "autograd_ms"},
+                      {"Warp / tape", "warp_ms", "tape_ms"},
+                      {"SlangPy / tape", "slangpy_ms", "tape_ms"}}},
+          .rows = {trainingRow("Cloth", "cloth"), trainingRow("Field", "field"),
+                   trainingRow("Field, with a loss on its slope", "slope")}};
+}
 
 Section interfaceSection() {
   const Contender inCpp = [](const Rig& rig) { return timesPrintedBy(rig, {OMBRE_BIN "/bench_from_cpp"}); };

@@ -26,7 +26,7 @@ std::vector<Section> chosenSections(const Request& request) {
                                 beyondSection(),
                                 commandSection(),
                                 scalingSection()};
-  if (!request.rig.python.empty()) sections.push_back(interfaceSection());
+  if (!request.rig.python.empty()) sections.insert(sections.end(), {interfaceSection(), trainingSection()});
   for (Section& section : sections) {
     std::erase_if(section.rows, [&](const Row& row) {
       const std::string path = section.name + "/" + row.name;
@@ -90,7 +90,7 @@ int main(int argc, char** argv) {
   CLI::App app("Checks Ombre's results, then times it, beside slangc where slangc can do the same.", "bench");
   app.add_option("filters", request.filters, "Run the rows whose SECTION/NAME holds one of these")->type_name("");
   app.add_option("--peer", request.rig.peer, "The compiler to compare with")->type_name("SLANGC");
-  app.add_option("--python", request.rig.python, "One that has ombre, slangpy and torch")->type_name("PYTHON");
+  app.add_option("--python", request.rig.python, "One that has ombre, slangpy, torch and warp")->type_name("PYTHON");
   app.add_option("--device", request.rig.device, "An index from `ombre devices`, or part of a name");
   app.add_option("--rounds", request.rig.rounds, "Of timing, each at least a fifth of a second")
       ->capture_default_str()
@@ -100,7 +100,7 @@ int main(int argc, char** argv) {
   app.add_option("--page", request.page, "Replace the tables of a Markdown page")->check(CLI::ExistingFile);
   app.footer(
       "Sections: workloads, by_hand, further and held_out, which need --peer; beyond, commands and scaling; and "
-      "interfaces, which needs --python.");
+      "interfaces and training, which need --python.");
   CLI11_PARSE(app, argc, argv);
   try {
     return ombre::bench::runBenchmark(request) ? 0 : 1;

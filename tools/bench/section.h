@@ -45,6 +45,8 @@ Section beyondSection();
 Section commandSection();
 /// One gradient through each interface, beside SlangPy.
 Section interfaceSection();
+/// Whole steps of training from Python, beside plain PyTorch, Warp and SlangPy.
+Section trainingSection();
 /// Generated programs, and the same at ten times the size.
 Section scalingSection();
 

@@ -48,8 +48,8 @@ void Launch::bindSums(Work& work) {
                   [&](const auto& it) { return withoutIndices(it.first) != sum.path || it.second.size() == 0; });
     size_t floats = 0;
     for (const auto& [name, total] : members) floats += total.size() / sizeof(float);
-    const uint32_t copies =
-        counts.emplace_back(floats == 0 ? 1 : copiesFor(threads, lanes, floats, threads * sum.addsPerThread));
+    const uint32_t copies = counts.emplace_back(
+        floats == 0 ? 1 : copiesFor(threads, lanes, floats, threads * sum.addsPerThread, sum.isCrowded));
     if (copies == 1) continue;
     for (const auto& [name, total] : members) {
       sums_.push_back({work.allocate(copies * total.size(), true), total});

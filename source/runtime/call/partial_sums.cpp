@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ir/effects.h"
+#include "ir/uniformity.h"
 #include "runtime/call/bounds.h"
 
 namespace ombre::call {
@@ -16,6 +17,8 @@ using ir::Value;
 constexpr size_t kMostAdds = 128;
 /// Past this size, it is likely that few threads add to each element.
 constexpr size_t kSmallFloats = 4096;
+/// Unless all threads are seen to. Such copies are dear, so each takes more terms.
+constexpr size_t kMostAddsWhenLarge = 1024;
 constexpr size_t kAddsPerPartialFloat = 8;
 constexpr size_t kLikelyIterations = 8;
 constexpr size_t kMostPartialFloats = 24 << 20;
@@ -42,16 +45,19 @@ bool isPlainSum(const ir::Body& body, const Tracer& tracer, Value value) {
 std::vector<SpreadSum> findSums(const ir::Module& module, const ir::Body& body, const Tracer& tracer) {
   const ir::Nesting& nesting = tracer.dependence().nesting();
   std::map<std::string, size_t> adds;
-  Paths otherwiseUsed;
+  Paths otherwiseUsed, crowded;
+  const Table<Value, ir::Variation> variations = ir::guessVariations(body);
   ir::forEachInst(body, body.entry, [&](Value value) {
     if (body.op(value) != Op::Length && (ir::effectsOf(module, body, value) & (ir::kReads | ir::kWrites)) == 0) return;
     Paths paths = tracer.touchedBy(value);
     if (paths.size() != 1 || !isPlainSum(body, tracer, value)) return otherwiseUsed.merge(paths);
     adds[*paths.begin()] += nesting.loopAround(nesting.blockOf(value)) ? kLikelyIterations : 1;
+    if (variations[body.operand(value, 0)] == ir::Variation::Uniform) crowded.insert(*paths.begin());
   });
   std::vector<SpreadSum> sums;
   for (const auto& [path, count] : adds)
-    if (path.ends_with(".gradients") && !otherwiseUsed.contains(path)) sums.push_back({path, count});
+    if (path.ends_with(".gradients") && !otherwiseUsed.contains(path))
+      sums.push_back({path, count, crowded.contains(path)});
   return sums;
 }
 
@@ -99,8 +105,9 @@ void runAdder(Work& work, const Kernel& adder, const Buffer& partial, const Buff
 
 }  // namespace
 
-uint32_t copiesFor(size_t terms, uint32_t lanes, size_t floats, size_t adds) {
-  const size_t affordable = floats <= kSmallFloats ? SIZE_MAX : adds / kAddsPerPartialFloat;
+uint32_t copiesFor(size_t terms, uint32_t lanes, size_t floats, size_t adds, bool isCrowded) {
+  const size_t needed = isCrowded ? piecesIn(terms, kMostAddsWhenLarge * lanes) * floats : 0;
+  const size_t affordable = floats <= kSmallFloats ? SIZE_MAX : std::max(needed, adds / kAddsPerPartialFloat);
   const size_t room = std::min(kMostPartialFloats, affordable) / std::max<size_t>(floats, 1);
   return static_cast<uint32_t>(std::max<size_t>(std::min(piecesIn(terms, kMostAdds * lanes), room), 1));
 }

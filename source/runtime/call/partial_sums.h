@@ -14,12 +14,14 @@ namespace ombre::call {
 constexpr const char* kCopiesName = "__copies";
 
 /// How many copies a gradient of `floats` numbers needs, if each gets `terms` terms, and `lanes` of those are summed
-/// before they are added. A large gradient gets only as many as cost little beside the kernel's `adds`.
-uint32_t copiesFor(size_t terms, uint32_t lanes, size_t floats, size_t adds);
+/// before they are added. A large gradient gets only as many as cost little beside the kernel's `adds`, unless it is
+/// crowded.
+uint32_t copiesFor(size_t terms, uint32_t lanes, size_t floats, size_t adds, bool isCrowded = false);
 
 struct SpreadSum {
   std::string path;
   size_t addsPerThread = 0;  // A guess.
+  bool isCrowded = false;    // It has elements that all threads add to.
 };
 
 /// Finds the buffers of gradients that a flat body only adds floats to, and gives each group one of their copies:

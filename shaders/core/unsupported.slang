@@ -20,7 +20,7 @@ REFUSE(TorchTensor) REFUSE(__dispatch_kernel)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("code for the host")] struct name;
-REFUSE(NativeString) REFUSE(NativeRef) REFUSE(abort)
+REFUSE(NativeRef) REFUSE(abort)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("sampler feedback and footprints")] struct name;

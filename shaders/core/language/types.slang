@@ -19,6 +19,7 @@ struct Array<T, let N : int> : IRWArray<T>
 /// A value of it is the hash of its text.
 struct String {}
 typealias string = String;
+typealias NativeString = String;
 int getStringHash(String text) { return __hashOf(text); }
 __intrinsic_op(convert) int __hashOf(String text);
 

@@ -14,6 +14,7 @@
 #include "back/spirv/textures.h"
 #include "back/spirv/varyings.h"
 #include "back/spirv/word_pairs.h"
+#include "back/spirv/print_strings.h"
 #include "ir/loops.h"
 #include "ir/nesting.h"
 #include "ir/trace.h"
@@ -384,9 +385,9 @@ class BodyWriter {
   void print(Value value) {
     constexpr Word kDebugPrintf = 1;
     Writer& writer = code_.writer();
-    std::vector<Word> operands{writer.import("NonSemantic.DebugPrintf"), kDebugPrintf,
-                               writer.string(context_.module.strings[body_[value].imm])};
-    for (const Value each : body_.operands(value)) {
+    const auto [format, numbers] = withStringsWrittenIn(context_.module, body_, value);
+    std::vector<Word> operands{writer.import("NonSemantic.DebugPrintf"), kDebugPrintf, writer.string(format)};
+    for (const Value each : numbers) {
       const ir::TypeId scalar = types_.ir().scalarOf(body_.type(each));
       const uint32_t count = scalar == body_.type(each) ? 1 : typeOf(each).count;
       operands.push_back(isPlace(each) ? id(each) : convert(code_, {id(each), scalar}, widened(scalar), count));

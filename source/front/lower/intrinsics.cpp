@@ -143,8 +143,8 @@ void BodyLowering::print(const Place& format, const Place& values) {
   std::vector<ir::Value> operands;
   for (const Type each : values.type->args) {
     const bool isPointer = each->is(sema::TypeKind::Pointer);
-    if (!isPointer && !solver_.isNumeric(each) && !solver_.isEnum(each))
-      sema::fail(b_.origin.loc, "printf prints numbers, not `{}`", spell(each));
+    if (!isPointer && !solver_.isNumeric(each) && !solver_.isEnum(each) && !each->is(sema::TypeKind::String))
+      sema::fail(b_.origin.loc, "printf prints numbers and strings, not `{}`", spell(each));
     const ir::Value value = extract(pack, operands.size());
     operands.push_back(isPointer ? convert(value, ir::kU64) : value);
   }

@@ -202,6 +202,14 @@ def test_gradients_reach_every_level_and_the_level_itself(tensors: ombre.Module)
     assert_same(tensors.slanted(ombre.mip_chain(image), uv, steps[:, 0], steps[:, 1]), expected, image, uv, along)
 
 
+def test_a_tape_follows_a_mip_chain(tensors: ombre.Module, device: ombre.Device) -> None:
+    line = ombre.array([0.0, 5, 10, 20, 40], device=device)
+    with ombre.Tape() as tape:
+        value = tensors.line(ombre.mip_chain(line, 1), "linear", 0.25, 1)
+    assert_allclose(value.numpy(), 4)
+    assert_allclose(tape.gradients(value, line).numpy(), [0.4, 0.4, 0.2, 0, 0], atol=1e-6)
+
+
 def test_levels_in_numpy(tensors: ombre.Module) -> None:
     levels = ombre.mip_chain([0, 5, 10, 20, 40], 1)
     assert_allclose(np.concatenate(levels[1:]), [4, 26, 15])

@@ -43,7 +43,9 @@ def main() -> None:
         image, uv = (torch.rand(it, requires_grad=True) for it in ((*[size] * axes, 3), (COUNT, axes)))
         by_hand = partial(shader[f"byHand{axes}"], size=size)
         ways: dict[str, Way] = {"DiffTexture": shader[f"texture{axes}"], "by hand": by_hand, "grid_sample": grid_sample}
-        compare(f"{axes}D texture of {size}", ways, image, uv)
+        compare(f"{axes}D, at random", ways, image, uv)
+        side = torch.linspace(0.01, 0.99, round(COUNT ** (1 / axes)))
+        compare(f"{axes}D, in order", ways, image, torch.cartesian_prod(*[side] * axes).flip(1).requires_grad_())
 
     at = ombre.grid((700, 700))
     ways = {

@@ -1,10 +1,11 @@
 """A routine on flat values: its call, `vjp` and `jvp`, with results in the shape that the function gives them."""
 
+import itertools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
-from ._array import Array, recording
+from ._array import Array, recording, zeros
 from ._call import Outcome, Snapshot
 from ._errors import UsageError
 from ._host import Flat, Levels, holds_jax_array, holds_tensor, needs_gradient
@@ -20,15 +21,28 @@ Pullback = Callable[..., dict[str, Any]]
 
 def call(routine: Routine, values: Flat) -> Any:
     tape = recording.get()
-    if not WHOLE.issuperset(map(type, values.values())) and (framework := framework_of(values.values())):
-        _leave_tape(values)
-        return nested(routine.results, framework.call(routine, values))
+    if not WHOLE.issuperset(map(type, values.values())):
+        values = {path: _joined(value) if type(value) is Levels else value for path, value in values.items()}
+        if framework := framework_of(values.values()):
+            _leave_tape(values)
+            return nested(routine.results, framework.call(routine, values))
     if tape is None or Array not in map(type, values.values()):
         return nested(routine.results, _run(routine, values)[1].results)
     since = len(tape._entries)
     snapshot, outcome = _run(routine, values, keep=True)
     tape._record(routine.binding(values), snapshot, values, outcome.results, since)
     return nested(routine.results, outcome.results)
+
+
+def _joined(levels: Levels) -> Levels | Array:
+    """Levels that are on the device stay there, where a tape follows them."""
+    if (first := next((it for it in levels if type(it) is Array), None)) is None:
+        return levels
+    ends = list(itertools.accumulate(map(len, levels), initial=0))
+    whole = zeros((ends[-1], *levels.element), first.dtype, first.device)
+    for level, (start, end) in zip(levels, itertools.pairwise(ends), strict=True):
+        whole[start:end] = level
+    return whole
 
 
 def framework_of(values: Collection[Any]) -> ModuleType | None:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import UsageError
+from ._native import Array
 
 Shape = tuple[int, ...]
 Flat = dict[str, Any]
@@ -22,7 +23,7 @@ class Levels(list[Any]):
     """The mip levels of a texture, as rows of texels. They go end to end in one buffer."""
 
     def __init__(self, path: str, levels: Iterable[Any], element: Shape) -> None:
-        arrays = [level if is_tensor(level) or holds_jax_array(level) else as_numpy(path, level) for level in levels]
+        arrays = [as_any_array(path, level) for level in levels]
         super().__init__(level.reshape(-1, *element) for level in arrays)
         self.element = element
         self._shapes = [level.shape for level in arrays]
@@ -76,10 +77,15 @@ def needs_gradient(value: Any) -> bool:
     return bool(forward._current_level >= 0) and forward.unpack_dual(value).tangent is not None
 
 
+def as_any_array(path: str, value: Any) -> Any:
+    """One that gradients may follow stays as it is."""
+    return value if isinstance(value, Array) or is_tensor(value) or holds_jax_array(value) else as_numpy(path, value)
+
+
 def as_numpy(path: str, value: Any) -> NDArray[Any]:
     """A view where there can be one."""
     try:
-        result = value if type(value) is np.ndarray else _as_any_array(value)
+        result = value if type(value) is np.ndarray else _to_numpy(value)
     except (OverflowError, RuntimeError, TypeError, ValueError) as error:
         raise UsageError(f"'{path}' is no array: {error}") from None
     if result.dtype.kind not in "biuf":
@@ -87,13 +93,13 @@ def as_numpy(path: str, value: Any) -> NDArray[Any]:
     return result
 
 
-def _as_any_array(value: Any) -> NDArray[Any]:
+def _to_numpy(value: Any) -> NDArray[Any]:
     if is_tensor(value):
         value = (value.float() if value.dtype is sys.modules["torch"].bfloat16 else value).numpy(force=True)
     elif isinstance(value, Levels):
-        value = np.concatenate([_as_any_array(rows) for rows in value])
+        value = np.concatenate([_to_numpy(rows) for rows in value])
     elif type(value) not in _NUMBERS and holds_tensor(value):
-        value = [_as_any_array(part) for part in value]
+        value = [_to_numpy(part) for part in value]
     return np.asarray(value)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _native
 from ._errors import UsageError
-from ._host import Flat, Levels, Shape, as_numpy, holds_jax_array, is_tensor, shape_of
+from ._host import Flat, Levels, Shape, as_any_array, is_tensor, shape_of
 from ._leaves import Leaf
 from ._paths import without_indices
 
@@ -79,27 +79,30 @@ def gather_elements(values: Flat, leaves: Mapping[str, Leaf]) -> None:
 
 
 def mip_chain(texels: Any, axes: int | tuple[int, ...] = 2) -> list[Any]:
-    """Every mip level of an array or tensor, each the average of the last by area. Autograd follows this.
+    """Every mip level of an array or tensor, each the average of the last by area. Autograd and tapes follow this.
 
     `axes` counts the leading axes to halve, or lists them: `(1, 2)` for a cube.
     """
     halved = range(axes) if isinstance(axes, int) else axes
-    levels = [texels if is_tensor(texels) or holds_jax_array(texels) else as_numpy("texels", texels)]
+    levels = [as_any_array("texels", texels)]
     while any(levels[-1].shape[axis] > 1 for axis in halved):
         level = levels[-1]
         for axis in halved:
-            level = _halved(level.swapaxes(axis, -1)).swapaxes(axis, -1)
+            level = _halved(level, axis % len(level.shape))
         levels.append(level)
     return levels
 
 
-def _halved(rows: Any) -> Any:
-    size = rows.shape[-1]
+def _halved(level: Any, axis: int) -> Any:
+    def every_other(start: int, stop: int | None = None) -> Any:
+        return level[(*[slice(None)] * axis, slice(start, stop, 2))]
+
+    size = level.shape[axis]
     if size == 1:
-        return rows
+        return level
     if size % 2 == 0:
-        return (rows[..., ::2] / 2) + (rows[..., 1::2] / 2)
+        return every_other(0) / 2 + every_other(1) / 2
     half = size // 2  # Each new texel covers parts of three.
-    rows, rising = rows * 1.0, np.arange(1.0, half + 1)
-    last, first = (rows.new_tensor(it.copy()) if is_tensor(rows) else it for it in (rising, rising[::-1]))
-    return (rows[..., :-1:2] * first + rows[..., 1::2] * half + rows[..., 2::2] * last) / size
+    level, rising = level * 1.0, np.arange(1.0, half + 1).reshape(-1, *[1] * (len(level.shape) - axis - 1))
+    last, first = (level.new_tensor(it.copy()) if is_tensor(level) else it for it in (rising, rising[::-1]))
+    return (every_other(0, -1) * first + every_other(1) * half + every_other(2) * last) / size

@@ -84,11 +84,13 @@ enum class KernelDerivative : uint8_t { None, Forward, Backward };
 
 /// slangc's flags that change what the source means.
 struct LanguageOptions {
-  uint32_t version = 0;           // The year of the language, such as 2026, in files that have no `#language`.
-  bool shortCircuit = true;       // Whether `&&`, `||` and `?:` skip the operand that cannot matter.
-  bool unscopedEnums = false;     // The enumerators of a plain `enum` are named without it.
-  bool zeroInitialise = false;    // A variable without an initialiser starts as `= {}` would make it.
-  bool checksTensorAxes = false;  // An index past a tensor's axis leads outside its buffer, and not to another element.
+  uint32_t version = 0;         // The year of the language, such as 2026, in files that have no `#language`.
+  bool shortCircuit = true;     // Whether `&&`, `||` and `?:` skip the operand that cannot matter.
+  bool unscopedEnums = false;   // The enumerators of a plain `enum` are named without it.
+  bool zeroInitialise = false;  // A variable without an initialiser starts as `= {}` would make it.
+  /// An index past an array's end fails the kernel on Ombre's runtime, and one past a tensor's axis leads outside its
+  /// buffer.
+  bool checksIndices = false;
   /// As after -capability. `__target_switch` prefers a case that has one of these names.
   std::vector<std::string> capabilities;
 };

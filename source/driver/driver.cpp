@@ -31,7 +31,7 @@ syntax::Options readerOptions(const CompileOptions& options) {
   const LanguageOptions& language = options.language;
   result.dialect = {language.version, language.shortCircuit, language.unscopedEnums, language.zeroInitialise,
                     language.capabilities};
-  if (language.checksTensorAxes) result.dialect.capabilities.emplace_back("__checked_axes");
+  if (language.checksIndices) result.dialect.capabilities.emplace_back("__checked_axes");
   if (options.features.cooperativeVectors) result.dialect.capabilities.emplace_back("spvCooperativeVectorNV");
   return result;
 }

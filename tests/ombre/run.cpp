@@ -77,6 +77,16 @@ TEST_CASE_FIXTURE(RunWorkspace, "run reads and writes textures") {
   CHECK(outcome.out == "red =\n  [0] 3 0\n");
 }
 
+TEST_CASE_FIXTURE(RunWorkspace, "run takes a DiffSampler as it takes a sampler") {
+  write("look.slang", R"(
+    [shader("compute")] [numthreads(1, 1, 1)]
+    void main(DiffTexture1D<float> line, uniform DiffSampler how, RWStructuredBuffer<float> seen)
+    {
+        seen[0] = line.SampleLevel(how, 1.4, 0);
+    })");
+  CHECK(run("ombre run look.slang line=1,2,3,4 how=nearest,repeat seen=0 -p seen").out == "seen = 2\n");
+}
+
 TEST_CASE_FIXTURE(RunWorkspace, "run refuses bad arguments by name, and leaves the output as it was") {
   save("columns.npy", ScalarType::Float32, {3, 2});
   write("kept.npy", "as it was");

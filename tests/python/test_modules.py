@@ -220,6 +220,20 @@ def test_an_index_out_of_range_is_reported_with_its_line(source: ombre.Module) -
         source.peek([4, 5], [0, 2])
 
 
+def test_the_first_index_past_an_array_is_reported(device: ombre.Device) -> None:
+    text = """static const float kTable[] = { 1, 2, 3 };
+    [Differentiable] float f(float2 v, int i, int j, StructuredBuffer<float> values) {
+        let first = i < 0 ? 0 : kTable[i];
+        return first * v[j] + values[j];
+    }"""
+    f = ombre.loads(text, device=device, check_bounds=True).f
+    assert f.vjp([4, 5], [-1, 2], 1, [0, 0])[1](1)["v"].tolist() == [0, 3]
+    with pytest.raises(ombre.DeviceError, match=r"<string>:3: an index is outside a float\[3\]"):
+        f([4, 5], 3, 2, [0, 0])
+    with pytest.raises(ombre.DeviceError, match="<string>:4: an index is outside a float2"):
+        f([4, 5], 0, -1, [0, 0])
+
+
 def test_reloading_and_pickling(device: ombre.Device, tmp_path: Path) -> None:
     other = tmp_path / "other.slang"
     other.write_text("public int number() { return 1; }")

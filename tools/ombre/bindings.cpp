@@ -73,7 +73,11 @@ void Bindings::assign(const std::string& assignment) {
   const bool isTexture = type.kind == TypeKind::Texture && type.dimension != TextureDimension::Buffer;
   const bool describesSampler =
       type.kind == TypeKind::Sampler || (type.combined && !arrays::namesFile(value) && !value.starts_with(kZeros));
-  if (describesSampler) {
+  if (type.kind == TypeKind::Struct && type.name == "DiffSampler") {
+    const SamplerDescription sampler = naming(name, [&] { return SamplerDescription::parse(value); });
+    arguments_.set(name + ".filter", sampler.linear ? 1 : 0);
+    arguments_.set(name + ".edge", static_cast<int>(sampler.edge));
+  } else if (describesSampler) {
     arguments_.set(name, naming(name, [&] { return Sampler(device_, SamplerDescription::parse(value)); }));
   } else if (type.kind == TypeKind::AccelerationStructure) {
     arguments_.set(name, naming(name, [&] { return AccelerationStructure(device_, readCorners(value)); }));

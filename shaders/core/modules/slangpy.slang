@@ -181,17 +181,19 @@ public interface IBaseTensor<T, let D : int>
     public property shape : uint[D] { get; }
 }
 
+// A function that the host calls gets the struct that its interface is named after.
 #define PLAIN_INTERFACE(Name, MEMBERS, ...) \
-    public interface Name<T, let D : int> : IBaseTensor<T, D> { MEMBERS(, DECLARED) __VA_ARGS__ }
+    [__from_host(Name)] public interface I##Name<T, let D : int> : IBaseTensor<T, D> { MEMBERS(, DECLARED) __VA_ARGS__ }
 #define DIFF_INTERFACE(Name, MEMBERS) \
-    public interface Name<T : IDifferentiable, let D : int> : IBaseTensor<T, D> { MEMBERS([Differentiable], DECLARED) }
+    [__from_host(Name)]               \
+    public interface I##Name<T : IDifferentiable, let D : int> : IBaseTensor<T, D> { MEMBERS([Differentiable], DECLARED) }
 
-PLAIN_INTERFACE(ITensor, READS, T read_buffer(int at);)
-PLAIN_INTERFACE(IWTensor, WRITES, void write_buffer(int at, T value);)
-PLAIN_INTERFACE(IRWTensor, READS_AND_WRITES, T read_buffer(int at); void write_buffer(int at, T value);)
-DIFF_INTERFACE(IDiffTensor, READS)
-DIFF_INTERFACE(IWDiffTensor, WRITES)
-DIFF_INTERFACE(IRWDiffTensor, READS_AND_WRITES)
+PLAIN_INTERFACE(Tensor, READS, T read_buffer(int at);)
+PLAIN_INTERFACE(WTensor, WRITES, void write_buffer(int at, T value);)
+PLAIN_INTERFACE(RWTensor, READS_AND_WRITES, T read_buffer(int at); void write_buffer(int at, T value);)
+DIFF_INTERFACE(DiffTensor, READS)
+DIFF_INTERFACE(WDiffTensor, WRITES)
+DIFF_INTERFACE(RWDiffTensor, READS_AND_WRITES)
 
 #define SHAPE                                                         \
     public uint _shape[D];                                            \

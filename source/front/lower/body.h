@@ -219,6 +219,8 @@ class BodyLowering {
   /// Gives each ray query in a new variable its own state.
   void startRayQueries(ir::Value address);
   void print(const Place& format, const Place& values);
+  /// Reports an index past the end of an array, a vector or a matrix, if the user asked for that.
+  void checkIndex(Type whole, ir::Value index);
   std::string text(const Place& argument);
 
   // entry_calls.cpp

@@ -79,15 +79,9 @@ Place BodyLowering::invoke(Instance callee, const Places& arguments, const Place
 }
 
 void BodyLowering::refine(Instance& callee, const Places& arguments) {
-  const Decl& decl = *callee.ref.decl;
-  const auto isKnown = [](const Place& each) { return dynamicRoot(each.type) == nullptr; };
-  if (decl.body == nullptr || decl.hasRules() || !callee.modes.empty()) return;
   const sema::Signature& signature = owner_.signature(callee);
   for (size_t i = 0; i < arguments.size(); ++i) {
-    const sema::Parameter& parameter = signature.parameters[i];
-    const bool isFixed =
-        parameter.passing == ir::Passing::In && parameter.decl != nullptr && !parameter.decl->isAssigned;
-    if (!isInterface(parameter.type) || !isFixed || !isKnown(arguments[i])) continue;
+    if (!canRefine(callee, signature.parameters[i]) || dynamicRoot(arguments[i].type) != nullptr) continue;
     callee.refined.resize(arguments.size());
     callee.refined[i] = arguments[i].type;
   }

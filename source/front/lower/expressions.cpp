@@ -105,7 +105,9 @@ Place BodyLowering::compute(const Expr& expr, Type type) {
       return {.type = type, .kind = Place::Kind::Swizzle, .operands = {evaluate(operand(0))}, .expr = &expr};
     case ExprKind::Index: {
       const Place whole = evaluate(operand(0));
-      return part(whole, value(operand(1)), type);
+      const ir::Value index = value(operand(1));
+      checkIndex(whole.type, index);
+      return part(whole, index, type);
     }
     case ExprKind::Each: return part(evaluate(operand(0)), b_.u32(element_.value()), type);
     case ExprKind::Deref:

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/failure.h"
 #include "front/lower/body.h"
 #include "ir/texture.h"
 
@@ -150,6 +151,16 @@ void BodyLowering::print(const Place& format, const Place& values) {
   }
   b_.module().strings.push_back(text(format));
   b_.append(ir::Op::Print, ir::kVoid, operands, b_.module().strings.size() - 1);
+}
+
+void BodyLowering::checkIndex(Type whole, ir::Value index) {
+  const bool isSized = isShaped(whole) || (whole->is(sema::TypeKind::Array) && !isUnsized(whole));
+  if (!isSized || !whole->args[1]->is(sema::TypeKind::Constant) || decl_ == nullptr || decl_->isBuiltIn()) return;
+  if (std::ranges::count(owner_.model.dialect().capabilities, "__checked_axes") == 0) return;
+  std::vector<std::string>& strings = b_.module().strings;
+  strings.push_back(fmt::format("{}an index is outside a {}", kFailureMark, spell(whole)));
+  b_.when(b_.append(ir::Op::Le, ir::kBool, {b_.u32(whole->args[1]->bits), convert(index, ir::kU32)}),
+          [&] { b_.append(ir::Op::Print, ir::kVoid, {}, strings.size() - 1); });
 }
 
 Place BodyLowering::operation(ir::Op op, const sema::Signature& signature, const Places& arguments) {

@@ -47,7 +47,22 @@ bool canBeEntryPoint(const Decl& decl) {
   return decl.is(DeclKind::Function) && decl.body != nullptr && decl.arity() == 0;
 }
 
+/// The struct that an interface of the library names by `[__from_host(Name)]`, with the same generic arguments.
+Type typeFromHost(sema::SemanticModel& model, Type interface) {
+  if (!interface->is(sema::TypeKind::Interface) || !interface->decl->isBuiltIn() ||
+      !interface->decl->marked("__from_host"))
+    return nullptr;
+  const syntax::Expr& name = *interface->decl->syntax->attribute("__from_host")->arguments[0];
+  return model.types.nominal(interface->decl->parent->named(name.to<syntax::NameExpr>().name)[0], interface->args);
+}
+
 }  // namespace
+
+bool canRefine(const Instance& callee, const sema::Parameter& parameter) {
+  const Decl& decl = *callee.ref.decl;
+  const bool isFixed = parameter.passing == ir::Passing::In && parameter.decl != nullptr && !parameter.decl->isAssigned;
+  return decl.body != nullptr && !decl.hasRules() && callee.modes.empty() && isInterface(parameter.type) && isFixed;
+}
 
 Instance ModuleLowering::resolve(Instance instance) {
   Decl*& decl = instance.ref.decl;
@@ -220,10 +235,19 @@ void ModuleLowering::listGenericInstances() {
 }
 
 void ModuleLowering::addRequested(const DeclRef& ref, SourceLoc use) {
-  // Its caller is the host, which may put any type into an interface.
-  for (const sema::Parameter& each : signature(resolve({ref})).parameters)
-    if (isInterface(each.type)) conformers.admitAll(each.type);
-  lowered_.functions.push_back(function({ref}, use));
+  Instance instance = resolve({ref});
+  const std::vector<sema::Parameter>& parameters = signature(instance).parameters;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (!isInterface(parameters[i].type)) continue;
+    if (const Type given = typeFromHost(model, parameters[i].type);
+        given != nullptr && canRefine(instance, parameters[i])) {
+      instance.refined.resize(parameters.size());
+      instance.refined[i] = given;
+    } else {
+      conformers.admitAll(parameters[i].type);  // Its caller is the host, which may put any type into it.
+    }
+  }
+  lowered_.functions.push_back(function(std::move(instance), use));
 }
 
 Lowered ModuleLowering::run(const Request& request) {

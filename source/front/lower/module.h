@@ -25,6 +25,9 @@ struct Instance {
   bool isDispatched() const { return ref.decl->is(sema::DeclKind::Function) && ref.decl->isRequirement() && !direct; }
 };
 
+/// Whether the callee can have an instance in which this parameter of an interface type is one known type.
+bool canRefine(const Instance& callee, const sema::Parameter& parameter);
+
 /// What a hull shader's [patchconstantfunc] takes and gives.
 struct PatchFunction {
   DeclRef function;

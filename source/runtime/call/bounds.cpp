@@ -18,6 +18,9 @@ class BoundsChecker : public ir::Rewriter {
 
  private:
   void rewrite(Value value) override {
+    // Lowering has checked the arrays whose sizes it knows.
+    if (old.op(value) == Op::Print && b.module().strings[old[value].imm].starts_with(kFailureMark))
+      return failIf(b.boolean(true), value, b.module().strings[old[value].imm].substr(kFailureMark.size()));
     if (old.op(value) == Op::Load || old.op(value) == Op::Store || ir::isAtomic(old.op(value))) check(value);
     copy(value);
   }
@@ -35,9 +38,14 @@ class BoundsChecker : public ir::Rewriter {
 
     standAt(access);
     const Value index = b.convert(ir::kU32, map(old.operand(element, 1)));
-    const Value outside = b.compare(Op::Le, lengthOf(*this, array), index);
+    failIf(b.compare(Op::Le, lengthOf(*this, array), index), access,
+           fmt::format("an index is outside '{}'", *paths.begin()));
+  }
+
+  /// A thread reports only its first.
+  void failIf(Value outside, Value access, const std::string& text) {
     std::vector<std::string>& strings = b.module().strings;
-    strings.push_back(fmt::format("{}{}: an index is outside '{}'", kFailureMark, placeOf(access), *paths.begin()));
+    strings.push_back(fmt::format("{}{}: {}", kFailureMark, placeOf(access), text));
     b.when(b.binary(Op::And, outside, b.unary(Op::Not, b.get(failed_))), [&] {
       b.emit(Op::Print, ir::kVoid, {}, strings.size() - 1);
       b.set(failed_, b.boolean(true));

@@ -14,4 +14,4 @@ import slangpy;
     return faces.SampleLevel(DiffSampler(), direction, 0);
 }
 
-[Differentiable] float trace(DiffTensor<float, 2> t) { return t[0, 0] * t[1, 1] + t[int2(2, 1)]; }
+[Differentiable] float trace(IDiffTensor<float, 2> t) { return t[0, 0] * t[1, 1] + t[int2(2, 1)]; }

@@ -33,7 +33,7 @@ class Module {
     // Buffers then hold what NumPy does.
     options_.layout = {.rowMajor = true, .buffers = BufferLayout::Scalar};
     options_.features = device_.info().features;
-    options_.language.checksTensorAxes = checksBounds;
+    options_.language.checksIndices = checksBounds;
     options_.readFile = [texts = texts_](const std::string& name) {
       return texts->contains(name) ? std::optional(texts->at(name)) : std::nullopt;
     };

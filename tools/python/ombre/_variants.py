@@ -163,8 +163,7 @@ class Variants:
     def _routine_for(self, given: Flat) -> Routine:
         omitted = [name for name in self._defaults if given.get(name) is None]
         inference = self._inferred(given if len(self._explicit) < len(self._generics) else {})
-        types = {it.name: it.type.text[1:] for it in self.declaration.parameters if is_tensor_interface(it.type)}
-        types |= {name: struct for name in self._interfaces if (struct := inference.struct_of(given.get(name)))}
+        types = {name: struct for name in self._interfaces if (struct := inference.struct_of(given.get(name)))}
         if self._plain is not None and not omitted and not types:
             return self._plain
         found = {it.name: it.value for it in self._generics if it.value} | inference.result() | self._explicit

@@ -114,6 +114,8 @@ int which(Square x) { return 5; }
 int which(ITensor<float, 2> image, float y) { return 6; }
 
 Square step(inout float x, out float2 old, int i) { old = x; x += i; return { x }; }
+T mixed<T>(T from, T to) where T : IFloat { return from + to; }
+struct Box : Square { float height; float volume() { return side * side * height; } }
 float indirect(float** rows, int i) { return rows[i][1]++; }
 """
 
@@ -143,6 +145,17 @@ def test_methods_take_defaults_tensors_and_generic_arguments(types: ombre.Module
     with pytest.raises(ombre.UsageError, match=r"module\['nets.Neuron<N>.size<float>'\]"):
         types.nets.Neuron.size(0.5)
     assert types.cube.vjp(2)[1](1) == {"x": 7}
+
+
+def test_a_generic_type_holds_all_its_arguments(types: ombre.Module) -> None:
+    whole, short, long = np.array(1), np.array(0.5, np.float16), np.array(1e-10)
+    pairs = (1, 2), (whole, 0.5), (whole, short), (0.25, short), (short, long)
+    assert [types.mixed(*it).dtype.name for it in pairs] == ["float32", "float32", "float16", "float16", "float64"]
+    assert types.mixed(from_=short, to=long) == 0.5 + 1e-10
+
+
+def test_inherited_fields_stand_beside_the_others(types: ombre.Module) -> None:
+    assert types.Box.volume({"side": 2, "height": 3}) == 12
 
 
 def test_scopes(types: ombre.Module) -> None:

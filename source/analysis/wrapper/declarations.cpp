@@ -83,6 +83,15 @@ Declaration variableOf(const VariableDecl& decl) {
   return {std::string(decl.name), termOf(decl.type), modifiersOf(decl), spelt(decl.value)};
 }
 
+/// Or the type of a value. A `where` may give it.
+const Expr* boundOf(const GenericParameterDecl& parameter, const Decl& generic) {
+  const auto bounds = [&](const Constraint& it) {
+    return it.kind == Constraint::Kind::Conforms && spelt(it.subject) == parameter.name;
+  };
+  const auto found = std::ranges::find_if(generic.constraints, bounds);
+  return parameter.type != nullptr || found == generic.constraints.end() ? parameter.type : found->bound;
+}
+
 Declaration functionOf(const FunctionDecl& decl) {
   Declaration function{.type = termOf(decl.result), .modifiers = modifiersOf(decl), .kind = Kind::Function};
   function.isKernel = decl.attribute("CUDAKernel") != nullptr || decl.attribute("CudaKernel") != nullptr;
@@ -161,7 +170,7 @@ class Collector {
     declaration.comment = commentAbove(decl.attributes.empty() ? decl.loc : decl.attributes[0].loc);
     for (const GenericParameterDecl* each : decl.generics) {
       declaration.generics.push_back({.name = std::string(each->name),
-                                      .type = termOf(each->type),
+                                      .type = termOf(boundOf(*each, decl)),
                                       .value = spelt(each->defaultValue),
                                       .kind = each->isValue ? Kind::Value : Kind::TypeParameter});
     }

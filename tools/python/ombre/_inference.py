@@ -17,6 +17,7 @@ _TENSOR = re.compile(r"I?(R?W|Atomic)?(Diff|Primal)?Tensor")
 _TENSOR_INTERFACE = re.compile(r"I(R?W)?(Diff)?Tensor<.*>")
 _HOLDS_ELEMENTS = re.compile(r"(RW)?(Structured|Diff)?Buffer|(Diff)?TensorView|Ptr")
 _SCALARS = {"float16": "half", "float32": "float", "bfloat16": "float", "float64": "double", "bool": "bool"}
+_FLOATS = ("half", "float", "double")
 _SYNONYMS = {"int": "int32_t", "uint": "uint32_t", "float16_t": "half", "float32_t": "float", "float64_t": "double"}
 
 _GENERIC, _OTHER_WIDTH, _OTHER_KIND, NO_FIT = 1, 2, 4, 1 << 20
@@ -36,8 +37,16 @@ def _scalar_of(path: str, value: Any) -> str:
     return scalar_name(str(value.dtype).removeprefix("torch.") if is_tensor(value) else np.dtype(value.dtype).name)
 
 
+def _common(scalars: Sequence[tuple[str, bool]], needs_float: bool) -> str:
+    """As in PyTorch, floats win over integers, and within a kind an array's type wins over Python's own numbers."""
+    floats = [it for it in scalars if it[0] in _FLOATS] or [("float", False)] * needs_float
+    if floats:
+        return max(floats, key=lambda it: (it[1], _FLOATS.index(it[0])))[0]
+    return max(scalars, key=lambda it: (it[0] != "bool", it[1], int(re.sub(r"\D", "", it[0]) or 0)))[0]
+
+
 def _conversion_cost(given: str, taken: str) -> int:
-    given_float, takes_float = (it in ("half", "float", "double") for it in (given, taken))
+    given_float, takes_float = given in _FLOATS, taken in _FLOATS
     if given_float != takes_float:
         return NO_FIT if given_float else _OTHER_KIND
     return 0 if given == taken else _OTHER_WIDTH
@@ -50,13 +59,14 @@ class Inference:
         self._declarations, self._user = declarations, user
         self._bounds = {it.name: it.type for it in generics}
         self._found: dict[str, str] = {}
-        self._weak: dict[str, str] = {}
-        """From Python's own numbers, which take on the type of any array beside them."""
+        self._scalars: dict[str, list[tuple[str, bool]]] = {}
+        """For a type parameter: the types of the numbers that it stands for, and whether each is an array's."""
         self.cost = 0
 
     def result(self) -> dict[str, str]:
         tensors = {name: it.text[1:] for name, it in self._bounds.items() if is_tensor_interface(it)}
-        return self._weak | self._found | tensors
+        scalars = {name: _common(it, "Float" in self._bounds[name].text) for name, it in self._scalars.items()}
+        return scalars | self._found | tensors
 
     def struct_of(self, value: Any) -> str | None:
         """The type that a value names by its `_type` or its class."""
@@ -101,9 +111,10 @@ class Inference:
             has_more = len(fields.keys() - {TYPE_KEY}) > len(struct.parameters)
             self.cost += inner.cost + _OTHER_KIND * (is_other + has_more)
             for generic, argument in zip(struct.generics, term.arguments, strict=False):
-                for mine, its in (self._found, inner._found), (self._weak, inner._weak):
-                    if argument.text in self._bounds and generic.name in its:
-                        mine.setdefault(argument.text, its[generic.name])
+                if argument.text in self._bounds and generic.name in inner._found:
+                    self._found.setdefault(argument.text, inner._found[generic.name])
+                if argument.text in self._bounds and generic.name in inner._scalars:
+                    self._scalars.setdefault(argument.text, []).extend(inner._scalars[generic.name])
         elif _NUMERIC.fullmatch(term.text):
             self.cost += NO_FIT
 
@@ -118,11 +129,7 @@ class Inference:
         """Gives the axes that are left in front of the type's own, if it can tell."""
         head, arguments = term.head, term.arguments
         if term.text in self._bounds:
-            scalar = _scalar_of(path, value)
-            if hasattr(value, "dtype"):
-                self._found.setdefault(term.text, scalar)
-            elif self._weak.get(term.text) != "float":
-                self._weak[term.text] = scalar
+            self._scalars.setdefault(term.text, []).append((_scalar_of(path, value), hasattr(value, "dtype")))
             self.cost += _GENERIC
             return shape
         if numeric := _NUMERIC.fullmatch(term.text):

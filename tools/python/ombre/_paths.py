@@ -15,6 +15,8 @@ from ._native import Aggregate
 
 WHOLE = frozenset((np.ndarray, Array, Grid, float, int))
 """The commonest types that are neither containers nor tensors."""
+_BASE = "$base"
+"""The field that holds what a struct inherits."""
 TYPE_KEY = "_type"
 """With it, a dict names its struct."""
 SAMPLER_OF = ":sampler"
@@ -57,6 +59,8 @@ def flatten(items: Iterable[tuple[str, Any]], aggregates: Mapping[str, Aggregate
             parts = dict(fields)
             if (named := parts.pop(TYPE_KEY, None)) and aggregate and _last_word(named) != _last_word(aggregate.name):
                 raise UsageError(f"'{path}' is a {aggregate.name}, not a {named}")
+            if aggregate and _BASE not in parts and _BASE in aggregate.fields:
+                parts[_BASE] = {name: parts.pop(name) for name in list(parts) if name not in aggregate.fields}
             flat |= flatten([(f"{path}.{name}", part) for name, part in parts.items()], aggregates)
         elif not is_sequence(value):
             flat |= {} if value is None else {path: value}

@@ -123,7 +123,8 @@ class Variants:
         if len(args) > len(names):
             raise UsageError(f"{self.name}({', '.join(names)}) takes {len(names)} arguments, not {len(args)}")
         given = dict(zip(names, args, strict=False))
-        for name, value in kwargs.items():
+        for spelt, value in kwargs.items():
+            name = spelt if spelt[-1:] != "_" or spelt in names or not keyword.iskeyword(spelt[:-1]) else spelt[:-1]
             if name in given:
                 raise UsageError(f"'{name}' is given twice")
             given[name] = value

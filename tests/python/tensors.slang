@@ -120,3 +120,8 @@ uint4 sizes(DiffTexture2D<float> map)
 }
 struct Scaled { float* values; float by; }
 [numthreads(1, 1, 1)] void scaleBy(uniform Scaled* scaled) { scaled.values[0] *= scaled.by; }
+[CUDAKernel] void highest(TensorView<uint> found)
+{
+    uint before;
+    found.InterlockedMax(0, (cudaBlockIdx() * cudaBlockDim() + cudaThreadIdx()).x, before);
+}

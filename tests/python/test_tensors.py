@@ -112,6 +112,12 @@ def test_a_kernel_that_counts_on_its_group_needs_the_size(tensors: ombre.Module)
     assert places.tolist() == [0, 1, 2]
 
 
+def test_a_kernel_runs_on_exactly_its_threads(tensors: ombre.Module) -> None:
+    found = np.zeros(1, np.uint32)
+    tensors.dispatch("highest", 100_003, found=found)
+    assert found == 100_002
+
+
 def test_a_gradient_kernel_takes_values_with_gradients(tensors: ombre.Module) -> None:
     x, dx, powers = np.array([[1.0, 2], [3, 4]]), np.zeros((2, 2)), np.zeros((2, 2), np.int32)
     tensors.dispatch("cubeBackward", (2, 2), x=(x, dx), powers=powers, y=(0 * x, 0 * x + 1))

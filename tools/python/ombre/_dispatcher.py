@@ -1,8 +1,10 @@
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from . import _calling
+from ._declarations import Declarations, beside
 from ._errors import UsageError
 from ._host import Flat, is_compiling
 from ._native import Mode
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
 
 Counts = int | Sequence[int]
 
-_USUAL_GROUP_SIZE = 64
+_THREADS = "__threads"
 
 
 class Dispatcher:
@@ -59,6 +61,8 @@ class Dispatcher:
         if group is not None and routine.native.has_group_size:
             raise UsageError(f"'{name}' has a [numthreads] of its own, so it takes no size for its groups")
         size = _default_group(routine, counts) if group is None else _counts("group", group, 1)
+        if group is None and any(count % each for count, each in zip(counts, size, strict=False)):
+            routine, given = self._module._entry_point(name, _guarded), given | {_THREADS: np.array(counts)}
         return routine.launched(size[::-1], counts), routine.values_of(given)
 
 
@@ -71,7 +75,7 @@ def _counts(what: str, given: Counts, least: int) -> tuple[int, int, int]:
 
 
 def _default_group(routine: Routine, threads: Sequence[int]) -> tuple[int, ...]:
-    """A kernel over TensorViews has no size of its own. It gets one that adds no threads to those asked for."""
+    """A kernel over TensorViews has no size of its own. Any will do if it only works out each thread's index."""
     parameters = routine.parameters
     if routine.native.has_group_size or not any(
         "_layout" in parameters.aggregates[it].fields for it in parameters.shaped
@@ -80,5 +84,22 @@ def _default_group(routine: Routine, threads: Sequence[int]) -> tuple[int, ...]:
     footprint = parameters.footprint(Mode.PRIMAL)
     if footprint.cooperates or any(count > 1 and footprint.depends_on_groups(i) for i, count in enumerate(threads)):
         raise UsageError(f"what '{routine.name}' does depends on its group's size; give that after the threads")
-    x = math.gcd(threads[0], _USUAL_GROUP_SIZE)
-    return x, math.gcd(threads[1], _USUAL_GROUP_SIZE // x), 1
+    side = 8 if min(threads[:2]) > 1 else 64
+    return side if threads[0] > 1 else 1, side if threads[1] > 1 else 1, 1
+
+
+def _guarded(name: str, declarations: Declarations) -> tuple[str, str]:
+    """A kernel that passes on only the threads that were asked for, and not those that fill its last groups."""
+    found = declarations.named(name)
+    if len(found) != 1 or not found[0].is_kernel or found[0].generics:
+        raise UsageError(f"'{name}' needs its group's size; give that after the threads")
+    kernel, parameters = found[0], found[0].parameters
+    taken = "".join(f"{it.modifiers}{it.type.text} {it.name}, " for it in parameters)
+    word = kernel.name.rpartition(".")[2]
+    return beside(
+        kernel,
+        word,
+        f"[CUDAKernel] {'[Differentiable] ' * kernel.is_differentiable}void {word}({taken}uint3 {_THREADS})\n"
+        f"{{ if (all(cudaBlockIdx() * cudaBlockDim() + cudaThreadIdx() < {_THREADS}))\n"
+        f"::{kernel.name}({', '.join(it.name for it in parameters)}); }}",
+    )

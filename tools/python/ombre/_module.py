@@ -2,7 +2,7 @@ import itertools
 import os
 import warnings
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from . import _calling, _native
@@ -17,6 +17,7 @@ from ._scope import Scope
 from ._variants import Overloads, Variants, variants_of
 
 Path = str | os.PathLike[str]
+_Wrap = Callable[[str, Declarations], tuple[str, str]]
 
 _readings = itertools.count()
 by_reading: "weakref.WeakValueDictionary[str, Module]" = weakref.WeakValueDictionary()
@@ -54,7 +55,7 @@ class Module:
         by_reading[self._reading] = self
         self._members: dict[str, Any] = {}
         self._variants: dict[str, Variants | Overloads] = {}
-        self._entry_points: dict[str, Routine] = {}
+        self._entry_points: dict[tuple[str, _Wrap | None], Routine] = {}
         self.__doc__ = describe(self._declarations.all) or Module.__doc__
         if self._native.warnings:
             warnings.warn(self._native.warnings, CompileWarning, stacklevel=4)
@@ -120,10 +121,12 @@ class Module:
             self._variants[name] = variants_of(name, self._native, self._declarations, self._device)
         return self._variants[name]
 
-    def _entry_point(self, name: str) -> Routine:
-        if name not in self._entry_points:
-            self._entry_points[name] = Routine(name, self._native.function(name, True, ""), self._device)
-        return self._entry_points[name]
+    def _entry_point(self, name: str, wrap: _Wrap | None = None) -> Routine:
+        """`wrap` gives the name and the text of one to take its place."""
+        if (name, wrap) not in self._entry_points:
+            called, text = wrap(name, self._declarations) if wrap else (name, "")
+            self._entry_points[name, wrap] = Routine(name, self._native.function(called, True, text), self._device)
+        return self._entry_points[name, wrap]
 
 
 def _source(

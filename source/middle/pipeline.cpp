@@ -48,20 +48,31 @@ class Pipeline {
     take("loop fusion", opt::fuseLoops(module_, body_));
     take("zero-safe multiplication", opt::expandZeroSafeMultiplies(module_, body_));
     take("loop unrolling past exits", opt::unrollLoops(module_, body_, opt::Loops::WithExits));
-    if (target.subgroups) take("lockstep", opt::keepLanesInStep(module_, body_, target));
-    take("atomic merging", opt::mergeAtomics(module_, body_, target));
+    const bool mayBeNarrow = target.subgroups && target.mayBeCpu, mayCoarsen = mayBeNarrow && areIndependent;
+    std::optional<opt::Coarsened> interleaved =
+        mayCoarsen ? opt::interleaveThreads(module_, body_, target) : std::nullopt;
+    if (interleaved) {
+      ir::Body plain = std::move(body_);
+      take("thread interleaving", std::move(interleaved->body));
+      shareAmongLanes(target);
+      interleaved->body = std::exchange(body_, std::move(plain));
+    }
+    shareAmongLanes(target);
     if (target.subgroups && (!isFixed || threads >= target.gpuLanes))
       take("store coalescing", opt::coalesceStores(module_, body_, target));
+    if (mayCoarsen) take("thread coarsening", opt::coarsenThreads(module_, body_, interleaved, target));
     if (target.mayBeCpu) take("contraction", opt::contractProducts(module_, body_));
-    if (target.subgroups && target.mayBeCpu) {
-      if (areIndependent) take("thread coarsening", opt::coarsenThreads(module_, body_, target));
-      take("CPU idioms", opt::useCpuIdioms(module_, body_, target));
-    }
+    if (mayBeNarrow) take("CPU idioms", opt::useCpuIdioms(module_, body_, target));
     checkDepth(body_.entry, 0);
     return std::move(body_);
   }
 
  private:
+  void shareAmongLanes(const opt::Target& target) {
+    if (target.subgroups) take("lockstep", opt::keepLanesInStep(module_, body_, target));
+    take("atomic merging", opt::mergeAtomics(module_, body_, target));
+  }
+
   void settle() {
     const auto replaceScalars = [&] {
       return take("scalar replacement", opt::replaceScalars(module_, body_, opt::Indices::Constant));

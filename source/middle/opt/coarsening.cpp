@@ -55,7 +55,9 @@ Value idOfThread(ir::Rewriter& rewriter, Value id, Value thread, const std::arra
   uint32_t below = 1;
   for (uint64_t lower = 0; lower < axis; ++lower) below *= groupSize.at(lower);
   const Value size = b.u32(groupSize.at(axis));
-  const Value inGroup = groupSize.at(axis) == 1 ? b.u32(0) : b.binary(Op::Rem, b.div(thread, b.u32(below)), size);
+  Value inGroup = groupSize.at(axis) == 1 ? b.u32(0) : b.div(thread, b.u32(below));
+  if (below * groupSize.at(axis) < groupSize[0] * groupSize[1] * groupSize[2])
+    inGroup = b.binary(Op::Rem, inGroup, size);
   return op == Op::GroupThreadId ? inGroup : b.add(b.mul(b.emit(Op::GroupId, ir::kU32, {b.u32(axis)}), size), inGroup);
 }
 
@@ -70,18 +72,15 @@ bool threadsAreIndependent(const ir::Module& module, const ir::Body& body) {
   });
 }
 
-std::optional<ir::Body> coarsenThreads(ir::Module& module, const ir::Body& body, const Target& target) {
-  const uint32_t threads = target.groupSize[0] * target.groupSize[1] * target.groupSize[2];
-  if (threads < 2 * cost::cpu::kLanes) return std::nullopt;
-  Coarsened narrow{ir::rewriteWith<Narrower>(module, body), threads};
+std::optional<ir::Body> coarsenThreads(ir::Module& module, const ir::Body& body,
+                                       const std::optional<Coarsened>& interleaved, const Target& target) {
+  const auto isSum = [&](Value value) { return body.op(value) == Op::AtomicAdd && body[value].imm != 0; };
+  if (!interleaved && (target.threads() == 0 || !ir::anyInst(body, body.entry, isSum))) return std::nullopt;
+  Coarsened narrow{ir::rewriteWith<Narrower>(module, interleaved ? interleaved->body : body),
+                   interleaved ? interleaved->workers : target.threads()};
   removeDeadCode(module, narrow.body);
-  for (const auto step : {interleaveThreads, takeTurns}) {
-    if (std::optional<Coarsened> fewer = step(module, narrow, target)) {
-      narrow = std::move(*fewer);
-      removeDeadCode(module, narrow.body);
-    }
-  }
-  return narrow.workers == threads ? std::nullopt : std::optional(join(module, narrow.body, body, target));
+  if (std::optional<Coarsened> inTurns = takeTurns(module, narrow, target)) narrow = std::move(*inTurns);
+  return narrow.workers == target.threads() ? std::nullopt : std::optional(join(module, narrow.body, body, target));
 }
 
 }  // namespace ombre::opt

@@ -1,8 +1,9 @@
 // Contraction. A GPU's driver fuses a product with the sum that takes it, but a CPU's does so only when told.
 //
-//   %s + %a * select (%a != 0), %f, 0   ->   select (%a != 0), (fma %a, %f, %s), %s
+//   %s + %a * %f   ->   fma %a, %f, %s
 //
-// The test of a zero-safe product moves behind it, fused or not, so that the two overlap.
+// A product with a test for zero is not fused, as the sum would then wait for the test. It is masked in place of its
+// factor, so that the two overlap.
 //
 // Only the arithmetic of derivatives is fused. The source's own may feed a hash or a threshold, where the last bit
 // shows.
@@ -47,50 +48,57 @@ class Contractor : public ir::Rewriter {
       : Rewriter(mapping), nesting_(old), uses_(ir::countUses(old)), derivatives_(findDerivatives(old)) {}
 
  private:
-  /// It is zero unless the test holds.
-  struct Product {
-    Value amount, factor, test;
-  };
-
-  Product productOf(Value value) {
+  /// The Select, in a product that zero-safe multiplication has spelled out.
+  Value maskedFactorOf(Value product) const {
     for (const uint32_t side : {0, 1}) {
-      const Value amount = old.operand(value, side), factor = old.operand(value, 1 - side);
+      const Value factor = old.operand(product, side);
       if (old.op(factor) != Op::Select || !old.isZero(old.operand(factor, 2))) continue;
       const Value test = old.operand(factor, 0);
-      if (old.op(test) == Op::Ne && old.operand(test, 0) == amount && old.isZero(old.operand(test, 1)))
-        return {map(amount), map(old.operand(factor, 1)), map(test)};
+      if (old.op(test) == Op::Ne && old.operand(test, 0) == old.operand(product, 1 - side) &&
+          old.isZero(old.operand(test, 1)))
+        return factor;
     }
-    return {map(old.operand(value, 0)), map(old.operand(value, 1)), b.boolean(true)};
+    return {};
+  }
+
+  Value masked(Value product) {
+    const Value factor = maskedFactorOf(product);
+    if (!factor) return {};
+    const Value test = old.operand(factor, 0);
+    const Value plain = b.mul(map(old.operand(test, 0)), map(old.operand(factor, 1)));
+    return b.select(map(test), plain, b.like(plain, 0));
   }
 
   bool fuses(Value product, Value sum) const {
     return old.op(product) == Op::Mul && !old[product].precise && uses_[product] == 1 &&
-           nesting_.blockOf(product) == nesting_.blockOf(sum);
+           nesting_.blockOf(product) == nesting_.blockOf(sum) && !maskedFactorOf(product);
   }
 
   /// Of two products it takes the later, which the sum would wait for.
   Value fused(Value sum) {
     const uint32_t later = nesting_.position(old.operand(sum, 0)) < nesting_.position(old.operand(sum, 1)) ? 1 : 0;
     const uint32_t side = fuses(old.operand(sum, later), sum) ? later : 1 - later;
-    if (!fuses(old.operand(sum, side), sum)) return {};
-    auto [amount, factor, test] = productOf(old.operand(sum, side));
-    Value other = map(old.operand(sum, 1 - side));
+    const Value product = old.operand(sum, side);
+    if (!fuses(product, sum)) return {};
+    std::array operands{map(old.operand(product, 0)), map(old.operand(product, 1)), map(old.operand(sum, 1 - side))};
     if (old.op(sum) == Op::Sub) {
-      Value& subtracted = side == 0 ? other : amount;
+      Value& subtracted = operands[side == 0 ? 2 : 1];
       subtracted = b.unary(Op::Neg, subtracted);
     }
-    return b.select(test, b.emit(Op::Fma, ir::kF32, {amount, factor, other}), other);
+    return b.emit(Op::Fma, ir::kF32, operands);
+  }
+
+  /// None if it stays as it is.
+  Value respelled(Value value) {
+    if (derivatives_[value] == 0 || old[value].precise) return {};
+    if (wasScale(old, value)) return masked(value);
+    const bool isSum = old.op(value) == Op::Add || old.op(value) == Op::Sub;
+    return isSum && old.type(value) == ir::kF32 ? fused(value) : Value();
   }
 
   void rewrite(Value value) override {
-    const Op op = old.op(value);
-    if (derivatives_[value] == 0 || old[value].precise) return copy(value);
-    if (wasScale(old, value)) {
-      const auto [amount, factor, test] = productOf(value);
-      return bind(value, b.select(test, b.mul(amount, factor), b.like(amount, 0)));
-    }
-    const Value sum = (op == Op::Add || op == Op::Sub) && old.type(value) == ir::kF32 ? fused(value) : Value();
-    sum ? bind(value, sum) : copy(value);
+    const Value other = respelled(value);
+    other ? bind(value, other) : copy(value);
   }
 
   ir::Nesting nesting_;

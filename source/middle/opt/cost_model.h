@@ -18,9 +18,12 @@ constexpr uint32_t kLanes = 8;
 constexpr uint32_t kAtomicLane = 15;
 constexpr uint32_t kWrongGuess = 60;  // Of which lanes take part, as there is a branch for each.
 constexpr uint32_t kShuffledAdd = 2;
+constexpr uint32_t kLocalLoad = 14;   // At an index that is not constant,
+constexpr uint32_t kLocalStore = 28;  // which it also does one lane at a time.
 
 inline uint32_t of(ir::Op op) {
   if (ir::isAtomic(op)) return kLanes * kAtomicLane;
+  if (op == ir::Op::Store) return kLocalStore;
   return op == ir::Op::WaveShuffle ? 1 : ir::costOf(op);
 }
 
@@ -31,9 +34,6 @@ constexpr uint32_t kLanesSparedByPeers = kLanes / 4;
 constexpr bool repaysPeers(size_t terms) {
   return terms * kLanesSparedByPeers * (kAtomicLane - kShuffledAdd) > kWrongGuess;
 }
-
-constexpr uint32_t kLocalLoad = 14;   // At an index that is not constant,
-constexpr uint32_t kLocalStore = 28;  // which it also does one lane at a time.
 
 /// What each of `visits` saves if a sum that `lanes` would add is held in a local array, and added once.
 constexpr double savedByHolding(uint32_t lanes, bool isIndexed, uint64_t visits) {
@@ -54,8 +54,9 @@ struct Timing {
   uint32_t size;
 };
 
-/// `isUniform` says whether all lanes give it the same operands.
+/// `isUniform` says whether its first operand is the same in all lanes.
 inline Timing timingOf(ir::Op op, bool isUniform) {
+  if (op == ir::Op::AtomicAdd && isUniform) return {0, 20, 15};  // Once the lanes have summed it.
   if (ir::isAtomic(op) || ir::isTexture(op) || ir::isOpaque(op)) return {0, 150, 100};
   if (op == ir::Op::Load) return isUniform ? Timing{0, 1.5, 4} : Timing{0, 16, 6};
   if (op == ir::Op::Store) return {0, 24, 8};
@@ -66,7 +67,7 @@ inline Timing timingOf(ir::Op op, bool isUniform) {
 }
 
 constexpr uint32_t kMostStrands = 4;               // The threads whose work one does at once.
-constexpr double kLeastGainOfStrands = 1.2;        // For each doubling.
+constexpr double kLeastGainOfStrands = 1.1;        // For each doubling.
 constexpr double kFewestInterleavedCycles = 2000;  // A briefer kernel would not repay its compilation.
 constexpr double kIdleSubgroup = 60;               // Cycles that the driver spends on one that ends at once.
 

@@ -6,8 +6,7 @@
 //
 // Each strand, which is the work of one thread, has a bool that says whether that thread would be here, and a block
 // runs if any would. What is harmless then runs for all, and the rest under each bool. What all compute alike is made
-// once. Lanes that work together must not be parted, so from a block's first subgroup operation on the strands go one
-// by one.
+// once, and what all add to one address is summed. Atomic merging follows, and sums that across the lanes.
 
 #include <algorithm>
 
@@ -79,16 +78,19 @@ class Interleaver : public ir::Rewriter {
   }
 
   void interleave(ir::BlockId block, const Flags& on) {
-    const ir::Values insts = old[block].insts;
-    const size_t lead = leadOf(b.module(), old, block);
     const bool areAllOn = std::ranges::count(on, on[0]) == std::ssize(on);
     std::vector<Value> waiting;  // Each strand does these under one test of its bool.
     const auto flush = [&] {
-      oneByOne(waiting, waiting, on);
+      oneByOne(waiting, on);
       for (const Value value : std::exchange(waiting, {})) isWaiting_[value] = false;
     };
-    for (const Value value : insts.first(lead)) {
+    for (const Value value : old[block].insts) {
       const Op op = old.op(value);
+      if (isSharedAdd(old, invariance_, value)) {
+        flush();
+        addForAll(value, on);
+        continue;
+      }
       if (!areAllOn && !old[value].blocks[0] && !isHarmless(value)) {
         isWaiting_[value] = true;
         waiting.push_back(value);
@@ -100,13 +102,14 @@ class Interleaver : public ir::Rewriter {
       if (old[value].blocks[0]) {
         op == Op::If ? interleaveIf(value, on) : interleaveLoop(value, on);
         for (size_t i = 0; i < old.resultCount(value); ++i) share(ir::Body::result(value, i));
+      } else if (op == Op::WaveMax) {
+        startSweepsTogether(value, on);
       } else {
         invariance_.holds(value) ? inStrand(0, [&] { rewrite(value); }) : inEach([&](size_t) { rewrite(value); });
         share(value);
       }
     }
     flush();
-    oneByOne(insts.subspan(lead), old[block].yields, on);
     b.precise = false;
   }
 
@@ -115,29 +118,39 @@ class Interleaver : public ir::Rewriter {
            ir::isSpeculatable(b.module(), old, old.op(value), old.type(value), old.operands(value));
   }
 
-  /// The `kept` values are bound afterwards, to zero in a strand that is not here.
-  void oneByOne(ir::Values insts, ir::Values kept, const Flags& on) {
-    if (insts.empty()) return;
-    std::vector<Value> alike(kept.size());
+  void addForAll(Value add, const Flags& on) {
+    standAt(add);
+    Value sum = b.zero(old.type(add));
+    inEach([&](size_t k) { sum = b.add(sum, b.select(on[k], map(old.operand(add, 1)), b.like(sum, 0))); });
+    inStrand(0, [&] { b.emit(Op::AtomicAdd, old.type(add), {map(old.operand(add, 0)), sum}); });
+  }
+
+  /// A reverse sweep may start from any count that is at least its own.
+  void startSweepsTogether(Value start, const Flags& on) {
+    Value most = b.zero(old.type(start));
     inEach([&](size_t k) {
-      std::vector<Cells> cells(kept.size());
-      for (size_t i = 0; i < kept.size(); ++i) cells[i] = declareParts(old.type(kept[i]));
-      b.when(on[k], [&] {
-        for (const Value value : insts) {
-          standAt(value);
-          rewrite(value);
-        }
-        for (size_t i = 0; i < kept.size(); ++i) setParts(cells[i], map(kept[i]));
-      });
-      for (size_t i = 0; i < kept.size(); ++i) {
-        const Value made = mapping_.values[kept[i]];
-        if (old.op(kept[i]) == Op::Const || cells[i].empty() || (made && b.isVisible(made))) continue;
-        bind(kept[i], getParts(cells[i], old.type(kept[i])));
-        if (invariance_.holds(kept[i])) alike[i] = alike[i] ? b.select(on[k], map(kept[i]), alike[i]) : map(kept[i]);
-      }
+      most = b.binary(Op::Max, most, b.select(on[k], map(old.operand(start, 0)), b.like(most, 0)));
     });
-    for (size_t i = 0; i < kept.size(); ++i)
-      if (alike[i]) inEach([&](size_t) { bind(kept[i], alike[i]); });
+    most = b.unary(Op::WaveMax, most);
+    inEach([&](size_t) { bind(start, most); });
+  }
+
+  /// Each gives zero in a strand that is not here.
+  void oneByOne(ir::Values insts, const Flags& on) {
+    if (insts.empty()) return;
+    inEach([&](size_t k) {
+      std::vector<Cells> cells;
+      for (const Value value : insts) cells.push_back(declareParts(old.type(value)));
+      b.when(on[k], [&] {
+        for (size_t i = 0; i < insts.size(); ++i) {
+          standAt(insts[i]);
+          copy(insts[i]);
+          setParts(cells[i], mapping_.values[insts[i]]);
+        }
+      });
+      for (size_t i = 0; i < insts.size(); ++i)
+        if (!cells[i].empty()) bind(insts[i], getParts(cells[i], old.type(insts[i])));
+    });
   }
 
   Cells declareParts(ir::TypeId type) {
@@ -148,6 +161,7 @@ class Interleaver : public ir::Rewriter {
     return cells;
   }
   void setParts(const Cells& cells, Value whole) {
+    if (cells.empty()) return;
     const bool isVector = types[b.type(whole)].kind == ir::Kind::Vector;
     for (size_t i = 0; i < cells.size(); ++i)
       b.set(cells[i], isVector ? b.emit(Op::Extract, types[b.type(whole)].element, {whole, b.u32(i)}) : whole);
@@ -235,13 +249,14 @@ class Interleaver : public ir::Rewriter {
 
 }  // namespace
 
-std::optional<Coarsened> interleaveThreads(ir::Module& module, const Coarsened& from, const Target& target) {
-  const TurnInvariance invariance(module, from.body, TurnInvariance::Iterations::ByNumber);
-  const uint32_t ways = chooseStrands(module, from.body, invariance, from.workers);
+std::optional<Coarsened> interleaveThreads(ir::Module& module, const ir::Body& body, const Target& target) {
+  const uint32_t threads = target.threads();
+  if (threads < 2 * cost::cpu::kLanes) return std::nullopt;
+  const TurnInvariance invariance(module, body, TurnInvariance::Sweeps::StartTogether);
+  const uint32_t ways = chooseStrands(module, body, invariance, threads);
   if (ways == 1) return std::nullopt;
-  ir::Rewriter::Mapping mapping(module, from.body);
-  const uint32_t workers = from.workers / ways;
-  return Coarsened{Interleaver(mapping, target, invariance, ways).run(workers), workers};
+  ir::Rewriter::Mapping mapping(module, body);
+  return Coarsened{Interleaver(mapping, target, invariance, ways).run(threads / ways), threads / ways};
 }
 
 }  // namespace ombre::opt

@@ -45,8 +45,17 @@ std::optional<ir::Body> contractProducts(ir::Module& module, const ir::Body& bod
 /// Whether no thread of a group waits for another, or can tell which lane runs it.
 bool threadsAreIndependent(const ir::Module& module, const ir::Body& body);
 
-/// That must have held before the passes made lanes work together.
-std::optional<ir::Body> coarsenThreads(ir::Module& module, const ir::Body& body, const Target& target);
+/// A body for narrow subgroups, of independent threads.
+struct Coarsened {
+  ir::Body body;
+  uint32_t workers;  // The first threads of a group, which do the work of all.
+};
+
+std::optional<Coarsened> interleaveThreads(ir::Module& module, const ir::Body& body, const Target& target);
+
+/// Narrow subgroups start from `interleaved`, if there is one.
+std::optional<ir::Body> coarsenThreads(ir::Module& module, const ir::Body& body,
+                                       const std::optional<Coarsened>& interleaved, const Target& target);
 
 std::optional<ir::Body> useCpuIdioms(ir::Module& module, const ir::Body& body, const Target& target);
 

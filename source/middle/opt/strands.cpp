@@ -5,10 +5,8 @@
 
 #include "ir/effects.h"
 #include "ir/loops.h"
-#include "ir/nesting.h"
 #include "ir/uniformity.h"
 #include "middle/opt/cost_model.h"
-#include "middle/opt/cpu_time.h"
 
 namespace ombre::opt {
 namespace {
@@ -26,13 +24,12 @@ class Planner {
         ready_(body.insts.size()) {}
 
   uint32_t choose(uint32_t threads) {
-    measure(body_.entry, 1, true);
+    measure(body_.entry, 1);
     uint32_t ways = 1;
     if (!canInterleave_ || cycles(1) < cost::cpu::kFewestInterleavedCycles) return ways;
     for (uint32_t more = 2; more <= cost::cpu::kMostStrands; more *= 2) {
-      const bool fits =
-          threads % (more * cost::cpu::kLanes) == 0 && (more - 1) * size_ <= cost::size::kInterleavedCopies &&
-          more * scalars_ <= cost::size::kInterleavedArrays && more * iterationsApart_ <= cost::cpu::kMostIterations;
+      const bool fits = threads % (more * cost::cpu::kLanes) == 0 && (more - 1) * size_ <= budget_ &&
+                        more * scalars_ <= cost::size::kInterleavedArrays;
       if (!fits || cycles(ways) < cost::cpu::kLeastGainOfStrands * cycles(more)) break;
       ways = more;
     }
@@ -40,18 +37,17 @@ class Planner {
   }
 
  private:
-  /// Instructions between branches.
+  /// Instructions between branches, in cycles.
   struct Stretch {
     double visits;
-    bool isInterleaved;
-    double chain = 0, busy = 0;
+    double chain = 0;
+    double own = 0, shared = 0;  // What each strand takes of the core, and what they take together.
   };
 
   /// For the work of one subgroup. A core finds some of the overlap within a stretch, but not all.
   double cycles(uint32_t ways) const {
     double total = cost::cpu::kIdleSubgroup;
-    for (const Stretch& it : stretches_)
-      total += it.visits * std::hypot(it.busy, it.isInterleaved ? it.chain / ways : it.chain);
+    for (const Stretch& it : stretches_) total += it.visits * std::hypot(it.own + it.shared / ways, it.chain / ways);
     return total;
   }
 
@@ -62,44 +58,42 @@ class Planner {
            module_.types[type].kind == ir::Kind::Vector || makesAddress(body_.op(value));
   }
 
-  void measure(ir::BlockId block, double visits, bool isInterleaved) {
-    const ir::Values insts = body_[block].insts;
-    const size_t lead = isInterleaved ? leadOf(module_, body_, block) : 0;
-    Stretch stretch{visits, lead != 0};
+  void measure(ir::BlockId block, double visits) {
+    Stretch stretch{visits};
     double start = now_;
-    for (size_t i = 0; i < insts.size(); ++i) {
-      const Value value = insts[i];
+    for (const Value value : body_[block].insts) {
       const Op op = body_.op(value);
-      const bool isUniform = body_[value].operandCount != 0 &&
-                             variations_[body_.operand(value, 0)] == ir::Variation::Uniform &&
-                             !ir::varOf(body_, body_.operand(value, 0));
-      const cost::cpu::Timing timing = cost::cpu::timingOf(op, isUniform);
-      size_ += timing.size;
+      const Value first = body_[value].operandCount != 0 ? body_.operand(value, 0) : value;
+      const cost::cpu::Timing timing = cost::cpu::timingOf(op, variations_[first] == ir::Variation::Uniform);
+      const bool isSum = isSharedAdd(body_, invariance_, value);
+      const bool isShared = isSum || (!body_[value].blocks[0] && invariance_.holds(value));
+      size_ += isShared ? 0 : timing.size;
+      // Outside loops, taking turns would spare more of it.
+      if (isSum && visits > 1) budget_ += cost::cpu::timingOf(op, false).size;
+      (isShared ? stretch.shared : stretch.own) += timing.busy;
       scalars_ += op == Op::Var ? ir::elementCount(module_.types, body_, value) : 0;
-      canInterleave_ = canInterleave_ && (body_[value].blocks[0] || hasStandIn(value));
-      if (i == lead || body_[value].blocks[0]) {
-        stretches_.push_back(std::exchange(stretch, {visits, i < lead}));
-        if (body_[value].blocks[0]) measureRegion(value, visits, i < lead);
+      if (body_[value].blocks[0]) {
+        stretches_.push_back(std::exchange(stretch, {visits}));
+        measureRegion(value, visits);
         start = now_;
+        continue;
       }
+      canInterleave_ = canInterleave_ && hasStandIn(value);
       ready_[value] = start;
       for (const Value operand : body_.operands(value)) ready_[value] = std::max(ready_[value], ready_[operand]);
-      ready_[value] += timing.latency;
+      ready_[value] += isShared ? 0 : timing.latency;
       now_ = std::max(now_, ready_[value]);
       stretch.chain = now_ - start;
-      stretch.busy += timing.busy;
     }
     stretches_.push_back(stretch);
   }
 
-  void measureRegion(Value region, double visits, bool isInterleaved) {
+  void measureRegion(Value region, double visits) {
     for (size_t i = 0; i < body_.resultCount(region); ++i)
       canInterleave_ = canInterleave_ && ir::isScalar(body_.type(ir::Body::result(region, i)));
     if (body_.op(region) == Op::Loop) visits *= ir::expectedTrips(body_, region);
-    if (!isInterleaved && body_.op(region) == Op::Loop)
-      iterationsApart_ += boundOf(body_, region) == 0 ? cost::cpu::kMostIterations : visits;
     for (const ir::BlockId block : body_[region].blocks)
-      if (block) measure(block, visits, isInterleaved);
+      if (block) measure(block, visits);
   }
 
   const ir::Module& module_;
@@ -109,20 +103,12 @@ class Planner {
   Table<Value, double> ready_;  // When each value would be, with no limit to what runs at once.
   double now_ = 0;
   std::vector<Stretch> stretches_;
-  uint64_t size_ = 0, scalars_ = 0;
-  double iterationsApart_ = 0;  // Of the loops that each strand runs by itself.
+  uint64_t size_ = 0, scalars_ = 0;                   // Of a strand's code and arrays.
+  uint64_t budget_ = cost::size::kInterleavedCopies;  // And what summing across lanes spares the driver.
   bool canInterleave_ = true;
 };
 
 }  // namespace
-
-size_t leadOf(const ir::Module& module, const ir::Body& body, ir::BlockId block) {
-  const auto meets = [&](Value value) {
-    return body.op(value) != Op::WaveMax && (ir::effectsOf(module, body, value) & ir::kMeets) != 0;
-  };
-  const auto holdsMeeting = [&](Value value) { return meets(value) || ir::anyWithin(body, value, meets); };
-  return std::ranges::find_if(body[block].insts, holdsMeeting) - body[block].insts.begin();
-}
 
 uint32_t chooseStrands(const ir::Module& module, const ir::Body& body, const TurnInvariance& invariance,
                        uint32_t threads) {

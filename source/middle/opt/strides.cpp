@@ -1,5 +1,6 @@
 #include "middle/opt/strides.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "ir/loops.h"
@@ -13,6 +14,7 @@ using ir::Value;
 using ir::Variation;
 
 constexpr int kMostVisits = 64;
+constexpr int kDeepestPlace = 8;
 /// Stands for the size of an element, which need only be more than that of any part of it.
 constexpr uint32_t kElementSize = 1U << 8;
 
@@ -71,6 +73,21 @@ class StrideFinder {
   int visits_ = 0;
 };
 
+/// Whether a value is the lane's own place, moved as a warp or a flow moves it: by about as much as its neighbours'.
+bool isMovedPlace(const ir::Body& body, const Table<Value, Variation>& variations, Value value, int depth) {
+  const Op op = body.op(value);
+  if (depth == 0 || variations[value] == Variation::Uniform) return false;
+  if (op == Op::Convert && ir::isInteger(body.type(body.operand(value, 0)))) {
+    Strides strides;
+    StrideFinder(body, variations, strides).add(body.operand(value, 0), 1);
+    const auto isLane = [&](const auto& it) { return variations[it.first] == Variation::Distinct && it.second == 1; };
+    return std::ranges::any_of(strides.multiples, isLane);
+  }
+  const auto isPlace = [&](Value operand) { return isMovedPlace(body, variations, operand, depth - 1); };
+  if (op == Op::Convert || op == Op::Sub || ir::has(op, ir::kRounds)) return isPlace(body.operand(value, 0));
+  return (op == Op::Add || ir::isExtreme(op)) && std::ranges::any_of(body.operands(value), isPlace);
+}
+
 }  // namespace
 
 Strides Strides::of(const ir::Body& body, const Table<Value, Variation>& variations, Value address) {
@@ -79,7 +96,9 @@ Strides Strides::of(const ir::Body& body, const Table<Value, Variation>& variati
   const auto sizeOf = [](uint32_t stride) { return std::llabs(static_cast<int32_t>(stride)); };
   for (const auto& [value, times] : strides.multiples) {
     const bool isLess = strides.perLane == 0 || sizeOf(times) < sizeOf(strides.perLane);
-    if (variations[value] == Variation::Distinct && times != 0 && isLess) strides.perLane = times;
+    if (times == 0 || !isLess) continue;
+    if (variations[value] == Variation::Distinct || isMovedPlace(body, variations, value, kDeepestPlace))
+      strides.perLane = times;
   }
   return strides;
 }

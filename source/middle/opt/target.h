@@ -15,6 +15,8 @@ struct Target {
   std::function<TypeLayoutPtr(const ir::Global&)> layoutOf;
   bool mayBeCpu = true;
   std::array<uint32_t, 3> groupSize{};  // Zero where the host may choose.
+
+  uint32_t threads() const { return groupSize[0] * groupSize[1] * groupSize[2]; }
 };
 
 }  // namespace ombre::opt

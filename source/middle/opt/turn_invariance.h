@@ -11,9 +11,10 @@ namespace ombre::opt {
 /// as a reverse sweep does.
 class TurnInvariance {
  public:
-  enum class Iterations : uint8_t { ByNumber, ByNumberOrCountdown };
+  /// Whether the threads take the WaveMax that a reverse sweep starts from together. Then no countdown is needed.
+  enum class Sweeps : uint8_t { StartApart, StartTogether };
 
-  TurnInvariance(const ir::Module& module, const ir::Body& body, Iterations iterations);
+  TurnInvariance(const ir::Module& module, const ir::Body& body, Sweeps sweeps);
 
   bool holds(ir::Value value) const { return (loops_[value] & kVaries) == 0; }
   /// Whether such a value depends on the iteration of a Loop around it.
@@ -34,7 +35,7 @@ class TurnInvariance {
 
   const ir::Module& module_;
   const ir::Body& body_;
-  Iterations iterations_;
+  Sweeps sweeps_;
   Table<ir::Value, Loops> loops_;
   std::unordered_map<ir::Value, Key> keys_;
 };

@@ -4,8 +4,8 @@
 //
 //   scale %a, %f   ->   %a * select (%a != 0), %f, 0
 //
-// The test matters only where the product is NaN, and costs more than the product. So a loop that is full of them runs
-// with products first, and again with the tests if a NaN came out.
+// The test matters only where the product is NaN, and costs more than the product. So a loop or a stretch of code that
+// is full of them runs with products first, and again with the tests if a NaN came out.
 //
 // No derivative may follow, so the users of each Watch get its operand back.
 
@@ -17,6 +17,7 @@
 #include "ir/rewriter.h"
 #include "ir/spread.h"
 #include "middle/opt/cost_model.h"
+#include "middle/opt/cpu_time.h"
 #include "middle/opt/passes.h"
 
 namespace ombre::opt {
@@ -26,6 +27,7 @@ using ir::Op;
 using ir::Value;
 
 constexpr uint32_t kMostCostForEachTest = 12;
+constexpr uint32_t kFewestTestsInStretch = 48;
 
 bool isFinite(const ir::Body& body, Value value, int depth = 4) {
   if (depth == 0) return false;
@@ -43,34 +45,111 @@ bool needsTest(const ir::Body& body, Value value) {
   return body.op(value) == Op::Scale && !isFinite(body, body.operand(value, 1));
 }
 
+/// The instructions, and the results of those that run blocks.
+std::vector<Value> valuesOf(const ir::Body& body, ir::Values insts) {
+  std::vector<Value> values(insts.begin(), insts.end());
+  for (const Value inst : insts)
+    for (size_t i = 0; i < body.resultCount(inst); ++i) values.push_back(ir::Body::result(inst, i));
+  return values;
+}
+
 class ScaleExpander : public ir::Rewriter {
  public:
-  explicit ScaleExpander(Mapping& mapping) : Rewriter(mapping), scaled_(old.insts.size()) {}
+  explicit ScaleExpander(Mapping& mapping) : Rewriter(mapping), nesting_(old), scaled_(old.insts.size()) {}
 
  private:
   enum class Run : uint8_t { Only, First, Second };
 
-  /// Whether the loop has no effects, and tests are a good part of its work.
-  bool repaysTwoRuns(Value loop) const {
+  struct Size {
     uint32_t cost = 0, tests = 0;
-    const bool cannot = ir::anyInst(old, old[loop].blocks[0], [&](Value value) {
-      cost += ir::costOf(old.op(value));
-      tests += needsTest(old, value) ? 1 : 0;
-      return cost > cost::size::kCompiledTwice ||
+  };
+
+  /// Adds an instruction and those within it. False if they cannot run twice.
+  bool measure(Value region, Size& size) const {
+    const auto cannot = [&](Value value) {
+      size.cost += ir::costOf(old.op(value));
+      size.tests += needsTest(old, value) ? 1 : 0;
+      return size.cost > cost::size::kCompiledTwice ||
              (ir::effectsOf(b.module(), old, value) & (ir::kWrites | ir::kMeets)) != 0;
-    });
-    return !cannot && tests != 0 && cost <= tests * kMostCostForEachTest;
+    };
+    return !cannot(region) && !ir::anyWithin(old, region, cannot);
   }
 
-  /// Marks what the loop computes from its Scales. False if a NaN there could change a result without reaching it.
-  bool passesNansOn(Value loop) {
-    return ir::spreadMarks(old, loop, scaled_, [&](Value value) -> std::optional<uint8_t> {
+  /// Whether the loop has no effects, and tests are a good part of its work.
+  bool repaysTwoRuns(Value loop) const {
+    Size size;
+    return measure(loop, size) && size.tests != 0 && size.cost <= size.tests * kMostCostForEachTest;
+  }
+
+  /// Marks what an instruction computes from Scales. False if a NaN there could change a result without reaching it.
+  bool passesNansOn(Value region) {
+    const auto ofInst = [&](Value value) -> std::optional<uint8_t> {
       const Op op = old.op(value);
       const auto isScaled = [&](Value operand) { return scaled_[operand] != 0; };
       if (!needsTest(old, value) && std::ranges::none_of(old.operands(value), isScaled)) return 0;
       const bool isLinear = ir::has(op, ir::kRational) || op == Op::Select;
       return isLinear || (op == Op::Convert && ir::isFloat(old.type(value))) ? std::optional<uint8_t>(1) : std::nullopt;
+    };
+    if (old[region].blocks[0]) return ir::spreadMarks(old, region, scaled_, ofInst);
+    const std::optional<uint8_t> mark = ofInst(region);
+    scaled_[region] = mark.value_or(0);
+    return mark.has_value();
+  }
+
+  /// Takes the marks off the values that some instructions give, and lists those that had one.
+  std::vector<Value> takeScaled(ir::Values insts) {
+    std::vector<Value> scaled = valuesOf(old, insts);
+    std::erase_if(scaled, [&](Value value) { return std::exchange(scaled_[value], 0) == 0; });
+    return scaled;
+  }
+
+  /// The longest stretch from a Scale on that has no loop and could run twice.
+  ir::Values stretchFrom(Value first, Size& size) {
+    const std::vector<Value>& insts = old[nesting_.blockOf(first)].insts;
+    const auto isLoop = [&](Value value) { return old.op(value) == Op::Loop; };
+    const auto begin = std::ranges::lower_bound(insts, nesting_.position(first), {},
+                                                [&](Value value) { return nesting_.position(value); });
+    const auto end = std::find_if(begin, insts.end(), [&](Value value) {
+      return isLoop(value) || ir::anyWithin(old, value, isLoop) || !measure(value, size) || !passesNansOn(value);
     });
+    if (end != insts.end()) takeScaled({&*end, 1});
+    return {begin, end};
+  }
+
+  /// Those of the values that the rest of the stretch's block needs.
+  std::vector<Value> usedAfter(ir::Values stretch, std::vector<Value> values) const {
+    const ir::Block& block = old[nesting_.blockOf(stretch[0])];
+    Table<Value, bool> isUsed(old.insts.size());
+    const auto note = [&](Value value) {
+      for (const Value operand : old.operands(value)) isUsed[operand] = true;
+      for (const ir::BlockId inner : old[value].blocks)
+        if (inner)
+          for (const Value yield : old[inner].yields) isUsed[yield] = true;
+    };
+    for (const Value value : ir::Values(block.insts).subspan(&stretch.back() + 1 - block.insts.data())) {
+      note(value);
+      ir::forEachWithin(old, value, note);
+    }
+    for (const Value yield : block.yields) isUsed[yield] = true;
+    std::erase_if(values, [&](Value value) { return !isUsed[value]; });
+    return values;
+  }
+
+  /// A stretch outside all loops repays only if its tests are a good part of the whole kernel's work.
+  bool tookStretchFrom(Value first) {
+    if (nesting_.position(first) < searched_ || nesting_.loopAround(nesting_.blockOf(first))) return false;
+    Size size;
+    const ir::Values stretch = stretchFrom(first, size);
+    if (stretch.empty()) return false;
+    searched_ = nesting_.position(stretch.back()) + 1;
+    std::vector<Value> scaled = takeScaled(stretch);
+    if (size.tests < kFewestTestsInStretch) return false;
+    if (!work_) work_ = workOf(old, old.entry);
+    if (work_->cost > size.tests * kMostCostForEachTest || work_->iterations >= cost::cpu::kMostIterations)
+      return false;
+    runTwiceIfNeeded(stretch, usedAfter(stretch, std::move(scaled)));
+    taken_ = stretch.subspan(1);
+    return true;
   }
 
   /// Vulkan lets a driver assume that no float is NaN, and so drop a plain test.
@@ -79,20 +158,27 @@ class ScaleExpander : public ir::Rewriter {
     return b.compare(Op::Lt, b.u32(0x7F80'0000), b.binary(Op::And, bits, b.u32(0x7FFF'FFFF)));
   }
 
-  void runTwiceIfNeeded(Value loop) {
-    const Cells results = declareResults(loop);
+  /// The results are those that a test could change.
+  void runTwiceIfNeeded(ir::Values insts, ir::Values results) {
+    Cells cells;
+    for (const Value result : results) cells.push_back(b.declare(b.zero(old.type(result))));
     const auto run = [&](Run which) {
       run_ = which;
-      copy(loop);
-      takeResults(loop, results);
+      for (const Value value : insts) {
+        standAt(value);
+        expand(value);
+      }
+      for (size_t i = 0; i < cells.size(); ++i) b.set(cells[i], map(results[i]));
     };
     run(Run::First);
-    Value failed = b.boolean(false);
-    for (size_t i = 0; i < results.size(); ++i)
-      if (scaled_[ir::Body::result(loop, i)] != 0) failed = b.binary(Op::Or, failed, hasBitsOfNan(b.get(results[i])));
-    b.when(failed, [&] { run(Run::Second); });
+    Value total = b.zero(ir::kF32);
+    for (const Value result : results) total = b.add(total, b.convert(ir::kF32, map(result)));
+    std::vector<std::pair<Value, Value>> first;
+    for (const Value value : valuesOf(old, insts)) first.emplace_back(value, mapping_.values[value]);
+    b.when(hasBitsOfNan(total), [&] { run(Run::Second); });
     run_ = Run::Only;
-    bindResults(loop, results);
+    for (const auto& [value, made] : first) bind(value, made);
+    for (size_t i = 0; i < cells.size(); ++i) bind(results[i], b.get(cells[i]));
   }
 
   /// The second run is rare, so it is not worth a driver's time to unroll, unless that would free an array.
@@ -118,9 +204,18 @@ class ScaleExpander : public ir::Rewriter {
   }
 
   void rewrite(Value value) override {
+    if (run_ != Run::Only) return expand(value);
+    if (!taken_.empty()) {
+      taken_ = taken_.subspan(1);
+    } else if (old.op(value) == Op::Loop && repaysTwoRuns(value) && passesNansOn(value)) {
+      runTwiceIfNeeded({&value, 1}, takeScaled({&value, 1}));
+    } else if (!needsTest(old, value) || !tookStretchFrom(value)) {
+      expand(value);
+    }
+  }
+
+  void expand(Value value) {
     const Op op = old.op(value);
-    if (op == Op::Loop && run_ == Run::Only && repaysTwoRuns(value) && passesNansOn(value))
-      return runTwiceIfNeeded(value);
     if (op == Op::Loop && run_ == Run::Second && staysRolled(value)) return copyRolled(value);
     if (op != Op::Scale) {
       copy(value);
@@ -136,7 +231,11 @@ class ScaleExpander : public ir::Rewriter {
     bind(value, b.emit(Op::Mul, b.type(amount), {amount, masked}, ir::kWasScale));
   }
 
+  ir::Nesting nesting_;
   Run run_ = Run::Only;
+  std::optional<Work> work_;
+  uint32_t searched_ = 0;  // The position up to which stretches have been looked for.
+  ir::Values taken_;       // What is left of a stretch that has been rewritten.
   ir::Marks scaled_;
 };
 

@@ -261,58 +261,57 @@ After {
         %113: bool = and %112, %90
         %114: u32 = mul %109, 8u
         %115: u32 = add %114, %81
-        %116: u32 = rem %115, 64u
-        %117: u32 = add %92, %116
-        %118: f32 = convert %117
+        %116: u32 = add %92, %115
+        %117: f32 = convert %116
         if %113 {
-          %119: f32 = wave_shuffle %118, %93
-          %120: f32 = wave_shuffle %118, %93
-          %121: f32 = add %119, %118
-          %122: f32 = add %120, %118
-          %123: f32 = select %95, %121, %122
-          %124: f32 = wave_shuffle %123, %96
-          %125: f32 = select %95, %122, %121
-          %126: f32 = add %124, %125
-          %127: f32 = wave_shuffle %126, %97
-          %128: f32 = add %127, %126
-          %129: f32 = select %100, 0.0, %128
+          %118: f32 = wave_shuffle %117, %93
+          %119: f32 = wave_shuffle %117, %93
+          %120: f32 = add %118, %117
+          %121: f32 = add %119, %117
+          %122: f32 = select %95, %120, %121
+          %123: f32 = wave_shuffle %122, %96
+          %124: f32 = select %95, %121, %120
+          %125: f32 = add %123, %124
+          %126: f32 = wave_shuffle %125, %97
+          %127: f32 = add %126, %125
+          %128: f32 = select %100, 0.0, %127
           if %98 {
-            %130: bool = ne %129, 0.0
-            if %130 {
-              %131: f32 = load %84
-              %132: f32 = add %131, %129
-              store %84, %132
-              %133: &local u32 = access %85, 0u
-              store %133, %105
+            %129: bool = ne %128, 0.0
+            if %129 {
+              %130: f32 = load %84
+              %131: f32 = add %130, %128
+              store %84, %131
+              %132: &local u32 = access %85, 0u
+              store %132, %105
             }
           }
         } else {
-          %134: u32 = loop max_iters 4 0u (%135: u32) {
-            %136: u32 = and %135, 2u
-            %137: bool = ne %136, 0u
-            %138: u32 = and %135, 1u
-            %139: bool = ne %138, 0u
-            %140: u32 = select %139, 3u, 2u
-            %141: u32 = select %139, 1u, 0u
-            %142: u32 = select %137, %140, %141
-            %143: &storage f32 = access %107, %142
-            %144: f32 = atomic_add %143, %118
-            %145: u32 = add %135, 1u
-            %146: bool = lt %145, 4u
-            yield %146, %145
+          %133: u32 = loop max_iters 4 0u (%134: u32) {
+            %135: u32 = and %134, 2u
+            %136: bool = ne %135, 0u
+            %137: u32 = and %134, 1u
+            %138: bool = ne %137, 0u
+            %139: u32 = select %138, 3u, 2u
+            %140: u32 = select %138, 1u, 0u
+            %141: u32 = select %136, %139, %140
+            %142: &storage f32 = access %107, %141
+            %143: f32 = atomic_add %142, %117
+            %144: u32 = add %134, 1u
+            %145: bool = lt %144, 4u
+            yield %145, %144
           }
         }
-        %147: u32 = add %109, 1u
-        %148: bool = lt %147, 8u
-        yield %148, %147
+        %146: u32 = add %109, 1u
+        %147: bool = lt %146, 8u
+        yield %147, %146
       }
-      %149: f32 = load %84
-      %150: bool = ne %149, 0.0
-      if %150 {
-        %151: &local u32 = access %85, 0u
-        %152: u32 = load %151
-        %153: &storage f32 = access %107, %152
-        %154: f32 = atomic_add %153, %149
+      %148: f32 = load %84
+      %149: bool = ne %148, 0.0
+      if %149 {
+        %150: &local u32 = access %85, 0u
+        %151: u32 = load %150
+        %152: &storage f32 = access %107, %151
+        %153: f32 = atomic_add %152, %148
       }
     }
   }

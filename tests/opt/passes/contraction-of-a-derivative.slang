@@ -2,7 +2,7 @@
 RWStructuredBuffer<float> data;
 
 [Differentiable]
-float f(float x, float y) { return x * y + x; }
+float f(float x, float y) { return x * y + 3 * x; }
 
 [numthreads(1, 1, 1)]
 void main()
@@ -23,13 +23,15 @@ Before {
   %6: &storage f32 = access %1, 2u
   %7: f32 = load %6
   %8: f32 = mul %3, %7
-  %9: f32 = add %3, %8
-  store %2, %9
-  %10: bool = ne %5, 0.0
-  %11: f32 = select %10, %7, 0.0
-  %12: f32 = mul #1 %5, %11
-  %13: f32 = add %5, %12
-  store %4, %13
+  %9: f32 = mul %3, 3.0
+  %10: f32 = add %8, %9
+  store %2, %10
+  %11: f32 = mul %5, 3.0
+  %12: bool = ne %5, 0.0
+  %13: f32 = select %12, %7, 0.0
+  %14: f32 = mul #1 %5, %13
+  %15: f32 = add %11, %14
+  store %4, %15
 }
 After {
   %0: structured_buffer<f32, rw, dim1> = load @data
@@ -41,11 +43,13 @@ After {
   %6: &storage f32 = access %1, 2u
   %7: f32 = load %6
   %8: f32 = mul %3, %7
-  %9: f32 = add %3, %8
-  store %2, %9
-  %10: bool = ne %5, 0.0
-  %11: f32 = fma %5, %7, %5
-  %12: f32 = select %10, %11, %5
-  store %4, %12
+  %9: f32 = mul %3, 3.0
+  %10: f32 = add %8, %9
+  store %2, %10
+  %11: bool = ne %5, 0.0
+  %12: f32 = mul %5, %7
+  %13: f32 = select %11, %12, 0.0
+  %14: f32 = fma %5, 3.0, %13
+  store %4, %14
 }
 */

@@ -56,25 +56,18 @@ Before {
       %44: u32 = sub %17, %43
       %45: u32 = mul %44, 4u
       %46: u32 = add %45, %43
-      %47: u32 = rem %46, 64u
-      %48: u32 = add %42, %47
-      %49: &storage f32 = access %40, %48
-      store %49, %22
-      %50: u32 = add %46, 8u
-      %51: u32 = rem %50, 64u
-      %52: u32 = add %42, %51
-      %53: &storage f32 = access %40, %52
-      store %53, %23
-      %54: u32 = add %46, 16u
-      %55: u32 = rem %54, 64u
-      %56: u32 = add %42, %55
-      %57: &storage f32 = access %40, %56
-      store %57, %24
-      %58: u32 = add %46, 24u
-      %59: u32 = rem %58, 64u
-      %60: u32 = add %42, %59
-      %61: &storage f32 = access %40, %60
-      store %61, %25
+      %47: u32 = add %42, %46
+      %48: &storage f32 = access %40, %47
+      store %48, %22
+      %49: u32 = add %47, 8u
+      %50: &storage f32 = access %40, %49
+      store %50, %23
+      %51: u32 = add %47, 16u
+      %52: &storage f32 = access %40, %51
+      store %52, %24
+      %53: u32 = add %47, 24u
+      %54: &storage f32 = access %40, %53
+      store %54, %25
     }
   }
 }
@@ -126,25 +119,18 @@ After {
       %50: u32 = sub %17, %49
       %51: u32 = mul %50, 4u
       %52: u32 = add %51, %49
-      %53: u32 = rem %52, 64u
-      %54: u32 = add %48, %53
-      %55: &storage f32 = access %46, %54
-      store %55, %25
-      %56: u32 = add %52, 8u
-      %57: u32 = rem %56, 64u
-      %58: u32 = add %48, %57
-      %59: &storage f32 = access %46, %58
-      store %59, %26
-      %60: u32 = add %52, 16u
-      %61: u32 = rem %60, 64u
-      %62: u32 = add %48, %61
-      %63: &storage f32 = access %46, %62
-      store %63, %27
-      %64: u32 = add %52, 24u
-      %65: u32 = rem %64, 64u
-      %66: u32 = add %48, %65
-      %67: &storage f32 = access %46, %66
-      store %67, %28
+      %53: u32 = add %48, %52
+      %54: &storage f32 = access %46, %53
+      store %54, %25
+      %55: u32 = add %53, 8u
+      %56: &storage f32 = access %46, %55
+      store %56, %26
+      %57: u32 = add %53, 16u
+      %58: &storage f32 = access %46, %57
+      store %58, %27
+      %59: u32 = add %53, 24u
+      %60: &storage f32 = access %46, %59
+      store %60, %28
     }
   }
 }

@@ -17,27 +17,77 @@ void main(uint t: SV_DispatchThreadID)
 
 /* Pass: lockstep
 Before {
-  %0: structured_buffer<f32, rw, dim1> = load @data
-  %1: &storage [f32; 0] = contents %0
-  %2: u32 = dispatch_thread_id 0u
-  %3: &storage f32 = access %1, %2
-  %4: f32 = load %3
-  %5: structured_buffer<f32, dim1> = load @steps
-  %6: &uniform [f32; 0] = contents %5
-  %7: f32, %8: u32 = loop %4, 0u (%9: f32, %10: u32) {
-    %11: &uniform f32 = access %6, %10
+  %0: u32 = group_index
+  %1: bool = lt %0, 16u
+  if %1 {
+    %2: structured_buffer<f32, rw, dim1> = load @data
+    %3: &storage [f32; 0] = contents %2
+    %4: u32 = group_id 0u
+    %5: u32 = mul %4, 64u
+    %6: u32 = rem %0, 8u
+    %7: u32 = sub %0, %6
+    %8: u32 = mul %7, 4u
+    %9: u32 = add %8, %6
+    %10: u32 = add %5, %9
+    %11: &storage f32 = access %3, %10
     %12: f32 = load %11
-    %13: bool = lt %9, %12
-    %14: bool = not %13
-    %15: f32 = sin %9
-    %16: f32 = cos %9
-    %17: f32 = sub %15, %16
-    %18: f32 = select %13, %9, %17
-    %19: u32 = add %10, 1u
-    %20: u32 = select %13, %10, %19
-    yield %14, %18, %20
+    %13: u32 = add %10, 8u
+    %14: &storage f32 = access %3, %13
+    %15: f32 = load %14
+    %16: u32 = add %10, 16u
+    %17: &storage f32 = access %3, %16
+    %18: f32 = load %17
+    %19: u32 = add %10, 24u
+    %20: &storage f32 = access %3, %19
+    %21: f32 = load %20
+    %22: structured_buffer<f32, dim1> = load @steps
+    %23: &uniform [f32; 0] = contents %22
+    %24: f32, %25: u32, %26: bool, %27: f32, %28: bool, %29: f32, %30: bool, %31: f32, %32: bool = loop %12, 0u, true, %15, true, %18, true, %21, true (%33: f32, %34: u32, %35: bool, %36: f32, %37: bool, %38: f32, %39: bool, %40: f32, %41: bool) {
+      %42: &uniform f32 = access %23, %34
+      %43: f32 = load %42
+      %44: bool = lt %38, %43
+      %45: bool = not %44
+      %46: bool = and %39, %45
+      %47: bool = lt %33, %43
+      %48: bool = not %47
+      %49: bool = and %35, %48
+      %50: bool = lt %36, %43
+      %51: bool = not %50
+      %52: bool = and %37, %51
+      %53: bool = or %49, %52
+      %54: bool = or %46, %53
+      %55: bool = lt %40, %43
+      %56: bool = not %55
+      %57: bool = and %41, %56
+      %58: bool = or %54, %57
+      %59: f32 = sin %33
+      %60: f32 = cos %33
+      %61: f32 = sub %59, %60
+      %62: f32 = select %47, %33, %61
+      %63: f32 = select %35, %62, %33
+      %64: u32 = add %34, 1u
+      %65: f32 = sin %36
+      %66: f32 = cos %36
+      %67: f32 = sub %65, %66
+      %68: f32 = select %50, %36, %67
+      %69: f32 = select %37, %68, %36
+      %70: f32 = sin %38
+      %71: f32 = cos %38
+      %72: f32 = sub %70, %71
+      %73: f32 = select %44, %38, %72
+      %74: f32 = select %39, %73, %38
+      %75: f32 = sin %40
+      %76: f32 = cos %40
+      %77: f32 = sub %75, %76
+      %78: f32 = select %55, %40, %77
+      %79: f32 = select %41, %78, %40
+      yield %58, %63, %64, %49, %69, %52, %74, %46, %79, %57
+    }
+    store %11, %24
+    store %14, %27
+    store %17, %29
+    store %20, %31
   }
-  store %3, %7
 }
 After {
   %0: structured_buffer<f32, rw, dim1> = load @data

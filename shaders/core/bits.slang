@@ -91,4 +91,5 @@ uint __highWord<INTEGER>(T x)
 
 [__elementwise] [Differentiable] public T __realCast<SCALAR, U : __BuiltinType>(U x) { return T(x); }
 [__elementwise] public T __intCast<SCALAR, U : __BuiltinType>(U x) { return T(x); }
+[__elementwise] [Differentiable] public T __arithmetic_cast<SCALAR, U : __BuiltinType>(U x) { return T(x); }
 [__elementwise] public T __int_cast<SCALAR, U : __BuiltinType>(U x) { return T(x); }

@@ -4,7 +4,8 @@
 
 enum DescriptorKind
 {
-    Unknown, Texture, CombinedTextureSampler, Buffer, Sampler, AccelerationStructure, TexelBuffer, ConstantBuffer
+    Unknown, Texture, CombinedTextureSampler, ConstantBuffer, StorageBuffer, Buffer = StorageBuffer, Sampler,
+    AccelerationStructure, UniformTexelBuffer, StorageTexelBuffer
 }
 enum DescriptorAccess { Unknown = -1, Read, Write, ReadWrite, RasterizerOrdered, Feedback }
 
@@ -27,7 +28,7 @@ interface IOpaqueDescriptor
 }
 extension uint2 { __init<T : IOpaqueDescriptor>(DescriptorHandle<T> handle) { this = handle.bits; } }
 
-[__readNone] T NonUniformResourceIndex<T>(T index)
+[__readNone] [__givesOperand] T NonUniformResourceIndex<T>(T index)
 {
     return spirv_asm { OpCapability ShaderNonUniform; result : $$T = OpCopyObject $index };
 }
@@ -53,7 +54,8 @@ T defaultGetDescriptorFromHandle<T : IOpaqueDescriptor>(
     else if (kind == DescriptorKind.CombinedTextureSampler) binding = 1;
     else if (options == BindlessDescriptorOptions.VkMutable) binding = 2;
     else if (kind == DescriptorKind.Texture) binding = isRead ? 2 : 3;
-    else if (kind == DescriptorKind.TexelBuffer) binding = isRead ? 4 : 5;
+    else if (kind == DescriptorKind.UniformTexelBuffer) binding = 4;
+    else if (kind == DescriptorKind.StorageTexelBuffer) binding = 5;
     else binding = kind == DescriptorKind.ConstantBuffer ? 6 : 7;
     return __fromHandle<T>(handle.bits.x, binding);
 }

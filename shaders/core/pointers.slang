@@ -49,5 +49,28 @@ struct ConstBufferPointer<T, int alignment = 16>
     uint64_t toUInt() { return (uint64_t)_ptr; }
     bool isValid() { return _ptr != nullptr; }
     T get() { return *_ptr; }
+    T* getPtr() { return _ptr; }
     __subscript(int index) -> T { get { return _ptr[index]; } }
+}
+
+// DXC's spelling of a pointer.
+namespace vk
+{
+struct BufferPointer<T, int alignment = 0>
+{
+    T* _ptr;
+
+    __init(T* pointer) { _ptr = pointer; }
+    __init(uint64_t bits) { _ptr = (T*)bits; }
+    Ref<T> Get() { return *_ptr; }
+    T* getPtr() { return _ptr; }
+}
+
+#define CAST(name)                                                                                       \
+    BufferPointer<U, alignment> name<U, int alignment = 0, T, int before>(BufferPointer<T, before> from) \
+    {                                                                                                    \
+        return BufferPointer<U, alignment>((U*)from._ptr);                                               \
+    }
+CAST(static_pointer_cast)
+CAST(reinterpret_pointer_cast)
 }

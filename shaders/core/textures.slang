@@ -51,7 +51,8 @@ struct _Texture<T : ITexelElement, Shape : __ITextureShape, int isArray, int isM
                 int isShadow, int isCombined, int format> : IOpaqueDescriptor
 {
     DESCRIPTOR(isCombined != 0 ? DescriptorKind.CombinedTextureSampler
-               : Shape.flavor == SHAPE_BUFFER ? DescriptorKind.TexelBuffer : DescriptorKind.Texture,
+               : Shape.flavor != SHAPE_BUFFER ? DescriptorKind.Texture
+               : access == READ_ONLY ? DescriptorKind.UniformTexelBuffer : DescriptorKind.StorageTexelBuffer,
                access == READ_ONLY ? DescriptorAccess.Read
                : access == WRITABLE ? DescriptorAccess.ReadWrite : DescriptorAccess.Write)
 }

@@ -20,12 +20,26 @@ REFUSE(TorchTensor) REFUSE(__dispatch_kernel)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("code for the host")] struct name;
-REFUSE(NativeRef) REFUSE(abort)
+REFUSE(NativeRef)
+#undef REFUSE
+
+[__unsupported("SPV_KHR_abort")] struct abort;
+
+#define REFUSE(name) [__unsupported("slangc's experiments")] struct name;
+REFUSE(saturated_cooperation) REFUSE(saturated_cooperation_using)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("sampler feedback and footprints")] struct name;
 REFUSE(FeedbackTexture2D) REFUSE(FeedbackTexture2DArray) REFUSE(SAMPLER_FEEDBACK_MIN_MIP)
 REFUSE(SAMPLER_FEEDBACK_MIP_REGION_USED) REFUSE(TextureFootprint2D) REFUSE(TextureFootprint3D)
+#define FOOTPRINTS(Kind)                                                                            \
+    REFUSE(Kind) REFUSE(Kind##Bias) REFUSE(Kind##Clamp) REFUSE(Kind##BiasClamp) REFUSE(Kind##Level) \
+    REFUSE(Kind##Grad) REFUSE(Kind##GradClamp)
+extension<T : ITexelElement, Shape : __ITextureShape, int isArray, int samples, int isCombined, int format>
+_Texture<T, Shape, isArray, 0, samples, 0, 0, isCombined, format>
+{
+    FOOTPRINTS(queryFootprintCoarse) FOOTPRINTS(queryFootprintFine)
+}
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("Direct3D or GLSL")] struct name;

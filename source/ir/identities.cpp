@@ -218,6 +218,7 @@ Value simplified(Folder& b, Op op, TypeId type, Values operands, uint64_t imm) {
                                                                                : arithmetic(b, op, type, operands);
   }
   switch (op) {
+    case Op::Asm: return b.module().assemblies[imm].givesOperand && isConst(b, operands[0]) ? operands[0] : Value();
     case Op::Extract: return partOf(b, Op::Construct, operands[0], operands[1]);
     case Op::Offset: return b.isZero(operands[1]) ? operands[0] : Value();
     case Op::Load:

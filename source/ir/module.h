@@ -118,7 +118,7 @@ struct AsmOperand {
     ImageType,    // __imageType(x), of operand `number`.
     SampledImageType,
     Builtin,      // builtin(text:T): the input variable.
-    Glsl450,      // The GLSL.std.450 instruction set.
+    Glsl450,      // The GLSL.std.450 instruction set, unless `text` names another.
     DebugPrintf,  // The NonSemantic.DebugPrintf instruction set.
   };
   Kind kind = Kind::Literal;
@@ -140,6 +140,8 @@ struct Assembly {
   uint8_t effects = kReads | kWrites | kMeets;
   Stages stages = kAllStages;  // Those that can run it,
   std::string name;            // and what to call it in any other.
+  std::string refusal;         // If there is one, it is an error that optimising leaves this in the code.
+  bool givesOperand = false;   // It only says something of its one operand, which a constant has no need of.
 };
 
 /// A parameter of an entry point, as its source declares it.

@@ -83,6 +83,8 @@ TEST_CASE("a module asks only for the capabilities that its code uses") {
         "Shader Float16 ");
   CHECK(Listing(kernel("ByteAddressBuffer bytes;", "data[id] = bytes.Load<half>(id);")).capabilities() ==
         "Shader Float16 StorageBuffer16BitAccess ");
+  CHECK(Listing(kernel("Buffer<float> rows[4];", "data[id] = rows[NonUniformResourceIndex(2)][id];")).capabilities() ==
+        "Shader SampledBuffer ");
   const std::string sparse = "uint status; data[id] = picture.Load(int3(id), 0, status);";
   CHECK(Listing(kernel("Texture2D<float> picture;", sparse)).capabilities() == "Shader ");
   CHECK(Listing(kernel("Texture2D<float> picture;", sparse + "data[9] = float(CheckAccessFullyMapped(status));"))

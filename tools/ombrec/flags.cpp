@@ -84,6 +84,8 @@ void addCapabilities(Draft& draft, const Given& given) {
     draft.leastSpirvMinor = std::max(draft.leastSpirvMinor, spirvMinorOf(each).value_or(0));
     draft.options.language.capabilities.emplace_back(
         each == "SPV_NV_shader_invocation_reorder" ? "spvShaderInvocationReorderNV" : each);
+    if (const std::optional<Stage> stage = ir::stageNamed(each); stage && given.flag == "profile")
+      giveStage(draft, *stage);
     if (isOneOf(each, "SPV_EXT_demote_to_helper_invocation spvDemoteToHelperInvocation spvDemoteToHelperInvocationEXT"))
       draft.options.demotesToHelper = true;
     if (isOneOf(each, "SPV_NV_cooperative_vector spvCooperativeVectorNV spvCooperativeVectorTrainingNV"))

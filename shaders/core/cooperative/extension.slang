@@ -25,8 +25,6 @@ int __codeOf(CoopVecComponentType type)
     }
 }
 
-bool __isSignedInteger<NUMBER>() { return T(-1) < T(0) && T(1) / T(2) == T(0); }
-
 #define VECTOR_OF(name, Part, count)                         \
     %name##Type = OpTypeCooperativeVectorNV $$Part $count;   \
     %name : %name##Type = __fromArray &name
@@ -58,7 +56,7 @@ bool __isSignedInteger<NUMBER>() { return T(-1) < T(0) && T(1) / T(2) == T(0); }
     let biasCode = __codeOf(biases.type);
     let layout = int(weights.layout);
     let transposed = weights.transposed;
-    let signs = (__isSignedInteger<U>() ? 2 : 0) | (__isSignedInteger<T>() ? 8 : 0);
+    let signs = (__isSignedInt<U>() ? 2 : 0) | (__isSignedInt<T>() ? 8 : 0);
     if (biases.isGiven)
         PRODUCT(OpCooperativeVectorMatrixMulAddNV, %bias $biasOffset $biasCode);
     else

@@ -5,15 +5,12 @@
 typealias ICoopElement = __BuiltinArithmeticType;
 typealias IFloatingPointCoopElement = __BuiltinFloatingPointType;
 
-bool __holdsFractions<T : __BuiltinArithmeticType>() { return T(0.5) != T(0); }
-bool __holdsNegatives<T : __BuiltinArithmeticType>() { return T(-1) < T(0); }
-
 #define GIVE(Result, ...) spirv_asm { OpCapability CooperativeMatrixKHR; result : $$Result = __VA_ARGS__ }
 #define ARITHMETIC(name, ofFloats, ofSigned, ofUnsigned)                      \
     This name(This other)                                                     \
     {                                                                         \
-        if (__holdsFractions<T>()) return GIVE(This, ofFloats $this $other);  \
-        if (__holdsNegatives<T>()) return GIVE(This, ofSigned $this $other);  \
+        if (__isFloat<T>()) return GIVE(This, ofFloats $this $other);         \
+        if (__isSignedInt<T>()) return GIVE(This, ofSigned $this $other);     \
         return GIVE(This, ofUnsigned $this $other);                           \
     }
 // `%element` points into a copy of the matrix, which is `%whole`.
@@ -65,20 +62,20 @@ struct CoopMat<T : ICoopElement, SHAPE> : IArray<T>, IArithmetic
     {
         typealias To = CoopMat<U, S, M, N, R>;
         if (T is U) return GIVE(To, OpCopyObject $this);
-        if (__holdsFractions<T>())
+        if (__isFloat<T>())
         {
-            if (__holdsFractions<U>()) return GIVE(To, OpFConvert $this);
-            if (__holdsNegatives<U>()) return GIVE(To, OpConvertFToS $this);
+            if (__isFloat<U>()) return GIVE(To, OpFConvert $this);
+            if (__isSignedInt<U>()) return GIVE(To, OpConvertFToS $this);
             return GIVE(To, OpConvertFToU $this);
         }
-        if (__holdsFractions<U>())
+        if (__isFloat<U>())
         {
-            if (__holdsNegatives<T>()) return GIVE(To, OpConvertSToF $this);
+            if (__isSignedInt<T>()) return GIVE(To, OpConvertSToF $this);
             return GIVE(To, OpConvertUToF $this);
         }
         if (sizeof(T) == sizeof(U)) return GIVE(To, OpBitcast $this);
-        if (__holdsNegatives<T>()) return GIVE(To, OpSConvert $this);
-        if (!__holdsNegatives<U>()) return GIVE(To, OpUConvert $this);
+        if (__isSignedInt<T>()) return GIVE(To, OpSConvert $this);
+        if (!__isSignedInt<U>()) return GIVE(To, OpUConvert $this);
         // OpUConvert gives only unsigned integers.
         To each;
         for (int i = 0; i < getCount(); i++) each[i] = U(this[i]);
@@ -108,7 +105,7 @@ struct CoopMat<T : ICoopElement, SHAPE> : IArray<T>, IArithmetic
     }
     This neg()
     {
-        if (__holdsFractions<T>()) return GIVE(This, OpFNegate $this);
+        if (__isFloat<T>()) return GIVE(This, OpFNegate $this);
         return GIVE(This, OpSNegate $this);
     }
     /// By the first of this lane's elements that differ.
@@ -179,8 +176,8 @@ coopMatMulAdd<T : ICoopElement, bool saturates, A : ICoopElement, B : ICoopEleme
 {
     typealias Sum = CoopMat<T, S, M, N, CoopMatMatrixUse.MatrixAccumulator>;
     // SPIR-V's cooperative matrix operands.
-    let how = int(__isSignedInteger<A>()) | int(__isSignedInteger<B>()) << 1 | int(__isSignedInteger<C>()) << 2 |
-              int(__isSignedInteger<T>()) << 3 | int(saturates) << 4;
+    let how = int(__isSignedInt<A>()) | int(__isSignedInt<B>()) << 1 | int(__isSignedInt<C>()) << 2 |
+              int(__isSignedInt<T>()) << 3 | int(saturates) << 4;
     return GIVE(Sum, OpCooperativeMatrixMulAddKHR $a $b $c $how);
 }
 }

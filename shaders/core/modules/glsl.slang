@@ -67,8 +67,8 @@ OF_BITS(int) OF_BITS(uint)
     return product;
 }
 
-#define REFUSE(name) [__unsupported("GLSL's stages and resources")] public struct name;
-REFUSE(gl_Position) REFUSE(gl_FragCoord) REFUSE(gl_VertexIndex) REFUSE(gl_InstanceIndex) REFUSE(gl_GlobalInvocationID)
-REFUSE(gl_LocalInvocationID) REFUSE(gl_LocalInvocationIndex) REFUSE(gl_WorkGroupID) REFUSE(barrier) REFUSE(sampler2D)
-REFUSE(sampler3D) REFUSE(samplerCube) REFUSE(image2D) REFUSE(texture) REFUSE(textureLod) REFUSE(textureSize)
-REFUSE(texelFetch) REFUSE(imageLoad) REFUSE(imageStore) REFUSE(atomicAdd)
+#define REFUSE(name) [__unsupported("GLSL's resources")] public struct name;
+#define SHAPES(kind) REFUSE(kind##1D) REFUSE(kind##2D) REFUSE(kind##3D) REFUSE(kind##Cube) REFUSE(kind##2DArray)
+SHAPES(sampler) SHAPES(isampler) SHAPES(usampler) SHAPES(image) SHAPES(iimage) SHAPES(uimage)
+REFUSE(texture) REFUSE(textureLod) REFUSE(textureSize) REFUSE(texelFetch) REFUSE(imageLoad) REFUSE(imageStore)
+REFUSE(imageAtomicAdd) REFUSE(atomicAdd) REFUSE(barrier)

@@ -98,7 +98,10 @@ class Splitter {
     leaf.counts = around.counts;
     leaf.interpolation = around.interpolation;
     leaf.blendIndex = around.blendIndex;
-    const bool isBuiltIn = semantic.isSystemValue() || varying_.rate == Rate::Indices;
+    // Once a vertex shader has read the instance's number, it goes on to later stages as the user's own values do.
+    const bool isHandedOn = semantic.name == "SV_INSTANCEID" && !ir::isIn(stage_, ir::kRayStages) &&
+                            ir::findSystemValue(semantic.name, stage_, varying_.direction()) == nullptr;
+    const bool isBuiltIn = (semantic.isSystemValue() && !isHandedOn) || varying_.rate == Rate::Indices;
     if (isBuiltIn && varying_.isLocated()) findSystemValue(leaf, semantic.name);
     leaf.skipsFirstIndex =
         varying_.rate == Rate::Stream || (varying_.kind == VaryingKind::Input && isArrayed() &&
@@ -147,7 +150,7 @@ class Splitter {
     const ir::Type& type = types_[leaf.type];
     const bool fits = (ir::isScalar(leaf.type) || type.kind == ir::Kind::Vector) && type.count <= system.components &&
                       leaf.counts.size() <= outer + 1 &&
-                      (leaf.counts.size() == outer || leaf.counts.back() <= system.length);
+                      (leaf.counts.size() == outer || leaf.counts.back() <= std::max(system.length, 1U));
     if (!fits)
       refuse("{} cannot be {} as the type of `{}`", system.semantic,
              varying_.direction() == ir::Direction::In ? "read" : "written", leaf.name);

@@ -57,6 +57,7 @@ class Assembler {
         arguments_(arguments) {}
 
   Word run(const ir::Assembly& assembly) {
+    if (!assembly.refusal.empty()) throw Refusal({}, assembly.refusal);
     code_.requireStage(assembly.stages, fmt::format("`{}`", assembly.name));
     for (const ir::AsmInstruction& each : assembly.instructions) {
       loc_ = each.loc;
@@ -192,7 +193,7 @@ class Assembler {
       }
       case Kind::Builtin:
         return variables_.builtIn(static_cast<spv::BuiltIn>(term("BuiltIn", it.text).value), types_.value(it.type));
-      case Kind::Glsl450: return writer_.import("GLSL.std.450");
+      case Kind::Glsl450: return writer_.import(it.text.empty() ? "GLSL.std.450" : it.text);
       case Kind::DebugPrintf: return writer_.import("NonSemantic.DebugPrintf");
       default: return type(it);
     }

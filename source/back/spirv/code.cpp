@@ -41,6 +41,8 @@ void Code::addMode(const ir::ExecutionMode& mode) {
   if (!modes_.insert(mode.name).second) return;
   if (mode.name == "DerivativeGroupQuadsNV") writer_.require(spv::CapabilityComputeDerivativeGroupQuadsNV);
   if (mode.name == "DerivativeGroupLinearNV") writer_.require(spv::CapabilityComputeDerivativeGroupLinearNV);
+  if (mode.name == "QuadDerivativesKHR" || mode.name == "RequireFullQuadsKHR")
+    writer_.require(enumerant<spv::Capability>("Capability", "QuadControlKHR"));
   const Word operand = mode.operand.value_or(0);
   writer_[Section::ExecutionModes].add(spv::OpExecutionMode, {id_, enumerantValue("ExecutionMode", mode.name)},
                                        Words(&operand, mode.operand ? 1 : 0));

@@ -165,7 +165,9 @@ Varyings::Stored Varyings::locate(const Path& path, Words within, Word vertex) {
   const VaryingPart& leaf = *path.leaf;
   std::vector<Word> chain{variableOf(path)};
   if (isPerVertex(leaf)) chain.push_back(vertex != 0 ? vertex : types_.u32(0));
-  const auto elements = std::span(path.elements).subspan(leaf.skipsFirstIndex ? 1 : 0);
+  auto elements = std::span(path.elements).subspan(leaf.skipsFirstIndex ? 1 : 0);
+  // A Conditional keeps a system value in an array of one.
+  if (leaf.length == 0) elements = elements.first(leaf.counts.size());
   for (const Value each : elements) chain.push_back(chainIndex(each));
   if (leaf.length > 0 && elements.size() == leaf.counts.size()) {
     chain.push_back(types_.u32(leaf.firstElement));

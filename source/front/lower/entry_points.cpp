@@ -107,6 +107,7 @@ void ModuleLowering::addEntryPoint(const DeclRef& function, const std::string& n
   entry.attributes = types.userAttributesOf(function.decl, function.args);
   for (Decl* each : function.decl->parameters) entry.parameters.push_back(describeParameter(each, function, entry));
   for (Decl* each : varyingGlobals) entry.parameters.push_back(describeVaryingGlobal(each, entry));
+  addDefaultPrimitive(entry);
   const bool isHull = entry.stage == Stage::Hull;
   entry.result = addResult(*this, function, entry, isHull ? ir::Varying::Rate::Vertex : ir::Varying::Rate::Invocation);
   const PatchFunction patch = isHull ? describePatchFunction(function, entry) : PatchFunction();

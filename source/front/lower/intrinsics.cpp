@@ -74,8 +74,14 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
   }
   if (name == "static_assert") {
     const std::optional<uint64_t> holds = known(argument(0));
-    if (!holds) sema::fail(b_.origin.loc, "this condition is not known at compile time");
-    if (*holds == 0) sema::fail(b_.origin.loc, "static assertion failed: {}", text(arguments[1]));
+    if (holds == 0U) sema::fail(b_.origin.loc, "static assertion failed: {}", text(arguments[1]));
+    if (holds) return {result};
+    // Inlining may yet settle it.
+    std::vector<ir::Assembly>& assemblies = b_.module().assemblies;
+    assemblies.push_back(
+        {.refusal = "static assertion failed, or is not known at compile time: " + text(arguments[1])});
+    b_.when(emit(ir::Op::Not, ir::kBool, {argument(0)}),
+            [&] { b_.append(ir::Op::Asm, ir::kVoid, {}, assemblies.size() - 1); });
     return {result};
   }
 

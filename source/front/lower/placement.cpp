@@ -141,7 +141,7 @@ ir::Placement TypeLowering::placementOf(sema::Decl* decl, sema::TypeSpan args) {
     } else if (name == "format" || name == "vk::image_format") {
       const auto* format = each.arguments[0]->as<syntax::StringExpr>();
       if (format == nullptr) sema::fail(each.loc, "[{}] takes the name of a format, in quotes", name);
-      placement.imageFormat = format->value;
+      placement.imageFormat = format->value == "r11g11b10f" ? "r11f_g11f_b10f" : format->value;  // DXC's name.
     }
   }
   return placement;

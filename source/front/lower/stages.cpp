@@ -43,6 +43,8 @@ constexpr ModeAttribute kModeAttributes[] = {
     {"maxvertexcount", "", kGeometry, "OutputVertices", true},
     {"instance", "", kGeometry, "Invocations", true},
     {"earlydepthstencil", "", setOf(Stage::Fragment), "EarlyFragmentTests"},
+    {"QuadDerivatives", "", setOf(Stage::Fragment), "QuadDerivativesKHR"},
+    {"RequireFullQuads", "", setOf(Stage::Fragment), "RequireFullQuadsKHR"},
     {"DerivativeGroupQuad", "", setOf(Stage::Compute), "DerivativeGroupQuadsNV"},
     {"DerivativeGroupLinear", "", setOf(Stage::Compute), "DerivativeGroupLinearNV"},
 };
@@ -205,6 +207,14 @@ void readModes(sema::SemanticModel& model, const DeclRef& function, ir::EntryPoi
       sema::fail(function.decl->loc, "a {} shader needs [{}(...)]", ir::info(entry.stage).name, each.name);
     entry.modes.push_back(each.otherwise);
   }
+}
+
+void addDefaultPrimitive(ir::EntryPoint& entry) {
+  const auto isGiven = [&](const Collection& each) {
+    return each.count != 0 && std::ranges::count(entry.modes, each.mode, &ir::ExecutionMode::name) > 0;
+  };
+  if (entry.stage == Stage::Geometry && std::ranges::none_of(kCollections, isGiven))
+    entry.modes.push_back({"Triangles"});
 }
 
 bool isUniformParameter(ModuleLowering& owner, Decl* parameter, Type type, Stage stage) {

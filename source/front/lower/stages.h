@@ -12,6 +12,9 @@ Stage stageOf(const Decl& function, std::optional<Stage> asked);
 /// Adds the execution modes that the function's attributes ask for.
 void readModes(sema::SemanticModel& model, const DeclRef& function, ir::EntryPoint& entry);
 
+/// A geometry shader takes triangles, unless one of its parameters has said otherwise.
+void addDefaultPrimitive(ir::EntryPoint& entry);
+
 /// Whether the host gives a parameter its value.
 bool isUniformParameter(ModuleLowering& owner, Decl* parameter, Type type, Stage stage);
 

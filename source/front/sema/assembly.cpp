@@ -100,6 +100,7 @@ Expr* checkAssembly(Context& context, const syntax::AsmExpr& source) {
   if (const Decl* function = context.function.decl) {
     if (function->marked("__NoSideEffect") || function->marked("NoSideEffect")) assembly.code.effects = ir::kReads;
     if (function->marked("__readNone")) assembly.code.effects = ir::kPure;
+    assembly.code.givesOperand = function->isBuiltIn() && function->marked("__givesOperand");
   }
   Expr* expr = context.make(ExprKind::Asm, result, source.loc, std::move(operands));
   expr->assembly = context.model().add(std::move(assembly));
@@ -111,15 +112,17 @@ Expr* checkInstruction(Context& context, const syntax::Attribute& attribute) {
   const Decl& function = *context.decl();
   const Type result = function.signature.result;
   const auto* set = attribute.arguments.size() == 2 ? attribute.arguments[1]->as<syntax::StringExpr>() : nullptr;
-  if (attribute.arguments.size() != (set != nullptr ? 2 : 1) || (set != nullptr && set->value != "GLSL.std.450"))
-    fail(attribute.loc, "[{}] takes an opcode, or the number of an instruction and \"GLSL.std.450\"", attribute.name);
+  if (attribute.arguments.size() != (set != nullptr ? 2 : 1))
+    fail(attribute.loc, "[{}] takes an opcode, or the number of an instruction and the name of its set",
+         attribute.name);
   const auto number = static_cast<uint32_t>(checkInteger(context, *attribute.arguments[0]));
 
   ir::AsmInstruction instruction{set != nullptr ? "OpExtInst" : fmt::to_string(number), {}, attribute.loc};
   if (set != nullptr || !result->is(ir::kVoid))
     instruction.operands = {{Kind::Type, 0, "", ir::TypeId(0)}, {Kind::Result}};
   if (set != nullptr)
-    instruction.operands.insert(instruction.operands.end(), {{Kind::Glsl450}, {Kind::Literal, number}});
+    instruction.operands.insert(instruction.operands.end(),
+                                {{Kind::Glsl450, 0, std::string(set->value)}, {Kind::Literal, number}});
   Assembly assembly{.terms = {result}};
   Exprs operands;
   for (const Parameter& each : function.signature.parameters) {

@@ -148,6 +148,12 @@ Decl* SemanticModel::declareBuffer(const syntax::BufferDecl& source, Decl* paren
   buffer->type = coreType("ConstantBuffer", {selfType(contents), coreType(layoutNamedBy(source))});
   buffer->header = buffer->definition = Progress::Done;
   module->decls.push_back(buffer);
+  if (!source.instance.empty()) {
+    buffer->name = source.instance;
+    ++userNames_[buffer->name];
+    addMember(parent, buffer);
+    return buffer;
+  }
   for (Decl* each : contents->members) {
     Decl* name = each;
     if (each->is(DeclKind::Field)) {

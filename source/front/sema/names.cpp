@@ -133,7 +133,11 @@ Candidates findOutward(Context& context, std::string_view name, Decl* from, cons
         return found;
     } else if (scope->isContainer() && !scope->isLambda) {
       const Type self = scope->is(DeclKind::Extension) ? scope->type : context.model().selfType(scope);
-      if (self != nullptr && add(context.members(context.reduce(self), name))) return found;
+      Candidates members = self != nullptr ? context.members(context.reduce(self), name) : Candidates();
+      // The type of a field `Camera Camera;` is the one outside.
+      if (context.decl()->is(DeclKind::Field) && context.decl()->header == Progress::Begun)
+        std::erase_if(members, [&](const Candidate& each) { return each.ref.decl == context.decl(); });
+      if (self != nullptr && add(std::move(members))) return found;
     } else if (scope->is(DeclKind::Function) && scope != context.function.decl && !scope->named(name).empty()) {
       if (add({{{scope->named(name).back(), context.model().ownArguments(scope)}}})) return found;
     }

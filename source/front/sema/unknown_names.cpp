@@ -40,6 +40,9 @@ void failToFind(Context& context, std::string_view name, SourceLoc loc) {
     }
     addNamesOf(names, *scope);
   }
+  if (name.starts_with("gl_"))
+    throw Unsupported(loc,
+                      fmt::format("`{}` belongs to GLSL's stages, which Ombre does not support; use a semantic", name));
   for (const auto& [foreign, ours] : kForeignNames)
     if (name == foreign) fail(loc, "nothing is called `{}`; Slang writes `{}`", name, ours);
   std::ranges::copy(library::Library::names(), std::back_inserter(names));

@@ -238,6 +238,7 @@ Decl& Parser::bufferDeclaration(const Decl& head) {
   declareName(decl, Meaning::Unknown);
   semantics(decl);
   decl.members = members();
+  if (peek().isWord() && at(";", 1)) decl.instance = take().text;
   return decl;
 }
 

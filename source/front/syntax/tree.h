@@ -519,7 +519,9 @@ struct PropertyDecl : NodeOf<Decl, DeclKind::Property> {
 };
 
 /// `cbuffer Name : register(b0) { members }`
-struct BufferDecl : NodeOf<ContainerDecl, DeclKind::Buffer> {};
+struct BufferDecl : NodeOf<ContainerDecl, DeclKind::Buffer> {
+  std::string_view instance;  // With one, as in `cbuffer B { ... } b;`, the members are reached through it.
+};
 
 /// A source file, with what it `#include`s.
 struct File {

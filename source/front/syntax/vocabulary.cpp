@@ -38,11 +38,9 @@ std::vector<Word> listedWords() {
      "HasTrivialForwardDerivative"},
     {Attribute, Implemented, kFunction, "",
      "earlydepthstencil maxvertexcount instance outputtopology outputcontrolpoints domain partitioning "
-     "patchconstantfunc DerivativeGroupQuad DerivativeGroupLinear"},
+     "patchconstantfunc DerivativeGroupQuad DerivativeGroupLinear QuadDerivatives RequireFullQuads"},
     {Attribute, Hint, kFunction, "",
      "maxtessfactor"},
-    {Attribute, Refused, kFunction, "quads are not controlled; keep `ddx` and `Sample` out of branches that split one",
-     "QuadDerivatives RequireFullQuads"},
 
     // Attributes of variables.
     {Attribute, Implemented, kVariable, "",

@@ -4,10 +4,12 @@
 //   %h = select %c, (load @a), (load @b)          %n = select %c, 0, 1
 //   load (contents %h)[%i]                   ->   if %n < 1 { load (contents (load @a))[%i] } else { ... @b ... }
 //
-// It needs each of those resources to be a parameter at a fixed place, and no access that needs its neighbours.
-// Otherwise it does nothing, and the SPIR-V writer refuses the choice.
+// An index into an array of resources travels in the number's high bits. Filtering needs every lane of a quad, so it
+// reads each resource and selects. The pass needs each resource to be a parameter at a place that at most one index
+// decides. Otherwise it does nothing, and the SPIR-V writer refuses the choice.
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 
@@ -45,10 +47,11 @@ class Choices {
       if (body.op(value) == Op::Const) constants_.push_back(value);
       if (isChosen(value)) continue;
       Place place;
-      require(findPlace(value, place));
+      require(findPlace(value, place, indices_[value]));
       const auto [found, isNew] = numbers.try_emplace({leaderOf(value), std::move(place)}, all.size());
       if (isNew) all.push_back(value);
       numbers_[value] = found->second;
+      if (indices_[value]) isIndexed_ = true;
     }
     ir::forEachInst(body, body.entry, [&](Value value) { followUses(value); });
   }
@@ -71,6 +74,12 @@ class Choices {
   }
   const std::vector<Value>& constants() const { return constants_; }
   size_t numberOf(Value handle) const { return numbers_.at(handle); }
+  /// What decides the place of a handle that is not chosen, or none.
+  Value indexOf(Value handle) const { return indices_.at(handle); }
+  /// How far up a number holds its index, if any has one.
+  std::optional<uint32_t> indexShift() const {
+    return isIndexed_ ? std::optional<uint32_t>(std::bit_width(numbers_.size())) : std::nullopt;
+  }
   ir::Values candidatesOf(Value handle) const { return candidates_.at(leaderOf(handle)); }
 
  private:
@@ -111,14 +120,21 @@ class Choices {
     }
   }
 
-  /// False if it is not made of globals and constants alone.
-  bool findPlace(Value value, Place& place) const {
+  /// False if it is not made of globals, constants and one index alone.
+  bool findPlace(Value value, Place& place, Value& index) const {
     const Op op = body_.op(value);
+    if (op != Op::Const && op != Op::Global && ir::isInteger(body_.type(value))) {
+      place.push_back(UINT64_MAX);
+      return !std::exchange(index, value);
+    }
     place.insert(place.end(), {static_cast<uint64_t>(op), body_[value].imm});
     if (op == Op::Const || op == Op::Global) return true;
+    // The handle of an acceleration structure is an address, which needs all its bits.
+    const bool isBindless =
+        op == Op::FromHandle && types_[body_.type(value)].resource.kind != ir::ResourceKind::AccelerationStructure;
     const bool isStep =
-        op == Op::Access || op == Op::Contents || (op == Op::Load && isHandle(types_, body_.type(value)));
-    return isStep && std::ranges::all_of(body_.operands(value), [&](Value it) { return findPlace(it, place); });
+        op == Op::Access || op == Op::Contents || isBindless || (op == Op::Load && isHandle(types_, body_.type(value)));
+    return isStep && std::ranges::all_of(body_.operands(value), [&](Value it) { return findPlace(it, place, index); });
   }
 
   void followUses(Value value) {
@@ -143,7 +159,8 @@ class Choices {
       deferred_.insert(value);
       require(op != Op::Asm && !yielded_.contains(value));
     } else {
-      require((ir::effectsOf(module_, body_, value) & ir::kMeets) == 0);
+      const uint8_t effects = ir::effectsOf(module_, body_, value);
+      require((effects & ir::kMeets) == 0 || effects == ir::kMeets);
       require(kind == ir::Kind::Vector || !types_.isAggregate(body_.type(value)));
     }
   }
@@ -156,6 +173,8 @@ class Choices {
   std::map<Value, Value> leaders_;
   std::map<Value, std::vector<Value>> candidates_;  // By leader.
   std::map<Value, size_t> numbers_;
+  std::map<Value, Value> indices_;
+  bool isIndexed_ = false;
   std::vector<Value> constants_;
   std::set<Value> deferred_;
   std::set<Value> yielded_;
@@ -164,7 +183,8 @@ class Choices {
 
 class ResourceSelector : public ir::Rewriter {
  public:
-  ResourceSelector(Mapping& mapping, const Choices& choices) : Rewriter(mapping), choices_(choices) {
+  ResourceSelector(Mapping& mapping, const Choices& choices)
+      : Rewriter(mapping), choices_(choices), shift_(b.u32(choices.indexShift().value_or(0))) {
     for (const Value none : choices.constants()) bind(none, b.u32(0));
   }
 
@@ -186,7 +206,10 @@ class ResourceSelector : public ir::Rewriter {
   }
 
   Value numbered(Value value) {
-    if (!choices_.isMerged(value)) return b.u32(choices_.numberOf(value));
+    if (!choices_.isMerged(value)) {
+      const Value number = b.u32(choices_.numberOf(value)), index = choices_.indexOf(value);
+      return index ? b.binary(Op::Or, b.binary(Op::Shl, b.convert(ir::kU32, map(index)), shift_), number) : number;
+    }
     ir::TypeId type = ir::kU32;
     if (isSlot(types, old.type(value))) {
       const ir::Type held = types[types[old.type(value)].element];
@@ -208,6 +231,7 @@ class ResourceSelector : public ir::Rewriter {
 
   void access(Value value, const Cells& parts) {
     if (const Value handle = unsettledIn(value)) {
+      if (ir::effectsOf(b.module(), old, value) == ir::kMeets) return accessEach(handle, value, parts);
       search(handle, 0, choices_.candidatesOf(handle).size(), [&] { access(value, parts); });
       return;
     }
@@ -217,40 +241,65 @@ class ResourceSelector : public ir::Rewriter {
       b.set(parts[i], isVector ? b.emit(Op::Extract, types.scalarOf(old.type(value)), {made, b.u32(i)}) : made);
   }
 
+  /// Every lane accesses every candidate, at the index 0 unless it is its own.
+  void accessEach(Value handle, Value value, const Cells& parts) {
+    for (size_t each = 0; each < choices_.candidatesOf(handle).size(); ++each) {
+      const Value isIt = b.compare(Op::Eq, numberIn(handle), b.u32(each));
+      std::vector<Value> before;
+      for (const ir::Cell cell : parts) before.push_back(b.get(cell));
+      settle(handle, each, b.select(isIt, indexIn(handle), b.u32(0)), [&] { access(value, parts); });
+      for (size_t i = 0; each > 0 && i < parts.size(); ++i) b.set(parts[i], b.select(isIt, b.get(parts[i]), before[i]));
+    }
+  }
+
   /// Builds `use` once for each of a range of the handle's candidates.
   void search(Value handle, size_t first, size_t end, Callback<void()> use) {
     if (end - first > 1) {
       const size_t middle = (first + end) / 2;
       b.branch(
-          b.compare(Op::Lt, map(handle), b.u32(middle)), [&] { search(handle, first, middle, use); },
+          b.compare(Op::Lt, numberIn(handle), b.u32(middle)), [&] { search(handle, first, middle, use); },
           [&] { search(handle, middle, end, use); });
     } else if (first < end) {
-      settled_[handle] = choices_.candidatesOf(handle)[first];
-      use();
-      settled_.erase(handle);
+      settle(handle, first, indexIn(handle), use);
     }
+  }
+
+  Value numberIn(Value handle) {
+    const std::optional<uint32_t> shift = choices_.indexShift();
+    return shift ? b.binary(Op::And, map(handle), b.u32((1U << *shift) - 1)) : map(handle);
+  }
+  Value indexIn(Value handle) { return b.binary(Op::Shr, map(handle), shift_); }
+
+  void settle(Value handle, size_t candidate, Value index, Callback<void()> use) {
+    settled_[handle] = parameterAt(choices_.candidatesOf(handle)[candidate], index);
+    use();
+    settled_.erase(handle);
   }
 
   /// With the resources themselves in the place of their numbers.
   Value remade(Value value) {
     std::vector<Value> operands;
     for (const Value operand : old.operands(value)) {
-      if (choices_.isNumbered(operand))
-        operands.push_back(parameterAt(choices_.isChosen(operand) ? settled_.at(operand) : operand));
+      if (choices_.isChosen(operand))
+        operands.push_back(settled_.at(operand));
+      else if (choices_.isNumbered(operand))
+        operands.push_back(parameterAt(operand, choices_.indexOf(operand) ? map(choices_.indexOf(operand)) : Value()));
       else
         operands.push_back(choices_.isDeferred(operand) ? remade(operand) : map(operand));
     }
     return b.emit(old.op(value), old.type(value), operands, old[value].imm);
   }
 
-  Value parameterAt(Value place) {
-    if (old.operands(place).empty()) return map(place);
+  Value parameterAt(Value place, Value index) {
+    if (old.op(place) == Op::Const || old.op(place) == Op::Global) return map(place);
+    if (ir::isInteger(old.type(place))) return b.convert(old.type(place), index);
     std::vector<Value> operands;
-    for (const Value operand : old.operands(place)) operands.push_back(parameterAt(operand));
+    for (const Value operand : old.operands(place)) operands.push_back(parameterAt(operand, index));
     return b.emit(old.op(place), old.type(place), operands, old[place].imm);
   }
 
   const Choices& choices_;
+  Value shift_;
   std::map<Value, Value> settled_;
 };
 

@@ -65,6 +65,7 @@ void Tracer::follow(Value value, std::set<Value>& seen, Paths& paths) const {
   if (!seen.insert(value).second) return;
   const Op op = body_.op(value);
   if (op == Op::Var || op == Op::Table || op == Op::Global || op == Op::Const) return;
+  if (op == Op::RayQuery) return;  // It is the thread's own.
   if (op == Op::Load) {
     const Value var = ir::varOf(body_, body_.operand(value, 0));
     if (!var) paths.insert(withoutIndices(parameterAt(body_.operand(value, 0)).value_or(kStrayPointer)));

@@ -9,6 +9,8 @@ namespace ombre::python {
 namespace {
 
 using HostArray = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
+template <class Scalar>
+using Row = nb::ndarray<const Scalar, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 uint32_t forksSoFar = 0;
 
@@ -88,6 +90,12 @@ void bindDevices(nb::module_& m) {
     for (const DeviceInfo& device : listDevices()) names.push_back(device.name);
     return names;
   });
+  nb::class_<AccelerationStructure>(m, "AccelerationStructure")
+      .def("__init__", [](AccelerationStructure* self, OpenDevice& device, const Row<float>& vertices,
+                          const Row<uint32_t>& indices) {
+        new (self) AccelerationStructure(device.stream().device(), {vertices.data(), vertices.size()},
+                                         {indices.data(), indices.size()});
+      });
   nb::class_<BoundTexture>(m, "Texture")
       .def("__init__",
            [](BoundTexture* self, OpenDevice& device, const TypeLayout& type, const HostArray& array) {

@@ -26,7 +26,8 @@ void bindLayouts(nb::module_& m) {
       .value("CONSTANT_BUFFER", TypeKind::ConstantBuffer)
       .value("PARAMETER_BLOCK", TypeKind::ParameterBlock)
       .value("TEXTURE", TypeKind::Texture)
-      .value("SAMPLER", TypeKind::Sampler);
+      .value("SAMPLER", TypeKind::Sampler)
+      .value("ACCELERATION_STRUCTURE", TypeKind::AccelerationStructure);
   auto layout = nb::class_<TypeLayout>(m, "Layout");
   nb::class_<FieldLayout>(m, "Field")
       .def_ro("name", &FieldLayout::name)

@@ -31,7 +31,7 @@ struct LeafSlot : Slot {
 /// One of the `Target`s of a `Binding`.
 struct TargetSlot : Slot {
   TargetSlot(nb::handle python, nb::handle binding);
-  /// Such an array, or a float or 64-bit numbers for a uniform, or a texture, or the words of a sampler.
+  /// Such an array, or a float or 64-bit numbers for a uniform, a texture, a scene or the words of a sampler.
   nb::object valueAmong(Submission& submission, const nb::dict& values) const;
 
   std::string name;         // Empty for a pointer among the arguments, whose address goes to a leaf.

@@ -49,6 +49,8 @@ void bindTarget(Submission& submission, Arguments& arguments, const TargetSlot& 
   } else if (nb::isinstance<nb::str>(value.other)) {
     const SamplerDescription sampler = SamplerDescription::parse(nb::cast<std::string_view>(value.other));
     arguments.set(target.name, Sampler(submission.work.stream().device(), sampler));
+  } else if (nb::isinstance<AccelerationStructure>(value.other)) {
+    arguments.set(target.name, nb::cast<const AccelerationStructure&>(value.other));
   } else {
     arguments.set(target.name, nb::cast<const BoundTexture&>(value.other).texture);
     submission.work.hurry();  // Waiting would hold its memory.

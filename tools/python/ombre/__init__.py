@@ -11,10 +11,12 @@ from ._errors import CompileError, CompileWarning, DeviceError, Error, UsageErro
 from ._function import Function
 from ._grid import Grid, call_id, grid
 from ._module import Module, load, loads
+from ._scene import AccelerationStructure
 from ._shapes import mip_chain
 from ._tape import Tape
 
 __all__ = [
+    "AccelerationStructure",
     "Adam",
     "Array",
     "CompileError",

@@ -15,7 +15,7 @@ from ._leaves import Leaf
 from ._native import STRAY_POINTER, Kind, Layout, Mode
 from ._paths import SAMPLER_OF, without_indices
 from ._shapes import is_shaped
-from ._targets import Buffer, Memory, Numbers, Pointer, Sampler, Target, Texture
+from ._targets import Buffer, Memory, Numbers, Pointer, Sampler, Scene, Target, Texture
 
 
 def _is_buffer(layout: Layout | None) -> bool:
@@ -70,6 +70,8 @@ class Parameters:
         layout = self._kernel.type_of(path)
         if layout.kind == Kind.TEXTURE:
             return Texture(path, layout)
+        if layout.kind == Kind.ACCELERATION_STRUCTURE:
+            return Scene(path)
         return Sampler(path, path) if layout.kind == Kind.SAMPLER else Numbers(path)
 
     def owner_of(self, path: str) -> tuple[str, Shape] | None:

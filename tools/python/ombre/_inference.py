@@ -11,6 +11,7 @@ from ._grid import Grid
 from ._host import Shape, as_numpy, is_sequence, is_tensor, shape_of
 from ._native import Declaration, Term
 from ._paths import TYPE_KEY, fields_of
+from ._scene import AccelerationStructure
 
 _NUMERIC = re.compile(r"(half|float(?:16_t|32_t|64_t)?|double|bool|u?int(?:\d+_t)?)(?:(\d)(?:x(\d))?)?")
 _TENSOR = re.compile(r"I?(R?W|Atomic)?(Diff|Primal)?Tensor")
@@ -88,7 +89,7 @@ class Inference:
         elif term.head == "Array" and (fields_of(first, True) or _TENSOR.fullmatch(term.arguments[0].head)):
             self._match_size(term.arguments[1], len(value) if is_sequence(value) else 0)
             self.match(term.arguments[0], path, first)
-        elif value is not None and not any(isinstance(it, Grid | str) for it in (value, first)):
+        elif value is not None and not any(isinstance(it, Grid | str | AccelerationStructure) for it in (value, first)):
             self._match_array(term, path, value, shape_of(path, value))
 
     def match_struct(self, struct: Declaration, path: str, value: Any) -> None:

@@ -64,6 +64,15 @@ class Sampler(Target):
         return values[self.root]
 
 
+class Scene(Target):
+    kind = "an acceleration structure"
+
+    def convert(self, submission: Submission, values: Flat) -> Any:
+        if not isinstance(values[self.name], _native.AccelerationStructure):
+            raise UsageError(f"'{self.name}' takes an ombre.AccelerationStructure")
+        return values[self.name]
+
+
 class Memory(Target):
     """One that a shader may write to."""
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import ombre
 import pytest
+import taped_sequences
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -127,6 +128,10 @@ def test_a_tape_drops_no_gradient(effects: ombre.Module, device: ombre.Device) -
     assert float(tape.gradients(loss, x)) == 2
     with pytest.raises(ombre.UsageError, match="does not depend"):
         tape.gradients(x * x, x)
+
+
+def test_random_sequences_on_a_tape(device: ombre.Device) -> None:
+    taped_sequences.run(device, range(40))
 
 
 def test_adam_steps_as_pytorchs(device: ombre.Device) -> None:

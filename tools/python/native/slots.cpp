@@ -82,7 +82,7 @@ Slots::Slots(nb::handle routine, nb::handle binding)
     : owner(routine.attr("native")),
       function(nb::cast<call::Function&>(owner)),
       isDerived(isTrue(routine, "is_derived")),
-      changesArrays(nb::list(binding.attr("written")).size() > 0 || isTrue(binding, "writes_strays")) {
+      changesArrays(!nb::list(binding.attr("written")).empty() || isTrue(binding, "writes_strays")) {
   for (const call::Leaf& leaf : function.signature().inputs)
     inputs.emplace_back(leaf, routine.attr("inputs")[leaf.path.c_str()]);
   for (const call::Leaf& leaf : function.signature().outputs)

@@ -134,9 +134,8 @@ class Snapshot {
     }
     const std::vector<bool> made = request.wanted;
     const auto isWanted = [&](size_t target) {
-      const nb::list& paths = slots_.targets[target].paths;
-      for (size_t i = 0; i < paths.size(); ++i)
-        if (contains(wanted, paths[i])) return true;
+      for (const nb::handle path : slots_.targets[target].paths)
+        if (contains(wanted, path)) return true;
       return false;
     };
     Partners buffers = partnersAmong(totals);

@@ -3,8 +3,8 @@
 //
 //   body   ->   if lane_count < 16 { if %thread < %workers { the work of several threads } } else { body }
 //
-// The threads must not meet at barriers or in subgroup operations of the source's own, nor poll memory. Wider subgroups
-// run a copy of the body that is left as it was.
+// The threads must not meet in subgroup operations of the source's own, nor poll memory. Wider subgroups run a copy of
+// the body that is left as it was.
 
 #include "middle/opt/coarsening.h"
 
@@ -65,6 +65,7 @@ bool threadsAreIndependent(const ir::Module& module, const ir::Body& body) {
   const Table<Value, uint32_t> uses = ir::countUses(body);
   return !ir::anyInst(body, body.entry, [&](Value value) {
     const Op op = body.op(value);
+    if (op == Op::Barrier) return (body[body.operand(value, 0)].imm & ir::kWaitForGroup) == 0;
     const uint8_t effects = ir::effectsOf(module, body, value);
     const bool mayPoll = uses[value] != 0 && (ir::isAtomic(op) || (op == Op::Load && (effects & ir::kWrites) != 0));
     return op == Op::Asm || op == Op::Varying || op == Op::LaneIndex || op == Op::Print || op == Op::Watch || mayPoll ||

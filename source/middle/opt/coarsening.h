@@ -1,11 +1,22 @@
 #pragma once
 
+#include <algorithm>
+
+#include "ir/nesting.h"
 #include "ir/rewriter.h"
 #include "middle/opt/passes.h"
 
 // What the steps of thread coarsening share.
 
 namespace ombre::opt {
+
+inline bool hasBarrier(const ir::Body& body, ir::BlockId block) {
+  return ir::anyInst(body, block, [&](ir::Value value) { return body.op(value) == ir::Op::Barrier; });
+}
+
+inline bool holdsBarrier(const ir::Body& body, ir::Value region) {
+  return std::ranges::any_of(body[region].blocks, [&](ir::BlockId block) { return block && hasBarrier(body, block); });
+}
 
 /// None if that would not repay.
 std::optional<Coarsened> takeTurns(ir::Module& module, const Coarsened& from, const Target& target);

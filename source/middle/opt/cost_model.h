@@ -69,7 +69,8 @@ inline Timing timingOf(ir::Op op, bool isUniform) {
 constexpr uint32_t kMostStrands = 4;               // The threads whose work one does at once.
 constexpr double kLeastGainOfStrands = 1.1;        // For each doubling.
 constexpr double kFewestInterleavedCycles = 2000;  // A briefer kernel would not repay its compilation.
-constexpr double kIdleSubgroup = 60;               // Cycles that the driver spends on one that ends at once.
+constexpr double kBarrier = 100;
+constexpr double kIdleSubgroup = 60;  // Cycles that the driver spends on one that ends at once.
 
 // The driver unrolls a loop of its own accord if it is this small, or if it is this short and covers an array.
 constexpr uint64_t kMostUnrolledTrips = 32;

@@ -7,6 +7,9 @@
 // Each strand, which is the work of one thread, has a bool that says whether that thread would be here, and a block
 // runs if any would. What is harmless then runs for all, and the rest under each bool. What all compute alike is made
 // once, and what all add to one address is summed. Atomic merging follows, and sums that across the lanes.
+//
+// Where there are barriers, the threads that have no work must still reach them. They take the branches and loops
+// around each, with all their bools false, and skip the others.
 
 #include <algorithm>
 
@@ -30,18 +33,21 @@ class Interleaver : public ir::Rewriter {
         target_(target),
         invariance_(invariance),
         strands_(ways, {mapping.values}),
+        all_(ways, b.boolean(true)),
         uses_(ir::countUses(old)),
         isWaiting_(old.insts.size()) {}
 
   /// A subgroup stands in for those that follow it, whose threads are the likeliest to take the same branches.
   ir::Body run(uint32_t workers) {
     const Value worker = b.emit(Op::GroupIndex, ir::kU32, {}), lanes = b.u32(cost::cpu::kLanes);
-    b.when(b.compare(Op::Lt, worker, b.u32(workers)), [&] {
-      const Value lane = b.binary(Op::Rem, worker, lanes);
-      const Value first = b.add(b.mul(b.sub(worker, lane), b.u32(strands_.size())), lane);
-      for (size_t k = 0; k < strands_.size(); ++k) strands_[k].thread = b.add(first, b.mul(b.u32(k), lanes));
-      interleave(old.entry, Flags(strands_.size(), b.boolean(true)));
-    });
+    const Value lane = b.binary(Op::Rem, worker, lanes);
+    const Value first = b.add(b.mul(b.sub(worker, lane), b.u32(strands_.size())), lane);
+    for (size_t k = 0; k < strands_.size(); ++k) strands_[k].thread = b.add(first, b.mul(b.u32(k), lanes));
+    working_.assign(strands_.size(), b.compare(Op::Lt, worker, b.u32(workers)));
+    if (hasBarrier(old, old.entry))
+      interleave(old.entry, working_);
+    else
+      b.when(working_[0], [&] { interleave(old.entry, all_); });
     return std::move(mapping_.made);
   }
 
@@ -50,7 +56,7 @@ class Interleaver : public ir::Rewriter {
     Table<Value, Value> values;
     Value thread;
   };
-  using Flags = std::vector<Value>;  // A bool for each strand, of which at least one is true.
+  using Flags = std::vector<Value>;  // A bool for each strand, of which one is true unless they are `working_`.
 
   /// Within `action`, old values stand for those of one strand.
   void inStrand(size_t k, Callback<void()> action) {
@@ -78,7 +84,6 @@ class Interleaver : public ir::Rewriter {
   }
 
   void interleave(ir::BlockId block, const Flags& on) {
-    const bool areAllOn = std::ranges::count(on, on[0]) == std::ssize(on);
     std::vector<Value> waiting;  // Each strand does these under one test of its bool.
     const auto flush = [&] {
       oneByOne(waiting, on);
@@ -86,26 +91,25 @@ class Interleaver : public ir::Rewriter {
     };
     for (const Value value : old[block].insts) {
       const Op op = old.op(value);
-      if (isSharedAdd(old, invariance_, value)) {
-        flush();
-        addForAll(value, on);
-        continue;
-      }
-      if (!areAllOn && !old[value].blocks[0] && !isHarmless(value)) {
+      const bool isSum = isSharedAdd(old, invariance_, value);
+      const bool isOneForAll = isSum || old[value].blocks[0] || op == Op::Barrier || invariance_.holds(value);
+      if (on != all_ && !isOneForAll && !isHarmless(value)) {
         isWaiting_[value] = true;
         waiting.push_back(value);
         continue;
       }
-      if (old[value].blocks[0] || std::ranges::any_of(old.operands(value), [&](Value it) { return isWaiting_[it]; }))
+      const auto isWaiting = [&](Value operand) { return isWaiting_[operand]; };
+      if (ir::effectsOf(b.module(), old, value) != ir::kPure || std::ranges::any_of(old.operands(value), isWaiting))
         flush();
       standAt(value);
       if (old[value].blocks[0]) {
-        op == Op::If ? interleaveIf(value, on) : interleaveLoop(value, on);
-        for (size_t i = 0; i < old.resultCount(value); ++i) share(ir::Body::result(value, i));
+        on == working_&& idlersSkip(value) ? leaveToWorkers(value) : interleaveRegion(value, on);
+      } else if (isSum) {
+        addForAll(value, on);
       } else if (op == Op::WaveMax) {
         startSweepsTogether(value, on);
       } else {
-        invariance_.holds(value) ? inStrand(0, [&] { rewrite(value); }) : inEach([&](size_t) { rewrite(value); });
+        isOneForAll ? inStrand(0, [&] { rewrite(value); }) : inEach([&](size_t) { rewrite(value); });
         share(value);
       }
     }
@@ -114,15 +118,40 @@ class Interleaver : public ir::Rewriter {
   }
 
   bool isHarmless(Value value) const {
-    return invariance_.holds(value) || makesAddress(old.op(value)) ||
+    return makesAddress(old.op(value)) ||
            ir::isSpeculatable(b.module(), old, old.op(value), old.type(value), old.operands(value));
   }
 
+  void interleaveRegion(Value region, const Flags& on) {
+    old.op(region) == Op::If ? interleaveIf(region, on) : interleaveLoop(region, on);
+    for (size_t i = 0; i < old.resultCount(region); ++i) share(ir::Body::result(region, i));
+  }
+
+  /// What all compute alike may decide whether a barrier is reached.
+  bool idlersSkip(Value region) const {
+    for (size_t i = 0; i < old.resultCount(region); ++i) {
+      const Value result = ir::Body::result(region, i);
+      if (uses_[result] != 0 && invariance_.holds(result)) return false;
+    }
+    return !holdsBarrier(old, region);
+  }
+
+  void leaveToWorkers(Value region) {
+    std::vector<Cells> results(strands_.size());
+    inEach([&](size_t k) { results[k] = declareResults(region); });
+    b.when(working_[0], [&] {
+      interleaveRegion(region, all_);
+      inEach([&](size_t k) { takeResults(region, results[k]); });
+    });
+    inEach([&](size_t k) { bindResults(region, results[k]); });
+  }
+
   void addForAll(Value add, const Flags& on) {
-    standAt(add);
-    Value sum = b.zero(old.type(add));
-    inEach([&](size_t k) { sum = b.add(sum, b.select(on[k], map(old.operand(add, 1)), b.like(sum, 0))); });
-    inStrand(0, [&] { b.emit(Op::AtomicAdd, old.type(add), {map(old.operand(add, 0)), sum}); });
+    b.when(on == working_ ? on[0] : b.boolean(true), [&] {
+      Value sum = b.zero(old.type(add));
+      inEach([&](size_t k) { sum = b.add(sum, b.select(on[k], map(old.operand(add, 1)), b.like(sum, 0))); });
+      inStrand(0, [&] { b.emit(Op::AtomicAdd, old.type(add), {map(old.operand(add, 0)), sum}); });
+    });
   }
 
   /// A reverse sweep may start from any count that is at least its own.
@@ -242,6 +271,7 @@ class Interleaver : public ir::Rewriter {
   const Target& target_;
   const TurnInvariance& invariance_;
   std::vector<Strand> strands_;
+  Flags all_, working_;
   Value thread_;  // That of the strand in hand.
   Table<Value, uint32_t> uses_;
   Table<Value, bool> isWaiting_;
@@ -252,7 +282,7 @@ class Interleaver : public ir::Rewriter {
 std::optional<Coarsened> interleaveThreads(ir::Module& module, const ir::Body& body, const Target& target) {
   const uint32_t threads = target.threads();
   if (threads < 2 * cost::cpu::kLanes) return std::nullopt;
-  const TurnInvariance invariance(module, body, TurnInvariance::Sweeps::StartTogether);
+  const TurnInvariance invariance(module, body, TurnInvariance::Threads::AtOnce);
   const uint32_t ways = chooseStrands(module, body, invariance, threads);
   if (ways == 1) return std::nullopt;
   ir::Rewriter::Mapping mapping(module, body);

@@ -6,6 +6,7 @@
 #include "ir/effects.h"
 #include "ir/loops.h"
 #include "ir/uniformity.h"
+#include "middle/opt/coarsening.h"
 #include "middle/opt/cost_model.h"
 
 namespace ombre::opt {
@@ -46,7 +47,7 @@ class Planner {
 
   /// For the work of one subgroup. A core finds some of the overlap within a stretch, but not all.
   double cycles(uint32_t ways) const {
-    double total = cost::cpu::kIdleSubgroup;
+    double total = fixed_;
     for (const Stretch& it : stretches_) total += it.visits * std::hypot(it.own + it.shared / ways, it.chain / ways);
     return total;
   }
@@ -72,13 +73,14 @@ class Planner {
       if (isSum && visits > 1) budget_ += cost::cpu::timingOf(op, false).size;
       (isShared ? stretch.shared : stretch.own) += timing.busy;
       scalars_ += op == Op::Var ? ir::elementCount(module_.types, body_, value) : 0;
+      if (op == Op::Barrier) fixed_ += visits * cost::cpu::kBarrier;
       if (body_[value].blocks[0]) {
         stretches_.push_back(std::exchange(stretch, {visits}));
         measureRegion(value, visits);
         start = now_;
         continue;
       }
-      canInterleave_ = canInterleave_ && hasStandIn(value);
+      canInterleave_ = canInterleave_ && hasStandIn(value) && (op != Op::WaveMax || !hasBarrier_);
       ready_[value] = start;
       for (const Value operand : body_.operands(value)) ready_[value] = std::max(ready_[value], ready_[operand]);
       ready_[value] += isShared ? 0 : timing.latency;
@@ -91,6 +93,9 @@ class Planner {
   void measureRegion(Value region, double visits) {
     for (size_t i = 0; i < body_.resultCount(region); ++i)
       canInterleave_ = canInterleave_ && ir::isScalar(body_.type(ir::Body::result(region, i)));
+    // A thread with no work must know the way to each barrier.
+    const Value test = body_.op(region) == Op::Loop ? body_.block(region).yields[0] : body_.operand(region, 0);
+    canInterleave_ = canInterleave_ && (invariance_.holds(test) || !holdsBarrier(body_, region));
     if (body_.op(region) == Op::Loop) visits *= ir::expectedTrips(body_, region);
     for (const ir::BlockId block : body_[region].blocks)
       if (block) measure(block, visits);
@@ -101,7 +106,9 @@ class Planner {
   const TurnInvariance& invariance_;
   Table<Value, ir::Variation> variations_;
   Table<Value, double> ready_;  // When each value would be, with no limit to what runs at once.
+  bool hasBarrier_ = hasBarrier(body_, body_.entry);
   double now_ = 0;
+  double fixed_ = cost::cpu::kIdleSubgroup;  // What a subgroup takes even with no work.
   std::vector<Stretch> stretches_;
   uint64_t size_ = 0, scalars_ = 0;                   // Of a strand's code and arrays.
   uint64_t budget_ = cost::size::kInterleavedCopies;  // And what summing across lanes spares the driver.

@@ -8,8 +8,8 @@ namespace ombre::opt {
 using ir::Op;
 using ir::Value;
 
-TurnInvariance::TurnInvariance(const ir::Module& module, const ir::Body& body, Sweeps sweeps)
-    : module_(module), body_(body), sweeps_(sweeps), loops_(body.insts.size()) {
+TurnInvariance::TurnInvariance(const ir::Module& module, const ir::Body& body, Threads threads)
+    : module_(module), body_(body), threads_(threads), loops_(body.insts.size()) {
   visit(body.entry, 1);
 }
 
@@ -25,8 +25,8 @@ void TurnInvariance::visit(ir::BlockId block, Loops level) {
         loops_[ir::Body::result(value, i)] = loops_[body_.operand(value, 0)] | loops_[body_.block(value, 0).yields[i]] |
                                              loops_[body_.block(value, 1).yields[i]];
       }
-    } else if (op == Op::WaveMax && sweeps_ == Sweeps::StartTogether) {
-      loops_[value] = 0;
+    } else if (threads_ == Threads::AtOnce && (op == Op::WaveMax || op == Op::Load)) {
+      loops_[value] = op == Op::Load ? loops_[body_.operand(value, 0)] : 0;
     } else if (namesThread || ir::effectsOf(module_, body_, value) != ir::kPure) {
       loops_[value] = kVaries;
     } else {
@@ -43,7 +43,7 @@ void TurnInvariance::visitLoop(Value loop, Loops level) {
     const std::optional<ir::Scalar> step = facts.step(i);
     loops_[block.params[i]] = step ? loops_[body_.operand(loop, i)] | level : kVaries;
     const bool countsDown = step && step->type == ir::kU32 && step->bits == UINT32_MAX;
-    if (countsDown && sweeps_ == Sweeps::StartApart && !holds(block.params[i])) key.countdown = block.params[i];
+    if (countsDown && threads_ == Threads::InTurns && !holds(block.params[i])) key.countdown = block.params[i];
   }
   for (size_t i = 0; key.countdown && i < block.params.size(); ++i)
     loops_[block.params[i]] = block.params[i] == key.countdown ? level : kVaries;

@@ -11,10 +11,11 @@ namespace ombre::opt {
 /// as a reverse sweep does.
 class TurnInvariance {
  public:
-  /// Whether the threads take the WaveMax that a reverse sweep starts from together. Then no countdown is needed.
-  enum class Sweeps : uint8_t { StartApart, StartTogether };
+  /// Threads that run at once read the same from memory that changes, and take the WaveMax that a reverse sweep starts
+  /// from together, so they need no countdown.
+  enum class Threads : uint8_t { InTurns, AtOnce };
 
-  TurnInvariance(const ir::Module& module, const ir::Body& body, Sweeps sweeps);
+  TurnInvariance(const ir::Module& module, const ir::Body& body, Threads threads);
 
   bool holds(ir::Value value) const { return (loops_[value] & kVaries) == 0; }
   /// Whether such a value depends on the iteration of a Loop around it.
@@ -35,7 +36,7 @@ class TurnInvariance {
 
   const ir::Module& module_;
   const ir::Body& body_;
-  Sweeps sweeps_;
+  Threads threads_;
   Table<ir::Value, Loops> loops_;
   std::unordered_map<ir::Value, Key> keys_;
 };

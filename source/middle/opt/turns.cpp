@@ -49,7 +49,7 @@ class Plan {
       : body_(body),
         nesting_(body),
         facts_(module, body, nesting_),
-        invariance_(module, body, TurnInvariance::Sweeps::StartApart) {
+        invariance_(module, body, TurnInvariance::Threads::InTurns) {
     const Work work = workOf(body, body.entry);
     for (uint32_t each = 2; each <= cost::cpu::kMostTurns; ++each) {
       if (threads % (each * cost::cpu::kLanes) == 0 && each * (work.iterations + 1) <= cost::cpu::kMostIterations)
@@ -223,6 +223,7 @@ class TurnTaker : public ir::Rewriter {
 
 std::optional<Coarsened> takeTurns(ir::Module& module, const Coarsened& from, const Target& target) {
   const ir::Body& body = from.body;
+  if (hasBarrier(body, body.entry)) return std::nullopt;
   const Plan plan(module, body, from.workers);
   if (plan.turns == 1) return std::nullopt;
   const uint32_t workers = from.workers / plan.turns;

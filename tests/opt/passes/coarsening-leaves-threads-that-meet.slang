@@ -1,4 +1,4 @@
-// A thread that waits for the others cannot do their work.
+// A thread that waits for the others cannot do their work in turns.
 RWStructuredBuffer<Atomic<float>> sums;
 
 [numthreads(64, 1, 1)]

@@ -34,40 +34,40 @@ Before {
   } else {
     %17: u32 = group_index
     %18: bool = lt %17, 16u
+    %19: u32 = rem %17, 8u
+    %20: u32 = sub %17, %19
+    %21: u32 = mul %20, 4u
+    %22: u32 = add %21, %19
     if %18 {
-      %19: structured_buffer<f32, dim1> = load @steps
-      %20: &uniform [f32; 0] = contents %19
-      %21: u32, %22: f32, %23: f32, %24: f32, %25: f32 = loop 0u, 0.0, 0.0, 0.0, 0.0 (%26: u32, %27: f32, %28: f32, %29: f32, %30: f32) {
-        %31: u32 = add %26, 1u
-        %32: bool = lt %31, 1000u
-        %33: &uniform f32 = access %20, %26
-        %34: f32 = load %33
-        %35: f32 = add %27, %34
-        %36: f32 = add %28, %34
-        %37: f32 = add %29, %34
-        %38: f32 = add %30, %34
-        yield %32, %31, %35, %36, %37, %38
+      %23: structured_buffer<f32, dim1> = load @steps
+      %24: &uniform [f32; 0] = contents %23
+      %25: u32, %26: f32, %27: f32, %28: f32, %29: f32 = loop 0u, 0.0, 0.0, 0.0, 0.0 (%30: u32, %31: f32, %32: f32, %33: f32, %34: f32) {
+        %35: u32 = add %30, 1u
+        %36: bool = lt %35, 1000u
+        %37: &uniform f32 = access %24, %30
+        %38: f32 = load %37
+        %39: f32 = add %31, %38
+        %40: f32 = add %32, %38
+        %41: f32 = add %33, %38
+        %42: f32 = add %34, %38
+        yield %36, %35, %39, %40, %41, %42
       }
-      %39: structured_buffer<f32, rw, dim1> = load @data
-      %40: &storage [f32; 0] = contents %39
-      %41: u32 = group_id 0u
-      %42: u32 = mul %41, 64u
-      %43: u32 = rem %17, 8u
-      %44: u32 = sub %17, %43
-      %45: u32 = mul %44, 4u
-      %46: u32 = add %45, %43
-      %47: u32 = add %42, %46
-      %48: &storage f32 = access %40, %47
-      store %48, %22
+      %43: structured_buffer<f32, rw, dim1> = load @data
+      %44: &storage [f32; 0] = contents %43
+      %45: u32 = group_id 0u
+      %46: u32 = mul %45, 64u
+      %47: u32 = add %46, %22
+      %48: &storage f32 = access %44, %47
+      store %48, %26
       %49: u32 = add %47, 8u
-      %50: &storage f32 = access %40, %49
-      store %50, %23
+      %50: &storage f32 = access %44, %49
+      store %50, %27
       %51: u32 = add %47, 16u
-      %52: &storage f32 = access %40, %51
-      store %52, %24
+      %52: &storage f32 = access %44, %51
+      store %52, %28
       %53: u32 = add %47, 24u
-      %54: &storage f32 = access %40, %53
-      store %54, %25
+      %54: &storage f32 = access %44, %53
+      store %54, %29
     }
   }
 }
@@ -93,44 +93,44 @@ After {
   } else {
     %17: u32 = group_index
     %18: bool = lt %17, 16u
+    %19: u32 = rem %17, 8u
+    %20: u32 = sub %17, %19
+    %21: u32 = mul %20, 4u
+    %22: u32 = add %21, %19
     if %18 {
-      %19: u32 = lane_index
-      %20: bool = le %0, %19
-      %21: u32 = select %20, 1u, 0u
-      %22: structured_buffer<f32, dim1> = load @steps
-      %23: &uniform [f32; 0] = contents %22
-      %24: u32, %25: f32, %26: f32, %27: f32, %28: f32, %29: u32 = loop 0u, 0.0, 0.0, 0.0, 0.0, %21 (%30: u32, %31: f32, %32: f32, %33: f32, %34: f32, %35: u32) {
-        %36: u32 = add %35, 1u
-        %37: bool = lt %36, 1000u
-        %38: u32 = add %30, 1u
-        %39: &uniform f32 = access %23, %30
-        %40: f32 = load %39
-        %41: f32 = add %31, %40
-        %42: f32 = add %32, %40
-        %43: f32 = add %33, %40
-        %44: f32 = add %34, %40
-        yield %37, %38, %41, %42, %43, %44, %36
+      %23: u32 = lane_index
+      %24: bool = le %0, %23
+      %25: u32 = select %24, 1u, 0u
+      %26: structured_buffer<f32, dim1> = load @steps
+      %27: &uniform [f32; 0] = contents %26
+      %28: u32, %29: f32, %30: f32, %31: f32, %32: f32, %33: u32 = loop 0u, 0.0, 0.0, 0.0, 0.0, %25 (%34: u32, %35: f32, %36: f32, %37: f32, %38: f32, %39: u32) {
+        %40: u32 = add %39, 1u
+        %41: bool = lt %40, 1000u
+        %42: u32 = add %34, 1u
+        %43: &uniform f32 = access %27, %34
+        %44: f32 = load %43
+        %45: f32 = add %35, %44
+        %46: f32 = add %36, %44
+        %47: f32 = add %37, %44
+        %48: f32 = add %38, %44
+        yield %41, %42, %45, %46, %47, %48, %40
       }
-      %45: structured_buffer<f32, rw, dim1> = load @data
-      %46: &storage [f32; 0] = contents %45
-      %47: u32 = group_id 0u
-      %48: u32 = mul %47, 64u
-      %49: u32 = rem %17, 8u
-      %50: u32 = sub %17, %49
-      %51: u32 = mul %50, 4u
-      %52: u32 = add %51, %49
-      %53: u32 = add %48, %52
-      %54: &storage f32 = access %46, %53
-      store %54, %25
+      %49: structured_buffer<f32, rw, dim1> = load @data
+      %50: &storage [f32; 0] = contents %49
+      %51: u32 = group_id 0u
+      %52: u32 = mul %51, 64u
+      %53: u32 = add %52, %22
+      %54: &storage f32 = access %50, %53
+      store %54, %29
       %55: u32 = add %53, 8u
-      %56: &storage f32 = access %46, %55
-      store %56, %26
+      %56: &storage f32 = access %50, %55
+      store %56, %30
       %57: u32 = add %53, 16u
-      %58: &storage f32 = access %46, %57
-      store %58, %27
+      %58: &storage f32 = access %50, %57
+      store %58, %31
       %59: u32 = add %53, 24u
-      %60: &storage f32 = access %46, %59
-      store %60, %28
+      %60: &storage f32 = access %50, %59
+      store %60, %32
     }
   }
 }

@@ -30,19 +30,19 @@ Before {
 After {
   %0: u32 = group_index
   %1: bool = lt %0, 8u
+  %2: u32 = rem %0, 8u
+  %3: u32 = sub %0, %2
+  %4: u32 = mul %3, 2u
+  %5: u32 = add %2, %4
+  %6: u32 = add %5, 8u
   if %1 {
-    %2: structured_buffer<f32, rw, dim1> = load @data
-    %3: &storage [f32; 0] = contents %2
-    %4: u32 = rem %0, 8u
-    %5: u32 = sub %0, %4
-    %6: u32 = mul %5, 2u
-    %7: u32 = add %4, %6
-    %8: &storage f32 = access %3, %7
-    %9: f32 = load %8
-    %10: u32 = add %7, 8u
-    %11: &storage f32 = access %3, %10
+    %7: structured_buffer<f32, rw, dim1> = load @data
+    %8: &storage [f32; 0] = contents %7
+    %9: &storage f32 = access %8, %5
+    %10: f32 = load %9
+    %11: &storage f32 = access %8, %6
     %12: f32 = load %11
-    %13: f32, %14: bool, %15: f32, %16: bool = loop max_iters 1000 %9, true, %12, true (%17: f32, %18: bool, %19: f32, %20: bool) {
+    %13: f32, %14: bool, %15: f32, %16: bool = loop max_iters 1000 %10, true, %12, true (%17: f32, %18: bool, %19: f32, %20: bool) {
       %21: f32 = sqrt %17
       %22: f32 = add %21, 1.0
       %23: bool = lt 2.7, %22
@@ -56,7 +56,7 @@ After {
       %31: f32 = select %20, %26, %19
       yield %29, %30, %24, %31, %28
     }
-    store %8, %13
+    store %9, %13
     store %11, %15
   }
 }

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _native
 from ._device import Device, default_device
 from ._errors import UsageError
-from ._host import Shape, as_numpy, converted, needs_gradient
+from ._host import Shape, as_numpy, converted, is_tensor, needs_gradient
 from ._native import Submission
 
 if TYPE_CHECKING:
@@ -207,7 +207,7 @@ def from_dlpack(values: Any, *, device: Device | None = None, copy: bool | None 
         host = np.from_dlpack(values) if on_host or needs_gradient(values) else as_numpy("values", values)
     except (AttributeError, BufferError, RuntimeError) as error:
         raise UsageError(f"cannot take a {type(values).__name__} through DLPack: {error}") from None
-    host = as_numpy("values", host)
+    host = as_numpy("values", values if on_host and is_tensor(values) else host)  # Older exporters count as read-only.
     submission = Submission(device or default_device())
     shared: Array | None = submission.borrow(host) if on_host and not copy and host.flags.c_contiguous else None
     if shared is None and copy is False:

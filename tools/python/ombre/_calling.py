@@ -139,7 +139,7 @@ def nested(roots: Sequence[str], results: Flat) -> Any:
         return results["return"]
     tree = nest(results)
     parts = tuple(tree.get(root) for root in roots)
-    return parts if len(parts) > 1 else next(iter(parts), None)
+    return parts if len(parts) > 1 else parts[0] if parts else None
 
 
 def _require_derivative(routine: Routine) -> None:

@@ -53,7 +53,9 @@ def _reduced(value: Any, kinds: set[type]) -> Any:
         return value
     if isinstance(value, Grid):
         return _GRID, value.shape, value.starts, value.steps
-    if hasattr(value, "keys"):
+    if type(value) is list or type(value) is tuple:  # These come first, as PyTorch 2.4 cannot trace the later tests.
+        return type(value)([_reduced(part, kinds) for part in value])
+    if isinstance(value, dict) or hasattr(value, "keys"):
         return {name: _reduced(part, kinds) for name, part in value.items()}
     if isinstance(value, torch.nn.Module) and not hasattr(value, "__iter__"):
         return _reduced(dict(value.named_parameters(recurse=False)) | dict(value.named_children()), kinds)
@@ -61,8 +63,10 @@ def _reduced(value: Any, kinds: set[type]) -> Any:
         return {it.name: _reduced(getattr(value, it.name), kinds) for it in dataclasses.fields(value)}
     if hasattr(value, "_fields"):
         return {name: _reduced(getattr(value, name), kinds) for name in value._fields}
-    parts = [_reduced(part, kinds) for part in value]
-    return tuple(parts) if isinstance(value, tuple) else parts
+    if not hasattr(value, "__iter__"):  # Like an ombre.array, it can be no part of a graph.
+        kinds.add(Array)
+        return value
+    return [_reduced(part, kinds) for part in value]
 
 
 def _restored(value: Any) -> Any:

@@ -45,16 +45,18 @@ def grid(shape: int | Sequence[int], *, start: int | Sequence[int] = 0, step: in
     A vector gets the last axis first, so `x` is the column and `y` the row. An array gets the axes in order.
     """
     axes = 1 if type(shape) is int or not isinstance(shape, Sequence) else len(shape)
-    make = _grid.__wrapped__ if is_compiling() else _grid
+    make = _grid if is_compiling() else _known_grid
     return make(_per_axis("shape", shape, axes), _per_axis("start", start, axes), _per_axis("step", step, axes))
 
 
-@functools.lru_cache(256)
 def _grid(sizes: Shape, starts: Shape, steps: Shape) -> Grid:
     ends = [first + max(size - 1, 0) * by for size, first, by in zip(sizes, starts, steps, strict=True)]
     if min(sizes, default=-1) < 0 or any(abs(each) >= 2**31 for each in (*starts, *steps, *ends)):
         raise UsageError(f"there is no grid of 32-bit integers with the shape {sizes}, start {starts} and step {steps}")
     return Grid(sizes, starts, steps)
+
+
+_known_grid = functools.lru_cache(256)(_grid)
 
 
 def call_id() -> Grid:

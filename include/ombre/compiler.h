@@ -52,6 +52,7 @@ struct LayoutOptions {
   std::vector<BindingShift> shifts;
   std::optional<BindingPoint> globals;  // Where the buffer of the global uniforms goes.
   uint32_t bindlessSet = 0;             // The descriptors behind handles take the first free set from this one on.
+  bool impliesImageFormats = true;      // A writable texture of integers or halves has the format of its texel's type.
 };
 
 /// What the generated code may use of its own accord. Whatever the source itself asks for is always allowed.

@@ -117,6 +117,7 @@ struct TypeLayout {
 
   std::vector<UserAttribute> attributes;  // Of a struct.
   bool writeOnly = false;                 // Of a texture.
+  bool isUntyped = false;                 // Of a sampler: it is a `__DynamicResource`, and may be any descriptor.
   bool holdsInterface = false;            // The struct is a value of the interface `name`.
 
   /// Whether it is a ConstantBuffer or a ParameterBlock.

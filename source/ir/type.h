@@ -78,6 +78,7 @@ struct Resource {
   uint8_t format = 0;     // Of texels, as Slang numbers them in a texture's type.
   bool writeOnly = false;
   uint8_t scope = 0, use = 0;  // Of a cooperative matrix, as SPIR-V numbers them.
+  bool isUntyped = false;      // A sampler that stands for any descriptor.
 
   /// Whether it holds one element, and not an array of them.
   bool isBlock() const { return kind == ResourceKind::ConstantBuffer || kind == ResourceKind::ParameterBlock; }

@@ -133,6 +133,12 @@ TEST_CASE("under Vulkan's memory model, accesses and barriers say what decoratio
   CHECK(module.valueOf(module.operandsOf("OpControlBarrier").at(0).at(2)) == std::to_string(0x6108));
 }
 
+TEST_CASE("an image of integers has their format, unless an option says not") {
+  const std::string source = kernel("RWTexture2D<uint2> image;", "image[uint2(id)] = 1;");
+  CHECK(Listing(source).operandsOf("OpTypeImage").at(0).back() == "Rg32ui");
+  CHECK(Listing(source, {.layout = {.impliesImageFormats = false}}).operandsOf("OpTypeImage").at(0).back() == "Unknown");
+}
+
 TEST_CASE("the image behind a handle may have any format") {
   const Listing module(kernel("uniform RWTexture2D<uint>.Handle image;", "(*image)[uint2(id)] = 1;"));
   CHECK(module.operandsOf("OpTypeImage").at(0).back() == "Unknown");

@@ -247,6 +247,8 @@ constexpr Flag kFlags[] = {
    [](Draft& d, const Given& g) { d.options.layout.globals = {number(g, g.second), number(g, g.value)}; }},
   {"bindless-space-index", One, "SET", "The descriptors behind handles take the first free set from this one on",
    [](Draft& d, const Given& g) { d.options.layout.bindlessSet = number(g, g.value); }},
+  {"default-image-format-unknown", Nothing, "", "Give no writable texture a format that its source does not name",
+   [](Draft& d, const Given&) { d.options.layout.impliesImageFormats = false; }},
   {"fvk-invert-y", Nothing, "", "Negate y in the positions that a stage writes",
    [](Draft& d, const Given&) { d.options.invertsY = true; }},
   {"fvk-use-dx-position-w", Nothing, "", "Give a fragment shader w in its position, and not 1 / w",

@@ -130,7 +130,7 @@ Slot Slot::contents(const TypeLayout& block) const {
 }
 
 Layouts::Layouts(const ir::Types& types, const LayoutOptions& options)
-    : types_(types), rules_(rulesOf(options.buffers)), rowMajor_(options.rowMajor) {}
+    : types_(types), rules_(rulesOf(options.buffers)), rowMajor_(options.rowMajor), impliesImageFormats_(options.impliesImageFormats) {}
 
 TypeLayoutPtr Layouts::parameter(ir::TypeId type, const ir::Placement& placement, SourceLoc loc) {
   loc_ = loc;
@@ -306,6 +306,7 @@ TypeLayout Layouts::resource(const Use& use) {
     throw Refusal(loc_, "a hit object or a cooperative matrix can only be a local variable");
   const auto kind = static_cast<TypeKind>(static_cast<int>(TypeKind::StructuredBuffer) + static_cast<int>(how.kind));
   TypeLayout result{.kind = kind, .size = {.bindings = 1}, .writable = how.writable, .coherent = use.coherent};
+  result.isUntyped = how.isUntyped;
   if (kind == TypeKind::Sampler || kind == TypeKind::AccelerationStructure) return result;
   result.element = layout({.type = type.element,
                            .rules = rulesOf(how.packing, result.isBlock() ? rules_.constants : rules_.buffers),
@@ -319,7 +320,7 @@ TypeLayout Layouts::resource(const Use& use) {
     result.writeOnly = how.writeOnly;
     result.size.attachments = how.shape == ir::TextureShape::Subpass ? 1 : 0;
     result.format = use.format.empty() && how.format != 0 ? formatNumbered(how.format, loc_) : use.format;
-    if (result.format.empty()) result.format = impliedFormat(*result.element);
+    if (result.format.empty() && impliesImageFormats_) result.format = impliedFormat(*result.element);
     return result;
   }
   if (result.element->size.bindings + result.element->size.sets > 0)

@@ -69,6 +69,7 @@ class Layouts {
   const ir::Types& types_;
   RuleSet rules_;
   bool rowMajor_;
+  bool impliesImageFormats_;
   SourceLoc loc_;
   std::map<Use, TypeLayoutPtr> layouts_;  // Null while it is being made.
   std::map<std::tuple<ir::TypeId, bool, bool>, TypeLayout> views_;

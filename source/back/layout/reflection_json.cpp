@@ -18,6 +18,18 @@ std::string reflectedName(ScalarType scalar) {
   return fmt::format("{}{}", ir::isFloat(type) ? "float" : integer, ir::bitWidth(type));
 }
 
+/// Without the arguments of a generic, or the scopes around it.
+std::string bareName(const TypeLayout& type) {
+  std::string name;
+  int depth = 0;
+  for (const char each : type.name) {
+    depth += each == '<' ? 1 : 0;
+    if (depth == 0) name = each == '.' ? "" : name + each;
+    depth -= each == '>' ? 1 : 0;
+  }
+  return name;
+}
+
 /// A type's name as Slang's source has it.
 std::string sourceName(const TypeLayout& type) {
   switch (type.kind) {
@@ -26,7 +38,7 @@ std::string sourceName(const TypeLayout& type) {
     case TypeKind::Matrix: return "matrix";
     case TypeKind::Array: return "Array";
     case TypeKind::Pointer: return "Ptr";
-    default: return type.name;
+    default: return bareName(type);
   }
 }
 
@@ -125,18 +137,9 @@ void addSemantic(Json& json, const std::string& text) {
   if (semantic.index != 0) json["semanticIndex"] = semantic.index;
 }
 
-/// Without the arguments of a generic, or the scopes around it.
 Json namedStructJson(const TypeLayout& type) {
   Json json{{"kind", "struct"}};
-  std::string name;
-  int depth = 0;
-  for (const char each : type.name) {
-    depth += each == '<' ? 1 : 0;
-    if (depth == 0) name += each;
-    if (depth == 0 && each == '.') name.clear();
-    depth -= each == '>' ? 1 : 0;
-  }
-  if (!name.empty()) json["name"] = name;
+  if (const std::string name = bareName(type); !name.empty()) json["name"] = name;
   addAttributes(json, type.attributes);
   json["fields"] = Json::array();
   return json;
@@ -205,10 +208,10 @@ Json shapeJson(const TypeLayout& type, const Extent& base) {
     case TypeKind::Struct:
       return type.holdsInterface ? Json{{"kind", "Interface"}, {"name", type.name}} : structJson(type, base);
     case TypeKind::Pointer:
-      return {{"kind", "pointer"}, {"valueType", type.element ? sourceName(*type.element) : type.name}};
+      return {{"kind", "pointer"}, {"valueType", type.element ? sourceName(*type.element) : bareName(type)}};
     case TypeKind::ConstantBuffer:
     case TypeKind::ParameterBlock: return blockJson(type);
-    case TypeKind::Sampler: return {{"kind", "samplerState"}};
+    case TypeKind::Sampler: return {{"kind", type.isUntyped ? "DynamicResource" : "samplerState"}};
     case TypeKind::AccelerationStructure: return {{"kind", "resource"}, {"baseShape", "accelerationStructure"}};
     default: return resourceJson(type);
   }
@@ -252,6 +255,8 @@ class VaryingJson {
       json["type"] = type(whole);
     } else if (stage_ == Stage::Geometry) {
       json["type"] = {{"kind", "outputStream"}, {"elementType", type(*whole.element)}};
+    } else if (stage_ == Stage::Hull && first.kind == VaryingKind::Output) {
+      json["type"] = type(*whole.element);
     } else {
       json["type"] = {{"kind", "None"}};
     }

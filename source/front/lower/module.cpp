@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "front/lower/body.h"
+#include "front/lower/parameter_order.h"
 #include "front/lower/stages.h"
 #include "front/sema/attributes.h"
 #include "front/sema/requirements.h"
@@ -254,13 +255,10 @@ Lowered ModuleLowering::run(const Request& request) {
   rowMajor = request.rowMajor;
   byteRules = request.byteRules;
   lowered_.initialiser = module().add({.name = "statics"});
-  for (const sema::Module& each : model.modules()) {
-    for (Decl* decl : sema::Decls(each.builtIn ? sema::Decls() : each.decls)) {
-      const bool isParameter = decl->is(DeclKind::Global) && !decl->isConst && !decl->has(Modifier::Static) &&
-                               !decl->has(Modifier::GroupShared);
-      if (decl->isVarying()) varyingGlobals.push_back(decl);
-      if (isParameter && model.definitionOf(decl) == decl) global({decl});
-    }
+  for (Decl* decl : globalsInBindingOrder(model.mainModule())) {
+    const bool isParameter = !decl->isConst && !decl->has(Modifier::Static) && !decl->has(Modifier::GroupShared);
+    if (decl->isVarying()) varyingGlobals.push_back(decl);
+    if (isParameter && model.definitionOf(decl) == decl) global({decl});
   }
   for (const std::string& name : request.entryPoints) {
     const auto asked = request.stages.find(name.substr(0, name.find('<')));

@@ -25,6 +25,7 @@ struct Module {
   std::vector<const Module*> imports;   // With what those export in turn.
   std::vector<const Module*> exported;  //
   Decls decls;                          // Those of its namespaces, in order.
+  std::map<const syntax::Decl*, const Module*> importedBy;
 
   /// GLSL's operators replace the language's own, as a user's do.
   bool isLikeCore() const { return builtIn && name != "glsl"; }

@@ -153,7 +153,8 @@ class SemanticModel {
 
   // modules.cpp
   void load(Module& module, std::span<const syntax::File* const> files);
-  void gatherFiles(Module& module, const syntax::File& file);
+  void addFile(Module& module, const syntax::File& file);
+  void addIncludedFiles(Module& module, const syntax::File& file);
   void import(Module& module, const syntax::ImportDecl& decl, const syntax::File& from);
 
   Decl* create(DeclKind kind, const syntax::Decl& source, Decl* parent, Module* module);

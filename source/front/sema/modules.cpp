@@ -37,7 +37,8 @@ void addOnce(std::vector<const Module*>& modules, const Module& module) {
 void SemanticModel::load(Module& module, std::span<const syntax::File* const> files) {
   const Deeper deeper(*this, files.empty() ? SourceLoc() : files.front()->source->start);
   loading_.push_back(&module);
-  for (const syntax::File* file : files) gatherFiles(module, *file);
+  for (const syntax::File* file : files) addFile(module, *file);
+  for (size_t i = 0; i < module.files.size(); ++i) addIncludedFiles(module, *module.files[i]);
   for (const syntax::File* file : module.files) {
     if (mentionsVisibility(file->decls)) module.publicByDefault = false;
     module.languageVersion = std::max(module.languageVersion, file->languageVersion);
@@ -53,15 +54,16 @@ void SemanticModel::load(Module& module, std::span<const syntax::File* const> fi
   loading_.pop_back();
 }
 
-void SemanticModel::gatherFiles(Module& module, const syntax::File& file) {
-  if (!moduleOfFile_.emplace(&file, &module).second) return;
-  const Deeper deeper(*this, file.source->start);
-  module.files.push_back(&file);
+void SemanticModel::addFile(Module& module, const syntax::File& file) {
+  if (moduleOfFile_.emplace(&file, &module).second) module.files.push_back(&file);
+}
+
+void SemanticModel::addIncludedFiles(Module& module, const syntax::File& file) {
   for (const syntax::Decl* decl : file.decls) {
     const auto* included = decl->as<syntax::ImportDecl>();
     if (included == nullptr || !included->includes) continue;
     if (const syntax::File* part = reader_.import(*included, file)) {
-      gatherFiles(module, *part);
+      addFile(module, *part);
     } else {
       report(
           {decl->loc, fmt::format("cannot find the file `{}`; check its name, or add its folder with -I", decl->name)});
@@ -81,6 +83,7 @@ void SemanticModel::import(Module& module, const syntax::ImportDecl& decl, const
   const Module* imported = moduleOfFile_[file];
   if (imported == &module) return;
   addOnce(module.imports, *imported);
+  module.importedBy[&decl] = imported;
   if (decl.modifiers.has(Modifier::Exported)) addOnce(module.exported, *imported);
   // SlangPy lets the parts of a program import the file that it loads.
   if (imported != loading_.front() && std::ranges::count(loading_, imported) > 0)

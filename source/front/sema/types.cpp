@@ -186,7 +186,8 @@ std::optional<ir::Resource> resourceOf(SemanticModel& model, Type type) {
                         static_cast<uint8_t>(traits[6]),
                         traits[1] == kWriteOnly,
                         static_cast<uint8_t>(traits[7]),
-                        static_cast<uint8_t>(traits[8])};
+                        static_cast<uint8_t>(traits[8]),
+                        model.isCore(type, "__DynamicResource")};
   for (const Type each : type->args) resource.packing = std::max(resource.packing, packingOf(model, each));
   return resource;
 }

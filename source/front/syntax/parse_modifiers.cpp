@@ -130,7 +130,7 @@ std::string_view Parser::semantics(Decl& decl) {
     const Attribute attribute = attributeNamed(word.loc, word.text);
     if (word == "register" || word == "packoffset")
       addAttribute(decl, attribute);
-    else
+    else if (attribute.arguments.empty())  // A payload's `read(caller)` and `write(miss)` are hints.
       semantic = word.text;
   }
   return semantic;

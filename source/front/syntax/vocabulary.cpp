@@ -118,10 +118,10 @@ std::vector<Word> listedWords() {
      "skip-spirv-validation ignore-capabilities restrictive-capability-check minimum-slang-optimization "
      "disable-non-essential-validations fspv-reflect verbose-paths no-mangle experimental-feature "
      "enable-experimental-passes enable-experimental-dynamic-dispatch enable-experimental-rich-diagnostics "
-     "disable-source-map disable-specialization disable-dynamic-dispatch file-system= default-image-format-unknown"},
+     "disable-source-map disable-specialization disable-dynamic-dispatch file-system="},
     {Flag, Implemented, kAnywhere, "",
      "fvk-invert-y fvk-use-dx-position-w bindless-space-index= preserve-params obfuscate denorm-mode-fp16= "
-     "denorm-mode-fp32= denorm-mode-fp64="},
+     "denorm-mode-fp32= denorm-mode-fp64= default-image-format-unknown"},
     {Flag, Refused, kAnywhere, "only Slang is read",
      "allow-glsl pass-through= enable-effect-annotations"},
     {Flag, Refused, kAnywhere, "there are no precompiled modules",

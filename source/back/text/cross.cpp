@@ -59,13 +59,14 @@ bool has(const std::vector<uint32_t>& module, spv::Op op) {
   return found;
 }
 
-std::vector<uint32_t> resultsAcrossLanes(const std::vector<uint32_t>& module) {
+std::vector<uint32_t> resultsThatCannotMove(const std::vector<uint32_t>& module) {
   std::vector<uint32_t> results;
   forEachInstruction(module, [&](spv::Op op, std::span<const uint32_t> operands) {
     const bool ofWave = op >= spv::OpGroupNonUniformElect && op <= spv::OpGroupNonUniformQuadSwap;
     const bool ofQuad = (op >= spv::OpDPdx && op <= spv::OpFwidthCoarse) || op == spv::OpImageSampleImplicitLod ||
                         op == spv::OpImageSampleDrefImplicitLod || op == spv::OpImageQueryLod;
-    if (ofWave || ofQuad) results.push_back(operands[1]);
+    const bool throughPointer = op == spv::OpLoad && operands.size() > 3 && (operands[3] & spv::MemoryAccessAlignedMask) != 0;
+    if (ofWave || ofQuad || throughPointer) results.push_back(operands[1]);
   });
   return results;
 }

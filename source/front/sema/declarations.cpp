@@ -115,7 +115,7 @@ void SemanticModel::addMember(Decl* parent, Decl* member) {
   // A member that the compiler makes up comes after its extension was indexed.
   if (parent->is(DeclKind::Extension) && member->syntax == nullptr && namesakes.empty() && !parent->isBuiltIn()) {
     extensionsWith(member->name);
-    extensions_[member->name].push_back(parent);
+    extensions_[std::string(member->name)].push_back(parent);
   }
   namesakes.push_back(member);
   if (member->parent != parent) return;
@@ -171,7 +171,7 @@ void SemanticModel::indexExtension(Decl* extension) {
   if (extension->parent == coreRoot_) return;
   for (const auto& [name, members] : extension->names) {
     extensionsWith(name);
-    extensions_[name].push_back(extension);
+    extensions_[std::string(name)].push_back(extension);
   }
   if (!extension->syntax->to<syntax::ExtensionDecl>().bases.empty()) conformingExtensions_.push_back(extension);
 }
@@ -240,7 +240,7 @@ Decl* SemanticModel::declare(const syntax::Decl& source, Decl* parent, Module* m
 }
 
 const Decls& SemanticModel::core(std::string_view name) {
-  const auto [entry, isNew] = core_.try_emplace(name);
+  const auto [entry, isNew] = core_.try_emplace(std::string(name));
   Decls& found = entry->second;
   if (isNew) {
     for (const syntax::Decl* each : library_.find(name)) {
@@ -261,7 +261,7 @@ bool SemanticModel::isCore(Type type, std::string_view name) const {
 }
 
 const Decls& SemanticModel::extensionsWith(std::string_view name) {
-  const auto [entry, isNew] = extensions_.try_emplace(name);
+  const auto [entry, isNew] = extensions_.try_emplace(std::string(name));
   Decls& found = entry->second;
   if (isNew) {
     for (const syntax::Decl* each : library_.extensionsWith(name)) {

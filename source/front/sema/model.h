@@ -179,9 +179,9 @@ class SemanticModel {
   Decl* coreRoot_ = nullptr;
   Decl* mainScope_ = nullptr;
   Decl* nowhere_ = nullptr;
-  std::unordered_map<std::string_view, Decls> core_;
+  std::unordered_map<std::string, Decls> core_;
   std::unordered_map<const syntax::Decl*, Decl*> coreExtensions_;
-  std::unordered_map<std::string_view, Decls> extensions_;
+  std::unordered_map<std::string, Decls> extensions_;
   Decls conformingExtensions_;
   std::unordered_map<std::string_view, size_t> userNames_;
   std::vector<Obligation> obligations_;

@@ -100,10 +100,17 @@ uint64_t memoryOf(const Types& types, const Body& body, Value address) {
     if (op == Op::Access) {
       const bool isField = types[types[body.type(body.operand(at, 0))].element].kind == Kind::Struct;
       if (isField) path = path * 1021 + body[body.operand(at, 1)].imm + 1;
-    } else if (op != Op::Contents && op != Op::Load) {
+    } else if (op != Op::Contents && op != Op::Load && op != Op::Bitcast) {
       return path << 32 | at.index;
     }
   }
+}
+
+Space aliasingSpaceOf(const Types& types, const Body& body, Value address) {
+  const Space space = spaceOf(types, body, address);
+  if (space != Space::Storage) return space;
+  const Value root = rootOf(body, address);
+  return body.op(root) == Op::Contents && body.op(body.operand(root, 0)) == Op::FromHandle ? Space::Device : space;
 }
 
 }  // namespace ombre::ir

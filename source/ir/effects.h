@@ -40,6 +40,9 @@ uint64_t memoryOf(const Types& types, const Body& body, Value address);
 
 inline Space spaceOf(const Types& types, const Body& body, Value address) { return types[body.type(address)].space; }
 
+/// Device for what is behind a handle too, since that may be any buffer.
+Space aliasingSpaceOf(const Types& types, const Body& body, Value address);
+
 /// How many scalars a flat Var holds.
 inline uint32_t elementCount(const Types& types, const Body& body, Value var) {
   const Type& held = types[types[body.type(var)].element];

@@ -15,13 +15,14 @@ enum class Cut : uint8_t {
   PlainType,  // It keeps no derivative for this value.
   Generic,    // It is passed as a generic type that need not be differentiable.
   // The subject of these is a function that is not differentiable.
-  Call,          // The value goes into it or comes out,
-  CallResult,    // or is its result and has a differentiable type.
-  HiddenBuffer,  // It reads a DiffBuffer.
-  HiddenRule,    // It calls a function whose custom rule reaches memory.
-  IntoRule,      // The value goes into a custom rule that does not see it. The subject has that rule.
-  BufferValues,  // A DiffBuffer is read through its `values`.
-  PastRule,      // It goes through the body of the subject, whose backward rule has no adjoint for it.
+  Call,            // The value goes into it or comes out,
+  CallResult,      // or is its result and has a differentiable type.
+  HiddenBuffer,    // It reads a DiffBuffer.
+  HiddenRule,      // It calls a function whose custom rule reaches memory.
+  IntoRule,        // The value goes into a custom rule that does not see it. The subject has that rule.
+  BufferValues,    // A DiffBuffer is read through its `values`.
+  PastRule,        // It goes through the body of the subject, whose backward rule has no adjoint for it.
+  SharedPastRule,  // That body reads it from groupshared memory.
   // The value goes into or comes out of a call whose rule or substitute does not apply, since an unmarked function
   // makes that call. The subject is the call's frame.
   HiddenSlope,

@@ -150,14 +150,14 @@ TEST_CASE("parameters in namespaces take their bindings after those outside") {
     [shader("compute")] [numthreads(1, 1, 1)] void run() {}
   )");
   std::string names;
-  for (const Descriptor& each : reflection.entryPoints[0].descriptors) names += each.name + std::to_string(each.binding);
+  for (const Descriptor& each : reflection.entryPoints[0].descriptors)
+    names += each.name + std::to_string(each.binding);
   CHECK(names == "a0b1c2d3e4");
 }
 
 TEST_CASE("imported parameters take their bindings breadth first") {
-  const std::map<std::string, std::string> files{{"first.slang", "import inner; Texture2D b;"},
-                                                 {"second.slang", "Texture2D c;"},
-                                                 {"inner.slang", "Texture2D d;"}};
+  const std::map<std::string, std::string> files{
+      {"first.slang", "import inner; Texture2D b;"}, {"second.slang", "Texture2D c;"}, {"inner.slang", "Texture2D d;"}};
   CompileOptions options;
   options.readFile = [&](const std::string& path) {
     return files.contains(path) ? std::optional(files.at(path)) : std::nullopt;
@@ -165,7 +165,8 @@ TEST_CASE("imported parameters take their bindings breadth first") {
   const std::string text = R"(import first; import second; Texture2D a; [shader("compute")] void run() {})";
   const Reflection reflection = test::compileOrThrow({"layout.slang", text}, options).reflection;
   std::string names;
-  for (const Descriptor& each : reflection.entryPoints[0].descriptors) names += each.name + std::to_string(each.binding);
+  for (const Descriptor& each : reflection.entryPoints[0].descriptors)
+    names += each.name + std::to_string(each.binding);
   CHECK(names == "a0b1c2d3");
 }
 

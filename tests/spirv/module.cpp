@@ -136,7 +136,16 @@ TEST_CASE("under Vulkan's memory model, accesses and barriers say what decoratio
 TEST_CASE("an image of integers has their format, unless an option says not") {
   const std::string source = kernel("RWTexture2D<uint2> image;", "image[uint2(id)] = 1;");
   CHECK(Listing(source).operandsOf("OpTypeImage").at(0).back() == "Rg32ui");
-  CHECK(Listing(source, {.layout = {.impliesImageFormats = false}}).operandsOf("OpTypeImage").at(0).back() == "Unknown");
+  CHECK(Listing(source, {.layout = {.impliesImageFormats = false}}).operandsOf("OpTypeImage").at(0).back() ==
+        "Unknown");
+}
+
+TEST_CASE("a store through a handle is seen by the loads after it") {
+  const Listing module(
+      kernel("uniform RWStructuredBuffer<float>.Handle h; uniform uint n; RWStructuredBuffer<float> sums;"
+             "float total() { float s = 0; for (uint i = 0; i < n; i++) s += sin(h[i]); return s; }",
+             "sums[0] = total(); if (n > 0) h[0] = 1; sums[1] = total();"));
+  CHECK(module.operandsOf("OpLoopMerge").size() >= 2);
 }
 
 TEST_CASE("the image behind a handle may have any format") {

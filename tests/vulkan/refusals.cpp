@@ -85,3 +85,15 @@ TEST_CASE("gradients may not be added through a pointer that equals one that is 
   CHECK(gradients.read<float>() == Floats{6, 0});
   CHECK_THROWS_WITH(resultsOf(arguments.set("gradients", values), 1), Contains("equals one that is read"));
 }
+
+TEST_CASE("nor may an RWDiffBuffer's values be written through one") {
+  Arguments arguments(kernelWith(
+      "import ombre; uniform float* x; uniform float* y; uniform float* dx; uniform float* dy;"
+      "[Differentiable] void f(int n) {"
+      "  [MaxIters(2)] for (int i = 0; i < n; i++) RWDiffBuffer<float>(y, dy)[i] = 3 * DiffBuffer<float>(x, dx)[i]; }",
+      "bwd_diff(f)(int(x[1])); result[0] = dx[0];"));
+  const Buffer x(device(), Floats{3, 2}), y(device(), Floats{0, 0}), dx(device(), Floats{0, 0}),
+      dy(device(), Floats{1, 1});
+  CHECK(resultsOf(arguments.set("x", x).set("y", y).set("dx", dx).set("dy", dy), 1) == Floats{3});
+  CHECK_THROWS_WITH(resultsOf(arguments.set("y", x), 1), Contains("equals one that is read"));
+}

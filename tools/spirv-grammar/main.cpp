@@ -87,7 +87,8 @@ void addLaterTerms(const std::string& path, Tables& tables) {
     for (std::string kind; words >> kind;)
       operands +=
           kind == "=" ? "IdResultType IdResult " : (kind.starts_with("id") ? "IdRef" + kind.substr(2) : kind) + " ";
-    tables.terms[name] = value.append(", static_cast<spv::Capability>(").append(capability).append("), \"" + operands + "\"");
+    tables.terms[name] =
+        value.append(", static_cast<spv::Capability>(").append(capability).append("), \"" + operands + "\"");
   }
 }
 

@@ -75,6 +75,12 @@ public struct TriangleHit : IDifferentiable
     {
         [Differentiable] get { return Load(index); }
         [Differentiable] [nonmutating] set { Store(index, newValue); }
+        // For a store to a part, which must leave alone the parts that other threads write.
+        [nonmutating] ref
+        {
+            __withGradients(values, gradients);
+            return values[index];
+        }
     }
 }
 

@@ -130,7 +130,10 @@ Slot Slot::contents(const TypeLayout& block) const {
 }
 
 Layouts::Layouts(const ir::Types& types, const LayoutOptions& options)
-    : types_(types), rules_(rulesOf(options.buffers)), rowMajor_(options.rowMajor), impliesImageFormats_(options.impliesImageFormats) {}
+    : types_(types),
+      rules_(rulesOf(options.buffers)),
+      rowMajor_(options.rowMajor),
+      impliesImageFormats_(options.impliesImageFormats) {}
 
 TypeLayoutPtr Layouts::parameter(ir::TypeId type, const ir::Placement& placement, SourceLoc loc) {
   loc_ = loc;

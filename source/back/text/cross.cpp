@@ -65,7 +65,8 @@ std::vector<uint32_t> resultsThatCannotMove(const std::vector<uint32_t>& module)
     const bool ofWave = op >= spv::OpGroupNonUniformElect && op <= spv::OpGroupNonUniformQuadSwap;
     const bool ofQuad = (op >= spv::OpDPdx && op <= spv::OpFwidthCoarse) || op == spv::OpImageSampleImplicitLod ||
                         op == spv::OpImageSampleDrefImplicitLod || op == spv::OpImageQueryLod;
-    const bool throughPointer = op == spv::OpLoad && operands.size() > 3 && (operands[3] & spv::MemoryAccessAlignedMask) != 0;
+    const bool throughPointer =
+        op == spv::OpLoad && operands.size() > 3 && (operands[3] & spv::MemoryAccessAlignedMask) != 0;
     if (ofWave || ofQuad || throughPointer) results.push_back(operands[1]);
   });
   return results;

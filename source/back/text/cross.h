@@ -20,8 +20,8 @@ spirv_cross::ParsedIR parse(const std::vector<uint32_t>& module);
 /// The results that depend on other lanes or are loaded through a pointer, in the module's order.
 std::vector<uint32_t> resultsThatCannotMove(const std::vector<uint32_t>& module);
 
-/// One of SPIRV-Cross's compilers. It would write those results within the expressions that use them, where `?:` or `&&`
-/// may leave lanes out, or a store may have come between. Here each gets a statement of its own.
+/// One of SPIRV-Cross's compilers. It would write those results within the expressions that use them, where `?:` or
+/// `&&` may leave lanes out, or a store may have come between. Here each gets a statement of its own.
 template <class Compiler>
 struct InOrder : Compiler {
   explicit InOrder(const std::vector<uint32_t>& module) : Compiler(parse(module)) {

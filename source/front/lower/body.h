@@ -117,6 +117,7 @@ class BodyLowering {
   Place field(const Expr& expr, Type type);
   Place accessor(const Expr& expr, Type type);
   Place callAccessor(const Place& place, std::string_view name, Places extra = {});
+  Place byReference(const Place& place);
   Place component(const Place& swizzle, uint32_t which, const Place& whole);
   ir::Value load(const Place& place);
   ir::Value loadAs(const Place& place, Type type) { return recast(load(place), place.type, type); }

@@ -11,7 +11,9 @@ using Scope = std::vector<const syntax::Decl*>;
 
 /// All but the namespaces themselves.
 Scope declarationsOf(const sema::Module& module) {
-  const auto append = [](Scope& scope, syntax::List<syntax::Decl> decls) { scope.insert(scope.end(), decls.begin(), decls.end()); };
+  const auto append = [](Scope& scope, syntax::List<syntax::Decl> decls) {
+    scope.insert(scope.end(), decls.begin(), decls.end());
+  };
   Scope all;
   std::deque<Scope> scopes(1);
   if (!module.files.empty()) append(scopes[0], module.files[0]->decls);
@@ -26,7 +28,8 @@ Scope declarationsOf(const sema::Module& module) {
         all.push_back(decl);
       }
     }
-    for (size_t file = 1; i == 0 && file < module.files.size(); ++file) append(scopes.emplace_back(), module.files[file]->decls);
+    for (size_t file = 1; i == 0 && file < module.files.size(); ++file)
+      append(scopes.emplace_back(), module.files[file]->decls);
   }
   return all;
 }
@@ -44,7 +47,8 @@ sema::Decls globalsInBindingOrder(const sema::Module& main) {
     for (const syntax::Decl* each : declarationsOf(module)) {
       if (const auto global = globals.find(each); global != globals.end()) ordered.push_back(global->second);
       const auto imported = module.importedBy.find(each);
-      if (imported != module.importedBy.end() && !imported->second->builtIn && std::ranges::count(modules, imported->second) == 0)
+      if (imported != module.importedBy.end() && !imported->second->builtIn &&
+          std::ranges::count(modules, imported->second) == 0)
         modules.push_back(imported->second);
     }
   }

@@ -141,6 +141,15 @@ ir::Value BodyLowering::load(const Place& place) {
   return place.detached ? detach(value, *place.detached) : value;
 }
 
+/// The place as an address, if it lies in what a built-in `ref` accessor gives.
+Place BodyLowering::byReference(const Place& place) {
+  if (place.kind == Place::Kind::Accessor && place.property.decl->isBuiltIn() && place.property.decl->first("ref"))
+    return callAccessor(place, "ref");
+  if (place.kind != Place::Kind::Part) return place;
+  const Place whole = byReference(place.operands[0]);
+  return whole.kind == Place::Kind::Address ? part(whole, place.value, place.type) : place;
+}
+
 void BodyLowering::store(const Place& place, ir::Value value) {
   // The body of a function with a rule was not written to be differentiated.
   if (place.refusesDerivative && isDifferentiated_ && !decl_->isBuiltIn() && !function_.hasRule())
@@ -148,7 +157,7 @@ void BodyLowering::store(const Place& place, ir::Value value) {
   else if (place.detached)
     value = detach(value, *place.detached);
   const auto changeCopy = [&](Callback<void(const Place&)> change) {
-    const Place& whole = place.operands[0];
+    const Place whole = byReference(place.operands[0]);
     if (whole.kind == Place::Kind::Address) return change(whole);
     const Place copy = temporary(whole.type);
     store(copy, load(whole));

@@ -74,7 +74,8 @@ std::vector<std::pair<Value, Value>> pointersTakenToDiffer(const Activity& activ
   ir::forEachInst(body, block, [&](Value value) {
     const Op op = body.op(value);
     if (op == Op::Load && !nesting.isDeferred(value, block)) note(read, body.operand(value, 0));
-    if (op == Op::AtomicAdd && nesting.isDeferred(value, block)) note(added, body.operand(value, 0));
+    if (op == Op::DiffStore || (op == Op::AtomicAdd && nesting.isDeferred(value, block)))
+      note(added, body.operand(value, 0));
     if (op == Op::DiffIn && activity.isOwn(value) && activity.isActive(value)) note(added, body.operand(value, 1));
   });
   std::vector<std::pair<Value, Value>> pairs;

@@ -11,8 +11,9 @@ std::vector<uint64_t> memoriesOf(const Activity& activity, ir::Value address);
 /// its steps matters. Atomic adds alone do not.
 bool passesAdjointsThroughMemory(const Activity& activity, ir::BlockId block);
 
-/// Pairs of pointers to numbers, of which the forward sweep reads through the first and the reverse sweep adds
-/// gradients through the second. Planning takes them to be apart. Only shader parameters are listed.
+/// Pairs of pointers to numbers, of which the forward sweep reads through the first and gradients or an
+/// RWDiffBuffer's values are written through the second. Planning takes them to be apart. Only shader parameters are
+/// listed.
 std::vector<std::pair<ir::Value, ir::Value>> pointersTakenToDiffer(const Activity& activity);
 
 }  // namespace ombre::autodiff

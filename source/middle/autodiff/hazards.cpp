@@ -31,7 +31,8 @@ Hazards::Hazards(const Activity& activity)
       if ((effects & ir::kWrites) != 0) note(value, address, deferred || op == Op::DiffStore);
       if ((effects & ir::kReads) == 0) return;
       for (const uint64_t memory : memoriesOf(activity_, address)) reads_[memory] = value;
-      readsThroughPointer_ = readsThroughPointer_ || ir::spaceOf(module_.types, body_, address) == ir::Space::Device;
+      readsThroughPointer_ =
+          readsThroughPointer_ || ir::aliasingSpaceOf(module_.types, body_, address) == ir::Space::Device;
     }
   });
 }
@@ -44,7 +45,7 @@ void Hazards::note(Value inst, Value address, bool inReverseSweep) {
   for (const uint64_t memory : memoriesOf(activity_, address)) update(lastWrites_[memory]);
   // A pointer may lead anywhere. But gradients that all threads add up cannot lie on what they read: that would race.
   if (inReverseSweep && body_.op(inst) != Op::Store) return;
-  const ir::Space space = ir::spaceOf(module_.types, body_, address);
+  const ir::Space space = ir::aliasingSpaceOf(module_.types, body_, address);
   if (space == ir::Space::Device) update(lastThroughPointer_);
   if (space == ir::Space::Storage) update(lastToBuffer_);
 }
@@ -70,7 +71,7 @@ Value Hazards::overwriterOf(Value load, ir::BlockId scope) const {
     const auto same = lastWrites_.find(memory);
     if (same != lastWrites_.end() && same->second.time > horizon) return same->second.inst;
   }
-  const ir::Space space = ir::spaceOf(module_.types, body_, address);
+  const ir::Space space = ir::aliasingSpaceOf(module_.types, body_, address);
   if (space != ir::Space::Device && space != ir::Space::Storage) return {};
   if (lastThroughPointer_.time > horizon) return lastThroughPointer_.inst;
   return space == ir::Space::Device && lastToBuffer_.time > horizon ? lastToBuffer_.inst : Value();

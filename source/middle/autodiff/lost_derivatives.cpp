@@ -51,7 +51,8 @@ class LossFinder {
     std::set<std::tuple<SourceLoc, Cut, bool>> reported;
     for (const Value cut : cuts_) {
       const uint8_t comes = arrivals_.at(cut).marks, goes = before(cut);
-      const bool isHidden = kindOf(cut) == Cut::HiddenBuffer || kindOf(cut) == Cut::HiddenRule;
+      const bool isHidden =
+          kindOf(cut) == Cut::HiddenBuffer || kindOf(cut) == Cut::HiddenRule || kindOf(cut) == Cut::SharedPastRule;
       if ((goes & (isHidden ? kToOutput | kPastARule : kToOutput)) == 0 && kindOf(cut) != Cut::Assignment) continue;
       const bool isError = body_.op(cut) == Op::DiffStore || isRefused(kindOf(cut), comes, goes);
       if (!reported.emplace(placeOf(cut).loc, kindOf(cut), isError).second) continue;
@@ -249,6 +250,11 @@ class LossFinder {
         return fmt::format(
             "in this call, since the rule of `{}` has no adjoint for all that its body writes; give that a "
             "differentiable type and return it, or mark it `no_diff`",
+            module_[ir::FunctionId(subject)].name);
+      case Cut::SharedPastRule:
+        return fmt::format(
+            "here, since the rule of `{}` has no adjoint for groupshared memory; pass this value as an argument, or "
+            "write `no_diff` before it if that is meant",
             module_[ir::FunctionId(subject)].name);
       case Cut::HiddenSlope:
         return "in this call, since its rule does not apply within a function that is not differentiable; mark the "

@@ -53,8 +53,9 @@ class Reverser : public ir::Rewriter {
       const Value first = reload(read);
       overlap = b.binary(Op::Or, overlap, b.compare(Op::Eq, first, reload(added)));
     }
-    reportIf(overlap, "gradients are added through a pointer that equals one that is read",
-             "they may be wrong; give them memory of their own");
+    reportIf(overlap,
+             "gradients or an RWDiffBuffer's values are written through a pointer that equals one that is read",
+             "the gradients may be wrong; give each memory of its own, or work in place through one RWDiffBuffer");
   }
 
  private:

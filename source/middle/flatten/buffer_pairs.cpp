@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/diagnostics.h"
+#include "ir/dependence.h"
 #include "ir/effects.h"
 
 namespace ombre::flatten {
@@ -41,17 +43,44 @@ std::optional<BufferPairs::Partner> BufferPairs::find(ir::FlowBuilder& b, Value 
     else
       at = b.emit(step.op, step.type, {at}, step.imm);
   }
-  return Partner{at, true};
+  return Partner{at, !written_.contains(*path)};
+}
+
+void BufferPairs::wrote(const ir::FlowBuilder& b, Value values) {
+  if (std::optional<Path> path = pathOf(b, values)) written_.insert(std::move(*path));
+}
+
+void BufferPairs::readAsConstant(const ir::FlowBuilder& b, Value values) {
+  if (std::optional<Path> path = pathOf(b, values); path && !written_.contains(*path))
+    readAsConstants_.insert(std::move(*path));
 }
 
 void BufferPairs::wroteUnpaired(const ir::FlowBuilder& b, Value values) {
-  if (std::optional<Path> path = pathOf(b, values)) writtenUnpaired_.insert(std::move(*path));
+  const ir::Body& body = b.body();
+  std::vector<Value> choices{values};
+  const auto add = [&](Value choice) {
+    if (std::ranges::count(choices, ir::rootOf(body, choice)) == 0) choices.push_back(ir::rootOf(body, choice));
+  };
+  for (size_t i = 0; i < choices.size(); ++i) {
+    const Value choice = choices[i];
+    const std::optional<Path> path = pathOf(b, choice);
+    if (i > 0 && (ofValues_.contains(choice) || (path && ofParameters_.contains(*path)))) {
+      throw Refusal(b.origin.loc,
+                    "this may overwrite the values of a DiffBuffer without clearing their gradients; choose among the "
+                    "RWDiffBuffers themselves, and write to that");
+    }
+    if (path) writtenUnpaired_.insert(*path);
+    if (body.op(choice) == Op::Select) std::ranges::for_each(body.operands(choice).subspan(1), add);
+    if (body.op(choice) == Op::Result) ir::forEachSource(body, body.owner(choice), body[choice].imm, add);
+  }
 }
 
 bool BufferPairs::startOver() {
   ofValues_.clear();
-  return std::ranges::any_of(std::exchange(writtenUnpaired_, {}),
-                             [&](const Path& path) { return ofParameters_.contains(path); });
+  const auto isPaired = [&](const Path& path) { return ofParameters_.contains(path); };
+  const auto isWritten = [&](const Path& path) { return written_.contains(path); };
+  const bool missedWrite = std::ranges::any_of(std::exchange(writtenUnpaired_, {}), isPaired);
+  return std::ranges::any_of(std::exchange(readAsConstants_, {}), isWritten) || missedWrite;
 }
 
 }  // namespace ombre::flatten

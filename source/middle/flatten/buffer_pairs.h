@@ -18,12 +18,15 @@ class BufferPairs {
     bool readsAreConstants = false;  // The source has asked for the values alone.
   };
 
-  bool empty() const { return ofValues_.empty() && ofParameters_.empty(); }
   void add(const ir::FlowBuilder& b, ir::Value values, Partner partner);
   std::optional<Partner> find(ir::FlowBuilder& b, ir::Value values) const;
-  /// Notes that a derivative has taken a write to this buffer for one to plain memory.
+  /// Notes a write with a derivative. No read of these values is a constant then, unless it asks for them alone.
+  void wrote(const ir::FlowBuilder& b, ir::Value values);
+  /// Notes that a derivative has taken a read of this buffer, or a write, for one of plain memory. The write is refused
+  /// if the buffer is chosen at run time among some that are paired.
+  void readAsConstant(const ir::FlowBuilder& b, ir::Value values);
   void wroteUnpaired(const ir::FlowBuilder& b, ir::Value values);
-  /// Whether such a buffer was paired afterwards. Flattening must then start again, with the pairs that are known now.
+  /// Whether later code proved that wrong. Flattening must then start again, with what is known now.
   bool startOver();
 
  private:
@@ -39,7 +42,7 @@ class BufferPairs {
 
   std::unordered_map<ir::Value, Partner> ofValues_;
   std::map<Path, Path> ofParameters_;
-  std::set<Path> writtenUnpaired_;
+  std::set<Path> written_, writtenUnpaired_, readAsConstants_;
 };
 
 }  // namespace ombre::flatten

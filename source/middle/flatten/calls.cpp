@@ -129,7 +129,7 @@ Item Flattener::callHidden(ir::FunctionId id, Arguments arguments) {
 
 /// Whether the function has gradients in memory that its backward rule cannot add to or clear.
 bool Flattener::ruleMissesMemory(ir::FunctionId id) {
-  return context_.outer().levels == 0 && !uses_.writes(module_[id].backwardRule) && uses_.gathersGradients(id);
+  return context_.innermostHasBuffers() && !uses_.writes(module_[id].backwardRule) && uses_.gathersGradients(id);
 }
 
 /// The backward rule answers for the outputs that it has adjoints for, and for memory if it can reach that. To anything
@@ -146,11 +146,14 @@ Item Flattener::callBodyOfRuled(ir::FunctionId id, Arguments arguments) {
     return each.passing == ir::Passing::Out && !each.saysNoDiff && isPlain(each.type);
   };
   Context inside = context_.outer();
+  inside.pastRule = {own, ir::Cut::SharedPastRule, id.index};
   if (ruleMissesMemory(id)) {
+    inside.ofBuffers = own;
     inside.constant |= own;
     inside.unmarked |= own;
     inside.callee = id;
-  } else if (!isPlain(function.result) && std::ranges::none_of(function.parameters, isPlainOutput)) {
+  } else if (!uses_.readsShared(id) && !isPlain(function.result) &&
+             std::ranges::none_of(function.parameters, isPlainOutput)) {
     return callDetached(inside, id, arguments, {own});
   }
 
@@ -195,7 +198,7 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments arguments) {
     const Item data = dataOf(function.parameters[i], arguments[i]);
     given.push_back(argumentFor(parameter, isPaired(i) ? toPair(parameter.type, data, level) : data));
   }
-  const Context around = std::exchange(context_, context_.outer());
+  const Context around = std::exchange(context_, context_.inRule(Mode::Forward));
   const Item result = expand(function.forwardRule, given, ir::Frame::Role::Rule);
   context_ = around;
   const bool hasInput = std::ranges::any_of(function.parameters, [](const ir::Parameter& each) {
@@ -260,7 +263,7 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool ru
   // The adjoints of what the body overwrites are cleared only after the rule has had a look at them.
   std::optional<Item> result;
   if (runsPrimal && ruleMissesMemory(id)) result = callBodyOfRuled(id, arguments);
-  const Context around = std::exchange(context_, context_.outer());
+  const Context around = std::exchange(context_, context_.inRule(Mode::Reverse));
   b_.region(ir::Op::BackwardRule, {}, level, [&] {
     std::vector<Item> given;
     for (size_t i = 0; i < slots.size(); ++i)

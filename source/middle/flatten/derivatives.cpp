@@ -21,6 +21,22 @@ ir::Marker inputMarker(uint32_t level, size_t parameter) {
 
 }  // namespace
 
+Flattener::Context Flattener::Context::outer() const {
+  Context context = *this;
+  context.levels &= ~bitOf(innermost());
+  context.ofBuffers &= ~bitOf(innermost());
+  context.entersEveryCall = false;
+  return context;
+}
+
+Flattener::Context Flattener::Context::inRule(Mode rule) const {
+  Context context = outer();
+  if (!innermostHasBuffers()) return context;
+  context.takesBuffers = rule;
+  if (rule == Mode::Forward && isReverse()) context.transposes = ofBuffers;
+  return context;
+}
+
 /// Replaces each float of `primal` by `visit(it, the place of its derivative)`. A pointer-like struct and its
 /// differential are copied in `direction`.
 Item Flattener::zip(const Item& primal, const Item& differential, Direction direction,
@@ -111,6 +127,9 @@ void Flattener::differentiate(ir::FunctionId id, Op mode, ir::Values operands, C
   }
   const auto bit = bitOf(context_.depth++);
   context_.levels |= bit;
+  const Mode own = mode == Op::Reverse ? Mode::Reverse : Mode::Forward;
+  if (around.takesBuffers == Mode::Either || around.takesBuffers == own) context_.ofBuffers = bit;
+  context_.takesBuffers = Mode::Neither;
   context_.entersEveryCall = false;
   context_.reversed = mode == Op::Reverse ? context_.reversed | bit : context_.reversed & ~bit;
   b_.region(mode, operands, ir::DerivativeOf{id, around.depth}.pack(), body);

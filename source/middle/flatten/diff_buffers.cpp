@@ -13,9 +13,30 @@ namespace ombre::flatten {
 using ir::Op;
 using ir::Value;
 
+namespace {
+
+uint32_t levelOf(Levels bit) { return std::countr_zero(bit); }
+
+/// The buffer whose contents these are, or else the address itself.
+Value holderOf(const ir::Body& body, Value address) {
+  return body.op(address) == Op::Contents ? body.operand(address, 0) : address;
+}
+
+}  // namespace
+
 Item Flattener::readWithGradient(const Item& data, const Item& gradient) {
-  const Levels owner = context_.ofBuffers();
-  if (context_.levels != 0) return diffIn(data, gradient, {static_cast<uint32_t>(std::countr_zero(owner))});
+  const Levels owner = context_.ofBuffers;
+  if ((owner & context_.levels) != 0) {
+    if (context_.transposes == 0) return diffIn(data, gradient, {levelOf(owner)});
+    // The tangent that a forward rule would read is the one that the reverse sweep transposes.
+    return zip(data, gradient, Direction::ToPrimal, [&](Value value, const Item& at) {
+      const ir::TypeId type = b_.type(value);
+      const ir::Marker sweep{levelOf(context_.transposes)};
+      const Value input = b_.emit(Op::DiffIn, type, {value, items_.addressOf(at)}, sweep.pack());
+      const Value tangent = b_.emit(Op::TangentOf, type, {input}, sweep.level);
+      return b_.emit(Op::WithTangent, type, {value, tangent}, ir::Marker{levelOf(owner)}.pack());
+    });
+  }
   if ((owner & context_.unmarked) == 0) return data;
   return zip(data, gradient, Direction::ToPrimal, [&](Value value, const Item&) {
     return items_.pack(items_.detach(items_.scalar(value), {owner, ir::Cut::HiddenBuffer, context_.callee.index}));
@@ -23,15 +44,21 @@ Item Flattener::readWithGradient(const Item& data, const Item& gradient) {
 }
 
 void Flattener::writeGradient(const Item& data, const Item& gradient, bool adds) {
-  if (const Levels owner = context_.ofBuffers(); owner != 0)
-    diffOut(data, gradient, {.level = static_cast<uint32_t>(std::countr_zero(owner)), .adds = adds});
+  if (context_.ofBuffers == 0) return;
+  if (context_.transposes != 0) {
+    throw Refusal(b_.origin.loc,
+                  "bwd_diff cannot transpose a forward rule that writes an RWDiffBuffer; give its function a "
+                  "[BackwardDerivative] too");
+  }
+  diffOut(data, gradient, {.level = levelOf(context_.ofBuffers), .adds = adds});
 }
 
 void Flattener::diffStore(const Item& place, const Item& data, bool adds) {
-  const Levels owner = context_.ofBuffers();
+  const Levels owner = context_.ofBuffers;
   if (owner == 0) return items_.store(place, data);
   if (!types_.isAggregate(data.type)) {
-    const ir::Marker marker{.level = static_cast<uint32_t>(std::countr_zero(owner)), .adds = adds};
+    const ir::Marker marker{.level = levelOf(owner), .adds = adds};
+    pairs_.wrote(b_, holderOf(b_.body(), ir::rootOf(b_.body(), items_.addressOf(place))));
     b_.emit(Op::DiffStore, ir::kVoid, {items_.addressOf(place), items_.pack(data)}, marker.pack());
     return;
   }
@@ -59,16 +86,15 @@ bool Flattener::hasDerivative(const Item& place) const {
 
 /// The same place among the `gradients`, if the place is among a DiffBuffer's `values` and some derivative cares.
 std::optional<Item> Flattener::gradientAt(const Item& place, bool writes) {
-  if ((pairs_.empty() && !writes) || context_.ofBuffers() == 0 || place.kind != Item::Kind::Data) return std::nullopt;
+  if (context_.ofBuffers == 0 || place.kind != Item::Kind::Data) return std::nullopt;
   const ir::Body& body = b_.body();
   const Value address = items_.addressOf(place);
   const Op op = body.op(address);
-  const Value holder = op == Op::Contents ? body.operand(address, 0) : address;
-  if (const std::optional<BufferPairs::Partner> partner = pairs_.find(b_, holder)) {
-    if (partner->readsAreConstants && !writes) return std::nullopt;
-    return contents(items_.scalar(partner->gradients));
-  }
-  if (writes) pairs_.wroteUnpaired(b_, holder);
+  const Value holder = holderOf(body, address);
+  const std::optional<BufferPairs::Partner> partner = pairs_.find(b_, holder);
+  if (partner && (writes || !partner->readsAreConstants)) return contents(items_.scalar(partner->gradients));
+  writes ? pairs_.wroteUnpaired(b_, holder) : pairs_.readAsConstant(b_, holder);
+  if (partner) return std::nullopt;
   if (op != Op::Access && op != Op::Offset) return std::nullopt;
 
   const Value whole = body.operand(address, 0), index = body.operand(address, 1);
@@ -81,7 +107,8 @@ std::optional<Item> Flattener::gradientAt(const Item& place, bool writes) {
 Item Flattener::load(const Item& place) {
   if (place.kind != Item::Kind::Data) return isSummedByRule(place.type) ? takeCopy(place) : items_.load(place);
   const Item data = items_.load(place);
-  const Levels owner = context_.ofBuffers() & (context_.levels | context_.unmarked);
+  if (types_[place.type].space == ir::Space::Shared) return items_.detach(data, context_.pastRule);
+  const Levels owner = context_.ofBuffers & (context_.levels | context_.unmarked);
   const std::optional<Item> gradient = owner != 0 ? gradientAt(place, false) : std::nullopt;
   const ir::Body& body = active_->body;
   const auto tiesToGradient = [&](Value value) { return body.op(value) == Op::DiffIn; };

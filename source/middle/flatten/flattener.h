@@ -38,6 +38,7 @@ class Flattener {
     Item result;  // Its place, if the function returns early.
     bool watched = false;
   };
+  enum class Mode : uint8_t { Either, Forward, Reverse, Neither };
   /// The derivatives that apply to the code at hand.
   struct Context {
     Levels levels = 0;
@@ -49,14 +50,19 @@ class Flattener {
     Levels constant = 0;    // Those for which the code is within a call that has no derivative,
     Levels unmarked = 0;    // and of them, those for which nobody has said that this is meant.
     ir::FunctionId callee;  // Of the outermost such call.
+    Stop pastRule;          // For what the body of a function with a backward rule reads from groupshared memory.
+
+    /// The derivative that the gradients of a DiffBuffer belong to, as a bit; or none. That is the outermost, and in
+    /// one of its rules a derivative of the rule's own mode, which does the rule's work.
+    Levels ofBuffers = 0;
+    Mode takesBuffers = Mode::Either;  // If it begins here.
+    Levels transposes = 0;             // The reverse sweep that uses the forward rule around this code.
 
     uint32_t innermost() const { return std::bit_width(levels) - 1; }
     bool isReverse() const { return (reversed >> innermost() & 1) != 0; }
-    Context outer() const {
-      return {static_cast<Levels>(levels & ~(1U << innermost())), reversed, depth, false, constant, unmarked, callee};
-    }
-    /// The derivative that the gradients of a DiffBuffer belong to, as a bit; or none.
-    Levels ofBuffers() const { return levels != 0 ? levels & -levels : constant & -constant; }
+    bool innermostHasBuffers() const { return ofBuffers == bitOf(innermost()); }
+    Context outer() const;
+    Context inRule(Mode rule) const;
   };
 
   // flatten.cpp

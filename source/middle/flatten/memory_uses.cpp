@@ -24,8 +24,10 @@ uint8_t MemoryUses::of(const ir::Body& body, ir::Value value) {
   if (op == Op::DiffIn || op == Op::DiffOut || op == Op::WithGradients) return kGathers;
   if (op == Op::DiffStore || ir::isAtomic(op)) return kWrites;
   if (op != Op::Load && op != Op::Store) return 0;
-  if (ir::spaceOf(module_.types, body, body.operand(value, 0)) == ir::Space::Local) return 0;
-  return op == Op::Load ? kReads : kWrites;
+  const ir::Space space = ir::spaceOf(module_.types, body, body.operand(value, 0));
+  if (space == ir::Space::Local) return 0;
+  if (op == Op::Store) return kWrites;
+  return space == ir::Space::Shared ? kReads | kReadsShared : kReads;
 }
 
 }  // namespace ombre::flatten

@@ -72,6 +72,7 @@ Item Flattener::decode(const ir::Struct& owner, TypeId part, bool isWhole, std::
 Item Flattener::callOutside(uint32_t level, ir::FunctionId id, Arguments arguments) {
   const Context around = context_;
   context_.levels &= bitOf(level) - 1;
+  context_.ofBuffers &= bitOf(level) - 1;
   const Item result = call(id, arguments);
   context_ = around;
   return result;

@@ -27,7 +27,7 @@ Accesses::Accesses(const ir::Module& module, const ir::Body& body, const ir::Nes
     const Value address = body.operand(value, 0);
     (op == Op::Load ? loads_ : writes_)[ir::memoryOf(types_, body, address)].push_back(position);
     if (op == Op::Load) return;
-    const ir::Space space = ir::spaceOf(types_, body, address);
+    const ir::Space space = ir::aliasingSpaceOf(types_, body, address);
     if (space == ir::Space::Storage) writesToBuffers_.push_back(position);
     if (space == ir::Space::Device) writesThroughPointers_.push_back(position);
   });
@@ -39,7 +39,7 @@ size_t Accesses::countBefore(const ByMemory& all, Value address, uint32_t positi
 }
 
 size_t Accesses::writesBefore(Value address, uint32_t position) const {
-  const ir::Space space = ir::spaceOf(types_, body_, address);
+  const ir::Space space = ir::aliasingSpaceOf(types_, body_, address);
   size_t count = countBefore(writes_, address, position) + countBelow(fences_, position);
   // A pointer may lead into any buffer.
   if (space == ir::Space::Storage || space == ir::Space::Device) count += countBelow(writesThroughPointers_, position);

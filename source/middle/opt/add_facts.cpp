@@ -126,8 +126,8 @@ bool AddFacts::observes(Value value, Value add) const {
         of(each) != nullptr)
       return false;
     if (op != Op::Load && op != Op::Store && !ir::isAtomic(op)) return true;
-    const ir::Space space = ir::spaceOf(types, body_, address),
-                    other = ir::spaceOf(types, body_, body_.operand(each, 0));
+    const ir::Space space = ir::aliasingSpaceOf(types, body_, address),
+                    other = ir::aliasingSpaceOf(types, body_, body_.operand(each, 0));
     if (other == ir::Space::Local || (other == ir::Space::Shared) != (space == ir::Space::Shared)) return false;
     return other == ir::Space::Device || space == ir::Space::Device ||
            ir::memoryOf(types, body_, body_.operand(each, 0)) == ir::memoryOf(types, body_, address);

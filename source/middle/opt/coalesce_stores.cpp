@@ -29,7 +29,7 @@ class StoreCoalescer : public ir::Rewriter {
     ir::forEachInst(old, old.entry, [&](Value value) {
       const Op op = old.op(value);
       const bool isAccess = op == Op::Load || op == Op::Store || ir::isAtomic(op);
-      const ir::Space space = isAccess ? ir::spaceOf(types, old, old.operand(value, 0)) : ir::Space::Local;
+      const ir::Space space = isAccess ? ir::aliasingSpaceOf(types, old, old.operand(value, 0)) : ir::Space::Local;
       if (op == Op::Barrier || ir::isOpaque(op) || space == ir::Space::Device) lastFence = nesting_.position(value);
       if (space == ir::Space::Storage) note(writes_[memoryOf(value)], value);
     });

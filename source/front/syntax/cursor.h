@@ -26,7 +26,7 @@ class Cursor {
   bool atEnd() const { return peek().kind == TokenKind::End; }
   bool at(std::string_view text, size_t ahead = 0) const { return peek(ahead) == text; }
   bool atAny(std::initializer_list<std::string_view> texts, size_t ahead = 0) const {
-    return std::ranges::find(texts, peek(ahead).text) != texts.end();
+    return std::ranges::any_of(texts, [&token = peek(ahead)](std::string_view text) { return token == text; });
   }
   bool atShiftRight() const { return at(">") && at(">", 1) && !peek(1).spaced; }
   /// The lookahead just past the bracket that closes the one at `ahead`, or 0. For `<`, the bracket that could.

@@ -31,7 +31,10 @@ struct Token {
   bool painted : 1 = false;   // It names a macro within that macro's own expansion, and is never expanded.
 
   bool isWord() const { return kind == TokenKind::Word; }
-  bool operator==(std::string_view spelling) const { return text == spelling; }
+  /// Most tokens that are compared differ at once, or have one character, and that spares a call of memcmp.
+  bool operator==(std::string_view spelling) const {
+    return text.size() == spelling.size() && (text.empty() || (text[0] == spelling[0] && (text.size() == 1 || text == spelling)));
+  }
   SourceLoc end() const { return expanded ? loc : SourceLoc(loc.index + text.size()); }
 };
 

@@ -28,6 +28,14 @@ struct Layer { DiffBuffer<float> w; }
     return x;
 }
 
+float slopeOfWave(float x, DiffBuffer<float> w)
+{
+    var at = diffPair(x);
+    bwd_diff(wave)(at, w, 1, 1.0);
+    return at.d;
+}
+float weightOfWave(float x, DiffBuffer<float> w) { slopeOfWave(x, w); return w.gradients[0]; }
+
 struct Mixed : IDifferentiable { half gain; float bias; column_major half2x3 m; half taps[2]; }
 [Differentiable] float mixed(DiffBuffer<Mixed> p, uint i, float x)
 {
@@ -48,6 +56,12 @@ def wave(x: Any, w: Any, count: int) -> Any:
     for i in range(count):
         x = (x * w[i]).sin() + w[(i + 1) % len(w)]
     return x
+
+
+def test_a_plain_call_may_take_a_derivative_and_read_its_gradients(kernels):
+    x, w = X[0], W[0]
+    assert_allclose(kernels.slopeOfWave(x, W), w * (x * w).cos(), rtol=1e-3)
+    assert_allclose(kernels.weightOfWave(x, W), x * (x * w).cos(), rtol=1e-3)
 
 
 SECOND: dict[str, Callable[[Any, Any], Any]] = {

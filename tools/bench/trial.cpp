@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <set>
 
 #include "base/files.h"
 
@@ -30,7 +31,9 @@ Compilation compilationOf(const Rig& rig, const Build& build) {
   if (!compilation.ok()) throw std::runtime_error(render(compilation.diagnostics));
   compilation.spirv.resize(module.size() / sizeof(uint32_t));
   std::memcpy(compilation.spirv.data(), module.data(), compilation.spirv.size() * sizeof(uint32_t));
-  for (Descriptor& descriptor : compilation.reflection.entryPoints[0].descriptors) descriptor.used = true;
+  std::set<std::pair<uint32_t, uint32_t>> bound;  // The first of several views of one buffer stands for all.
+  for (Descriptor& descriptor : compilation.reflection.entryPoints[0].descriptors)
+    descriptor.used = bound.emplace(descriptor.set, descriptor.binding).second;
   return compilation;
 }
 

@@ -33,7 +33,8 @@ struct Token {
   bool isWord() const { return kind == TokenKind::Word; }
   /// Most tokens that are compared differ at once, or have one character, and that spares a call of memcmp.
   bool operator==(std::string_view spelling) const {
-    return text.size() == spelling.size() && (text.empty() || (text[0] == spelling[0] && (text.size() == 1 || text == spelling)));
+    return text.size() == spelling.size() &&
+           (text.empty() || (text[0] == spelling[0] && (text.size() == 1 || text == spelling)));
   }
   SourceLoc end() const { return expanded ? loc : SourceLoc(loc.index + text.size()); }
 };

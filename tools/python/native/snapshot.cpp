@@ -284,7 +284,7 @@ class Snapshot {
   std::vector<call::Array> launch(Submission& submission, call::Request request, const Values& bound,
                                   Partners& partners) const {
     request.group = group_;
-    for (size_t i = 0; i < bound.size() && request.mode != Mode::Primal; ++i) {
+    for (size_t i = 0; i < bound.size() && (request.mode != Mode::Primal || !slots_.isDerived); ++i) {
       const TargetSlot& target = slots_.targets[i];
       if (!target.derivatives.empty() && !target.written && !partners[i])
         request.constantBuffers.push_back(target.derivatives);

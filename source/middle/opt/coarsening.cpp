@@ -8,6 +8,8 @@
 
 #include "middle/opt/coarsening.h"
 
+#include <set>
+
 #include "ir/dependence.h"
 #include "ir/effects.h"
 #include "ir/nesting.h"
@@ -44,6 +46,20 @@ ir::Body join(ir::Module& module, const ir::Body& narrow, const ir::Body& wide, 
   return std::move(first.made);
 }
 
+/// Threads that update one element then race, and such code should give what it does when compiled plainly.
+bool updatesInPlace(const ir::Module& module, const ir::Body& body) {
+  std::set<uint64_t> loaded;
+  return ir::anyInst(body, body.entry, [&](Value value) {
+    const Op op = body.op(value);
+    if (op != Op::Load && op != Op::Store) return false;
+    const ir::Space space = ir::spaceOf(module.types, body, body.operand(value, 0));
+    if (space != ir::Space::Storage && space != ir::Space::Device) return false;
+    const uint64_t memory = ir::memoryOf(module.types, body, body.operand(value, 0));
+    if (op == Op::Load) loaded.insert(memory);
+    return op == Op::Store && loaded.contains(memory);
+  });
+}
+
 }  // namespace
 
 Value idOfThread(ir::Rewriter& rewriter, Value id, Value thread, const std::array<uint32_t, 3>& groupSize) {
@@ -63,7 +79,7 @@ Value idOfThread(ir::Rewriter& rewriter, Value id, Value thread, const std::arra
 
 bool threadsAreIndependent(const ir::Module& module, const ir::Body& body) {
   const Table<Value, uint32_t> uses = ir::countUses(body);
-  return !ir::anyInst(body, body.entry, [&](Value value) {
+  return !updatesInPlace(module, body) && !ir::anyInst(body, body.entry, [&](Value value) {
     const Op op = body.op(value);
     if (op == Op::Barrier) return (body[body.operand(value, 0)].imm & ir::kWaitForGroup) == 0;
     const uint8_t effects = ir::effectsOf(module, body, value);

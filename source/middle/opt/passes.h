@@ -42,7 +42,8 @@ std::optional<ir::Body> coalesceStores(ir::Module& module, const ir::Body& body,
 
 std::optional<ir::Body> contractProducts(ir::Module& module, const ir::Body& body);
 
-/// Whether no thread waits for another but at a barrier of the whole group, or can tell which lane runs it.
+/// Whether no thread waits for another but at a barrier of the whole group, can tell which lane runs it, or
+/// updates a buffer in place.
 bool threadsAreIndependent(const ir::Module& module, const ir::Body& body);
 
 /// A body for narrow subgroups, of independent threads.

@@ -13,6 +13,7 @@ linalg.CoopMat<T, S, M, N, R>
 {
     REFUSE(MapElement) REFUSE(ReduceRow) REFUSE(ReduceColumn) REFUSE(ReduceRowAndColumn) REFUSE(Reduce2x2)
 }
+extension<each T> Tuple<expand each T> { REFUSE(MapElement) }
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("CUDA")] struct name;
@@ -25,8 +26,8 @@ REFUSE(NativeRef)
 
 [__unsupported("SPV_KHR_abort")] struct abort;
 
-#define REFUSE(name) [__unsupported("slangc's experiments")] struct name;
-REFUSE(saturated_cooperation) REFUSE(saturated_cooperation_using)
+#define REFUSE(name) [__unsupported("slangc's experiments and internals")] struct name;
+REFUSE(saturated_cooperation) REFUSE(saturated_cooperation_using) REFUSE(__getEquivalentStructuredBuffer)
 #undef REFUSE
 
 #define REFUSE(name) [__unsupported("sampler feedback and footprints")] struct name;

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <set>
+#include <utility>
 
 #include "base/spirv_words.h"
 #include "ombre/error.h"
@@ -121,6 +122,14 @@ Instruction& Binary::entryPoint(std::string_view name) {
     if (computes && each.text(2) == name) return each;
   }
   throw Error(Error::Kind::Usage, fmt::format("the module has no compute entry point named '{}'", name));
+}
+
+void Binary::redirect(Instruction& entryPoint, uint32_t function) {
+  const uint32_t old = std::exchange(entryPoint.operands[1], function);
+  for (Instruction& each : preamble) {
+    const bool isMode = each.op == spv::Op::OpExecutionMode || each.op == spv::Op::OpExecutionModeId;
+    if (isMode && each.operands[0] == old) each.operands[0] = function;
+  }
 }
 
 uint32_t Binary::freshId() {

@@ -58,6 +58,8 @@ class Binary {
 
   /// The OpEntryPoint of a compute shader.
   Instruction& entryPoint(std::string_view name);
+  /// Makes it start at another function, with the same modes.
+  void redirect(Instruction& entryPoint, uint32_t function);
 
   uint32_t freshId();
   /// Adds the instruction in front of `before`.
@@ -97,6 +99,15 @@ struct Cursor {
   }
   void effect(spv::Op op, Words operands = {}) const {
     binary.insert(binary.code, before, {op, 0, 0, std::move(operands)});
+  }
+  void when(uint32_t condition, const auto& then) const {
+    const uint32_t taken = binary.freshId(), end = binary.freshId();
+    effect(spv::Op::OpSelectionMerge, {end, word(spv::SelectionControlMask::MaskNone)});
+    effect(spv::Op::OpBranchConditional, {condition, taken, end});
+    binary.insert(binary.code, before, {spv::Op::OpLabel, 0, taken});
+    then();
+    effect(spv::Op::OpBranch, {end});
+    binary.insert(binary.code, before, {spv::Op::OpLabel, 0, end});
   }
   /// `number` if it is below `limit` as an unsigned integer, and otherwise zero.
   uint32_t zeroUnlessBelow(uint32_t number, uint32_t limit) const;

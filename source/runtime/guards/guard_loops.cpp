@@ -44,14 +44,7 @@ uint32_t emitProbingCaller(Binary& binary, Report& report, uint32_t callee) {
       cursor.value(OpLoad, binary.unsignedType(), {report.field(cursor, offsetof(ReportHeader, probeTrips))});
   const uint32_t power = emitProbeLoop(cursor, start, trips);
   const uint32_t wrong = cursor.value(OpINotEqual, binary.boolType(), {power, binary.constant(3 * 3 * 3 * 3)});
-  const uint32_t cut = binary.freshId();
-  const uint32_t end = binary.freshId();
-  cursor.effect(OpSelectionMerge, {end, word(spv::SelectionControlMask::MaskNone)});
-  cursor.effect(OpBranchConditional, {wrong, cut, end});
-  binary.append(binary.code, {OpLabel, 0, cut});
-  cursor.effect(OpStore, {report.field(cursor, offsetof(ReportHeader, loopsCutShort)), binary.constant(1)});
-  cursor.effect(OpBranch, {end});
-  binary.append(binary.code, {OpLabel, 0, end});
+  cursor.when(wrong, [&] { cursor.effect(OpStore, {report.field(cursor, offsetof(ReportHeader, loopsCutShort)), binary.constant(1)}); });
   cursor.effect(OpReturn);
   cursor.effect(OpFunctionEnd);
   return function;
@@ -63,14 +56,7 @@ void guardLoops(Binary& binary, Report& report, std::string_view entryPoint) {
   using enum spv::Op;
   if (std::ranges::find(binary.code, OpLoopMerge, &Instruction::op) == binary.code.end()) return;
   Instruction& entry = binary.entryPoint(entryPoint);
-  const uint32_t callee = entry.operands[1];
-  const uint32_t caller = emitProbingCaller(binary, report, callee);
-  entry.operands[1] = caller;
-  for (Instruction& each : binary.preamble) {
-    if ((each.op == OpExecutionMode || each.op == OpExecutionModeId) && each.operands[0] == callee) {
-      each.operands[0] = caller;
-    }
-  }
+  binary.redirect(entry, emitProbingCaller(binary, report, entry.operands[1]));
 }
 
 }  // namespace ombre::guards

@@ -11,6 +11,7 @@ Instrumented prepare(std::span<const uint32_t> spirv, std::string_view entryPoin
   result.usage = usageOf(binary, entryPoint);
   if (request.guardIndices) guardIndices(binary);
   if (request.guardPointers) guardPointers(binary, *request.guardPointers);
+  if (request.guardLanes) guardLanes(binary, entryPoint, *request.guardLanes);
   if (request.guardLoops) guardLoops(binary, report, entryPoint);
   result.printSites = capturePrints(binary, report, request);
   result.reportBinding = report.binding();

@@ -33,6 +33,8 @@ std::multimap<Usage::Binding, uint32_t> sizeResourceArrays(Binary& binary);
 void guardIndices(Binary& binary);
 /// Keeps each access through a device pointer within the range.
 void guardPointers(Binary& binary, AddressRange range);
+/// Keeps the lanes that only fill a subgroup out of a kernel with a barrier.
+void guardLanes(Binary& binary, std::string_view entryPoint, uint32_t subgroupSize);
 /// Makes the entry point say in the report when the driver has cut its loops short.
 void guardLoops(Binary& binary, Report& report, std::string_view entryPoint);
 /// Turns NonSemantic.DebugPrintf calls into records in the report.

@@ -93,6 +93,7 @@ guards::Instrumented Program::instrumentModule(std::span<const uint32_t> spirv) 
       guards::prepare(spirv, entry.spirvName,
                       {.guardIndices = context->guards,
                        .guardLoops = context->guardsHost,
+                       .guardLanes = context->guardsHost ? std::optional(context->adapter.info.subgroupSize) : std::nullopt,
                        .guardPointers = guardsPointers ? context->memory.arenaRange() : std::nullopt,
                        .printWords = context->printWords,
                        .firstPrintSite = firstPrintSite});

@@ -46,7 +46,15 @@ ir::Body join(ir::Module& module, const ir::Body& narrow, const ir::Body& wide, 
   return std::move(first.made);
 }
 
-/// Threads that update one element then race, and such code should give what it does when compiled plainly.
+bool isIndexedByThread(const ir::Body& body, Value address) {
+  for (; body.op(address) == Op::Access || body.op(address) == Op::Offset; address = body.operand(address, 0)) {
+    const Op index = body.op(body.operand(address, 1));
+    if (index == Op::DispatchThreadId || index == Op::GroupIndex) return true;
+  }
+  return false;
+}
+
+/// At indices that threads may share. They then race, and such code should give what it does when compiled plainly.
 bool updatesInPlace(const ir::Module& module, const ir::Body& body) {
   std::set<uint64_t> loaded;
   return ir::anyInst(body, body.entry, [&](Value value) {
@@ -56,7 +64,7 @@ bool updatesInPlace(const ir::Module& module, const ir::Body& body) {
     if (space != ir::Space::Storage && space != ir::Space::Device) return false;
     const uint64_t memory = ir::memoryOf(module.types, body, body.operand(value, 0));
     if (op == Op::Load) loaded.insert(memory);
-    return op == Op::Store && loaded.contains(memory);
+    return op == Op::Store && loaded.contains(memory) && !isIndexedByThread(body, body.operand(value, 0));
   });
 }
 

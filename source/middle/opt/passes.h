@@ -43,7 +43,7 @@ std::optional<ir::Body> coalesceStores(ir::Module& module, const ir::Body& body,
 std::optional<ir::Body> contractProducts(ir::Module& module, const ir::Body& body);
 
 /// Whether no thread waits for another but at a barrier of the whole group, can tell which lane runs it, or
-/// updates a buffer in place.
+/// updates in place what may be another's element.
 bool threadsAreIndependent(const ir::Module& module, const ir::Body& body);
 
 /// A body for narrow subgroups, of independent threads.

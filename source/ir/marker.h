@@ -21,7 +21,7 @@ enum class Cut : uint8_t {
   HiddenRule,      // It calls a function whose custom rule reaches memory.
   IntoRule,        // The value goes into a custom rule that does not see it. The subject has that rule.
   BufferValues,    // A DiffBuffer is read through its `values`.
-  PastRule,        // It goes through the body of the subject, whose backward rule has no adjoint for it.
+  PastRule,        // It goes through the body of the subject, whose rule has no derivative for it.
   SharedPastRule,  // That body reads it from groupshared memory.
   // The value goes into or comes out of a call whose rule or substitute does not apply, since an unmarked function
   // makes that call. The subject is the call's frame.
@@ -40,7 +40,8 @@ struct Marker {
   bool adds = false;
 
   static constexpr uint32_t kFromRule = UINT32_MAX;
-  /// From all the tangents that this call gave its forward rule, which may have packed them into integers.
+  /// From all the tangents that this call gave its forward rule, which may have packed them into integers or
+  /// passed them through groupshared memory.
   static constexpr uint32_t kFromTangents = UINT32_MAX - 1;
 
   uint64_t pack() const {

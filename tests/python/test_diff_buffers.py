@@ -34,6 +34,7 @@ float slopeOfWave(float x, DiffBuffer<float> w)
     bwd_diff(wave)(at, w, 1, 1.0);
     return at.d;
 }
+float slopeTwice(float x, DiffBuffer<float> w) { return slopeOfWave(x, w) + fwd_diff(wave)(diffPair(x, 1.0), w, 1).d; }
 float weightOfWave(float x, DiffBuffer<float> w) { slopeOfWave(x, w); return w.gradients[0]; }
 
 struct Mixed : IDifferentiable { half gain; float bias; column_major half2x3 m; half taps[2]; }
@@ -61,6 +62,7 @@ def wave(x: Any, w: Any, count: int) -> Any:
 def test_a_plain_call_may_take_a_derivative_and_read_its_gradients(kernels):
     x, w = X[0], W[0]
     assert_allclose(kernels.slopeOfWave(x, W), w * (x * w).cos(), rtol=1e-3)
+    assert_allclose(kernels.slopeTwice(x, W), 2 * w * (x * w).cos(), rtol=1e-3)
     assert_allclose(kernels.weightOfWave(x, W), x * (x * w).cos(), rtol=1e-3)
 
 

@@ -157,6 +157,9 @@ uint[D] __stridesOf<let D : int>(uint shape[D])
 #define DEFINED(...) { __VA_ARGS__; }
 #define GET(Mark, Body, at) Mark get Body(return __read(at))
 #define SET(Mark, Body, at) Mark [nonmutating] set Body(__write(at, newValue))
+// A store to a part of an element goes through this, and so leaves alone the parts that other threads write.
+#define REF_DECLARED(at)
+#define REF_DEFINED(at) [nonmutating] ref { __pair(); return values[at]; }
 #define LOAD(Generics, Index, at, Mark, Body, name) Mark public T name Generics(Index) Body(return __read(at))
 #define STORE(Generics, Index, at, Mark, Body) Mark public void store Generics(Index, T value) Body(__write(at, value))
 #define ADD(Generics, Index, at, Mark) public void add Generics(Index, T value) { T.__add(values, at, value); }
@@ -167,9 +170,9 @@ uint[D] __stridesOf<let D : int>(uint shape[D])
         __addAtomically(values[at], value);       \
     }
 #define GETTER(Generics, Index, at, Mark, Body) public __subscript Generics(Index) -> T { GET(Mark, Body, at) }
-#define SETTER(Generics, Index, at, Mark, Body) public __subscript Generics(Index) -> T { SET(Mark, Body, at) }
+#define SETTER(Generics, Index, at, Mark, Body) public __subscript Generics(Index) -> T { SET(Mark, Body, at) REF_##Body(at) }
 #define BOTH(Generics, Index, at, Mark, Body) \
-    public __subscript Generics(Index) -> T { GET(Mark, Body, at) SET(Mark, Body, at) }
+    public __subscript Generics(Index) -> T { GET(Mark, Body, at) SET(Mark, Body, at) REF_##Body(at) }
 
 #define LOADS(Mark, Body) BY_ANY(LOAD, Mark, Body, load)
 #define READS(Mark, Body) LOADS(Mark, Body) BY_ANY(GETTER, Mark, Body)

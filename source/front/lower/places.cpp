@@ -47,11 +47,10 @@ Place BodyLowering::part(const Place& whole, ir::Value index, Type type) {
 Place BodyLowering::field(const Expr& expr, Type type) {
   const Place whole = evaluate(*expr.operand());
   Place place = part(whole, b_.u32(expr.index), type);
-  if (whole.type->is(TypeKind::Struct) && whole.type->decl->marked("__values_and_gradients") && expr.index == 0 &&
+  if (whole.type->is(TypeKind::Struct) && whole.type->decl->marked("__values_and_gradients") && expr.index <= 1 &&
       !decl_->isBuiltIn()) {
-    const ir::Value values = load(place);
-    const ir::Value gradients = load(part(whole, b_.u32(1), solver_.fieldTypes(whole.type)[1]));
-    b_.append(ir::Op::WithGradients, ir::kVoid, {values, gradients, b_.boolean(false)});
+    const auto half = [&](uint32_t i) { return load(part(whole, b_.u32(i), solver_.fieldTypes(whole.type)[i])); };
+    b_.append(ir::Op::WithGradients, ir::kVoid, {half(0), half(1), b_.boolean(expr.index == 1)});
   }
   if (type->is(ir::kVoid) || !types_.mayHaveDerivative(types_(type))) return place;
   // A shader parameter has no derivative to lose.

@@ -31,7 +31,8 @@ enum Goes : uint8_t {
   kSeenBySlang = 4,     // On a way where nothing but unmarked calls stops it,
   kOutOfACall = 8,      // and as the result of one, which slangc refuses.
   kOutOfTheBlock = 16,  // In forward mode, that makes a tangent an output.
-  kPastARule = 32,      // The result of a body, whose backward rule answers only for its arguments.
+  kPastARule = 32,      // The result of a body, whose rule answers only for its arguments.
+  kAsAPrimal = 64,      // An output, and not as a factor in a forward rule's tangent.
 };
 
 class LossFinder {
@@ -51,9 +52,7 @@ class LossFinder {
     std::set<std::tuple<SourceLoc, Cut, bool>> reported;
     for (const Value cut : cuts_) {
       const uint8_t comes = arrivals_.at(cut).marks, goes = before(cut);
-      const bool isHidden =
-          kindOf(cut) == Cut::HiddenBuffer || kindOf(cut) == Cut::HiddenRule || kindOf(cut) == Cut::SharedPastRule;
-      if ((goes & (isHidden ? kToOutput | kPastARule : kToOutput)) == 0 && kindOf(cut) != Cut::Assignment) continue;
+      if ((goes & whatCountsFor(kindOf(cut))) == 0 && kindOf(cut) != Cut::Assignment) continue;
       const bool isError = body_.op(cut) == Op::DiffStore || isRefused(kindOf(cut), comes, goes);
       if (!reported.emplace(placeOf(cut).loc, kindOf(cut), isError).second) continue;
       Message message = describe(cut);
@@ -138,7 +137,7 @@ class LossFinder {
   }
 
   uint8_t goesTo(Value value) const {
-    constexpr uint8_t kOutput = kToOutput | kSeenBySlang;
+    constexpr uint8_t kOutput = kToOutput | kSeenBySlang | kAsAPrimal;
     if (graph_.isOwn(value, Op::DiffOut)) {
       const Value address = body_.operand(value, 1);
       if (!ir::varOf(body_, address)) return kOutput | kToDiffBuffer;
@@ -146,7 +145,7 @@ class LossFinder {
     }
     if (graph_.isOwn(value, Op::DiffStore)) return kOutput | kToDiffBuffer;
     if (graph_.isOwn(value, Op::BackwardRule)) return touchesMemory(value, ir::kReads) ? kOutput : 0;
-    if (kindOf(value) == Cut::IntoRule) return kToOutput;
+    if (kindOf(value) == Cut::IntoRule) return kToOutput | kAsAPrimal;
     const bool writes = body_.op(value) == Op::Store || body_.op(value) == Op::AtomicAdd;
     return writes && body_.op(derivative_) == Op::Forward && !isInBlock(body_.operand(value, 0)) ? kOutOfTheBlock : 0;
   }
@@ -158,8 +157,17 @@ class LossFinder {
     if (graph_.isOwn(value, Op::TangentOf) && (goes & kOutOfTheBlock) != 0) goes |= kToOutput | kSeenBySlang;
     if (graph_.isOwn(value, Op::TangentOf) || graph_.isOwn(value, Op::WithTangent)) goes &= ~kOutOfTheBlock;
     const Cut cut = kindOf(value);
+    if (graph_.isOwn(value, Op::TangentOf) && (goes & kToOutput) != 0) goes |= kAsAPrimal;
+    if (graph_.isOwn(value, Op::WithTangent) && cut == Cut::Stated) goes &= ~kAsAPrimal;
     if ((cut == Cut::CallResult || cut == Cut::Operation) && (goes & kSeenBySlang) != 0) return goes | kOutOfACall;
     return cut == Cut::Stated || cut == Cut::Call ? goes : goes & ~(kSeenBySlang | kOutOfACall);
+  }
+
+  /// The primal, before it was detached, to which a rule that is not plain arithmetic gives a tangent here; or none.
+  Value resultOfForwardRule(Value value) const {
+    if (!graph_.isOwn(value, Op::WithTangent) || markerOf(value).subject < ir::Marker::kFromTangents) return {};
+    const Value primal = body_.operand(value, 0);
+    return graph_.isOwn(primal, Op::WithTangent) ? body_.operand(primal, 0) : primal;
   }
 
   void spreadFromOutputs() {
@@ -169,11 +177,12 @@ class LossFinder {
       mark(departures_, pending, value, {goesTo(value), value});
       if (graph_.isOwn(value, Op::DiffIn) && ir::varOf(body_, body_.operand(value, 1)))
         mark(departures_, pending, body_.operand(value, 0), {kPastARule, value});
+      if (const Value result = resultOfForwardRule(value)) mark(departures_, pending, result, {kPastARule, value});
       hasOutput = hasOutput || (goesTo(value) & kSeenBySlang) != 0 || graph_.isOwn(value, Op::TangentOf);
     }
     // With no output that can have a derivative, what the function writes is all that it could be asked about.
     for (const Value value : hasOutput ? ir::Values() : graph_.instructions())
-      if (graph_.writesPlainMemory(value)) mark(departures_, pending, value, {kToOutput, value});
+      if (graph_.writesPlainMemory(value)) mark(departures_, pending, value, {kToOutput | kAsAPrimal, value});
     for (const Value value : body_.op(derivative_) == Op::Forward ? body_[block_].yields : ir::Values())
       mark(departures_, pending, value, {kOutOfTheBlock, derivative_});
     while (!pending.empty()) {
@@ -182,6 +191,13 @@ class LossFinder {
       const Marked passed{before(to), departures_.at(to).end};
       graph_.forEachInflow(to, [&](Value from) { mark(departures_, pending, from, passed); });
     }
+  }
+
+  /// The Goes that make a cut a loss.
+  static uint8_t whatCountsFor(Cut cut) {
+    if (cut == Cut::PastRule) return kAsAPrimal;
+    const bool isHidden = cut == Cut::HiddenBuffer || cut == Cut::HiddenRule || cut == Cut::SharedPastRule;
+    return isHidden ? kToOutput | kPastARule : kToOutput;
   }
 
   static bool isRefused(Cut cut, uint8_t comes, uint8_t goes) {
@@ -248,12 +264,12 @@ class LossFinder {
         break;
       case Cut::PastRule:
         return fmt::format(
-            "in this call, since the rule of `{}` has no adjoint for all that its body writes; give that a "
+            "in this call, since the rule of `{}` has none for all that its body writes; give that a "
             "differentiable type and return it, or mark it `no_diff`",
             module_[ir::FunctionId(subject)].name);
       case Cut::SharedPastRule:
         return fmt::format(
-            "here, since the rule of `{}` has no adjoint for groupshared memory; pass this value as an argument, or "
+            "here, since the rule of `{}` has none for groupshared memory; pass this value as an argument, or "
             "write `no_diff` before it if that is meant",
             module_[ir::FunctionId(subject)].name);
       case Cut::HiddenSlope:

@@ -123,10 +123,12 @@ class MustStoreFinder {
   }
 
   void findObstacles() {
+    const Table<Value, uint32_t> uses = ir::countUses(body_);
     ir::forEachInst(body_, root_, [&](Value value) {
       const Value obstacle = nesting_.isDeferred(value, root_) ? Value() : obstacleTo(value);
       if (!obstacle) return;
       obstacles_[value] = obstacle;
+      if (ir::isAtomic(body_.op(value)) && uses[value] == 0) return;  // A replay leaves it out.
       nesting_.forEachLoop(value, root_, [&](Value loop) { obstructed_.insert(loop); });
     });
   }

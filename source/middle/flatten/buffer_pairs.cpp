@@ -46,6 +46,12 @@ std::optional<BufferPairs::Partner> BufferPairs::find(ir::FlowBuilder& b, Value 
   return Partner{at, !written_.contains(*path)};
 }
 
+bool BufferPairs::isGradients(const ir::FlowBuilder& b, Value buffer) const {
+  const std::optional<Path> path = pathOf(b, buffer);
+  return std::ranges::any_of(ofValues_, [&](const auto& pair) { return pair.second.gradients == buffer; }) ||
+         std::ranges::any_of(ofParameters_, [&](const auto& pair) { return pair.second == path; });
+}
+
 void BufferPairs::wrote(const ir::FlowBuilder& b, Value values) {
   if (std::optional<Path> path = pathOf(b, values)) written_.insert(std::move(*path));
 }

@@ -20,6 +20,7 @@ class BufferPairs {
 
   void add(const ir::FlowBuilder& b, ir::Value values, Partner partner);
   std::optional<Partner> find(ir::FlowBuilder& b, ir::Value values) const;
+  bool isGradients(const ir::FlowBuilder& b, ir::Value buffer) const;
   /// Notes a write with a derivative. No read of these values is a constant then, unless it asks for them alone.
   void wrote(const ir::FlowBuilder& b, ir::Value values);
   /// Notes that a derivative has taken a read of this buffer, or a write, for one of plain memory. The write is refused

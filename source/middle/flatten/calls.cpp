@@ -152,7 +152,7 @@ Item Flattener::callBodyOfRuled(ir::FunctionId id, Arguments arguments) {
     inside.constant |= own;
     inside.unmarked |= own;
     inside.callee = id;
-  } else if (!uses_.readsShared(id) && !isPlain(function.result) &&
+  } else if (!uses_.usesShared(id) && !isPlain(function.result) &&
              std::ranges::none_of(function.parameters, isPlainOutput)) {
     return callDetached(inside, id, arguments, {own});
   }
@@ -188,6 +188,8 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments arguments) {
   const ir::Function& rule = module_[function.forwardRule];
   const uint32_t level = context_.innermost();
   const auto isPaired = [&](size_t i) { return rule.parameters[i].type != function.parameters[i].type; };
+  const bool usesShared = uses_.usesShared(function.forwardRule);
+  const Stop past{bitOf(level), usesShared ? ir::Cut::PastRule : ir::Cut::Stated, usesShared ? id.index : 0};
   std::vector<Item> given;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const ir::Parameter& parameter = rule.parameters[i];
@@ -196,9 +198,10 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments arguments) {
       continue;
     }
     const Item data = dataOf(function.parameters[i], arguments[i]);
-    given.push_back(argumentFor(parameter, isPaired(i) ? toPair(parameter.type, data, level) : data));
+    given.push_back(argumentFor(parameter, isPaired(i) ? toPair(parameter.type, data, level, past) : data));
   }
   const Context around = std::exchange(context_, context_.inRule(Mode::Forward));
+  context_.pastRule = {bitOf(level), ir::Cut::SharedPastRule, id.index};
   const Item result = expand(function.forwardRule, given, ir::Frame::Role::Rule);
   context_ = around;
   const bool hasInput = std::ranges::any_of(function.parameters, [](const ir::Parameter& each) {
@@ -207,7 +210,7 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments arguments) {
   const auto hasOwnDifferential = [&](const ir::Parameter& each) { return items_.holdsOwnDifferential(each.type); };
   const bool mayPack =
       items_.holdsOwnDifferential(function.result) || std::ranges::any_of(function.parameters, hasOwnDifferential);
-  ir::Marker output{.level = level, .subject = mayPack ? ir::Marker::kFromTangents : 0};
+  ir::Marker output{.level = level, .subject = mayPack || usesShared ? ir::Marker::kFromTangents : 0};
   if (!hasInput) output.subject = ir::Marker::kFromRule;
   for (size_t i = 0; i < arguments.size(); ++i)
     if (isPaired(i) && function.parameters[i].isWritten())

@@ -95,13 +95,13 @@ Item Flattener::fromPair(const Item& pair, ir::Marker marker) {
   });
 }
 
-Item Flattener::toPair(ir::TypeId pairType, const Item& primal, uint32_t level) {
+Item Flattener::toPair(ir::TypeId pairType, const Item& primal, uint32_t level, std::optional<Stop> stop) {
   const Item tangents = items_.allocateZeroed(carriedType(primal.type, types_.part(pairType, 1)), Items::Home::Cells);
   zip(primal, tangents, Direction::ToDifferential, [&](Value value, const Item& place) {
     items_.store(place, items_.scalar(b_.convert(place.type, b_.emit(Op::TangentOf, b_.type(value), {value}, level))));
     return value;
   });
-  return items_.construct(pairType, std::array{items_.detach(primal, Stop{bitOf(level)}),
+  return items_.construct(pairType, std::array{items_.detach(primal, stop.value_or(Stop{bitOf(level)})),
                                                fromCarried(primal.type, items_.load(tangents), level)});
 }
 

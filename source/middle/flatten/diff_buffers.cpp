@@ -22,19 +22,24 @@ Value holderOf(const ir::Body& body, Value address) {
   return body.op(address) == Op::Contents ? body.operand(address, 0) : address;
 }
 
+Value bufferOf(const ir::Body& body, Value address) { return holderOf(body, ir::rootOf(body, address)); }
+
 }  // namespace
+
+/// What a forward rule would read from this place among the `gradients`, as the reverse sweep needs it to transpose.
+Value Flattener::transposedTangent(Value primal, const Item& gradient) {
+  const ir::Marker sweep{levelOf(context_.transposes)};
+  const Value input = b_.emit(Op::DiffIn, b_.type(primal), {primal, items_.addressOf(gradient)}, sweep.pack());
+  return b_.emit(Op::TangentOf, b_.type(primal), {input}, sweep.level);
+}
 
 Item Flattener::readWithGradient(const Item& data, const Item& gradient) {
   const Levels owner = context_.ofBuffers;
   if ((owner & context_.levels) != 0) {
     if (context_.transposes == 0) return diffIn(data, gradient, {levelOf(owner)});
-    // The tangent that a forward rule would read is the one that the reverse sweep transposes.
     return zip(data, gradient, Direction::ToPrimal, [&](Value value, const Item& at) {
-      const ir::TypeId type = b_.type(value);
-      const ir::Marker sweep{levelOf(context_.transposes)};
-      const Value input = b_.emit(Op::DiffIn, type, {value, items_.addressOf(at)}, sweep.pack());
-      const Value tangent = b_.emit(Op::TangentOf, type, {input}, sweep.level);
-      return b_.emit(Op::WithTangent, type, {value, tangent}, ir::Marker{levelOf(owner)}.pack());
+      return b_.emit(Op::WithTangent, b_.type(value), {value, transposedTangent(value, at)},
+                     ir::Marker{levelOf(owner)}.pack());
     });
   }
   if ((owner & context_.unmarked) == 0) return data;
@@ -58,7 +63,7 @@ void Flattener::diffStore(const Item& place, const Item& data, bool adds) {
   if (owner == 0) return items_.store(place, data);
   if (!types_.isAggregate(data.type)) {
     const ir::Marker marker{.level = levelOf(owner), .adds = adds};
-    pairs_.wrote(b_, holderOf(b_.body(), ir::rootOf(b_.body(), items_.addressOf(place))));
+    pairs_.wrote(b_, bufferOf(b_.body(), items_.addressOf(place)));
     b_.emit(Op::DiffStore, ir::kVoid, {items_.addressOf(place), items_.pack(data)}, marker.pack());
     return;
   }
@@ -106,6 +111,10 @@ std::optional<Item> Flattener::gradientAt(const Item& place, bool writes) {
 
 Item Flattener::load(const Item& place) {
   if (place.kind != Item::Kind::Data) return isSummedByRule(place.type) ? takeCopy(place) : items_.load(place);
+  if (context_.transposes != 0 && pairs_.isGradients(b_, bufferOf(b_.body(), items_.addressOf(place)))) {
+    return zip(items_.zero(items_.heldBy(place)), place, Direction::ToPrimal,
+               [&](Value zero, const Item& at) { return transposedTangent(zero, at); });
+  }
   const Item data = items_.load(place);
   if (types_[place.type].space == ir::Space::Shared) return items_.detach(data, context_.pastRule);
   const Levels owner = context_.ofBuffers & (context_.levels | context_.unmarked);

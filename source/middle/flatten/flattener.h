@@ -50,7 +50,7 @@ class Flattener {
     Levels constant = 0;    // Those for which the code is within a call that has no derivative,
     Levels unmarked = 0;    // and of them, those for which nobody has said that this is meant.
     ir::FunctionId callee;  // Of the outermost such call.
-    Stop pastRule;          // For what the body of a function with a backward rule reads from groupshared memory.
+    Stop pastRule;          // For what the body of a function with a rule reads from groupshared memory.
 
     /// The derivative that the gradients of a DiffBuffer belong to, as a bit; or none. That is the outermost, and in
     /// one of its rules a derivative of the rule's own mode, which does the rule's work.
@@ -111,11 +111,12 @@ class Flattener {
            Callback<ir::Value(ir::Value, const Item&)> visit);
   Item detach(ir::Value value);
   Item fromPair(const Item& pair, ir::Marker marker);
-  Item toPair(ir::TypeId pairType, const Item& primal, uint32_t level);
+  Item toPair(ir::TypeId pairType, const Item& primal, uint32_t level, std::optional<Stop> stop = {});
   Item diffIn(const Item& primal, const Item& place, ir::Marker marker);
   void diffOut(const Item& primal, const Item& place, ir::Marker marker);
 
   // diff_buffers.cpp
+  ir::Value transposedTangent(ir::Value primal, const Item& gradient);
   Item readWithGradient(const Item& data, const Item& gradient);
   void writeGradient(const Item& data, const Item& gradient, bool adds = false);
   void diffStore(const Item& place, const Item& data, bool adds = false);

@@ -22,12 +22,11 @@ uint8_t MemoryUses::of(const ir::Body& body, ir::Value value) {
     return op != Op::Call && (uses & kGathers) != 0 ? uses | kReads | kWrites : uses;
   }
   if (op == Op::DiffIn || op == Op::DiffOut || op == Op::WithGradients) return kGathers;
-  if (op == Op::DiffStore || ir::isAtomic(op)) return kWrites;
-  if (op != Op::Load && op != Op::Store) return 0;
+  if (op == Op::DiffStore) return kWrites;
+  if (op != Op::Load && op != Op::Store && !ir::isAtomic(op)) return 0;
   const ir::Space space = ir::spaceOf(module_.types, body, body.operand(value, 0));
-  if (space == ir::Space::Local) return 0;
-  if (op == Op::Store) return kWrites;
-  return space == ir::Space::Shared ? kReads | kReadsShared : kReads;
+  if (space == ir::Space::Local && !ir::isAtomic(op)) return 0;
+  return (op == Op::Load ? kReads : kWrites) | (space == ir::Space::Shared ? kShared : 0);
 }
 
 }  // namespace ombre::flatten

@@ -13,12 +13,12 @@ class MemoryUses {
 
   bool reads(ir::FunctionId id) { return (of(id) & kReads) != 0; }
   bool writes(ir::FunctionId id) { return (of(id) & kWrites) != 0; }
-  bool readsShared(ir::FunctionId id) { return (of(id) & kReadsShared) != 0; }
+  bool usesShared(ir::FunctionId id) { return (of(id) & kShared) != 0; }
   /// Whether its reverse sweep would reach memory: through a DiffBuffer, or through a backward rule.
   bool gathersGradients(ir::FunctionId id) { return (of(id) & kGathers) != 0; }
 
  private:
-  enum Use : uint8_t { kReads = 1, kWrites = 2, kGathers = 4, kReadsShared = 8 };
+  enum Use : uint8_t { kReads = 1, kWrites = 2, kGathers = 4, kShared = 8 };
 
   uint8_t of(ir::FunctionId id);
   uint8_t of(const ir::Body& body, ir::Value value);

@@ -18,7 +18,13 @@ using ir::Value;
 class ConstantHolder : public ir::Rewriter {
  public:
   ConstantHolder(Mapping& mapping, const std::vector<std::string>& gradients)
-      : Rewriter(mapping), tracer_(b.module(), old), gradients_(gradients) {}
+      : Rewriter(mapping), tracer_(b.module(), old), gradients_(gradients) {
+    ir::forEachInst(old, old.entry, [&](Value value) {
+      if (old.op(value) != Op::Load || ir::spaceOf(types, old, old.operand(value, 0)) != ir::Space::Storage) return;
+      const Paths paths = tracer_.pathsOf(old.operand(value, 0));
+      std::erase_if(gradients_, [&](const std::string& name) { return paths.contains(withoutIndices(name)); });
+    });
+  }
 
  private:
   void rewrite(Value value) override {
@@ -28,7 +34,7 @@ class ConstantHolder : public ir::Rewriter {
   }
 
   Tracer tracer_;
-  const std::vector<std::string>& gradients_;
+  std::vector<std::string> gradients_;
 };
 
 class TangentAdder : public ir::Rewriter {

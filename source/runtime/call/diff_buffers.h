@@ -9,7 +9,7 @@
 namespace ombre::call {
 
 /// Makes the outermost derivative take these buffers as constants too, so that it spends nothing on them. Each is named
-/// as its `gradients` are.
+/// as its `gradients` are, and stays as it is if the source itself reads those.
 ir::Body holdConstant(ir::Module& module, const ir::Body& body, const std::vector<std::string>& gradients);
 
 /// The DiffBuffers that have tangents in an inner pushforward. Those of `w` are a DiffBuffer too, `<prefix>w`.

@@ -208,15 +208,10 @@ const Compiled& Function::compiledFor(const Plan& plan) {
     }
     return flat.sites.size() == 0 ? body : watch::printAdjoints(flat, body, project_->sources(), {}, false);
   };
-  // A plain call may take a derivative itself, and read back the gradients that nobody else wants.
-  std::vector<std::string> constants = plan.constantBuffers;
-  std::erase_if(constants, [&](const std::string& name) {
-    return plan.mode == Mode::Primal && footprint(Mode::Primal).read.contains(withoutIndices(name));
-  });
   const auto prepare = [&](ir::Module& flat, ir::Body body) {
     for (size_t i = 0; i < tangents_.size(); ++i)
       if (!tangents_[i].buffers.empty()) body = addTangents(flat, body, tangents_[i], tangents_.size() - i);
-    return constants.empty() ? body : holdConstant(flat, body, constants);
+    return plan.constantBuffers.empty() ? body : holdConstant(flat, body, plan.constantBuffers);
   };
   Kernel kernel = build(std::move(module), std::move(entry), rewrite, prepare);
   return kernels_.try_emplace(plan, Compiled{std::move(kernel), std::move(sums), std::move(widened)}).first->second;

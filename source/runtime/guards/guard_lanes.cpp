@@ -22,8 +22,9 @@ uint32_t localInvocationId(Binary& binary, Instruction& entry) {
     const uint32_t vector = binary.declare(OpTypeVector, 0, {binary.unsignedType(), 3});
     const uint32_t pointer = binary.declare(OpTypePointer, 0, {input, vector});
     variable = binary.append(binary.globals, {OpVariable, pointer, binary.freshId(), {input}});
-    binary.append(binary.annotations,
-                  {OpDecorate, 0, 0, {variable, word(spv::Decoration::BuiltIn), word(spv::BuiltIn::LocalInvocationId)}});
+    binary.append(
+        binary.annotations,
+        {OpDecorate, 0, 0, {variable, word(spv::Decoration::BuiltIn), word(spv::BuiltIn::LocalInvocationId)}});
   }
   const auto interface = std::span(entry.operands).subspan(3 + entry.text(2).size() / 4);
   if (std::ranges::count(interface, variable) == 0) entry.operands.push_back(variable);
@@ -37,7 +38,8 @@ void guardLanes(Binary& binary, std::string_view entryPoint, uint32_t subgroupSi
   Instruction& entry = binary.entryPoint(entryPoint);
   const uint32_t callee = entry.operands[1];
   const auto size = std::ranges::find_if(binary.preamble, [&](const Instruction& each) {
-    return each.op == OpExecutionMode && each.operands[0] == callee && each.operands[1] == word(spv::ExecutionMode::LocalSize);
+    return each.op == OpExecutionMode && each.operands[0] == callee &&
+           each.operands[1] == word(spv::ExecutionMode::LocalSize);
   });
   const auto isSpecialisedSize = [&](const Instruction& each) {
     return each.id != 0 && binary.decoration(each.id, spv::Decoration::BuiltIn) == word(spv::BuiltIn::WorkgroupSize);
@@ -52,7 +54,8 @@ void guardLanes(Binary& binary, std::string_view entryPoint, uint32_t subgroupSi
   const Cursor cursor{binary, binary.code.end()};
   const uint32_t caller = cursor.value(OpFunction, binary[callee].type, binary[callee].operands);
   cursor.value(OpLabel, 0, {});
-  const uint32_t x = cursor.value(OpCompositeExtract, binary[vector].operands[0], {cursor.value(OpLoad, vector, {variable}), 0});
+  const uint32_t x =
+      cursor.value(OpCompositeExtract, binary[vector].operands[0], {cursor.value(OpLoad, vector, {variable}), 0});
   cursor.when(cursor.value(OpULessThan, binary.boolType(), {x, binary.constant(size->operands[2])}),
               [&] { cursor.value(OpFunctionCall, binary[callee].type, {callee}); });
   cursor.effect(OpReturn);

@@ -44,7 +44,9 @@ uint32_t emitProbingCaller(Binary& binary, Report& report, uint32_t callee) {
       cursor.value(OpLoad, binary.unsignedType(), {report.field(cursor, offsetof(ReportHeader, probeTrips))});
   const uint32_t power = emitProbeLoop(cursor, start, trips);
   const uint32_t wrong = cursor.value(OpINotEqual, binary.boolType(), {power, binary.constant(3 * 3 * 3 * 3)});
-  cursor.when(wrong, [&] { cursor.effect(OpStore, {report.field(cursor, offsetof(ReportHeader, loopsCutShort)), binary.constant(1)}); });
+  cursor.when(wrong, [&] {
+    cursor.effect(OpStore, {report.field(cursor, offsetof(ReportHeader, loopsCutShort)), binary.constant(1)});
+  });
   cursor.effect(OpReturn);
   cursor.effect(OpFunctionEnd);
   return function;

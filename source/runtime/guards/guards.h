@@ -35,7 +35,7 @@ struct AddressRange {
 struct Request {
   bool guardIndices = false;
   bool guardLoops = false;
-  std::optional<uint32_t> guardLanes;  // How many a subgroup has.
+  std::optional<uint32_t> guardLanes;         // How many a subgroup has.
   std::optional<AddressRange> guardPointers;  // Where they may point.
   uint32_t printWords = 0;                    // The room for records.
   uint32_t firstPrintSite = 0;

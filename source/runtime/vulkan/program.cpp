@@ -89,14 +89,14 @@ Program::Program(std::shared_ptr<Context> owner, const Compilation& compilation,
 guards::Instrumented Program::instrumentModule(std::span<const uint32_t> spirv) {
   const std::lock_guard lock(context->printSitesMutex);
   firstPrintSite = context->printSiteCount;
-  guards::Instrumented result =
-      guards::prepare(spirv, entry.spirvName,
-                      {.guardIndices = context->guards,
-                       .guardLoops = context->guardsHost,
-                       .guardLanes = context->guardsHost ? std::optional(context->adapter.info.subgroupSize) : std::nullopt,
-                       .guardPointers = guardsPointers ? context->memory.arenaRange() : std::nullopt,
-                       .printWords = context->printWords,
-                       .firstPrintSite = firstPrintSite});
+  guards::Instrumented result = guards::prepare(
+      spirv, entry.spirvName,
+      {.guardIndices = context->guards,
+       .guardLoops = context->guardsHost,
+       .guardLanes = context->guardsHost ? std::optional(context->adapter.info.subgroupSize) : std::nullopt,
+       .guardPointers = guardsPointers ? context->memory.arenaRange() : std::nullopt,
+       .printWords = context->printWords,
+       .firstPrintSite = firstPrintSite});
   context->printSiteCount += countOf(result.printSites);
   return result;
 }

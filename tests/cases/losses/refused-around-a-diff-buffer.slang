@@ -20,7 +20,7 @@ void identityBackward(inout DifferentialPair<float> x, float d) { x = diffPair(x
 {
     float sum = reads(x); //! error gives no gradient to what its body reads
     sum += readsConstant(x);
-    sum += writes(x + 1); //! error has no adjoint for all that its body writes
+    sum += writes(x + 1); //! error has none for all that its body writes
     sum += state.values.Load(4); //! error `values` has none
     let made = RWDiffBuffer<float>(values, gradients);
     sum += values[0]; //! error `values` has none

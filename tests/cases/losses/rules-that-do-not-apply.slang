@@ -23,7 +23,7 @@ void snap(float x, out float y) { y = stepped(x); }
     snap(x + 1, floored); //! warning `snap` is not differentiable
     quantise(x + 2, compared);
     Plain box;
-    let same = alsoBoxes(x + 3, box); //! warning has no adjoint for all that its body writes
+    let same = alsoBoxes(x + 3, box); //! warning has none for all that its body writes
     scratch.InterlockedAddF32(0, x + 4); //! warning is not differentiable
     return rounded + floored + box.value + scratch.Load<float>(0) + same + (compared > 0 ? x : 0);
 }

@@ -130,6 +130,25 @@ def test_a_tape_drops_no_gradient(effects: ombre.Module, device: ombre.Device) -
         tape.gradients(x * x, x)
 
 
+def test_a_loss_may_not_change_after_its_tape(device: ombre.Device) -> None:
+    x = ombre.array(2.0, device=device)
+    with ombre.Tape() as tape:
+        loss = x * x
+        loss *= 3
+    x += 1
+    assert float(tape.gradients(loss, x)) == 12
+    loss /= 2
+    with pytest.raises(ombre.UsageError, match="changed after"):
+        tape.gradients(loss, x)
+
+
+def test_a_polynomial_at_zero(device: ombre.Device) -> None:
+    x, factors, exponents = (ombre.array(it, device=device) for it in (0.0, [5.0, 3.0, 2.0], [0.0, 1.0, 2.0]))
+    with ombre.Tape() as tape:
+        y = (factors * x**exponents).sum()
+    assert (float(y), float(tape.gradients(y, x))) == (5, 3)
+
+
 def test_random_sequences_on_a_tape(device: ombre.Device) -> None:
     taped_sequences.run(device, range(40))
 

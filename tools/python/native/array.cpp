@@ -142,6 +142,8 @@ void bindArrays(nb::module_& m) {
           },
           "For a pointer that is stored in another array. It holds while this array lives.")
       .def_prop_ro("_key", [](const Array& self) { return reinterpret_cast<uintptr_t>(self.storage.get()); })
+      .def_static("_now", [] { return Storage::changes; })
+      .def("_changed_since", [](const Array& self, uint64_t then) { return self.storage->changedAt > then; })
       .def_prop_ro("_is_mapped", [](const Array& self) { return self.storage->buffer.mapped() != nullptr; })
       .def_prop_rw(
           "_read_only", [](const Array& self) { return self.storage->readOnly; },

@@ -13,6 +13,9 @@ struct Storage {
   bool readOnly = false;
   bool frozen = false;     // It is what another one has `held`.
   bool addressed = false;  // See OpenDevice::addressed.
+  uint64_t changedAt = 0;  // By `changes`.
+
+  static inline uint64_t changes = 0;  // To any array so far. The GIL guards it.
 };
 
 /// The base of `ombre.Array`.

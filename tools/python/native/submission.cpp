@@ -83,6 +83,7 @@ Array Submission::hold(const Array& array) {
 void Submission::prepareToChange(const Array& array) {
   if (array.storage->readOnly)
     throw Error(Error::Kind::Usage, "a slice or another read-only array cannot be written to");
+  array.storage->changedAt = ++Storage::changes;
   if (array.storage->addressed) ++array.openDevice().changesToAddressed;
   // That copy must be made even if this submission is not.
   if (const std::shared_ptr<Storage> held = array.storage->held.lock()) {

@@ -48,10 +48,11 @@ DIFFERENTIABLE T sumRun(Source<T> values, uint3 at, uint count, uint inner)
 [Differentiable] T divide(T a, T b) { return a / b; }
 [Differentiable] T narrow(Wide a) { return T(a); }
 
-/// A whole exponent takes a negative base, which a shader's `pow` does not.
+/// A whole exponent takes a base that is not positive, which a shader's `pow` does not.
 [Differentiable] T power(T a, T b)
 {
-    let size = pow(b == floor(b) ? abs(a) : a, b);
+    if (a == T(0) && b == T(0)) return T(1);
+    let size = pow(a < T(0) && b == floor(b) ? -a : a, b);
     return a < T(0) && b != T(2) * floor(b / T(2)) ? -size : size;
 }
 

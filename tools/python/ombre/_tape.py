@@ -28,7 +28,7 @@ class Tape:
     def __init__(self) -> None:
         self._entries: list[_Call | Array] = []
         """An array is one that left the tape there."""
-        self._used = False
+        self._used, self._ended = False, Array._now()
 
     def __enter__(self) -> "Tape":
         if self._used or recording.get() is not None:
@@ -38,6 +38,7 @@ class Tape:
 
     def __exit__(self, *_: object) -> None:
         recording.reset(self._token)
+        self._ended = Array._now()
 
     def _record_exit(self, array: Array) -> None:
         self._entries.append(array)
@@ -71,6 +72,8 @@ class Tape:
             raise UsageError("gradients are not recorded; ask for them after the `with` block")
         if not all(isinstance(it, Array) and it.dtype.kind == "f" for it in (loss, *arrays)):
             raise UsageError("the loss, and what its gradients are of, must be ombre.arrays of floats")
+        if loss._changed_since(self._ended):
+            raise UsageError("the loss was changed after the `with` block; change it within, or give a seed")
         if seed is None and any(size != 1 for size in loss.shape):
             raise UsageError(f"a loss of the shape {loss.shape} needs a seed; or take its sum")
         totals = {loss._key: zeros(loss.shape, np.promote_types(loss.dtype, np.float32), loss.device)}

@@ -152,3 +152,10 @@ def test_two_ranks_train_as_one_process_does(tmp_path: Path, monkeypatch: pytest
     assert abs(alone[0] - 0.5) > 0.1
     for rank in range(2):
         torch.testing.assert_close(torch.load(tmp_path / f"{rank}.pt"), alone)
+
+
+def test_a_wave_holds_one_index_of_a_map(device: ombre.Device) -> None:
+    f = ombre.loads("[Differentiable] float f(float x) { return x * WaveActiveSum(x); }", device=device).f
+    rows = torch.tensor([[1.0, 2.0], [3.0, 5.0]])
+    assert torch.vmap(f)(rows).tolist() == [[3, 6], [24, 40]]
+    assert torch.func.jacrev(f)(rows[0]).tolist() == [[4, 1], [2, 5]]

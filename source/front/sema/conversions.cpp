@@ -128,7 +128,7 @@ Expr* toOptional(Context& context, Expr* value, Type optional) {
   const Type held = optional->element();
   if (context.model().isCore(value->type, "Conditional") && value->type != held)
     return coerce(context, makeCall(context, memberOf(context, value, "get", loc), {}), optional);
-  if (context.optionalValue(value->type) == nullptr || context.optionalValue(held) != nullptr)
+  if (context.optionalValue(value->type) == nullptr)
     return context.make(
         ExprKind::Construct, optional, loc,
         {coerce(context, value, held), constantOf(context, context.types().integer(1), context.boolType(), loc)});

@@ -147,6 +147,8 @@ Launch Function::prepare(Work& work, const Request& request, Grid threads) {
   return {compiled, device_, std::move(operands)};
 }
 
+bool Function::threadsMeet() const { return ir::reach(module_, id_, ir::Follow::Rules).cooperates; }
+
 bool Function::hasGroupSize() const {
   if (wrapper_) return false;
   const ir::EntryPoint& entry = module_.entryPoints[0];

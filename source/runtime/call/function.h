@@ -38,6 +38,8 @@ class Function {
   bool hasDerivative() const { return definition().hasDerivative(); }
   /// Whether a derivative may run code that the function does not, and whether that may be a backward rule.
   bool hasRules() const { return hasRules_; }
+  /// Whether a call can see others: in a wave operation, at a barrier, or in groupshared memory.
+  bool threadsMeet() const;
   bool hasBackwardRules() const { return hasBackwardRules_; }
   /// Whether the shader has pointers of its own, which are guarded and so cannot reach borrowed memory.
   bool hasPointers() const { return hasPointers_; }

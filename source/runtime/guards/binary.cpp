@@ -124,6 +124,22 @@ Instruction& Binary::entryPoint(std::string_view name) {
   throw Error(Error::Kind::Usage, fmt::format("the module has no compute entry point named '{}'", name));
 }
 
+std::span<const uint32_t> Binary::groupSizeConstants(const Instruction& entryPoint) const {
+  for (const Instruction& each : globals) {
+    if (each.op == spv::Op::OpSpecConstantComposite &&
+        decoration(each.id, spv::Decoration::BuiltIn) == word(spv::BuiltIn::WorkgroupSize)) {
+      return each.operands;
+    }
+  }
+  for (const Instruction& each : preamble) {
+    if (each.op == spv::Op::OpExecutionModeId && each.operands[0] == entryPoint.operands[1] &&
+        each.operands[1] == word(spv::ExecutionMode::LocalSizeId)) {
+      return std::span(each.operands).subspan(2);
+    }
+  }
+  return {};
+}
+
 void Binary::redirect(Instruction& entryPoint, uint32_t function) {
   const uint32_t old = std::exchange(entryPoint.operands[1], function);
   for (Instruction& each : preamble) {

@@ -58,6 +58,8 @@ class Binary {
 
   /// The OpEntryPoint of a compute shader.
   Instruction& entryPoint(std::string_view name);
+  /// The ids of its group's sizes, unless they are literals.
+  std::span<const uint32_t> groupSizeConstants(const Instruction& entryPoint) const;
   /// Makes it start at another function, with the same modes.
   void redirect(Instruction& entryPoint, uint32_t function);
 

@@ -31,23 +31,26 @@ uint32_t localInvocationId(Binary& binary, Instruction& entry) {
   return variable;
 }
 
+/// The id of the group's width, unless that is known to fill its subgroups.
+std::optional<uint32_t> raggedWidth(Binary& binary, const Instruction& entry, uint32_t subgroupSize) {
+  if (const auto sizes = binary.groupSizeConstants(entry); !sizes.empty()) return sizes[0];
+  for (const Instruction& each : binary.preamble) {
+    if (each.op == spv::Op::OpExecutionMode && each.operands[0] == entry.operands[1] &&
+        each.operands[1] == word(spv::ExecutionMode::LocalSize) && each.operands[2] % subgroupSize != 0)
+      return binary.constant(each.operands[2]);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void guardLanes(Binary& binary, std::string_view entryPoint, uint32_t subgroupSize) {
   using enum spv::Op;
   Instruction& entry = binary.entryPoint(entryPoint);
   const uint32_t callee = entry.operands[1];
-  const auto size = std::ranges::find_if(binary.preamble, [&](const Instruction& each) {
-    return each.op == OpExecutionMode && each.operands[0] == callee &&
-           each.operands[1] == word(spv::ExecutionMode::LocalSize);
-  });
-  const auto isSpecialisedSize = [&](const Instruction& each) {
-    return each.id != 0 && binary.decoration(each.id, spv::Decoration::BuiltIn) == word(spv::BuiltIn::WorkgroupSize);
-  };
-  if (size == binary.preamble.end() || size->operands[2] % subgroupSize == 0 ||
-      std::ranges::any_of(binary.globals, isSpecialisedSize) ||
-      std::ranges::count(binary.code, OpControlBarrier, &Instruction::op) == 0)
-    return;
+  if (std::ranges::count(binary.code, OpControlBarrier, &Instruction::op) == 0) return;
+  const std::optional<uint32_t> width = raggedWidth(binary, entry, subgroupSize);
+  if (!width) return;
 
   const uint32_t variable = localInvocationId(binary, entry);
   const uint32_t vector = binary.typeOf(variable).operands[1];
@@ -56,7 +59,7 @@ void guardLanes(Binary& binary, std::string_view entryPoint, uint32_t subgroupSi
   cursor.value(OpLabel, 0, {});
   const uint32_t x =
       cursor.value(OpCompositeExtract, binary[vector].operands[0], {cursor.value(OpLoad, vector, {variable}), 0});
-  cursor.when(cursor.value(OpULessThan, binary.boolType(), {x, binary.constant(size->operands[2])}),
+  cursor.when(cursor.value(OpULessThan, binary.boolType(), {x, *width}),
               [&] { cursor.value(OpFunctionCall, binary[callee].type, {callee}); });
   cursor.effect(OpReturn);
   cursor.effect(OpFunctionEnd);

@@ -66,22 +66,6 @@ Words variablesOf(const Binary& binary, const Instruction& entry) {
   return all;
 }
 
-std::span<const uint32_t> groupSizeConstants(const Binary& binary, const Instruction& entry) {
-  for (const Instruction& each : binary.globals) {
-    if (each.op == spv::Op::OpSpecConstantComposite &&
-        binary.decoration(each.id, spv::Decoration::BuiltIn) == word(spv::BuiltIn::WorkgroupSize)) {
-      return each.operands;
-    }
-  }
-  for (const Instruction& each : binary.preamble) {
-    if (each.op == spv::Op::OpExecutionModeId && each.operands[0] == entry.operands[1] &&
-        each.operands[1] == word(spv::ExecutionMode::LocalSizeId)) {
-      return std::span(each.operands).subspan(2);
-    }
-  }
-  return {};
-}
-
 /// It relies on each construct's blocks standing together, as compilers write them.
 size_t nestingOf(const Section& code) {
   Words merges;
@@ -136,7 +120,7 @@ Usage usageOf(Binary& binary, std::string_view entryPoint) {
     reads.visit(instruction);
   }
   addAccesses(binary, entry.operands[1], usage);
-  std::ranges::transform(groupSizeConstants(binary, entry), usage.groupSizeIds.begin(),
+  std::ranges::transform(binary.groupSizeConstants(entry), usage.groupSizeIds.begin(),
                          [&](uint32_t id) { return binary.decoration(id, spv::Decoration::SpecId); });
   return usage;
 }

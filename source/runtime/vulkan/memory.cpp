@@ -37,6 +37,17 @@ vk::BufferUsageFlags bufferUsage(bool pointers, bool rayQueries) {
   return always | eShaderDeviceAddress | (rayQueries ? forRays : vk::BufferUsageFlags());
 }
 
+/// Whether buffers can use such memory, several to an allocation. Having the extension does not say so.
+bool offers(const Adapter& adapter, vk::ExternalMemoryHandleTypeFlagBits handle,
+            vk::ExternalMemoryFeatureFlagBits feature) {
+  const vk::ExternalMemoryProperties offered =
+      adapter.handle
+          .getExternalBufferProperties(
+              {.usage = bufferUsage(adapter.info.pointers, adapter.info.rayQueries), .handleType = handle})
+          .externalMemoryProperties;
+  return (offered.externalMemoryFeatures & (feature | vk::ExternalMemoryFeatureFlagBits::eDedicatedOnly)) == feature;
+}
+
 /// A small part of the device's memory, which other programs may want too.
 size_t spareLimit(const vk::PhysicalDeviceMemoryProperties& memory) {
   size_t limit = 256 << 20;
@@ -54,7 +65,8 @@ Memory::Memory(const Adapter& adapter, vk::Device device, Kind kind)
       properties_(adapter.handle.getMemoryProperties()),
       exports_(kind == Kind::Exportable),
       mostSpareBytes_(spareLimit(properties_)) {
-  if (kind == Kind::Guarded && adapter.has(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME)) {
+  if (kind == Kind::Guarded && adapter.has(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME) &&
+      offers(adapter, HandleType::eHostAllocationEXT, vk::ExternalMemoryFeatureFlagBits::eImportable)) {
     arena_.emplace();
   }
 }
@@ -217,11 +229,8 @@ Block Memory::import(int descriptor, size_t size, size_t place) {
 }
 
 bool Memory::canExport() const {
-  using enum vk::ExternalMemoryFeatureFlagBits;
-  if (!adapter_.has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME)) return false;
-  const vk::ExternalBufferProperties offered = adapter_.handle.getExternalBufferProperties(
-      {.usage = bufferUsage(adapter_.info.pointers, adapter_.info.rayQueries), .handleType = HandleType::eOpaqueFd});
-  return (offered.externalMemoryProperties.externalMemoryFeatures & (eExportable | eDedicatedOnly)) == eExportable;
+  return adapter_.has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) &&
+         offers(adapter_, HandleType::eOpaqueFd, vk::ExternalMemoryFeatureFlagBits::eExportable);
 }
 
 DeviceMemory Memory::forImage(vk::Image image) {

@@ -26,7 +26,10 @@ endfunction()
 function(ombre_tests name)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)
   ombre_test_program(test_${name} ${sources} LINK ${ARGN})
-  add_test(NAME ${name} COMMAND test_${name})
+  if(OMBRE_SANITIZE)
+    set(options --test-suite-exclude=long)
+  endif()
+  add_test(NAME ${name} COMMAND test_${name} ${options})
 endfunction()
 
 # A folder named after a phase tests that phase. One that needs more says so in its own CMakeLists.txt.

@@ -59,6 +59,12 @@ bool suitGlslang(text::Translation& hlsl, const EntryPointLayout& entry) {
     if (slot != hlsl.slots.end() && line.ends_with(fmt::format(" : register(b{}, space0)", slot->index)))
       line = "[[vk::push_constant]] " + line.substr(0, line.find(" : "));
   }
+  // It declares the built-in again for each call.
+  for (const char* query : {"WaveGetLaneIndex", "WaveGetLaneCount"}) {
+    if (text.find(query) == std::string::npos) continue;
+    const std::string cached = std::regex_replace(text, std::regex(fmt::format(R"({}\(\))", query)), "own$&");
+    text = fmt::format("static uint the{0} = {0}(); uint own{0}() {{ return the{0}; }}\n{1}", query, cached);
+  }
   // Vulkan's bindings are the registers, unless one had to move.
   return std::ranges::all_of(entry.descriptors,
                              [&](const Descriptor& each) {

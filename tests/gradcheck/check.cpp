@@ -124,7 +124,7 @@ TEST_CASE("a failure of forward mode says if only backward mode has a rule") {
   CHECK(toText(report).find("f has only a backward rule") != std::string::npos);
 }
 
-TEST_CASE("gradients that a rule adds into a buffer are checked once the pair is named") {
+TEST_CASE("gradients that a rule adds into a buffer are checked once the pair is named" * doctest::test_suite("long")) {
   const CheckOptions paired{.pairs = {{"weights", "grads"}}, .samples = 4};
   CHECK(checked(withAddingRule("grads[at].add(d);"), paired).verdict == Verdict::Right);
   CHECK(checked(withAddingRule("grads[at].add(d);")).reason.find("--gradient") != std::string::npos);
@@ -202,7 +202,7 @@ TEST_CASE("what changes too fast for finite differences raises no false alarm") 
   }
 }
 
-TEST_CASE("what cannot be run is unchecked, with the reason") {
+TEST_CASE("what cannot be run is unchecked, with the reason" * doctest::test_suite("long")) {
   const Report endless = checked("[Differentiable] float f(float x) { while (x < 9) x = sin(x); return x; }",
                                  {.inputs = {parseFixed("x=1")}, .samples = 1});
   CHECK(endless.verdict == Verdict::Unchecked);

@@ -70,7 +70,7 @@ std::set<std::string> anchorsOf(const Page& page) {
 }  // namespace
 
 // A page starts among the example shaders, and a block whose first line is `// NAME.EXTENSION` is saved as that file.
-TEST_CASE("the commands of each console block print what it shows") {
+TEST_CASE("the commands of each console block print what it shows" * doctest::test_suite("long")) {
   for (const Page& page : allPages()) {
     INFO(page.path.string());
     const ombre::test::Workspace workspace;

@@ -58,7 +58,8 @@ class SubgroupChecker {
 
 }  // namespace
 
-TEST_CASE("lanes trade only words, and count who is there after each branch that may part them") {
+TEST_CASE("lanes trade only words, and count who is there after each branch that may part them" *
+          doctest::test_suite("long")) {
   int shuffles = 0;
   for (const std::filesystem::path& path : shadersUnder(OMBRE_ROOT "/tests/cases/opt")) {
     INFO(path.string());

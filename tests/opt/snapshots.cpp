@@ -70,7 +70,7 @@ TEST_CASE("each pass does to its shaders what their last comment shows") {
   }
 }
 
-TEST_CASE("each workload keeps its tape and its count of atomics") {
+TEST_CASE("each workload keeps its tape and its count of atomics" * doctest::test_suite("long")) {
   std::string table = fmt::format("{:32}{:>12}{:>16}\n", "Workload", "Tape, bytes", "Atomic adds");
   for (const fs::path& path : shadersUnder(OMBRE_ROOT "/shaders/bench")) {
     if (readFile(path)->find("void gradient(") == std::string::npos) continue;

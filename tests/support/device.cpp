@@ -5,12 +5,7 @@
 namespace ombre::test {
 
 DeviceOptions validated() {
-  return {.onValidationMessage = [](std::string_view message) {
-    // A layer that is older than the driver does not know VK_KHR_shader_maximal_reconvergence.
-    for (const char* excused : {"unknown VkStructureType (1000434000)", "reconvergence is not supported by this layer"})
-      if (message.find(excused) != std::string_view::npos) return;
-    FAIL_CHECK(std::string(message));
-  }};
+  return {.onValidationMessage = [](std::string_view message) { FAIL_CHECK(std::string(message)); }};
 }
 
 const Device& device() {

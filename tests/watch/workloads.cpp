@@ -23,7 +23,7 @@ std::vector<double> gradientsOf(const std::string& path, bool debugInfo) {
 
 }  // namespace
 
-TEST_CASE("with debug information, each workload is valid and has the same gradients") {
+TEST_CASE("with debug information, each workload is valid and has the same gradients" * doctest::test_suite("long")) {
   for (const std::filesystem::path& path : std::filesystem::directory_iterator(OMBRE_ROOT "/shaders/bench")) {
     if (path.extension() != ".slang") continue;
     INFO(path.filename().string());

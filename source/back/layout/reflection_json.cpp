@@ -24,10 +24,10 @@ std::string bareName(const TypeLayout& type) {
   int depth = 0;
   for (const char each : type.name) {
     depth += each == '<' ? 1 : 0;
-    if (depth == 0) name = each == '.' ? "" : name + each;
+    if (depth == 0) name += each;
     depth -= each == '>' ? 1 : 0;
   }
-  return name;
+  return name.substr(name.rfind('.') + 1);
 }
 
 /// A type's name as Slang's source has it.

@@ -11,7 +11,11 @@ namespace {
 
 VkBool32 forwardMessage(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/, VkDebugUtilsMessageTypeFlagsEXT /*types*/,
                         const VkDebugUtilsMessengerCallbackDataEXT* message, void* listener) {
-  (*static_cast<Instance::Listener*>(listener))(message->pMessage);
+  const std::string_view text = message->pMessage;
+  // These say only that the layer is too old to know VK_KHR_shader_maximal_reconvergence.
+  for (const char* excused : {"unknown VkStructureType (1000434000)", "reconvergence is not supported by this layer"})
+    if (text.find(excused) != std::string_view::npos) return VK_FALSE;
+  (*static_cast<Instance::Listener*>(listener))(text);
   return VK_FALSE;
 }
 

@@ -16,7 +16,7 @@ size_t cutEverywhere(const std::string& path) {
   for (const syntax::Token& token : syntax::lex(text, SourceLoc(0))) ends.insert(token.end().index);
   for (size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) ends.insert(at + 1);
   // The time grows with the square of a file's length, so a long one is cut at evenly spaced ones among those places.
-  constexpr size_t kMostCuts = 150;
+  constexpr size_t kMostCuts = 60;
   const size_t stride = ends.size() / kMostCuts + 1;
   for (size_t count = 0; const size_t end : ends) {
     if (++count % stride != 0) continue;

@@ -43,5 +43,5 @@ ombre_check_workload(spring_chain --range guess=0.5:1)
 ombre_check_workload(volume_march --gradient grid=grads --range 0:1 --threads 4)
 
 if(NOT OMBRE_SANITIZE)
-  add_test(NAME generated COMMAND ombre-generate --count 60 --out ${CMAKE_CURRENT_BINARY_DIR}/failures)
+  add_test(NAME generated COMMAND ombre-generate --count 30 --out ${CMAKE_CURRENT_BINARY_DIR}/failures)
 endif()

@@ -59,7 +59,7 @@ def wave(x: Any, w: Any, count: int) -> Any:
     return x
 
 
-def test_a_plain_call_may_take_a_derivative_and_read_its_gradients(kernels):
+def test_a_plain_call_may_take_a_derivative_and_read_its_gradients(kernels: ombre.Module) -> None:
     x, w = X[0], W[0]
     assert_allclose(kernels.slopeOfWave(x, W), w * (x * w).cos(), rtol=1e-3)
     assert_allclose(kernels.slopeTwice(x, W), 2 * w * (x * w).cos(), rtol=1e-3)

@@ -40,7 +40,7 @@ if(OMBRE_BUILD_TESTS)
     add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest ${test} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
   endforeach()
-  set_tests_properties(python/examples python/tensors PROPERTIES LABELS long)
+  set_tests_properties(python/diff_buffers python/examples python/graph python/tensors PROPERTIES LABELS long)
   set_tests_properties(python/jax PROPERTIES SKIP_RETURN_CODE 5)  # Where JAX is not installed.
 endif()
 

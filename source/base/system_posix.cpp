@@ -11,6 +11,7 @@
 #endif
 
 #include <csignal>
+#include <cstdlib>
 #include <future>
 #include <system_error>
 
@@ -30,6 +31,18 @@ bool isOnLargeStack() {
 #endif
 }
 
+#ifdef __GLIBC__
+/// Grows the heap in one step, and moves its end to a huge page. Faults on small ones take a tenth of a compilation.
+void prepareHeap() {
+  constexpr int kHeapStep = 16 << 20, kHugePage = 2 << 20, kPastFirstHeap = 160 << 10;
+  for (const int setting : {M_TOP_PAD, M_MMAP_THRESHOLD}) mallopt(setting, kHeapStep);
+  auto* const block = static_cast<char*>(std::malloc(kPastFirstHeap));
+  const size_t gap = kHugePage - reinterpret_cast<uintptr_t>(block) % kHugePage;
+  madvise(block + gap, kHeapStep - kHugePage, MADV_HUGEPAGE);
+  [[maybe_unused]] static const void* volatile skipped = std::realloc(block, gap);
+}
+#endif
+
 }  // namespace
 
 std::vector<std::string> startCommand(int count, char** words) {
@@ -39,8 +52,7 @@ std::vector<std::string> startCommand(int count, char** words) {
     setrlimit(RLIMIT_STACK, &stack);
   }
 #ifdef __GLIBC__
-  constexpr int kHeapStep = 16 << 20;
-  for (const int setting : {M_TOP_PAD, M_MMAP_THRESHOLD}) mallopt(setting, kHeapStep);
+  prepareHeap();
 #endif
   std::signal(SIGXFSZ, SIG_IGN);  // A file that may grow no more is then an error like a full disk.
   return {words + 1, words + count};

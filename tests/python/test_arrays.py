@@ -149,6 +149,23 @@ def test_a_polynomial_at_zero(device: ombre.Device) -> None:
     assert (float(y), float(tape.gradients(y, x))) == (5, 3)
 
 
+def test_a_copy_has_a_gradient_of_its_own(device: ombre.Device) -> None:
+    x = ombre.array([1.0, 2.0], device=device)
+    with ombre.Tape() as tape:
+        y = x.copy()
+        loss = (y * y + x).sum()
+    assert [it.numpy().tolist() for it in tape.gradients(loss, [x, y])] == [[3, 5], [2, 4]]
+
+
+def test_negative_powers_stay_in_range(device: ombre.Device) -> None:
+    for dtype, values in (("float16", [256, 1 / 16]), ("float32", [2.0**40, 2.0**-40])):
+        x = ombre.array(values, dtype, device=device)
+        with ombre.Tape() as tape:
+            y = x**-2
+        assert y.numpy().tolist() == [it**-2 for it in values]
+        assert tape.gradients(y, x, seed=1).numpy()[1] == -2 * values[1] ** -3
+
+
 def test_random_sequences_on_a_tape(device: ombre.Device) -> None:
     taped_sequences.run(device, range(40))
 

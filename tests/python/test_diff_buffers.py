@@ -81,6 +81,24 @@ def test_second_derivatives(kernels: ombre.Module, name: str) -> None:
     assert_allclose(mine, expected, rtol=1e-4, atol=1e-4)
 
 
+def test_a_forward_rule_can_make_a_hessian_asymmetric(device: ombre.Device) -> None:
+    source = """import ombre;
+        [ForwardDerivative(passThrough)] float rounded(float x) { return round(x); }
+        [Differentiable] DifferentialPair<float> passThrough(DifferentialPair<float> x) {
+            return diffPair(round(x.p), x.d);
+        }
+        [Differentiable] float f(float x, DiffBuffer<float> w) { return x * x * rounded(w[0]) * w[1] * w[1]; }"""
+    f = ombre.loads(source, device=device).f
+
+    def loss(v: torch.Tensor) -> Any:
+        return f(v[2] * torch.tensor([1.0, 2.0]), v[:2]).sum()
+
+    # The gradient is 5 (c² b², 2 c² b round(a), 2 c b² round(a)), and nothing in it has a slope by a.
+    at, expected = torch.tensor([1.7, 3, 1]), [[0, 30, 90], [0, 20, 120], [0, 120, 180]]
+    assert_allclose(torch.func.hessian(loss)(at), expected, rtol=1e-5)
+    assert_allclose(torch.func.jacrev(torch.func.grad(loss))(at), expected, rtol=1e-5)
+
+
 def test_second_derivatives_of_fields_and_lists(kernels: ombre.Module) -> None:
     def mine(w: Any) -> Any:
         knots = {"at": torch.stack([w, w * w], 1), "shift": [1, 1, -2], "weight": X}

@@ -58,6 +58,14 @@ def test_defaults(source: ombre.Module) -> None:
     assert source.affine.vjp(1)[1](1) == {"x": -5}
 
 
+def test_a_default_never_takes_a_later_parameter_for_a_constant(device: ombre.Device) -> None:
+    source = "static const float a = 2; float f(float x, float k = a, float a = 5) { return x * k + a; }"
+    f = ombre.loads(source, device=device).f
+    assert f(1) == 7
+    with pytest.raises(ombre.UsageError, match="give 'k'"):
+        f(1, a=7)
+
+
 def test_a_dataclass_is_a_struct(source: ombre.Module) -> None:
     @dataclass
     class Box:

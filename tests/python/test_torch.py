@@ -159,3 +159,10 @@ def test_a_wave_holds_one_index_of_a_map(device: ombre.Device) -> None:
     rows = torch.tensor([[1.0, 2.0], [3.0, 5.0]])
     assert torch.vmap(f)(rows).tolist() == [[3, 6], [24, 40]]
     assert torch.func.jacrev(f)(rows[0]).tolist() == [[4, 1], [2, 5]]
+
+
+def test_a_calls_place_leaves_out_the_mapped_axis(device: ombre.Device) -> None:
+    source = "import slangpy; [Differentiable] float f(float x) { return x * CallShapeInfo::get_call_id().shape[0]; }"
+    f = ombre.loads(source, device=device).f
+    assert torch.vmap(f)(torch.ones(2, 3)).tolist() == [[0, 1, 2], [0, 1, 2]]
+    assert torch.func.jacrev(lambda x: f(x).sum())(torch.ones(3)).tolist() == [0, 1, 2]

@@ -99,6 +99,7 @@ void bindFunctions(nb::module_& m) {
       .def_prop_ro("prefix", &Function::prefix)
       .def_prop_ro("has_derivative", &Function::hasDerivative)
       .def("threads_meet", &Function::threadsMeet)
+      .def_prop_ro("asks_place", [](const Function& function) { return function.signature().asksPlace; })
       .def_prop_ro("has_rules", &Function::hasRules)
       .def_prop_ro("has_backward_rules", &Function::hasBackwardRules)
       .def_prop_ro("has_group_size", &Function::hasGroupSize)

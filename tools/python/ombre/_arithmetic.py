@@ -52,7 +52,7 @@ def power(base: Array, exponent: Any) -> Any:
         return _elementwise("power", base, exponent)
     times = int(exponent)
     if times < 0:
-        return 1 / power(base, -times)
+        return narrowed(power(1 / widened(base), -times), base.dtype)
     if times < 2:
         return base * 1 if times == 1 else zeros(base.shape, base.dtype, base.device) + 1
     root = base if times < 4 else power(base, times // 2)

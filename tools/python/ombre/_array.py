@@ -75,8 +75,8 @@ class Array(_native.Array):
 
     def copy(self) -> "Array":
         """In memory of its own, which may be written even if this is a slice."""
-        result = zeros(self.shape, self.dtype, self.device)
-        result[...] = self
+        result: Array = self[...]
+        result._read_only = False
         return result
 
     __copy__ = copy

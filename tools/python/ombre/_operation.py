@@ -180,7 +180,16 @@ class Operation:
         return operation.apply(tensors)
 
     def _second(self, inner: Mode, outer: Mode, tensors: Flat, along: Flat, wanted: Sequence[str] = ()) -> Flat:
-        """A derivative of the pushforward or pullback, whose own tangents or seeds are among the tensors."""
+        operation, tensors = self._derived(inner, outer, tensors, along, wanted)
+        return operation.apply(tensors)
+
+    def _derived(
+        self, inner: Mode, outer: Mode, tensors: Flat, along: Flat, wanted: Sequence[str] = ()
+    ) -> tuple["Operation", Flat]:
+        """A derivative of the pushforward or pullback, whose own tangents or seeds are among the tensors.
+
+        It comes with the tensors to apply it to.
+        """
         routine, prefix, values = self.routine, self.routine.prefix, self.others | tensors
         if self.binding.carriers:
             raise UsageError(
@@ -194,7 +203,7 @@ class Operation:
             zeros[prefix + path] = np.zeros(shape_of(path, values[path]), self.binding.dtype_of(path))
         others = self.others | {path: each for path, each in zeros.items() if path not in tensors}
         tensors = tensors | _with(derived.prefix, along)
-        return type(self)(derived, outer, others, tensors, wanted).apply(tensors)
+        return type(self)(derived, outer, others, tensors, wanted), tensors
 
     def _has_buffer_among(self, gradients: Collection[str]) -> bool:
         """These are about to be differentiated, which for a buffer is done through the pushforward."""
@@ -222,6 +231,14 @@ class Operation:
             gradients |= _with(prefix, self.first(Mode.FORWARD, values, seeds, (), None))
         return gradients
 
+    def _hessian_times(self, values: Flat, seeds: Flat, tangents: Flat) -> Flat:
+        """The pushforward of a pushforward is linear in the inner tangents, and this is its gradient by them."""
+        prefix = self.routine.prefix
+        values = values | {prefix + path: self.library.zeros_like(values[path]) for path in self.wanted}
+        twice, tensors = self._derived(Mode.FORWARD, Mode.FORWARD, values, tangents)
+        gradients = twice.pull_back(tensors, seeds, [prefix + path for path in self.wanted], None)
+        return {path: gradients[prefix + path] for path in self.wanted}
+
     def push_forward(self, tensors: Flat, tangents: Flat, snapshot: Snapshot | None) -> Flat:
         """The tangents of the outputs, from those of the inputs."""
         if self.mode is Mode.PRIMAL:
@@ -229,9 +246,13 @@ class Operation:
         if not self._has_buffer_among(self.wanted):
             slopes = self._second(self.mode, Mode.FORWARD, tensors, tangents)
             return slopes | {path: summed_to(slopes[path], tensors[path].shape) for path in self.wanted}
-        # A Hessian is its own transpose, and a pullback is linear in its seeds.
-        (values, _), (of_values, of_seeds) = self.split(tensors), self.split(tangents)
-        terms = [self.pull_back(tensors, of_values, self.wanted, None)] if of_values or not of_seeds else []
+        # A pullback is linear in its seeds.
+        (values, seeds), (of_values, of_seeds) = self.split(tensors), self.split(tangents)
+        terms = []
+        if of_values and self.routine.native.has_rules:
+            terms.append(self._hessian_times(values, seeds, of_values))
+        elif of_values or not of_seeds:  # Without custom rules a Hessian is its own transpose.
+            terms.append(self.pull_back(tensors, of_values, self.wanted, None))
         if of_seeds:
             terms.append(self.first(Mode.BACKWARD, values, of_seeds, self.wanted, None))
         return {path: sum(term[path] for term in terms) for path in self.wanted}

@@ -6,6 +6,7 @@ function that is written for the call, and that passes its own parameters on.
 
 import inspect
 import keyword
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
@@ -193,6 +194,10 @@ class Variants:
         if self._word == "__init":
             result, callee = "static This", "This"
         taken = [f"{it.modifiers}{types.get(it.name, it.type.text)} {it.name}" for it in declared]
+        for index, each in enumerate(declared):
+            later = {it.name for it in declared[index + 1 :] if it.name not in omitted}
+            if each.name in omitted and (hidden := later.intersection(re.findall(r"(?<![\w.:])\w+", each.value))):
+                raise UsageError(f"give '{each.name}', as the parameter '{min(hidden)}' hides a name in its default")
         made = [f"{it.type.text} {it.name} = {it.value}; " for it in declared if it.name in omitted]
         text = (
             f"{'[Differentiable] ' * function.is_differentiable}{function.modifiers}{result} {name}"

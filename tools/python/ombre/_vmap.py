@@ -27,9 +27,10 @@ def vmap(operation: Operation, given: Sequence[Any], axes: Sequence[int | None],
             raise UsageError(f"under vmap, '{path}' must be a tensor with the mapped axis, as the shader writes to it")
     operation.differentiable_among([key for key, tensor in tensors.items() if needs_gradient(tensor)])
     whole = (key.removeprefix(routine.prefix) in binding.target_of for key in (*batched, *operation.wanted))
-    if not binding.written and not any(whole) and (routine.group or not routine.native.threads_meet()):
+    sees_axis = routine.native.asks_place or (not routine.group and routine.native.threads_meet())
+    if not binding.written and not any(whole) and not sees_axis:
         return _as_broadcast(operation, tensors, batched, size)
-    # A buffer is bound whole, and a wave must not mix the indices, so each takes a call.
+    # A buffer is bound whole, and neither a wave nor a call's place may show the new axis, so each index takes a call.
     if size == 0:
         raise UsageError(f"'{routine.name}' cannot map its buffers over an empty axis")
     parts = [copy.copy(operation).apply(tensors | {key: it[i] for key, it in batched.items()}) for i in range(size)]

@@ -147,6 +147,7 @@ struct Function {
   Body body;
   SourceLoc end;  // The closing brace. None for a function that the compiler wrote.
   bool isBuiltIn = false;
+  bool skipsThis = false;  // A rule that is given the derivative of `this`, and has no parameter for it.
 
   bool hasRule() const { return forwardRule || backwardRule; }
   bool hasDerivative() const { return differentiability == Differentiability::Body || hasRule() || primalSubstitute; }

@@ -243,3 +243,14 @@ def test_a_cubes_slopes(tensors: ombre.Module) -> None:
     )
     # Half a unit across a face at a distance of 1 is two of its eight texels.
     assert_allclose(tensors.skyLevel([np.full((6, 8 >> i, 8 >> i), i) for i in range(4)], [0, 0, 1], [0.5, 0, 0]), 1)
+
+
+def test_forward_mode_refuses_a_rule_over_a_tensors_halves(device: ombre.Device) -> None:
+    source = """import slangpy;
+        [BackwardDerivative(back)] float read(DiffTensor<float, 1> w) { return w._primal[0]; }
+        void back(DiffTensor<float, 1> w, float d) { w._grad_out.add(0, d); }
+        [Differentiable] float f(DiffTensor<float, 1> w) { return read(w) * w[0]; }"""
+    f = ombre.loads(source, device=device).f
+    assert f.vjp([3.0])[1](1.0)["w"].tolist() == [6]
+    with pytest.raises(ombre.CompileError, match="would miss the tangents"):
+        f.jvp([3.0], tangents={"w": [1.0]})

@@ -4,7 +4,7 @@
 interface IDifferentiable
 {
     associatedtype Differential : IDifferentiable where Differential.Differential == Differential;
-    [Differentiable] __intrinsic_op(zero) static Differential dzero();
+    [Differentiable] __intrinsic_op(zero_differential) static Differential dzero();
     [Differentiable] __intrinsic_op(add_differentials) static Differential dadd(Differential a, Differential b);
 }
 

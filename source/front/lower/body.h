@@ -144,6 +144,8 @@ class BodyLowering {
   ir::Value fromScalars(ir::TypeId type, ir::Values scalars);
   ir::Value convert(ir::Value value, ir::TypeId to);
   ir::Value addDifferentials(ir::Value a, ir::Value b);
+  /// The type's `dadd` of two operands, or its `dzero` with none. It calls those that the type's parts write.
+  ir::Value sumOfDifferentials(Type type, ir::Values operands);
 
   // bytes.cpp
   /// How the matrices in a value lie in its bytes. With none, they all go row by row, whatever their types say.

@@ -41,7 +41,9 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
     return {result};
   }
   if (name == "zero") return {result, b_.zero(types_(result))};
-  if (name == "add_differentials") return {result, addDifferentials(argument(0), argument(1))};
+  if (name == "zero_differential") return {result, sumOfDifferentials(callee.ref.args[0], {})};
+  if (name == "add_differentials")
+    return {result, sumOfDifferentials(callee.ref.args[0], std::array{argument(0), argument(1)})};
   if (name == "add_atomically") {
     addAtomically(arguments[0].value, argument(1));
     return {result};

@@ -128,6 +128,7 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
   else if (instance.opaque || (differentiable && !decl.hasRules()))
     function.differentiability = ir::Differentiability::Constant;
   function.isBuiltIn = decl.isBuiltIn();
+  function.skipsThis = decl.skipsThis;
   if (decl.is(DeclKind::Function) && decl.syntax != nullptr && !isWrapper && !instance.opaque) {
     if (const syntax::BlockStmt* body = decl.syntax->to<syntax::FunctionDecl>().body) function.end = body->end;
   }

@@ -111,4 +111,26 @@ ir::Value BodyLowering::addDifferentials(ir::Value a, ir::Value b) {
   return build(type, [&](uint32_t i) { return addDifferentials(extract(a, i), extract(b, i)); });
 }
 
+ir::Value BodyLowering::sumOfDifferentials(Type type, ir::Values operands) {
+  const std::string_view name = operands.empty() ? "dzero" : "dadd";
+  const ir::TypeId result = types_(solver_.differential(type));
+  if (!types_.writesWithin(type, name))
+    return operands.empty() ? b_.zero(result) : addDifferentials(operands[0], operands[1]);
+  if (types_.writes(type, name)) return b_.append(ir::Op::Call, result, operands, types_.witness(type, name).index);
+
+  const bool isArray = type->is(sema::TypeKind::Array);
+  sema::Types owners(b_.types().partCount(result), isArray ? type->element() : nullptr);
+  for (size_t i = 0; !isArray && i < type->decl->fields.size(); ++i) {
+    sema::Decl* field = type->decl->fields[i];
+    if (const sema::Decl* its = solver_.derivativeField(type, field))
+      owners[its->index] = solver_.typeOf({field, type->args});
+  }
+  return build(result, [&](uint32_t i) {
+    std::vector<ir::Value> parts;
+    for (const ir::Value each : operands) parts.push_back(extract(each, i));
+    if (owners[i] != nullptr) return sumOfDifferentials(owners[i], parts);
+    return parts.empty() ? b_.zero(b_.types().part(result, i)) : addDifferentials(parts[0], parts[1]);
+  });
+}
+
 }  // namespace ombre::lower

@@ -176,6 +176,23 @@ void TypeLowering::addDifferential(Type type, ir::TypeId id) {
   if (type->is(TypeKind::Struct) && !type->decl->isBuiltIn() && !made.pointerLike) addOwnDifferential(type, id);
 }
 
+bool TypeLowering::writes(Type type, std::string_view name) {
+  return std::ranges::any_of(solver_.members(type, name), [](auto& each) { return !each.ref.decl->isBuiltIn(); });
+}
+
+bool TypeLowering::writesWithin(Type type, std::string_view name) {
+  if (type->is(TypeKind::Array)) return writesWithin(type->element(), name);
+  if (!type->is(TypeKind::Struct) || type->decl->isBuiltIn()) return false;
+  return writes(type, name) || std::ranges::any_of(model_.define(type->decl)->fields, [&](sema::Decl* field) {
+           return solver_.derivativeField(type, field) != nullptr &&
+                  writesWithin(solver_.typeOf({field, type->args}), name);
+         });
+}
+
+ir::FunctionId TypeLowering::witness(Type type, std::string_view name) {
+  return declareWitness({model_.coreDecl("IDifferentiable")->first(name), {type}});
+}
+
 void TypeLowering::addOwnDifferential(Type type, ir::TypeId id) {
   ir::Struct& made = types_.structOf(id);
   const bool isStruct = types_[made.differential].kind == ir::Kind::Struct;
@@ -186,19 +203,13 @@ void TypeLowering::addOwnDifferential(Type type, ir::TypeId id) {
     hasMoreFloats = hasMoreFloats || (made.differential != id && mayHaveDerivative(types_.part(made.differential, i)));
   }
   if (!hasMore) return;
-  const auto writes = [&](Type owner, std::string_view name) {
-    return std::ranges::any_of(solver_.members(owner, name), [](auto& each) { return !each.ref.decl->isBuiltIn(); });
-  };
   // What the type does not write itself, its differential may.
   const auto ownerOf = [&](std::string_view name) {
     return writes(type, name) || !writes(solver_.differential(type), name) ? type : solver_.differential(type);
   };
-  const auto declare = [&](std::string_view name) {
-    return declareWitness({model_.coreDecl("IDifferentiable")->first(name), {ownerOf(name)}});
-  };
   const bool writesSum = writes(ownerOf("dadd"), "dadd");
-  if (hasMoreFloats || writesSum) made.zero = declare("dzero");
-  if (writesSum) made.add = declare("dadd");
+  if (hasMoreFloats || writesSum) made.zero = witness(ownerOf("dzero"), "dzero");
+  if (writesSum) made.add = witness(ownerOf("dadd"), "dadd");
   mayHaveDerivative_.erase(id);
 }
 

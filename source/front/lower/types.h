@@ -39,6 +39,10 @@ class TypeLowering {
   ir::TypeId operator()(Type type);
   /// In a buffer or a shader parameter.
   ir::TypeId stored(Type type);
+  /// Whether the user wrote this member of IDifferentiable for the type; for it or any of its parts; and its function.
+  bool writes(Type type, std::string_view name);
+  bool writesWithin(Type type, std::string_view name);
+  ir::FunctionId witness(Type type, std::string_view name);
   std::vector<Case> cases(Type dynamic);
   /// Of a value as bytes: there a bool takes a word, and an interface value is as it is stored.
   layout::Footprint footprint(Type type, SourceLoc loc, sema::Measure measure = {.boolBytes = 4});

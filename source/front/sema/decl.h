@@ -151,6 +151,8 @@ struct Decl {
   bool differentiable = false;      // Its derivatives may be asked for,
   bool differentiatesBody = false;  // and those for which it has no rule come from its body.
   std::array<Decl*, 3> rules{};     // By Rule. Each is declared within this function.
+  const Decl* calls = nullptr;      // Of such a rule: the user's function,
+  bool skipsThis = false;           // and whether that takes no derivative of `this`.
 
   bool is(DeclKind which) const { return kind == which; }
   bool has(Modifier which) const { return modifiers.has(which); }

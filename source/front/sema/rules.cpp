@@ -42,10 +42,12 @@ Signature ruleSignature(Solver& solver, Decl* function, Rule rule) {
 Expr* callRule(Context& context, Meaning rule, Exprs parameters) {
   const Signature& wanted = context.function.decl->signature;
   std::optional<Match> found = bestMatch(context, rule, parameters);
+  context.function.decl->skipsThis = false;
   if (wanted.hasThis && !found) {
     // A rule that is a method, or has no parameter for `this`, gives it no derivative.
     const bool isPaired = parameters[0]->type != context.decl()->parent->self->type;
     rule.receiver = isPaired ? fieldOf(context, parameters[0], "p") : parameters[0];
+    context.function.decl->skipsThis = isPaired;
     parameters.erase(parameters.begin());
     found = bestMatch(context, rule, parameters);
   }
@@ -63,7 +65,7 @@ Expr* callRule(Context& context, Meaning rule, Exprs parameters) {
 
 Decl* makeRule(Context& context, Rule rule, SourceLoc loc, Callback<Meaning(Context&)> name) {
   Decl* function = context.decl();
-  const Decl* called = nullptr;
+  Decl* called = nullptr;
   const auto forward = [&](Context& inside, const Exprs& parameters) -> Expr* {
     Meaning callee = name(inside);
     if (callee.candidates.empty() || !callee.candidates[0].ref.decl->is(DeclKind::Function))
@@ -79,8 +81,18 @@ Decl* makeRule(Context& context, Rule rule, SourceLoc loc, Callback<Meaning(Cont
   };
   Decl* made = makeForwarder(context, function, kRuleSpellings[static_cast<size_t>(rule)].onFunction, loc,
                              ruleSignature(context, function, rule), forward);
-  if (made != nullptr && called != nullptr) made->differentiable = made->differentiatesBody = called->differentiable;
+  if (made == nullptr || called == nullptr) return made;
+  made->differentiable = made->differentiatesBody = called->differentiable;
+  made->calls = context.model().definitionOf(called);
   return made;
+}
+
+/// A user's rule may replace that of a built-in.
+void setRule(Decl* function, const RuleSpelling& spelling, Decl* rule) {
+  Decl*& slot = function->rule(spelling.rule);
+  if (slot != nullptr && slot->calls != rule->calls && !function->isBuiltIn())
+    fail(rule->loc, "`{}` has another {} already; keep one", nameOf(*function), spelling.inWords);
+  slot = rule;
 }
 
 }  // namespace
@@ -91,9 +103,11 @@ void checkRules(Context& context) {
     if (attribute == nullptr) continue;
     context.model().attempt([&] {
       const syntax::Expr& name = onlyArgument(*attribute);
+      if (context.decl()->isRequirement() && context.decl()->syntax->to<syntax::FunctionDecl>().body == nullptr)
+        fail(name.loc, "a requirement has no rule of its own; give the rule to each function that meets it");
       Decl* rule = makeRule(context, spelling.rule, name.loc, [&](Context& inside) { return meaningOf(inside, name); });
       if (rule == nullptr) failToFit(context, context.decl(), spelling, name.loc);
-      context.model().definitionOf(context.decl())->rule(spelling.rule) = rule;
+      setRule(context.model().definitionOf(context.decl()), spelling, rule);
     });
   }
 }
@@ -130,7 +144,7 @@ void attachAsRule(Context& context) {
       Decl* made = makeRule(ofFunction, spelling.rule, named.loc, name);
       if (made == nullptr) return false;
       Decl* definition = context.model().definitionOf(function);
-      definition->rule(spelling.rule) = made;
+      setRule(definition, spelling, made);
       return definition->differentiable = function->differentiable = true;
     };
     if (std::ranges::none_of(functions, attach)) failToFit(context, functions.front(), spelling, named.loc);

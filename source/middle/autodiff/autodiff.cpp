@@ -9,6 +9,7 @@
 #include "middle/autodiff/lost_derivatives.h"
 #include "middle/autodiff/report.h"
 #include "middle/autodiff/reverse.h"
+#include "middle/autodiff/stale_reads.h"
 #include "middle/autodiff/strip_mine.h"
 
 namespace ombre::autodiff {
@@ -159,6 +160,7 @@ class Differentiator : public ir::Rewriter {
 std::optional<ir::Body> differentiate(ir::Module& module, ir::Body& body, const Options& options) {
   if (!ir::anyInst(body, body.entry, [&](Value value) { return isDerivative(body, value); })) return std::nullopt;
   reportLostDerivatives(module, body, options.report);
+  reportStaleReads(module, body, options.report);
   prepareForwardRules(module, body);
   hoistArraysOutOfBranches(module, body);
   std::optional<Analyses> analyses(std::in_place, module, body, options);

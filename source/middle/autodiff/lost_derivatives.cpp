@@ -256,6 +256,12 @@ class LossFinder {
                "meant";
       case Cut::IntoRule:
         if (const ir::Function& callee = module_[ir::FunctionId(subject)]; callee.hasRule()) {
+          if (module_[callee.backwardRule ? callee.backwardRule : callee.forwardRule].skipsThis) {
+            return fmt::format(
+                "in this call, since the rule of `{}` has none for `this` or for a plain type; make it a static "
+                "function that takes a pair for `this` first, or write [NoDiffThis] if that is meant",
+                callee.name);
+          }
           return fmt::format(
               "in this call, since the rule of `{}` has none for an argument of a plain type; make that type "
               "IDifferentiable, or mark the parameter `no_diff`",

@@ -9,9 +9,12 @@
 
 namespace ombre::flatten {
 
-ir::FunctionId Flattener::substituted(ir::FunctionId id) const {
-  for (size_t steps = 0; module_[id].primalSubstitute && steps < module_.functions.size(); ++steps)
+/// A function's own rule comes before its substitute.
+ir::FunctionId Flattener::substituted(ir::FunctionId id, bool isReverse) const {
+  for (size_t steps = 0; module_[id].primalSubstitute && steps < module_.functions.size(); ++steps) {
+    if (module_[id].forwardRule || (isReverse && module_[id].backwardRule)) break;
     id = module_[id].primalSubstitute;
+  }
   return id;
 }
 
@@ -32,10 +35,11 @@ Item Flattener::argumentFor(const ir::Parameter& parameter, const Item& data) {
 
 Item Flattener::call(ir::FunctionId id, Arguments arguments) {
   if (context_.levels == 0) return context_.unmarked == 0 ? expand(id, arguments) : callUnmarked(id, arguments);
-  id = substituted(id);
+  id = substituted(id, context_.isReverse());
   const ir::Function& function = module_[id];
-  if (function.backwardRule && context_.isReverse()) return callBackwardRule(id, argumentsOfRule(id, arguments), true);
-  if (function.forwardRule) return callForwardRule(id, argumentsOfRule(id, arguments));
+  if (function.backwardRule && context_.isReverse())
+    return callBackwardRule(id, argumentsOfRule(id, function.backwardRule, arguments), true);
+  if (function.forwardRule) return callForwardRule(id, argumentsOfRule(id, function.forwardRule, arguments));
   if (!function.backwardRule) {
     const bool isEntered = function.differentiability == ir::Differentiability::None && context_.entersEveryCall;
     return function.differentiability == ir::Differentiability::Body || isEntered ? expand(id, arguments)
@@ -52,6 +56,12 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
                       "it a [ForwardDerivative] too, or read its parameters in a function of their own",
                       function.name));
     }
+  }
+  if (context_.innermostHasBuffers() && uses_.takesHalves(id) && uses_.writes(function.backwardRule)) {
+    throw Refusal(b_.origin.loc,
+                  fmt::format("fwd_diff would miss the tangents of the buffer or tensor whose values alone `{}` reads; "
+                              "index it whole there, or give the function a [ForwardDerivative] too",
+                              function.name));
   }
   const bool around =
       std::exchange(context_.entersEveryCall, function.differentiability == ir::Differentiability::None);
@@ -171,13 +181,14 @@ Item Flattener::callBodyOfRuled(ir::FunctionId id, Arguments arguments) {
   return function.differentiableResult || isPlain(result.type) ? result : items_.detach(result, stated);
 }
 
-/// A rule gives no derivative to an argument of a plain type, which may hold one all the same.
-std::vector<Item> Flattener::argumentsOfRule(ir::FunctionId id, Arguments arguments) {
+/// A rule gives no derivative to an argument of a plain type, which may hold one all the same, or to a `this` that it
+/// does not take.
+std::vector<Item> Flattener::argumentsOfRule(ir::FunctionId id, ir::FunctionId rule, Arguments arguments) {
   const Stop stop{bitOf(context_.innermost()), ir::Cut::IntoRule, id.index};
   std::vector<Item> given(arguments.begin(), arguments.end());
   for (size_t i = 0; i < given.size(); ++i) {
     const ir::Parameter& parameter = module_[id].parameters[i];
-    if (!parameter.differentiable)
+    if (!parameter.differentiable || (i == 0 && module_[rule].skipsThis))
       given[i] = detachArgument(parameter, given[i], parameter.saysNoDiff ? Stop{stop.levels} : stop);
   }
   return given;

@@ -340,9 +340,10 @@ Item Flattener::evaluate(Value value) {
     case Op::Store: assign(value); return {};
     case Op::Watch: return watchPrinted(value);
     case Op::Call: return call(callee, operandsOf(value));
-    case Op::CallForward: return forwardDerivative(substituted(callee), inst.type, operandsOf(value));
+    case Op::CallForward: return forwardDerivative(substituted(callee, false), inst.type, operandsOf(value));
     case Op::CallBackward:
-      return backwardDerivative(substituted(callee), inst.type, operandsOf(value), (inst.imm & ir::kGivesValue) != 0);
+      return backwardDerivative(substituted(callee, true), inst.type, operandsOf(value),
+                                (inst.imm & ir::kGivesValue) != 0);
     case Op::Detach: return detach(value);
     case Op::WithGradients:
       pairs_.add(b_, operand(0).leaves[0].value, {operand(1).leaves[0].value, !b_.isZero(operand(2).leaves[0].value)});

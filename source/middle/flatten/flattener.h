@@ -92,13 +92,13 @@ class Flattener {
   Item callAsConstant(ir::FunctionId id, Arguments arguments);
   Item callUnmarked(ir::FunctionId id, Arguments arguments);
   Item detachArgument(const ir::Parameter& parameter, const Item& argument, const Stop& stop);
-  std::vector<Item> argumentsOfRule(ir::FunctionId id, Arguments arguments);
+  std::vector<Item> argumentsOfRule(ir::FunctionId id, ir::FunctionId rule, Arguments arguments);
   Item callHidden(ir::FunctionId id, Arguments arguments);
   bool ruleMissesMemory(ir::FunctionId id);
   Item callBodyOfRuled(ir::FunctionId id, Arguments arguments);
   Item callForwardRule(ir::FunctionId id, Arguments arguments);
   Item callBackwardRule(ir::FunctionId id, Arguments arguments, bool runsPrimal);
-  ir::FunctionId substituted(ir::FunctionId id) const;
+  ir::FunctionId substituted(ir::FunctionId id, bool isReverse) const;
   Item dataOf(const ir::Parameter& parameter, const Item& argument);
   Item argumentFor(const ir::Parameter& parameter, const Item& data);
 

@@ -21,7 +21,8 @@ uint8_t MemoryUses::of(const ir::Body& body, ir::Value value) {
     const uint8_t uses = of(ir::FunctionId(body[value].imm));
     return op != Op::Call && (uses & kGathers) != 0 ? uses | kReads | kWrites : uses;
   }
-  if (op == Op::DiffIn || op == Op::DiffOut || op == Op::WithGradients) return kGathers;
+  if (op == Op::DiffIn || op == Op::DiffOut) return kGathers | kDiffAccess;
+  if (op == Op::WithGradients) return kGathers | kPairs;
   if (op == Op::DiffStore) return kWrites;
   if (op != Op::Load && op != Op::Store && !ir::isAtomic(op)) return 0;
   const ir::Space space = ir::spaceOf(module_.types, body, body.operand(value, 0));

@@ -1,0 +1,134 @@
+#include "middle/autodiff/stale_reads.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "ir/effects.h"
+#include "ir/nesting.h"
+#include "middle/autodiff/activity.h"
+
+namespace ombre::autodiff {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+class StaleReadFinder {
+ public:
+  StaleReadFinder(const ir::Module& module, const ir::Body& body, const ir::Nesting& nesting, ir::BlockId block)
+      : module_(module), body_(body), nesting_(nesting), block_(block) {}
+
+  void run(const std::function<void(Message)>& report) {
+    std::vector<Value> loads;
+    ir::forEachInst(body_, block_, [&](Value value) {
+      const Op op = body_.op(value);
+      if (op == Op::BackwardRule) rules_[callOf(body_[value].origin)].push_back(value);
+      if (op != Op::Load && op != Op::Store && !ir::isAtomic(op)) return;
+      if (nesting_.isDeferred(value, block_)) {
+        op == Op::Load ? loads.push_back(value) : void(writtenByRules_.insert(memoryOf(value)));
+      } else if (op == Op::Store) {
+        noteStore(value);
+      }
+    });
+    std::set<SourceLoc> reported;
+    for (const Value load : loads) {
+      const ir::Origin place = body_[load].origin;
+      if (reported.contains(place.loc) || module_[module_.frames[place.frame].function].isBuiltIn) continue;
+      const Value store = overwriterOf(load);
+      if (!store) continue;
+      reported.insert(place.loc);
+      Message message{place.loc,
+                      "this backward rule runs after the whole forward pass, which has overwritten what it reads here; "
+                      "pass the value as a `no_diff` argument"};
+      message.warning = "stale-read";
+      message.note(body_[store].origin.loc, "it is overwritten here");
+      report(std::move(message));
+    }
+  }
+
+ private:
+  using Call = std::pair<SourceLoc, ir::FrameId>;
+  using Place = std::vector<uint64_t>;  // A memory, and the indices into it.
+
+  static Call callOf(ir::Origin origin) { return {origin.loc, origin.frame}; }
+  uint64_t memoryOf(Value access) const { return ir::memoryOf(module_.types, body_, body_.operand(access, 0)); }
+
+  Place placeOf(Value access) const {
+    Place place{memoryOf(access)};
+    forEachIndex(access, [&](Value index) { place.push_back(index.index); });
+    return place;
+  }
+
+  void forEachIndex(Value access, Callback<void(Value)> visit) const {
+    for (Value at = body_.operand(access, 0); body_.op(at) == Op::Access || body_.op(at) == Op::Offset;
+         at = body_.operand(at, 0))
+      visit(body_.operand(at, 1));
+  }
+
+  void noteStore(Value store) {
+    const Value first = firstStores_.try_emplace(placeOf(store), store).first->second;
+    stores_[memoryOf(store)].emplace_back(store, first);
+  }
+
+  /// Whether the store is of the very call that the rule answers for. Unrolling repeats a call's origin.
+  bool isInCallOf(Value rule, Value store) const {
+    const Call call = callOf(body_[rule].origin);
+    const std::vector<Value>& alike = rules_.at(call);
+    const auto next = std::ranges::find(alike, rule) + 1;
+    if (next != alike.end() && nesting_.position(*next) < nesting_.position(store)) return false;
+    for (ir::FrameId at = body_[store].origin.frame; at; at = module_.frames[at].call.frame)
+      if (callOf(module_.frames[at].call) == call) return true;
+    return false;
+  }
+
+  /// Whether a Loop around both goes to the same place each time.
+  bool isRepeatedAround(Value rule, Value store) const {
+    bool found = false;
+    nesting_.forEachLoop(rule, block_, [&](Value loop) {
+      const ir::BlockId inside = body_[loop].blocks[0];
+      bool stays =
+          nesting_.contains(inside, store) && !nesting_.contains(inside, ir::rootOf(body_, body_.operand(store, 0)));
+      forEachIndex(store, [&](Value index) { stays = stays && !nesting_.contains(inside, index); });
+      found = found || stays;
+    });
+    return found;
+  }
+
+  Value overwriterOf(Value load) const {
+    const auto stores = stores_.find(memoryOf(load));
+    if (stores == stores_.end() || writtenByRules_.contains(stores->first)) return {};
+    const Value rule = nesting_.deferAround(nesting_.blockOf(load));
+    const auto isLater = [&](Value store) {
+      return nesting_.position(store) > nesting_.position(rule) && !isInCallOf(rule, store);
+    };
+    for (const auto& [store, first] : stores->second) {
+      if (isRepeatedAround(rule, store)) return store;
+      if (isLater(store) && (!isLater(first) || placeOf(store) == placeOf(load))) return store;
+    }
+    return {};
+  }
+
+  const ir::Module& module_;
+  const ir::Body& body_;
+  const ir::Nesting& nesting_;
+  ir::BlockId block_;
+  std::map<Call, std::vector<Value>> rules_;
+  std::map<Place, Value> firstStores_;
+  std::map<uint64_t, std::vector<std::pair<Value, Value>>> stores_;  // Each with the first to the same place.
+  std::set<uint64_t> writtenByRules_;
+};
+
+}  // namespace
+
+void reportStaleReads(const ir::Module& module, const ir::Body& body, const std::function<void(Message)>& report) {
+  std::optional<ir::Nesting> nesting;
+  ir::forEachInst(body, body.entry, [&](Value value) {
+    if (body.op(value) != Op::Reverse || !isInnermostDerivative(body, value)) return;
+    if (!ir::anyWithin(body, value, [&](Value each) { return body.op(each) == Op::BackwardRule; })) return;
+    if (!nesting) nesting.emplace(body);
+    StaleReadFinder(module, body, *nesting, body[value].blocks[0]).run(report);
+  });
+}
+
+}  // namespace ombre::autodiff

@@ -158,6 +158,7 @@ def test_a_copy_has_a_gradient_of_its_own(device: ombre.Device) -> None:
 
 
 def test_negative_powers_stay_in_range(device: ombre.Device) -> None:
+    assert (ombre.array([0.0, 4.0], device=device) ** -0.5).numpy().tolist() == [np.inf, pytest.approx(0.5)]
     for dtype, values in (("float16", [256, 1 / 16]), ("float32", [2.0**40, 2.0**-40])):
         x = ombre.array(values, dtype, device=device)
         with ombre.Tape() as tape:

@@ -154,6 +154,19 @@ def test_methods_pointers_and_textures(module: ombre.Module, device: ombre.Devic
     assert module.texel([[1, 3]], "linear", [0.5, 0.5]) == 2
 
 
+def test_raw_memory_is_not_misread(device: ombre.Device) -> None:
+    module = ombre.loads(
+        """float last(float3* p) { return p[0].z; }
+           T second<T>(ByteAddressBuffer bytes) { return bytes.Load<T>(4); }""",
+        device=device,
+    )
+    assert module.last(ombre.array([1.0, 2.0, 3.0], device=device)).numpy() == 3
+    with pytest.raises(ombre.UsageError, match="'p' takes float32, not int32"):
+        module.last(ombre.array([1, 2, 3], device=device))
+    for scalar, value in (("float", 2.5), ("int", -2), ("uint", 2**31)):
+        assert module[f"second<{scalar}>"]([1, value]) == value
+
+
 def test_arrays_stay_on_the_device(module: ombre.Module, device: ombre.Device) -> None:
     color, pullback = module.shade.vjp(module.shade(ombre.array([[1.0, 2, 3]], device=device), 2), 3)
     assert isinstance(color, ombre.Array)

@@ -166,3 +166,10 @@ def test_a_calls_place_leaves_out_the_mapped_axis(device: ombre.Device) -> None:
     f = ombre.loads(source, device=device).f
     assert torch.vmap(f)(torch.ones(2, 3)).tolist() == [[0, 1, 2], [0, 1, 2]]
     assert torch.func.jacrev(lambda x: f(x).sum())(torch.ones(3)).tolist() == [0, 1, 2]
+
+
+def test_maps_nest(device: ombre.Device) -> None:
+    f = ombre.loads("[Differentiable] float f(float x) { return x * x * x; }", device=device).f
+    x = torch.arange(6.0).reshape(2, 3)
+    assert torch.vmap(torch.vmap(f), in_dims=1)(x).tolist() == (x.T**3).tolist()
+    assert torch.vmap(torch.func.hessian(f))(x[1]).tolist() == [18, 24, 30]

@@ -15,6 +15,13 @@ bool differsByField(const ir::Types& types, ir::TypeId type) {
   return differential && types[differential].kind == ir::Kind::Struct;
 }
 
+std::optional<ScalarType> numbersIn(const ir::Types& types, ir::TypeId type) {
+  while (types[type].kind == ir::Kind::Array) type = types[type].element;
+  type = types.scalarOf(type);
+  return ir::isScalar(type) && type != ir::kVoid && type != ir::kBool ? std::optional(ir::hostScalar(type))
+                                                                      : std::nullopt;
+}
+
 void addLeaves(ir::Types& types, ir::TypeId type, Leaf leaf, std::vector<Leaf>& leaves) {
   if (types[type].kind == ir::Kind::Struct) {
     const std::vector<ir::Field>& fields = types.structOf(type).fields;
@@ -34,6 +41,7 @@ void addLeaves(ir::Types& types, ir::TypeId type, Leaf leaf, std::vector<Leaf>& 
     addLeaves(types, types.part(type, 0), std::move(leaf), leaves);
   } else {
     leaf.pointer = !ir::isScalar(type);
+    if (leaf.pointer) leaf.pointee = numbersIn(types, types[type].element);
     leaf.scalar = leaf.pointer ? ScalarType::UInt64 : ir::hostScalar(type);
     leaf.differentiable = leaf.differentiable && ir::isFloat(type);
     leaves.push_back(std::move(leaf));

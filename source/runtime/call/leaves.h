@@ -22,8 +22,9 @@ struct Leaf {
   std::string path;           // Such as `light.color`.
   std::vector<size_t> shape;  // Of one call's value.
   ScalarType scalar = ScalarType::Float32;
-  bool pointer = false;  // Then it is an address, a UInt64.
-  bool vector = false;   // Whether its last dimension is a vector's.
+  bool pointer = false;               // Then it is an address, a UInt64.
+  std::optional<ScalarType> pointee;  // If a pointer leads to numbers, and not to structs or booleans.
+  bool vector = false;                // Whether its last dimension is a vector's.
   bool differentiable = true;
   bool detached = false;  // It could have a derivative, but the source says `no_diff`.
   std::vector<Step> steps;

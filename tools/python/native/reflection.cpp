@@ -99,6 +99,9 @@ void bindReflection(nb::module_& m) {
       .def_ro("detached", &Leaf::detached)
       .def_ro("differentiable", &Leaf::differentiable)
       .def_prop_ro("dtype", [](const Leaf& leaf) { return dtypeName(leaf.scalar); })
+      .def_prop_ro(
+          "pointee",
+          [](const Leaf& leaf) { return leaf.pointee ? std::optional(dtypeName(*leaf.pointee)) : std::nullopt; })
       .def_prop_ro("stored", [](const Leaf& leaf) { return dtypeName(leaf.stored()); })
       .def_prop_ro("summed", [](const Leaf& leaf) { return dtypeName(leaf.summed()); });
   nb::class_<Aggregate>(m, "Aggregate")

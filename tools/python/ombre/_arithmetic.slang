@@ -51,7 +51,7 @@ DIFFERENTIABLE T sumRun(Source<T> values, uint3 at, uint count, uint inner)
 /// A whole exponent takes a base that is not positive, which a shader's `pow` does not.
 [Differentiable] T power(T a, T b)
 {
-    if (a == T(0) && b == T(0)) return T(1);
+    if (a == T(0) && b <= T(0)) return b == T(0) ? T(1) : T(1) / a;
     let size = pow(a < T(0) && b == floor(b) ? -a : a, b);
     return a < T(0) && b != T(2) * floor(b / T(2)) ? -size : size;
 }

@@ -155,7 +155,7 @@ class Binding:
                 target = self._parameters.resolve(path)
                 found[path] = by_name.setdefault((target.name, type(target)), target)
             elif self._inputs[path].pointer:
-                found[path] = Pointer(path)
+                found[path] = Pointer(path, self._inputs[path].pointee)
         if missing := [repr(path) for path in self._inputs if path not in paths]:
             raise UsageError(f"a value is missing for {', '.join(missing)}")
         for path, target in found.items():

@@ -59,6 +59,14 @@ def _fields(layout: Layout, outer: _Field) -> Iterator[_Field]:
         yield replace(outer, dtype=dtype)
 
 
+def _raw_dtype(value: Any, array: NDArray[Any]) -> np.dtype[Any]:
+    """For a buffer of bytes. Python's own numbers have no width, so they take a word each."""
+    is_untyped = isinstance(value, list | tuple | range) and array.dtype.itemsize == 8
+    if not is_untyped or array.dtype.kind not in "iuf":
+        return array.dtype.newbyteorder("=")
+    return np.dtype("f4" if array.dtype.kind == "f" else "i4" if (array < 0).any() else "u4")
+
+
 class Contents:
     """Moves a buffer's elements to and from one array, or for a struct one array for each field."""
 
@@ -125,7 +133,7 @@ class Contents:
             raise UsageError(f"'{self.path}' takes the parameters of one layer, not of {count}")
         if self.plain:
             whole = arrays[self.path]
-            dtype = self._fields[self.path].dtype if self._typed else whole.dtype.newbyteorder("=")
+            dtype = self._fields[self.path].dtype if self._typed else _raw_dtype(values[self.path], whole)
             return converted(self.path, whole, dtype)
         packed = np.zeros((*batches.pop(), self._size), _BYTE)
         for path, view in self.views(packed).items():

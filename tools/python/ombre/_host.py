@@ -74,7 +74,11 @@ def needs_gradient(value: Any) -> bool:
     if value.requires_grad and torch.is_grad_enabled():
         return True
     forward = torch.autograd.forward_ad
-    return bool(forward._current_level >= 0) and forward.unpack_dual(value).tangent is not None
+    if forward._current_level < 0:
+        return False
+    while torch._C._functorch.is_batchedtensor(value):  # Which unpack_dual does not take.
+        value = torch._C._functorch.get_unwrapped(value)
+    return forward.unpack_dual(value).tangent is not None
 
 
 def as_any_array(path: str, value: Any) -> Any:

@@ -25,6 +25,7 @@ class Leaf:
         self.differentiable = native.differentiable
         self.detached = native.detached
         self.pointer = native.pointer
+        self.pointee = np.dtype(native.pointee) if native.pointee else None
         self.dtype, self.stored, self.summed = (np.dtype(name) for name in (native.dtype, native.stored, native.summed))
 
     def batch_of(self, value: Any) -> Shape:

@@ -82,6 +82,9 @@ class Operation:
         """As the framework's own operation."""
         raise NotImplementedError
 
+    def moved_first(self, tensor: Any, axis: int) -> Any:
+        return self.library.moveaxis(tensor, axis, 0)
+
     def _output(self, key: str, array: Any, given: Flat) -> Any:
         """As the framework's own array."""
         raise NotImplementedError

@@ -92,9 +92,9 @@ class Pointer(Memory):
     kind = "a pointer"
     pointer = True
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, dtype: np.dtype[Any] | None) -> None:
         super().__init__(name)
-        self.bound_as = ""
+        self.bound_as, self.dtype = "", dtype
 
     @property
     def only_path(self) -> str:
@@ -103,7 +103,7 @@ class Pointer(Memory):
     def convert(self, submission: Submission, values: Flat) -> Array:
         if not isinstance(values[self.name], Array):
             raise UsageError(f"'{self.name}' is a pointer, which takes an ombre.array")
-        return accept(submission, self.name, values[self.name])
+        return accept(submission, self.name, values[self.name], self.dtype)
 
     def watch(self, writes: Writes, values: Flat, bound: Array) -> None:
         writes.to_array(bound)

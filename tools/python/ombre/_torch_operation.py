@@ -52,6 +52,9 @@ def _as_views(tensors: Flat, writable: Container[str]) -> Flat:
 class TorchOperation(Operation):
     library = torch
 
+    def moved_first(self, tensor: Any, axis: int) -> Any:
+        return tensor.movedim(axis, 0)  # Its alias `moveaxis` fails under another vmap.
+
     def __init__(self, routine: Routine, mode: Mode, others: Flat, tensors: Flat, wanted: Sequence[str] = ()) -> None:
         super().__init__(routine, mode, others, tensors, wanted)
         self._devices = {key: tensor.device for key, tensor in tensors.items()}

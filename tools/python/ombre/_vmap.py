@@ -18,7 +18,7 @@ def vmap(operation: Operation, given: Sequence[Any], axes: Sequence[int | None],
     routine, binding, library = operation.routine, operation.binding, operation.library
     tensors = dict(zip(operation.keys, given, strict=True))
     batched = {
-        key: library.moveaxis(tensors[key], axis, 0)
+        key: operation.moved_first(tensors[key], axis)
         for key, axis in zip(tensors, axes, strict=True)
         if axis is not None
     }

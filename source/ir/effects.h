@@ -26,6 +26,13 @@ uint32_t costOf(Op op);
 /// What an address was derived from: a Var, Table, Global, Contents or pointer.
 Value rootOf(const Body& body, Value address);
 
+/// Visits the indices that lead from a variable, a buffer or a view to an address, the last one first.
+template <class Visit>
+void forEachIndex(const Body& body, Value address, Visit visit) {
+  for (; body.op(address) == Op::Access || body.op(address) == Op::Offset; address = body.operand(address, 0))
+    visit(body.operand(address, 1));
+}
+
 /// The Var that an address lies in, or none.
 inline Value varOf(const Body& body, Value address) {
   const Value root = rootOf(body, address);

@@ -188,6 +188,16 @@ struct Module {
     functions.push_back(std::move(function));
     return FunctionId(functions.size() - 1);
   }
+
+  /// What a derivative calls in place of a function. A rule that applies comes before a substitute.
+  FunctionId substituted(FunctionId id, bool isReverse) const {
+    for (size_t steps = 0; (*this)[id].primalSubstitute && steps < functions.size(); ++steps) {
+      const Function& function = (*this)[id];
+      if (function.forwardRule || (isReverse && function.backwardRule)) break;
+      id = function.primalSubstitute;
+    }
+    return id;
+  }
 };
 
 }  // namespace ombre::ir

@@ -261,9 +261,8 @@ class FunctionCheck {
 
   /// Adds a function to the trail, and then the first of its calls that is wrong by itself, at the same arguments.
   void blame(ir::FunctionId id, SourceLoc calledAt, const Sample& drawn, const Trial& trial, const Mismatch& mismatch) {
-    const ir::Function& function =
-        module_[module_[id].primalSubstitute && !module_[id].hasRule() ? module_[id].primalSubstitute : id];
     const Method method = mismatch.found.method;
+    const ir::Function& function = module_[module_.substituted(id, method != Method::Forward)];
     Culprit& culprit =
         report_.trail.emplace_back(Culprit{module_[id].name, project_.where(calledAt), {}, {}, mismatch});
     culprit.lacksForwardRule = method == Method::Forward && function.backwardRule && !function.forwardRule;

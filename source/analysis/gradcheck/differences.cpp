@@ -161,8 +161,7 @@ Differences Oracle::differences(std::span<const Subset> along, std::optional<uin
 
 std::vector<oracle::Call> Oracle::calls(uint32_t perSite) const {
   oracle::Options options = options_;
-  const ir::FunctionId substitute = subject_.module[subject_.function].primalSubstitute;
-  options.watched = substitute ? substitute : subject_.function;
+  options.watched = subject_.module.substituted(subject_.function, /*isReverse=*/true);
   options.callsKept = perSite;
   oracle::State state = sample_.state;
   return oracle::dispatch(subject_.module, subject_.primal, state, options).calls;

@@ -74,8 +74,7 @@ std::vector<Cells> Machine::call(ir::FunctionId id, std::vector<Arguments> argum
                                  Regard caller) {
   if (caller == Regard::Still || caller == Regard::Ruled) return enter(id, arguments, threads, caller);
   const bool isMarked = caller == Regard::Differentiated;
-  for (size_t steps = 0; isMarked && module_[id].primalSubstitute && steps < module_.functions.size(); ++steps)
-    id = module_[id].primalSubstitute;
+  if (isMarked) id = module_.substituted(id, /*isReverse=*/true);
   const ir::Function& callee = module_[id];
   Regard regard = callee.differentiability == ir::Differentiability::Body ? caller : Regard::Unmarked;
   if (callee.differentiability == ir::Differentiability::Constant) regard = Regard::Still;

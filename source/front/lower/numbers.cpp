@@ -114,8 +114,10 @@ ir::Value BodyLowering::addDifferentials(ir::Value a, ir::Value b) {
 ir::Value BodyLowering::sumOfDifferentials(Type type, ir::Values operands) {
   const std::string_view name = operands.empty() ? "dzero" : "dadd";
   const ir::TypeId result = types_(solver_.differential(type));
-  if (!types_.writesWithin(type, name))
-    return operands.empty() ? b_.zero(result) : addDifferentials(operands[0], operands[1]);
+  const auto plainSum = [&](ir::TypeId of, ir::Values terms) {
+    return terms.empty() ? b_.zero(of) : addDifferentials(terms[0], terms[1]);
+  };
+  if (!types_.writesWithin(type, name)) return plainSum(result, operands);
   if (types_.writes(type, name)) return b_.append(ir::Op::Call, result, operands, types_.witness(type, name).index);
 
   const bool isArray = type->is(sema::TypeKind::Array);
@@ -128,8 +130,7 @@ ir::Value BodyLowering::sumOfDifferentials(Type type, ir::Values operands) {
   return build(result, [&](uint32_t i) {
     std::vector<ir::Value> parts;
     for (const ir::Value each : operands) parts.push_back(extract(each, i));
-    if (owners[i] != nullptr) return sumOfDifferentials(owners[i], parts);
-    return parts.empty() ? b_.zero(b_.types().part(result, i)) : addDifferentials(parts[0], parts[1]);
+    return owners[i] != nullptr ? sumOfDifferentials(owners[i], parts) : plainSum(b_.types().part(result, i), parts);
   });
 }
 

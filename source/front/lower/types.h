@@ -39,9 +39,11 @@ class TypeLowering {
   ir::TypeId operator()(Type type);
   /// In a buffer or a shader parameter.
   ir::TypeId stored(Type type);
-  /// Whether the user wrote this member of IDifferentiable for the type; for it or any of its parts; and its function.
+  /// Whether the user wrote this member of IDifferentiable for the type.
   bool writes(Type type, std::string_view name);
+  /// The same, for the type or any of its parts.
   bool writesWithin(Type type, std::string_view name);
+  /// The function that the user wrote for it.
   ir::FunctionId witness(Type type, std::string_view name);
   std::vector<Case> cases(Type dynamic);
   /// Of a value as bytes: there a bool takes a word, and an interface value is as it is stored.

@@ -126,11 +126,7 @@ class Planner {
       case Op::BackwardRule: return needCaptured(slice, value);
       case Op::Load:
       case Op::Store:
-      case Op::AtomicAdd:
-        for (Value at = operands[0]; body_.op(at) == Op::Access || body_.op(at) == Op::Offset;
-             at = body_.operand(at, 0))
-          slice.need(body_.operand(at, 1));
-        return;
+      case Op::AtomicAdd: return ir::forEachIndex(body_, operands[0], [&](Value index) { slice.need(index); });
       case Op::Watch:
         for (const Value number : operands.subspan(1)) slice.need(number);
         return;

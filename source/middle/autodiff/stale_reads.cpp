@@ -1,8 +1,8 @@
 #include "middle/autodiff/stale_reads.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "ir/effects.h"
 #include "ir/nesting.h"
@@ -23,12 +23,14 @@ class StaleReadFinder {
     std::vector<Value> loads;
     ir::forEachInst(body_, block_, [&](Value value) {
       const Op op = body_.op(value);
-      if (op == Op::BackwardRule) rules_[callOf(body_[value].origin)].push_back(value);
+      if (op == Op::BackwardRule) noteRule(value);
       if (op != Op::Load && op != Op::Store && !ir::isAtomic(op)) return;
-      if (nesting_.isDeferred(value, block_)) {
-        op == Op::Load ? loads.push_back(value) : void(writtenByRules_.insert(memoryOf(value)));
-      } else if (op == Op::Store) {
-        noteStore(value);
+      if (!nesting_.isDeferred(value, block_)) {
+        if (op == Op::Store) noteStore(value);
+      } else if (op == Op::Load) {
+        loads.push_back(value);
+      } else {
+        writtenByRules_.insert(memoryOf(value));
       }
     });
     std::set<SourceLoc> reported;
@@ -56,14 +58,12 @@ class StaleReadFinder {
 
   Place placeOf(Value access) const {
     Place place{memoryOf(access)};
-    forEachIndex(access, [&](Value index) { place.push_back(index.index); });
+    ir::forEachIndex(body_, body_.operand(access, 0), [&](Value index) { place.push_back(index.index); });
     return place;
   }
 
-  void forEachIndex(Value access, Callback<void(Value)> visit) const {
-    for (Value at = body_.operand(access, 0); body_.op(at) == Op::Access || body_.op(at) == Op::Offset;
-         at = body_.operand(at, 0))
-      visit(body_.operand(at, 1));
+  void noteRule(Value rule) {
+    if (const Value before = std::exchange(lastRules_[callOf(body_[rule].origin)], rule)) repeats_[before.index] = rule;
   }
 
   void noteStore(Value store) {
@@ -74,9 +74,8 @@ class StaleReadFinder {
   /// Whether the store is of the very call that the rule answers for. Unrolling repeats a call's origin.
   bool isInCallOf(Value rule, Value store) const {
     const Call call = callOf(body_[rule].origin);
-    const std::vector<Value>& alike = rules_.at(call);
-    const auto next = std::ranges::find(alike, rule) + 1;
-    if (next != alike.end() && nesting_.position(*next) < nesting_.position(store)) return false;
+    const auto repeat = repeats_.find(rule.index);
+    if (repeat != repeats_.end() && nesting_.position(repeat->second) < nesting_.position(store)) return false;
     for (ir::FrameId at = body_[store].origin.frame; at; at = module_.frames[at].call.frame)
       if (callOf(module_.frames[at].call) == call) return true;
     return false;
@@ -84,12 +83,12 @@ class StaleReadFinder {
 
   /// Whether a Loop around both goes to the same place each time.
   bool isRepeatedAround(Value rule, Value store) const {
+    const Value address = body_.operand(store, 0);
     bool found = false;
     nesting_.forEachLoop(rule, block_, [&](Value loop) {
       const ir::BlockId inside = body_[loop].blocks[0];
-      bool stays =
-          nesting_.contains(inside, store) && !nesting_.contains(inside, ir::rootOf(body_, body_.operand(store, 0)));
-      forEachIndex(store, [&](Value index) { stays = stays && !nesting_.contains(inside, index); });
+      bool stays = nesting_.contains(inside, store) && !nesting_.contains(inside, ir::rootOf(body_, address));
+      ir::forEachIndex(body_, address, [&](Value index) { stays = stays && !nesting_.contains(inside, index); });
       found = found || stays;
     });
     return found;
@@ -113,7 +112,8 @@ class StaleReadFinder {
   const ir::Body& body_;
   const ir::Nesting& nesting_;
   ir::BlockId block_;
-  std::map<Call, std::vector<Value>> rules_;
+  std::map<Call, Value> lastRules_;
+  std::map<uint32_t, Value> repeats_;  // For each rule, the next one of the same call.
   std::map<Place, Value> firstStores_;
   std::map<uint64_t, std::vector<std::pair<Value, Value>>> stores_;  // Each with the first to the same place.
   std::set<uint64_t> writtenByRules_;

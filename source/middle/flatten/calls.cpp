@@ -9,15 +9,6 @@
 
 namespace ombre::flatten {
 
-/// A function's own rule comes before its substitute.
-ir::FunctionId Flattener::substituted(ir::FunctionId id, bool isReverse) const {
-  for (size_t steps = 0; module_[id].primalSubstitute && steps < module_.functions.size(); ++steps) {
-    if (module_[id].forwardRule || (isReverse && module_[id].backwardRule)) break;
-    id = module_[id].primalSubstitute;
-  }
-  return id;
-}
-
 Item Flattener::dataOf(const ir::Parameter& parameter, const Item& argument) {
   if (parameter.passing == ir::Passing::In) return argument;
   // What is only read stays with the caller too.
@@ -35,11 +26,10 @@ Item Flattener::argumentFor(const ir::Parameter& parameter, const Item& data) {
 
 Item Flattener::call(ir::FunctionId id, Arguments arguments) {
   if (context_.levels == 0) return context_.unmarked == 0 ? expand(id, arguments) : callUnmarked(id, arguments);
-  id = substituted(id, context_.isReverse());
+  id = module_.substituted(id, context_.isReverse());
   const ir::Function& function = module_[id];
-  if (function.backwardRule && context_.isReverse())
-    return callBackwardRule(id, argumentsOfRule(id, function.backwardRule, arguments), true);
-  if (function.forwardRule) return callForwardRule(id, argumentsOfRule(id, function.forwardRule, arguments));
+  if (function.backwardRule && context_.isReverse()) return callBackwardRule(id, arguments, true);
+  if (function.forwardRule) return callForwardRule(id, arguments);
   if (!function.backwardRule) {
     const bool isEntered = function.differentiability == ir::Differentiability::None && context_.entersEveryCall;
     return function.differentiability == ir::Differentiability::Body || isEntered ? expand(id, arguments)
@@ -194,8 +184,9 @@ std::vector<Item> Flattener::argumentsOfRule(ir::FunctionId id, ir::FunctionId r
   return given;
 }
 
-Item Flattener::callForwardRule(ir::FunctionId id, Arguments arguments) {
+Item Flattener::callForwardRule(ir::FunctionId id, Arguments written) {
   const ir::Function& function = module_[id];
+  const std::vector<Item> arguments = argumentsOfRule(id, function.forwardRule, written);
   const ir::Function& rule = module_[function.forwardRule];
   const uint32_t level = context_.innermost();
   const auto isPaired = [&](size_t i) { return rule.parameters[i].type != function.parameters[i].type; };
@@ -231,8 +222,9 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments arguments) {
 
 /// The reverse sweep meets these in the opposite order: the adjoints of the outputs arrive in Vars, the rule runs, and
 /// the adjoints of the inputs leave through Vars.
-Item Flattener::callBackwardRule(ir::FunctionId id, Arguments arguments, bool runsPrimal) {
+Item Flattener::callBackwardRule(ir::FunctionId id, Arguments written, bool runsPrimal) {
   const ir::Function& function = module_[id];
+  const std::vector<Item> arguments = argumentsOfRule(id, function.backwardRule, written);
   const ir::Function& rule = module_[function.backwardRule];
   const uint32_t level = context_.innermost();
   const auto adjointPlace = [&](ir::TypeId type) {

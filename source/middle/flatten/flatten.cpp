@@ -340,9 +340,9 @@ Item Flattener::evaluate(Value value) {
     case Op::Store: assign(value); return {};
     case Op::Watch: return watchPrinted(value);
     case Op::Call: return call(callee, operandsOf(value));
-    case Op::CallForward: return forwardDerivative(substituted(callee, false), inst.type, operandsOf(value));
+    case Op::CallForward: return forwardDerivative(module_.substituted(callee, false), inst.type, operandsOf(value));
     case Op::CallBackward:
-      return backwardDerivative(substituted(callee, true), inst.type, operandsOf(value),
+      return backwardDerivative(module_.substituted(callee, true), inst.type, operandsOf(value),
                                 (inst.imm & ir::kGivesValue) != 0);
     case Op::Detach: return detach(value);
     case Op::WithGradients:

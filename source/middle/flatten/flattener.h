@@ -96,9 +96,8 @@ class Flattener {
   Item callHidden(ir::FunctionId id, Arguments arguments);
   bool ruleMissesMemory(ir::FunctionId id);
   Item callBodyOfRuled(ir::FunctionId id, Arguments arguments);
-  Item callForwardRule(ir::FunctionId id, Arguments arguments);
-  Item callBackwardRule(ir::FunctionId id, Arguments arguments, bool runsPrimal);
-  ir::FunctionId substituted(ir::FunctionId id, bool isReverse) const;
+  Item callForwardRule(ir::FunctionId id, Arguments written);
+  Item callBackwardRule(ir::FunctionId id, Arguments written, bool runsPrimal);
   Item dataOf(const ir::Parameter& parameter, const Item& argument);
   Item argumentFor(const ir::Parameter& parameter, const Item& data);
 

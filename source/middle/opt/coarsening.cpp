@@ -47,11 +47,11 @@ ir::Body join(ir::Module& module, const ir::Body& narrow, const ir::Body& wide, 
 }
 
 bool isIndexedByThread(const ir::Body& body, Value address) {
-  for (; body.op(address) == Op::Access || body.op(address) == Op::Offset; address = body.operand(address, 0)) {
-    const Op index = body.op(body.operand(address, 1));
-    if (index == Op::DispatchThreadId || index == Op::GroupIndex) return true;
-  }
-  return false;
+  bool found = false;
+  ir::forEachIndex(body, address, [&](Value index) {
+    found = found || body.op(index) == Op::DispatchThreadId || body.op(index) == Op::GroupIndex;
+  });
+  return found;
 }
 
 /// At indices that threads may share. They then race, and such code should give what it does when compiled plainly.

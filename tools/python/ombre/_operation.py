@@ -183,16 +183,14 @@ class Operation:
         return operation.apply(tensors)
 
     def _second(self, inner: Mode, outer: Mode, tensors: Flat, along: Flat, wanted: Sequence[str] = ()) -> Flat:
+        """A derivative of the pushforward or pullback, whose own tangents or seeds are among the tensors."""
         operation, tensors = self._derived(inner, outer, tensors, along, wanted)
         return operation.apply(tensors)
 
     def _derived(
         self, inner: Mode, outer: Mode, tensors: Flat, along: Flat, wanted: Sequence[str] = ()
     ) -> tuple["Operation", Flat]:
-        """A derivative of the pushforward or pullback, whose own tangents or seeds are among the tensors.
-
-        It comes with the tensors to apply it to.
-        """
+        """The operation that gives such a derivative, and the tensors to apply it to."""
         routine, prefix, values = self.routine, self.routine.prefix, self.others | tensors
         if self.binding.carriers:
             raise UsageError(

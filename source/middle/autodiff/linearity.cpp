@@ -1,8 +1,10 @@
 #include "middle/autodiff/linearity.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ir/effects.h"
+#include "ir/scalar.h"
 #include "middle/autodiff/activity.h"
 
 namespace ombre::autodiff {
@@ -15,16 +17,29 @@ bool testsForZero(const ir::Body& body, Value value) {
   return (body.op(value) == Op::Eq || body.op(value) == Op::Ne) && body.isZero(body.operand(value, 1));
 }
 
+bool isFiniteAndNotZero(const ir::Body& body, Value value) {
+  if (body.op(value) != Op::Const || !ir::isFloat(body.type(value))) return false;
+  const double number = ir::Scalar{body.type(value), body[value].imm}.asFloat();
+  return std::isfinite(number) && number != 0;
+}
+
+/// What comes from a buffer has neither term, since it may be a tangent that the user keeps there.
 void prepareRulesIn(const ir::Module& module, ir::Body& body, Value reverse, ir::Marks& terms) {
   const uint64_t level = ir::DerivativeOf::unpack(body[reverse].imm).level;
   const auto isOwn = [&](Value value, Op op) {
     return body.op(value) == op && ir::Marker::unpack(body[value].imm).level == level;
   };
   const ir::BlockId block = body[reverse].blocks[0];
-  if (!ir::anyInst(body, block, [&](Value value) { return isOwn(value, Op::TangentOf); })) return;
+  // Leaves out rules with no input, and those of a type's own Differential, whose `dzero` looks like a fixed term.
+  const auto givesTangent = [&](Value value) {
+    return isOwn(value, Op::WithTangent) && !body.isZero(body.operand(value, 1)) &&
+           ir::Marker::unpack(body[value].imm).subject == 0;
+  };
+  if (!ir::anyInst(body, block, [&](Value value) { return isOwn(value, Op::TangentOf) || givesTangent(value); }))
+    return;
   ir::spreadMarks(body, reverse, terms, [&](Value value) -> std::optional<uint8_t> {
     if (isOwn(value, Op::TangentOf)) return kLinearTerm;
-    if (isOwn(value, Op::WithTangent)) return 0;
+    if (isOwn(value, Op::WithTangent)) return kFixedTerm;
     const Op op = body.op(value);
     if (op == Op::Load) return terms[ir::rootOf(body, body.operand(value, 0))];
     if (op == Op::Store) return terms[body.operand(value, 1)];
@@ -36,6 +51,11 @@ void prepareRulesIn(const ir::Module& module, ir::Body& body, Value reverse, ir:
                         "give the function a [BackwardDerivative] too");
   });
   ir::forEachInst(body, block, [&](Value value) {
+    if (givesTangent(value) && (terms[body.operand(value, 1)] & kFixedTerm) != 0) {
+      throw ir::refusalAt(module, body[value].origin,
+                          "the forward rule of this call gives a term with no tangent in it, so bwd_diff cannot use "
+                          "that rule; multiply each term by the `.d` of an argument");
+    }
     if (!testsForZero(body, value) || (terms[body.operand(value, 0)] & kLinearTerm) == 0) return;
     // The opposite test of zero itself gives the answer for a tangent that is not zero.
     ir::Inst& test = body.insts[value];
@@ -51,8 +71,9 @@ std::optional<uint8_t> termsOfResult(const ir::Body& body, Value value, const ir
   const auto isFixed = [&](Value operand) { return (terms[operand] & kLinearTerm) == 0; };
   if (std::ranges::all_of(body.operands(value), isFixed) && !ir::isFloat(body.type(value))) return kFixedTerm;
   const auto product = [&]() -> std::optional<uint8_t> {
-    if (isFixed(body.operand(value, 1))) return of(0);
-    return isFixed(body.operand(value, 0)) ? std::optional(of(1)) : std::nullopt;
+    const bool isFirstFixed = isFixed(body.operand(value, 0));
+    if (isFixed(body.operand(value, 1))) return isFirstFixed ? of(0) & of(1) : of(0);
+    return isFirstFixed ? std::optional(of(1)) : std::nullopt;
   };
   switch (body.op(value)) {
     case Op::Add:
@@ -75,7 +96,8 @@ std::optional<uint8_t> termsOfResult(const ir::Body& body, Value value, const ir
 }
 
 void prepareForwardRules(const ir::Module& module, ir::Body& body) {
-  ir::Marks terms(body.insts.size());
+  ir::Marks terms;
+  for (uint32_t i = 0; i < body.insts.size(); ++i) terms.add(isFiniteAndNotZero(body, Value(i)) ? kFixedTerm : 0);
   ir::forEachInst(body, body.entry, [&](Value value) {
     if (body.op(value) == Op::Reverse && isInnermostDerivative(body, value)) prepareRulesIn(module, body, value, terms);
   });

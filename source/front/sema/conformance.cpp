@@ -14,6 +14,13 @@ std::vector<std::string_view> scalarInterfaces(ir::TypeId scalar) {
   return {};
 }
 
+/// No extension is tried on such a type, as its constraints could lead to an heir of the half-read interface.
+bool isThisOfOpenInterface(Type type) {
+  const Decl* owner = type->decl != nullptr ? type->decl->parent : nullptr;
+  return owner != nullptr && owner->is(DeclKind::Interface) && owner->self == type->decl &&
+         owner->header == Progress::Begun;
+}
+
 }  // namespace
 
 Types Solver::facts(Type subject, Constraint::Kind kind) {
@@ -92,7 +99,7 @@ Types Solver::supertypes(Type type) {
   // The questions that an extension asks on the way are answered from what has been found so far.
   const Deeper deeper(model_, type->decl != nullptr ? type->decl->loc : SourceLoc());
   addDeclaredSupertypes(found, type);
-  const Decls extensions = model_.conformingExtensions();
+  const Decls extensions = isThisOfOpenInterface(type) ? Decls() : model_.conformingExtensions();
   size_t before = 0;
   do {
     before = found.size();

@@ -3,6 +3,7 @@
 import copy
 import pickle
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -211,3 +212,14 @@ def test_large_arrays_are_read_where_they_lie(effects: ombre.Module) -> None:
     _, pullback = effects.expose.vjp(pixels, 1)
     pixels[:] = 0
     assert pullback(np.ones_like(pixels))["gain"] == pytest.approx(100_004 * 100_003 / 2, 1e-5)
+
+
+def test_a_loss_may_not_depend_on_a_call_in_another_thread(device: ombre.Device) -> None:
+    x = ombre.array([1.0, 2.0, 3.0], device=device)
+    with ombre.Tape() as tape, ThreadPoolExecutor(1) as pool:
+        elsewhere = pool.submit(lambda: x * x).result()
+        own = (3 * x).sum()
+        mixed = (elsewhere + x).sum()
+    assert_array_equal(tape.gradients(own, x).numpy(), [3, 3, 3])
+    with pytest.raises(ombre.UsageError, match="another thread"):
+        tape.gradients(mixed, x)

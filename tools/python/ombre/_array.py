@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ._tape import Tape
 
 recording: "ContextVar[Tape | None]" = ContextVar("recording", default=None)
+open_tapes: "list[Tape]" = []
+"""Those of every thread."""
 
 _DLPACK_CPU = (1, 0)
 _NARROWED = {"float64": "float32", "int64": "int32", "uint64": "uint32", "bool": "uint32"}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
-from ._array import Array, recording, zeros
+from ._array import Array, open_tapes, recording, zeros
 from ._call import Outcome, Snapshot
 from ._errors import UsageError
 from ._host import Flat, Levels, holds_jax_array, holds_tensor, needs_gradient
@@ -20,17 +20,17 @@ Pullback = Callable[..., dict[str, Any]]
 
 
 def call(routine: Routine, values: Flat) -> Any:
-    tape = recording.get()
     if not WHOLE.issuperset(map(type, values.values())):
         values = {path: _joined(value) if type(value) is Levels else value for path, value in values.items()}
         if framework := framework_of(values.values()):
             _leave_tape(values)
             return nested(routine.results, framework.call(routine, values))
-    if tape is None or Array not in map(type, values.values()):
+    if not open_tapes or Array not in map(type, values.values()):
         return nested(routine.results, _run(routine, values)[1].results)
-    since = len(tape._entries)
-    snapshot, outcome = _run(routine, values, keep=True)
-    tape._record(routine.binding(values), snapshot, values, outcome.results, since)
+    own, starts = recording.get(), [(tape, len(tape._entries)) for tape in tuple(open_tapes)]
+    snapshot, outcome = _run(routine, values, keep=own is not None)
+    for tape, since in starts:
+        tape._record(routine.binding(values), snapshot if tape is own else None, values, outcome.results, since)
     return nested(routine.results, outcome.results)
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from ._arithmetic import narrowed, widened
-from ._array import Array, array, recording, zeros
+from ._array import Array, array, open_tapes, recording, zeros
 from ._binding import Binding
 from ._call import Snapshot
 from ._errors import UsageError
@@ -13,7 +13,8 @@ from ._host import Flat
 
 class _Call(NamedTuple):
     binding: Binding
-    snapshot: Snapshot
+    snapshot: Snapshot | None
+    """None for a call that another thread made."""
     arguments: dict[str, Array]
     results: dict[str, Array]
 
@@ -34,19 +35,21 @@ class Tape:
         if self._used or recording.get() is not None:
             raise UsageError("a tape records once, and not within another")
         self._used, self._token = True, recording.set(self)
+        open_tapes.append(self)
         return self
 
     def __exit__(self, *_: object) -> None:
+        open_tapes.remove(self)
         recording.reset(self._token)
         self._ended = Array._now()
 
     def _record_exit(self, array: Array) -> None:
         self._entries.append(array)
 
-    def _record(self, binding: Binding, snapshot: Snapshot, values: Flat, results: Flat, since: int) -> None:
+    def _record(self, binding: Binding, snapshot: Snapshot | None, values: Flat, results: Flat, since: int) -> None:
         """An argument may have been copied to the host `since` the call began, and is still followed."""
         arguments = {path: value for path, value in values.items() if type(value) is Array}
-        if len(self._entries) > since:
+        if snapshot is not None and len(self._entries) > since:
             self._entries[since:] = [
                 it for it in self._entries[since:] if all(it is not its for its in values.values())
             ]
@@ -131,6 +134,8 @@ def _pull_back(call: _Call, paths: list[str], totals: _Totals) -> None:
     changed = [path for path in binding.written_paths if path in arguments and arguments[path]._key in totals]
     if not seeds and not changed:
         return
+    if snapshot is None:
+        raise UsageError("the loss depends on a call that another thread made; make it in the thread of the tape")
     for path in paths:
         binding.require_gradient(path)
     # The kernel adds to a total where it can, and turns that of an RWDiffBuffer into the one before the call.

@@ -139,6 +139,7 @@ Compilation generate(ir::Module module, const SourceMap& sources, const CompileO
     };
     if (instrumentation.rewrite) optimising.watching = instrumentation.watching;
     optimising.prepare = instrumentation.prepare;
+    optimising.adapt = instrumentation.adapt;
     const auto compileEntry = [&](const ir::EntryPoint& entry) {
       current = module[entry.function].loc;
       ir::Body body = middle::compile(module, entry, optimising);

@@ -26,7 +26,8 @@ LoweredSources read(const std::vector<Source>& sources, const CompileOptions& op
 struct Instrumentation {
   flatten::Watching watching;
   std::function<ir::Body(ir::Module&, const ir::Body&)> rewrite;  // Gets each entry point in flat form.
-  std::function<ir::Body(ir::Module&, const ir::Body&)> prepare;  // Likewise, before its derivatives are taken.
+  std::function<ir::Body(ir::Module&, const ir::Body&)> prepare;  // Likewise, before its derivatives are taken,
+  std::function<ir::Body(ir::Module&, const ir::Body&)> adapt;    // and just after.
 };
 
 /// IR in source form to SPIR-V, with every entry point that the module has.

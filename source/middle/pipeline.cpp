@@ -41,6 +41,7 @@ class Pipeline {
     if (take("resource selection", opt::selectResources(module_, body_))) settle();
     if (options_.prepare) take("preparation", options_.prepare(module_, body_));
     while (take("differentiate", autodiff::differentiate(module_, body_, derivatives))) settle();
+    if (options_.adapt) take("adaptation", options_.adapt(module_, body_));
     take("scalar replacement by selects", opt::replaceScalars(module_, body_, opt::Indices::Any));
     take("push constant selection", opt::selectPushedElements(module_, body_));
     take("jump threading", opt::threadJumps(module_, body_));

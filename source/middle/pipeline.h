@@ -21,6 +21,8 @@ struct Options {
   std::function<void(Message)> report = [](const Message&) {};
   /// May change the flat code before its derivatives are taken.
   std::function<ir::Body(ir::Module&, const ir::Body&)> prepare;
+  /// And once they are taken, before its atomics are merged.
+  std::function<ir::Body(ir::Module&, const ir::Body&)> adapt;
   /// Sees the code after each pass, to verify or print it.
   std::function<void(std::string_view pass, const ir::Body&)> observe;
 };

@@ -127,6 +127,22 @@ def test_gradients_of_halves_are_summed_in_floats(kernels: ombre.Module) -> None
     assert start.grad.tolist() == [[1, 1], [6, 8]]
 
 
+def test_halves_are_summed_in_floats_over_loops_and_lanes(device: ombre.Device) -> None:
+    module = ombre.loads(
+        """import ombre;
+        [Differentiable] float repeated(DiffBuffer<half> w, int n, float x)
+        {
+            float sum = 0;
+            for (int i = 0; i < n; i++) sum += w[0] * x;
+            return sum;
+        }""",
+        device=device,
+    )
+    weight, cancelling = np.ones(1, np.float16), np.repeat([1e4, -1e4, 1], [512, 512, 64])
+    assert module.repeated.vjp(weight, 5000, 1)[1](1)["w"] == 5000
+    assert module.repeated.vjp(weight, 1, cancelling)[1](np.ones(1088))["w"] == 64
+
+
 def test_batched_seeds_and_traced_graphs(kernels: ombre.Module) -> None:
     def both(f: Any, w: Any) -> Any:
         return f(X.to(w) * w[0], w, 3) + f(w, W.to(w), 3)

@@ -164,10 +164,9 @@ ir::EntryPoint Function::entryPointIn(ir::Module& module, Mode mode) const {
   return entry;
 }
 
-Kernel Function::build(ir::Module module, ir::EntryPoint entry, Rewrite rewrite, Rewrite prepare) const {
+Kernel Function::build(ir::Module module, ir::EntryPoint entry, const driver::Instrumentation& instrumentation) const {
   if (wrapper_) entry.name = definition().name;
-  const Compilation compilation =
-      project_->build(std::move(module), std::move(entry), {{}, std::move(rewrite), std::move(prepare)});
+  const Compilation compilation = project_->build(std::move(module), std::move(entry), instrumentation);
   if (!compilation.ok()) throw wrapper::compileError(compilation.diagnostics);
   for (const Diagnostic& diagnostic : compilation.diagnostics)
     if (diagnostic.severity == Severity::Warning) warn_(diagnostic);
@@ -182,10 +181,12 @@ const Function::Survey& Function::surveyed(Mode mode) {
   ir::Module module = module_;
   ir::EntryPoint entry = wrapper_ ? wrapper_->addKernelTo(module, mode) : entryPointIn(module, mode);
   Footprint footprint;
-  Kernel prototype = build(std::move(module), std::move(entry), [&](ir::Module& flat, const ir::Body& body) {
+  driver::Instrumentation surveying;
+  surveying.rewrite = [&](ir::Module& flat, const ir::Body& body) {
     footprint = footprintOf(flat, body);
     return emptyBody(flat);
-  });
+  };
+  Kernel prototype = build(std::move(module), std::move(entry), surveying);
   return surveys_.try_emplace(mode, Survey{std::move(prototype), std::move(footprint)}).first->second;
 }
 
@@ -204,10 +205,7 @@ const Compiled& Function::compiledFor(const Plan& plan) {
   const auto rewrite = [&](ir::Module& flat, ir::Body body) {
     if (plan.replays) prepareReplay(flat, body, written);
     if (checksBounds_ && !plan.replays) body = checkBounds(flat, body, project_->sources());
-    if (plan.mode == Mode::Backward) {
-      widenHalfSums(flat, body, layout_, widened);
-      sums = spreadSums(flat, body);
-    }
+    if (plan.mode == Mode::Backward) sums = spreadSums(flat, body);
     return flat.sites.size() == 0 ? body : watch::printAdjoints(flat, body, project_->sources(), {}, false);
   };
   const auto prepare = [&](ir::Module& flat, ir::Body body) {
@@ -215,7 +213,11 @@ const Compiled& Function::compiledFor(const Plan& plan) {
       if (!tangents_[i].buffers.empty()) body = addTangents(flat, body, tangents_[i], tangents_.size() - i);
     return plan.constantBuffers.empty() ? body : holdConstant(flat, body, plan.constantBuffers);
   };
-  Kernel kernel = build(std::move(module), std::move(entry), rewrite, prepare);
+  const auto adapt = [&](ir::Module& flat, ir::Body body) {
+    if (plan.mode == Mode::Backward) widenHalfSums(flat, body, layout_, widened);
+    return body;
+  };
+  Kernel kernel = build(std::move(module), std::move(entry), {{}, rewrite, prepare, adapt});
   return kernels_.try_emplace(plan, Compiled{std::move(kernel), std::move(sums), std::move(widened)}).first->second;
 }
 

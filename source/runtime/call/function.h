@@ -57,14 +57,13 @@ class Function {
     Kernel prototype;
     Footprint footprint;
   };
-  using Rewrite = std::function<ir::Body(ir::Module&, const ir::Body&)>;
 
   Function(const Function& original, wrapper::Mode mode, std::set<std::string> buffers);
   const ir::Function& definition() const { return module_[id_]; }
   void requireDifferentiable() const;
   void requireGroup(const Plan& plan);
   ir::EntryPoint entryPointIn(ir::Module& module, wrapper::Mode mode) const;
-  Kernel build(ir::Module module, ir::EntryPoint entry, Rewrite rewrite, Rewrite prepare = {}) const;
+  Kernel build(ir::Module module, ir::EntryPoint entry, const driver::Instrumentation& instrumentation) const;
   const Survey& surveyed(wrapper::Mode mode);
   const Compiled& compiledFor(const Plan& plan);
 

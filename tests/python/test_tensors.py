@@ -158,6 +158,8 @@ def test_a_network_is_pytorchs(tensors: ombre.Module) -> None:
     expected += [functional.gelu(hidden, approximate="tanh"), hidden.softmax(-1)]
     actual = tensors.activations(layer, (4 * x - 2) ** 5)
     assert_same(actual, torch.stack(expected, 1), x, *layer.parameters())
+    normed = torch.nn.utils.parametrizations.weight_norm(torch.nn.Linear(2, 3).double())
+    assert_same(tensors.activations(normed, x)[:, 3], torch.sigmoid(normed(x)), x, *normed.parameters())
     with pytest.raises(ombre.UsageError, match=r"layer\.weight"):
         tensors.activations({"weight": layer.weight.T, "bias": layer.bias}, x)
     with pytest.raises(ombre.UsageError, match="'layer' takes the parameters of one layer, not of 2"):

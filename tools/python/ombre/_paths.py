@@ -31,7 +31,9 @@ def fields_of(value: Any, is_struct: bool) -> Iterable[tuple[str, Any]] | None:
     if hasattr(value, "keys") and not hasattr(value, "__array__"):  # PyTorch's ParameterDict is no Mapping.
         return list(value.items())
     if is_struct and hasattr(value, "named_children") and not is_sequence(value):  # A torch.nn.Module.
-        return [*value.named_parameters(recurse=False), *value.named_children()]
+        fields = dict([*value.named_parameters(recurse=False), *value.named_children()])
+        computed = fields.pop("parametrizations", ())  # As by weight_norm.
+        return [*fields.items(), *((name, getattr(value, name)) for name in computed)]
     if dataclasses.is_dataclass(value):
         return [(field.name, getattr(value, field.name)) for field in dataclasses.fields(value)]
     return list(zip(value._fields, value, strict=True)) if is_struct and hasattr(value, "_fields") else None

@@ -132,19 +132,29 @@ bool Flattener::ruleMissesMemory(ir::FunctionId id) {
   return context_.innermostHasBuffers() && !uses_.writes(module_[id].backwardRule) && uses_.gathersGradients(id);
 }
 
+/// Whether a type has floats, and no derivatives for them.
+bool Flattener::isPlain(ir::TypeId type) {
+  const auto isFloat = [](const LeafType& leaf) { return ir::isFloat(leaf.scalar); };
+  return types_.isAggregate(type) && !types_.differential(type) &&
+         std::ranges::any_of(items_.shapeOf(type).leaves, isFloat);
+}
+
+bool Flattener::isPlainOutput(const ir::Parameter& parameter) {
+  return parameter.isWritten() && !parameter.saysNoDiff && isPlain(parameter.type);
+}
+
+/// Whether a function, or its forward rule, may leave floats where no rule has a derivative for them.
+bool Flattener::writesPastRule(ir::FunctionId id) {
+  const ir::Function& function = module_[id];
+  return uses_.usesShared(id) || uses_.usesStatics(id) || isPlain(function.result) ||
+         std::ranges::any_of(function.parameters, [&](const ir::Parameter& each) { return isPlainOutput(each); });
+}
+
 /// The backward rule answers for the outputs that it has adjoints for, and for memory if it can reach that. To anything
 /// else, the body is that of an unmarked function.
 Item Flattener::callBodyOfRuled(ir::FunctionId id, Arguments arguments) {
   const ir::Function& function = module_[id];
   const Levels own = bitOf(context_.innermost());
-  const auto isPlain = [&](ir::TypeId type) {
-    const auto isFloat = [](const LeafType& leaf) { return ir::isFloat(leaf.scalar); };
-    return types_.isAggregate(type) && !types_.differential(type) &&
-           std::ranges::any_of(items_.shapeOf(type).leaves, isFloat);
-  };
-  const auto isPlainOutput = [&](const ir::Parameter& each) {
-    return each.passing == ir::Passing::Out && !each.saysNoDiff && isPlain(each.type);
-  };
   Context inside = context_.outer();
   inside.pastRule = {own, ir::Cut::SharedPastRule, id.index};
   if (ruleMissesMemory(id)) {
@@ -152,8 +162,7 @@ Item Flattener::callBodyOfRuled(ir::FunctionId id, Arguments arguments) {
     inside.constant |= own;
     inside.unmarked |= own;
     inside.callee = id;
-  } else if (!uses_.usesShared(id) && !isPlain(function.result) &&
-             std::ranges::none_of(function.parameters, isPlainOutput)) {
+  } else if (!writesPastRule(id)) {
     return callDetached(inside, id, arguments, {own});
   }
 
@@ -178,8 +187,12 @@ std::vector<Item> Flattener::argumentsOfRule(ir::FunctionId id, ir::FunctionId r
   std::vector<Item> given(arguments.begin(), arguments.end());
   for (size_t i = 0; i < given.size(); ++i) {
     const ir::Parameter& parameter = module_[id].parameters[i];
-    if (!parameter.differentiable || (i == 0 && module_[rule].skipsThis))
+    if (isPlainOutput(parameter) && given[i].kind == Item::Kind::Local) {
+      // What the call writes there does not go into the rule.
+      if (parameter.passing != ir::Passing::Out) items_.store(given[i], items_.detach(items_.load(given[i]), stop));
+    } else if (!parameter.differentiable || (i == 0 && module_[rule].skipsThis)) {
       given[i] = detachArgument(parameter, given[i], parameter.saysNoDiff ? Stop{stop.levels} : stop);
+    }
   }
   return given;
 }
@@ -191,7 +204,8 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments written) {
   const uint32_t level = context_.innermost();
   const auto isPaired = [&](size_t i) { return rule.parameters[i].type != function.parameters[i].type; };
   const bool usesShared = uses_.usesShared(function.forwardRule);
-  const Stop past{bitOf(level), usesShared ? ir::Cut::PastRule : ir::Cut::Stated, usesShared ? id.index : 0};
+  const Stop past =
+      writesPastRule(function.forwardRule) ? Stop{bitOf(level), ir::Cut::PastRule, id.index} : Stop{bitOf(level)};
   std::vector<Item> given;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const ir::Parameter& parameter = rule.parameters[i];
@@ -217,7 +231,8 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments written) {
   for (size_t i = 0; i < arguments.size(); ++i)
     if (isPaired(i) && function.parameters[i].isWritten())
       items_.store(arguments[i], fromPair(items_.load(given[i]), output));
-  return rule.result == function.result ? items_.detach(result, Stop{bitOf(level)}) : fromPair(result, output);
+  if (rule.result != function.result) return fromPair(result, output);
+  return isPlain(result.type) ? result : items_.detach(result, Stop{bitOf(level)});
 }
 
 /// The reverse sweep meets these in the opposite order: the adjoints of the outputs arrive in Vars, the rule runs, and

@@ -95,6 +95,9 @@ class Flattener {
   std::vector<Item> argumentsOfRule(ir::FunctionId id, ir::FunctionId rule, Arguments arguments);
   Item callHidden(ir::FunctionId id, Arguments arguments);
   bool ruleMissesMemory(ir::FunctionId id);
+  bool isPlain(ir::TypeId type);
+  bool isPlainOutput(const ir::Parameter& parameter);
+  bool writesPastRule(ir::FunctionId id);
   Item callBodyOfRuled(ir::FunctionId id, Arguments arguments);
   Item callForwardRule(ir::FunctionId id, Arguments written);
   Item callBackwardRule(ir::FunctionId id, Arguments written, bool runsPrimal);

@@ -12,6 +12,10 @@ uint8_t MemoryUses::of(ir::FunctionId id) {
   const ir::Function& function = module_[id];
   uint8_t uses = function.backwardRule && writes(function.backwardRule) ? kGathers : 0;
   ir::forEachInst(function.body, function.body.entry, [&](ir::Value value) { uses |= of(function.body, value); });
+  for (const ir::Inst& inst : function.body.insts) {  // A Global is in no block.
+    const ir::Type& type = module_.types[inst.type];
+    if (inst.op == Op::Global && type.kind == ir::Kind::Ref && type.space == ir::Space::Local) uses |= kStatics;
+  }
   return known_[id] = uses;
 }
 

@@ -1,5 +1,6 @@
 """Calls keep PyTorch's rules for gradients and for changes in place, and work under its transforms."""
 
+import dataclasses
 import gc
 from typing import Any
 
@@ -173,6 +174,28 @@ def test_a_call_has_its_own_name_in_the_profiler(effects: ombre.Module) -> None:
     with torch.autograd.profiler.profile() as profile:
         effects.norm(leaf([1, 2, 3]), 2).backward()
     assert {"norm", "normBackward"} <= {event.name for event in profile.function_events}
+
+
+@dataclasses.dataclass
+class Power:
+    k: float
+
+
+def test_a_class_chooses_its_type_in_a_compiled_graph(device: ombre.Device) -> None:
+    module = ombre.loads(
+        """interface IStep { float apply(float x); }
+        struct Scale : IStep { int k; float apply(float x) { return k * x; } }
+        struct Power : IStep { float k; float apply(float x) { return pow(x, k); } }
+        float overloaded(Scale step, float x) { return step.apply(x); }
+        float overloaded(Power step, float x) { return step.apply(x); }
+        float dynamic(IStep step, float x) { return step.apply(x); }""",
+        device=device,
+    )
+    step = Power(3)
+    both = torch.compile(
+        lambda x: module.overloaded(step, x) + module.dynamic(step, x), fullgraph=True, backend="eager"
+    )
+    assert both(torch.tensor([2.0])).item() == pytest.approx(16)
 
 
 def test_calls_stay_in_one_compiled_graph(effects: ombre.Module) -> None:

@@ -5,6 +5,7 @@ PyTorch code, in which each Operation is the custom operator `ombre::run`.
 """
 
 import dataclasses
+import functools
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,9 @@ from ._function import Function
 from ._grid import Grid
 from ._host import Shape, is_sequence
 from ._module import by_reading
+from ._paths import fields_of_module
 
-_GRID = "<grid>"
+_GRID, _CLASS = "<grid>", "<class>"
 _targets: list[Any] = []
 _outputs: dict[int, tuple[tuple[str, ...], tuple[str, ...]]] = {}
 
@@ -43,6 +45,20 @@ def constant(reading: str, name: str) -> Any:
     return None if isinstance(member, Function) else member
 
 
+def _fields(value: Any) -> list[tuple[str, Any]] | None:
+    if isinstance(value, torch.nn.Module) and not hasattr(value, "__iter__"):
+        return fields_of_module(value)
+    if dataclasses.is_dataclass(value):
+        return [(it.name, getattr(value, it.name)) for it in dataclasses.fields(value)]
+    return [(name, getattr(value, name)) for name in value._fields] if hasattr(value, "_fields") else None
+
+
+@functools.cache
+def _dict_named(name: str) -> type[dict[str, Any]]:
+    """The name of a value's class may choose an overload or a type."""
+    return type(name, (dict,), {})
+
+
 def _reduced(value: Any, kinds: set[type]) -> Any:
     if isinstance(value, (torch.Tensor, Array)):
         kinds.add(torch.Tensor if isinstance(value, torch.Tensor) else Array)
@@ -57,12 +73,8 @@ def _reduced(value: Any, kinds: set[type]) -> Any:
         return type(value)([_reduced(part, kinds) for part in value])
     if isinstance(value, dict) or hasattr(value, "keys"):
         return {name: _reduced(part, kinds) for name, part in value.items()}
-    if isinstance(value, torch.nn.Module) and not hasattr(value, "__iter__"):
-        return _reduced(dict(value.named_parameters(recurse=False)) | dict(value.named_children()), kinds)
-    if dataclasses.is_dataclass(value):
-        return {it.name: _reduced(getattr(value, it.name), kinds) for it in dataclasses.fields(value)}
-    if hasattr(value, "_fields"):
-        return {name: _reduced(getattr(value, name), kinds) for name in value._fields}
+    if (fields := _fields(value)) is not None:
+        return {**{name: _reduced(part, kinds) for name, part in fields}, _CLASS: type(value).__name__}
     if not hasattr(value, "__iter__"):  # Like an ombre.array, it can be no part of a graph.
         kinds.add(Array)
         return value
@@ -74,7 +86,8 @@ def _restored(value: Any) -> Any:
     if isinstance(value, torch.SymInt | torch.SymFloat):
         return torch.scalar_tensor(value, dtype=torch.int64 if isinstance(value, torch.SymInt) else torch.float64)
     if isinstance(value, dict):
-        return {name: _restored(part) for name, part in value.items()}
+        parts = {name: _restored(part) for name, part in value.items()}
+        return _dict_named(parts.pop(_CLASS))(parts) if _CLASS in parts else parts
     if not is_sequence(value):
         return value
     if len(value) > 0 and isinstance(value[0], str) and value[0] == _GRID:

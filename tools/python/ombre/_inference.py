@@ -21,7 +21,7 @@ _SCALARS = {"float16": "half", "float32": "float", "bfloat16": "float", "float64
 _FLOATS = ("half", "float", "double")
 _SYNONYMS = {"int": "int32_t", "uint": "uint32_t", "float16_t": "half", "float32_t": "float", "float64_t": "double"}
 
-_GENERIC, _OTHER_WIDTH, _OTHER_KIND, NO_FIT = 1, 2, 4, 1 << 20
+_GENERIC, _OTHER_WIDTH, _OTHER_KIND, _OTHER_STRUCT, NO_FIT = 1, 2, 4, 1 << 8, 1 << 20
 
 
 def scalar_name(dtype: str) -> str:
@@ -110,7 +110,7 @@ class Inference:
             inner.match_struct(struct, path, value)
             is_other = named is not None and self._declarations.type_named(named.lstrip(":"), self._user) is not struct
             has_more = len(fields.keys() - {TYPE_KEY}) > len(struct.parameters)
-            self.cost += inner.cost + _OTHER_KIND * (is_other + has_more)
+            self.cost += inner.cost + _OTHER_STRUCT * is_other + _OTHER_KIND * has_more
             for generic, argument in zip(struct.generics, term.arguments, strict=False):
                 if argument.text in self._bounds and generic.name in inner._found:
                     self._found.setdefault(argument.text, inner._found[generic.name])

@@ -27,13 +27,17 @@ def without_indices(path: str) -> str:
     return re.sub(r"\[\d+\]", "", path) if "[" in path else path
 
 
+def fields_of_module(module: Any) -> list[tuple[str, Any]]:
+    fields = dict(module.named_parameters(recurse=False)) | dict(module.named_children())
+    computed = fields.pop("parametrizations", ())  # As by weight_norm.
+    return [*fields.items(), *((name, getattr(module, name)) for name in computed)]
+
+
 def fields_of(value: Any, is_struct: bool) -> Iterable[tuple[str, Any]] | None:
     if hasattr(value, "keys") and not hasattr(value, "__array__"):  # PyTorch's ParameterDict is no Mapping.
         return list(value.items())
     if is_struct and hasattr(value, "named_children") and not is_sequence(value):  # A torch.nn.Module.
-        fields = dict([*value.named_parameters(recurse=False), *value.named_children()])
-        computed = fields.pop("parametrizations", ())  # As by weight_norm.
-        return [*fields.items(), *((name, getattr(value, name)) for name in computed)]
+        return fields_of_module(value)
     if dataclasses.is_dataclass(value):
         return [(field.name, getattr(value, field.name)) for field in dataclasses.fields(value)]
     return list(zip(value._fields, value, strict=True)) if is_struct and hasattr(value, "_fields") else None

@@ -114,6 +114,8 @@ class Differentiator : public ir::Rewriter {
     return !ir::anyInst(old, derivative.block, [&](Value value) {
       const Op op = old.op(value);
       if (op == Op::DiffOut) return !ir::varOf(old, old.operand(value, 1));
+      // A tangent starts at one whatever the seed, so scaling a loss would not keep it in the range of a half.
+      if (ir::isArithmetic(op) && old.type(value) == ir::kF16 && activity_->isActive(value)) return true;
       return op == Op::BackwardRule || op == Op::Watch || op == Op::DiffStore ||
              (ir::isWave(op) && activity_->isActive(value));
     });

@@ -93,10 +93,10 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
   const Real zero = seed.of(0.0);
   const auto times = [&](Real amount, Real factor) {
     if (mode != Mode::ForwardForReverse) return scale(amount, factor);
-    // Only these have an infinite slope where their value is finite.
+    // Only these have an infinite slope where their value is finite. A plain zero would have no second derivative.
     const Op op = primal.op;
     const bool hasPole = op == Op::Pow || op == Op::Asin || op == Op::Acos || op == Op::Acosh || op == Op::Atan2;
-    return hasPole ? either(amount.is(0), zero, scale(factor, amount)) : scale(factor, amount);
+    return hasPole ? either(amount.is(0), scale(amount, factor), scale(factor, amount)) : scale(factor, amount);
   };
   // Where the function has gone flat, the tangent may have overflowed.
   const auto unlessFlat = [&](Value isFlat) { return mode == Mode::Forward ? either(isFlat, zero, seed) : seed; };
@@ -107,6 +107,7 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::Sub: return operand == 0 ? seed : -seed;
     case Op::Mul: return times(seed, other);
     case Op::Fma: return operand == 2 ? seed : times(seed, other);
+    // Where x is zero so is the product, but its own derivative by x is not.
     // Where x is zero so is the product, but its own derivative by x is not.
     case Op::Scale: return operand == 0 ? times(seed, y) : either(x.is(0), scale(x, seed), times(seed, x));
     case Op::Div:

@@ -160,6 +160,10 @@ def test_a_network_is_pytorchs(tensors: ombre.Module) -> None:
     assert_same(actual, torch.stack(expected, 1), x, *layer.parameters())
     normed = torch.nn.utils.parametrizations.weight_norm(torch.nn.Linear(2, 3).double())
     assert_same(tensors.activations(normed, x)[:, 3], torch.sigmoid(normed(x)), x, *normed.parameters())
+    frozen = torch.nn.Module()
+    frozen.register_parameter("weight", layer.weight)
+    frozen.register_buffer("bias", layer.bias.detach())
+    assert_same(tensors.activations(frozen, x)[:, 3], torch.sigmoid(layer(x)), x, layer.weight)
     with pytest.raises(ombre.UsageError, match=r"layer\.weight"):
         tensors.activations({"weight": layer.weight.T, "bias": layer.bias}, x)
     with pytest.raises(ombre.UsageError, match="'layer' takes the parameters of one layer, not of 2"):

@@ -28,9 +28,10 @@ def without_indices(path: str) -> str:
 
 
 def fields_of_module(module: Any) -> list[tuple[str, Any]]:
-    fields = dict(module.named_parameters(recurse=False)) | dict(module.named_children())
+    fields = {**module._parameters, **module._buffers, **module._modules}  # The public lists leave out what is tied.
     computed = fields.pop("parametrizations", ())  # As by weight_norm.
-    return [*fields.items(), *((name, getattr(module, name)) for name in computed)]
+    given = [(name, part) for name, part in fields.items() if part is not None]
+    return [*given, *((name, getattr(module, name)) for name in computed)]
 
 
 def fields_of(value: Any, is_struct: bool) -> Iterable[tuple[str, Any]] | None:

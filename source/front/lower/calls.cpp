@@ -68,9 +68,10 @@ Place BodyLowering::invoke(Instance callee, const Places& arguments, const Place
   }
   callee = owner_.resolve(std::move(callee));
   const Decl& decl = *callee.ref.decl;
+  if (decl.isBuiltIn() && decl_->isBuiltIn() && decl_ != &decl) callee.inLibrary = decl.rules != decl.libraryRules;
   const bool takesShapes =
       callee.shape == nullptr || ir::isArithmetic(ir::opNamed(decl.intrinsic).value_or(ir::Op::Const));
-  const bool isInline = !decl.intrinsic.empty() && callee.modes.empty() && !decl.hasRules() && takesShapes;
+  const bool isInline = !decl.intrinsic.empty() && callee.modes.empty() && !callee.hasRules() && takesShapes;
   if (!isInline) return emitCall(std::move(callee), arguments);
   Place result = intrinsic(callee, arguments);
   if (result.kind == Place::Kind::Value && (!decl.differentiable || callee.opaque))

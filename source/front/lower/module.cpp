@@ -62,7 +62,7 @@ Type typeFromHost(sema::SemanticModel& model, Type interface) {
 bool canRefine(const Instance& callee, const sema::Parameter& parameter) {
   const Decl& decl = *callee.ref.decl;
   const bool isFixed = parameter.passing == ir::Passing::In && parameter.decl != nullptr && !parameter.decl->isAssigned;
-  return decl.body != nullptr && !decl.hasRules() && callee.modes.empty() && isInterface(parameter.type) && isFixed;
+  return decl.body != nullptr && !callee.hasRules() && callee.modes.empty() && isInterface(parameter.type) && isFixed;
 }
 
 Instance ModuleLowering::resolve(Instance instance) {
@@ -125,7 +125,7 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
   const bool isWrapper = instance.shape != nullptr || !instance.modes.empty() || instance.isDispatched();
   if (differentiable && (decl.differentiatesBody || isWrapper))
     function.differentiability = ir::Differentiability::Body;
-  else if (instance.opaque || (differentiable && !decl.hasRules()))
+  else if (instance.opaque || (differentiable && !instance.hasRules()))
     function.differentiability = ir::Differentiability::Constant;
   function.isBuiltIn = decl.isBuiltIn();
   function.skipsThis = decl.skipsThis;
@@ -155,7 +155,7 @@ void ModuleLowering::addRules(const Instance& instance, ir::FunctionId id) {
   ir::Function& made = module()[id];
   const std::array slots{&made.forwardRule, &made.backwardRule, &made.primalSubstitute};
   for (size_t i = 0; i < slots.size(); ++i) {
-    Decl* rule = instance.ref.decl->rules[i];
+    Decl* rule = instance.rules()[i];
     if (rule == nullptr) continue;
     Instance target{{rule, instance.ref.args}};
     for (const sema::Parameter& each : signature(instance).parameters) {

@@ -20,8 +20,11 @@ struct Instance {
   sema::Types refined;            // By parameter: the type that an interface is known to hold, or null.
   bool direct = false;            // An interface's default, and not what the conforming type has.
   bool opaque = false;            // A wrapper that derivatives do not look into.
+  bool inLibrary = false;         // A built-in as other built-ins call it, without the user's rules.
 
   auto operator<=>(const Instance&) const = default;
+  const sema::CustomRules& rules() const { return inLibrary ? ref.decl->libraryRules : ref.decl->rules; }
+  bool hasRules() const { return rules() != sema::CustomRules{}; }
   bool isDispatched() const { return ref.decl->is(sema::DeclKind::Function) && ref.decl->isRequirement() && !direct; }
 };
 

@@ -48,6 +48,8 @@ enum class Visibility : uint8_t { Private, Internal, Public };
 /// Declarations are checked when first needed.
 enum class Progress : uint8_t { NotBegun, Begun, Done, Failed, Unsupported };
 
+using CustomRules = std::array<Decl*, 3>;  // By Rule.
+
 struct Constraint {
   using Kind = syntax::Constraint::Kind;
   Kind kind = Kind::Conforms;
@@ -150,7 +152,8 @@ struct Decl {
   bool returnsPlace = false;
   bool differentiable = false;      // Its derivatives may be asked for,
   bool differentiatesBody = false;  // and those for which it has no rule come from its body.
-  std::array<Decl*, 3> rules{};     // By Rule. Each is declared within this function.
+  CustomRules rules{};              // Each is declared within this function.
+  CustomRules libraryRules{};       // Of a built-in: its own, which a user's may replace in `rules`.
   const Decl* calls = nullptr;      // Of such a rule: the user's function,
   bool skipsThis = false;           // and whether that takes no derivative of `this`.
 
@@ -175,7 +178,6 @@ struct Decl {
            (has(Modifier::In) || has(Modifier::Out));
   }
   Decl*& rule(Rule which) { return rules[static_cast<size_t>(which)]; }
-  bool hasRules() const { return rules != decltype(rules){}; }
   bool isBuiltIn() const { return module != nullptr && module->builtIn; }
   bool isConstructor() const { return name == "__init"; }
   /// The type or namespace that it is a member of, looking through what an accessor gets or sets.

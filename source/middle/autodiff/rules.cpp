@@ -108,7 +108,6 @@ Real partialTimes(const Primal& primal, size_t operand, Real seed, Mode mode) {
     case Op::Mul: return times(seed, other);
     case Op::Fma: return operand == 2 ? seed : times(seed, other);
     // Where x is zero so is the product, but its own derivative by x is not.
-    // Where x is zero so is the product, but its own derivative by x is not.
     case Op::Scale: return operand == 0 ? times(seed, y) : either(x.is(0), scale(x, seed), times(seed, x));
     case Op::Div:
       return operand == 0 ? times(seed, y.of(1.0) / y) : -times(times(unlessFlat(y.is(Op::IsInf)), y.of(1.0) / y), r);

@@ -213,11 +213,14 @@ const Compiled& Function::compiledFor(const Plan& plan) {
       if (!tangents_[i].buffers.empty()) body = addTangents(flat, body, tangents_[i], tangents_.size() - i);
     return plan.constantBuffers.empty() ? body : holdConstant(flat, body, plan.constantBuffers);
   };
-  const auto adapt = [&](ir::Module& flat, ir::Body body) {
-    if (plan.mode == Mode::Backward) widenHalfSums(flat, body, layout_, widened);
-    return body;
-  };
-  Kernel kernel = build(std::move(module), std::move(entry), {{}, rewrite, prepare, adapt});
+  driver::Instrumentation instrumentation{{}, rewrite, prepare, {}};
+  if (plan.mode == Mode::Backward) {
+    instrumentation.adapt = [&](ir::Module& flat, ir::Body body) {
+      widenHalfSums(flat, body, layout_, widened);
+      return body;
+    };
+  }
+  Kernel kernel = build(std::move(module), std::move(entry), instrumentation);
   return kernels_.try_emplace(plan, Compiled{std::move(kernel), std::move(sums), std::move(widened)}).first->second;
 }
 

@@ -4,7 +4,6 @@ Dynamo follows only `call`, which reduces the arguments to tensors and constants
 PyTorch code, in which each Operation is the custom operator `ombre::run`.
 """
 
-import dataclasses
 import functools
 from typing import Any
 
@@ -17,7 +16,7 @@ from ._function import Function
 from ._grid import Grid
 from ._host import Shape, is_sequence
 from ._module import by_reading
-from ._paths import fields_of_module
+from ._paths import fields_of
 
 _GRID, _CLASS = "<grid>", "<class>"
 _targets: list[Any] = []
@@ -45,14 +44,6 @@ def constant(reading: str, name: str) -> Any:
     return None if isinstance(member, Function) else member
 
 
-def _fields(value: Any) -> list[tuple[str, Any]] | None:
-    if isinstance(value, torch.nn.Module) and not hasattr(value, "__iter__"):
-        return fields_of_module(value)
-    if dataclasses.is_dataclass(value):
-        return [(it.name, getattr(value, it.name)) for it in dataclasses.fields(value)]
-    return [(name, getattr(value, name)) for name in value._fields] if hasattr(value, "_fields") else None
-
-
 @functools.cache
 def _dict_named(name: str) -> type[dict[str, Any]]:
     """The name of a value's class may choose an overload or a type."""
@@ -73,7 +64,7 @@ def _reduced(value: Any, kinds: set[type]) -> Any:
         return type(value)([_reduced(part, kinds) for part in value])
     if isinstance(value, dict) or hasattr(value, "keys"):
         return {name: _reduced(part, kinds) for name, part in value.items()}
-    if (fields := _fields(value)) is not None:
+    if (fields := fields_of(value, True)) is not None:
         return {**{name: _reduced(part, kinds) for name, part in fields}, _CLASS: type(value).__name__}
     if not hasattr(value, "__iter__"):  # Like an ombre.array, it can be no part of a graph.
         kinds.add(Array)

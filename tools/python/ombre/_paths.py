@@ -27,7 +27,7 @@ def without_indices(path: str) -> str:
     return re.sub(r"\[\d+\]", "", path) if "[" in path else path
 
 
-def fields_of_module(module: Any) -> list[tuple[str, Any]]:
+def _fields_of_module(module: Any) -> list[tuple[str, Any]]:
     fields = {**module._parameters, **module._buffers, **module._modules}  # The public lists leave out what is tied.
     computed = fields.pop("parametrizations", ())  # As by weight_norm.
     given = [(name, part) for name, part in fields.items() if part is not None]
@@ -38,7 +38,7 @@ def fields_of(value: Any, is_struct: bool) -> Iterable[tuple[str, Any]] | None:
     if hasattr(value, "keys") and not hasattr(value, "__array__"):  # PyTorch's ParameterDict is no Mapping.
         return list(value.items())
     if is_struct and hasattr(value, "named_children") and not is_sequence(value):  # A torch.nn.Module.
-        return fields_of_module(value)
+        return _fields_of_module(value)
     if dataclasses.is_dataclass(value):
         return [(field.name, getattr(value, field.name)) for field in dataclasses.fields(value)]
     return list(zip(value._fields, value, strict=True)) if is_struct and hasattr(value, "_fields") else None

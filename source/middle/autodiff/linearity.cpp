@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "ir/effects.h"
 #include "ir/scalar.h"
@@ -23,6 +24,16 @@ bool isFiniteAndNotZero(const ir::Body& body, Value value) {
   return std::isfinite(number) && number != 0;
 }
 
+/// Whether an instruction writes where no adjoint can come back from: anywhere but in `locals` and groupshared memory.
+bool writesBeyond(const ir::Module& module, const ir::Body& body, Value value, const std::set<Value>& locals) {
+  if (ir::isMarker(body.op(value)) || body[value].operandCount == 0) return false;
+  if ((ir::effectsOf(module, body, value) & ir::kWrites) == 0) return false;
+  const Value place = body.operand(value, 0);
+  const ir::Type& type = module.types[body.type(place)];
+  if (type.kind != ir::Kind::Ref) return type.kind == ir::Kind::Resource;
+  return type.space != ir::Space::Shared && !locals.contains(ir::rootOf(body, place));
+}
+
 /// What comes from a buffer has neither term, since it may be a tangent that the user keeps there.
 void prepareRulesIn(const ir::Module& module, ir::Body& body, Value reverse, ir::Marks& terms) {
   const uint64_t level = ir::DerivativeOf::unpack(body[reverse].imm).level;
@@ -37,6 +48,7 @@ void prepareRulesIn(const ir::Module& module, ir::Body& body, Value reverse, ir:
   };
   if (!ir::anyInst(body, block, [&](Value value) { return isOwn(value, Op::TangentOf) || givesTangent(value); }))
     return;
+  const auto isTangent = [&](Value value) { return (terms[value] & kLinearTerm) != 0; };
   ir::spreadMarks(body, reverse, terms, [&](Value value) -> std::optional<uint8_t> {
     if (isOwn(value, Op::TangentOf)) return kLinearTerm;
     if (isOwn(value, Op::WithTangent)) return kFixedTerm;
@@ -44,19 +56,27 @@ void prepareRulesIn(const ir::Module& module, ir::Body& body, Value reverse, ir:
     if (op == Op::Load) return terms[ir::rootOf(body, body.operand(value, 0))];
     if (op == Op::Store) return terms[body.operand(value, 1)];
     if (op == Op::Watch || op == Op::DiffIn || op == Op::WithTangent) return terms[body.operand(value, 0)];
+    if (op == Op::Construct) return std::ranges::any_of(body.operands(value), isTangent) ? kLinearTerm : 0;
     if (!ir::isArithmetic(op) && !ir::isWave(op)) return 0;
     if (const std::optional<uint8_t> own = termsOfResult(body, value, terms)) return own;
     throw ir::refusalAt(module, body[value].origin,
                         "this is not linear in the tangents of its forward rule, so bwd_diff cannot use that rule; "
                         "give the function a [BackwardDerivative] too");
   });
+  std::set<Value> locals;
   ir::forEachInst(body, block, [&](Value value) {
+    if (body.op(value) == Op::Var) locals.insert(value);
+    if (std::ranges::any_of(body.operands(value), isTangent) && writesBeyond(module, body, value, locals)) {
+      throw ir::refusalAt(module, body[value].origin,
+                          "this leaves a tangent of a forward rule in memory, so bwd_diff cannot use that rule; give "
+                          "the function a [BackwardDerivative] too");
+    }
     if (givesTangent(value) && (terms[body.operand(value, 1)] & kFixedTerm) != 0) {
       throw ir::refusalAt(module, body[value].origin,
                           "the forward rule of this call gives a term with no tangent in it, so bwd_diff cannot use "
                           "that rule; multiply each term by the `.d` of an argument");
     }
-    if (!testsForZero(body, value) || (terms[body.operand(value, 0)] & kLinearTerm) == 0) return;
+    if (!testsForZero(body, value) || !isTangent(body.operand(value, 0))) return;
     // The opposite test of zero itself gives the answer for a tangent that is not zero.
     ir::Inst& test = body.insts[value];
     test.op = test.op == Op::Eq ? Op::Ne : Op::Eq;

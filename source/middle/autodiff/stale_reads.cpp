@@ -20,7 +20,7 @@ class StaleReadFinder {
       : module_(module), body_(body), nesting_(nesting), block_(block) {}
 
   void run(const std::function<void(Message)>& report) {
-    std::vector<Value> loads;
+    std::vector<Value> loads, writesOfRules;
     ir::forEachInst(body_, block_, [&](Value value) {
       const Op op = body_.op(value);
       if (op == Op::BackwardRule) noteRule(value);
@@ -30,9 +30,10 @@ class StaleReadFinder {
       } else if (op == Op::Load) {
         loads.push_back(value);
       } else {
-        writtenByRules_.insert(memoryOf(value));
+        writesOfRules.push_back(value);
       }
     });
+    for (const Value write : writesOfRules) noteWriteOfRule(write);
     std::set<SourceLoc> reported;
     for (const Value load : loads) {
       const ir::Origin place = body_[load].origin;
@@ -69,6 +70,30 @@ class StaleReadFinder {
   void noteStore(Value store) {
     const Value first = firstStores_.try_emplace(placeOf(store), store).first->second;
     stores_[memoryOf(store)].emplace_back(store, first);
+    storesByLine_.try_emplace({memoryOf(store), body_[store].origin.loc}, store);
+  }
+
+  Value ruleOf(Value inst) const { return nesting_.deferAround(nesting_.blockOf(inst)); }
+
+  /// A rule that writes a memory with code of its own is taken to look after it, as when it pops a stack.
+  void noteWriteOfRule(Value write) {
+    if (storesByLine_.contains({memoryOf(write), body_[write].origin.loc}))
+      replays_.try_emplace({ruleOf(write), memoryOf(write)}, write);
+    else
+      keptByRules_.insert(memoryOf(write));
+  }
+
+  /// Whether the value that a Store writes is computed from `load`.
+  bool advances(Value store, Value load) const {
+    std::set<Value> seen;
+    for (std::vector pending{body_.operand(store, 1)}; !pending.empty();) {
+      const Value value = pending.back();
+      pending.pop_back();
+      if (value == load) return true;
+      if (!ir::isArithmetic(body_.op(value)) || !seen.insert(value).second) continue;
+      for (const Value operand : body_.operands(value)) pending.push_back(operand);
+    }
+    return false;
   }
 
   /// Whether the store is of the very call that the rule answers for. Unrolling repeats a call's origin.
@@ -96,8 +121,13 @@ class StaleReadFinder {
 
   Value overwriterOf(Value load) const {
     const auto stores = stores_.find(memoryOf(load));
-    if (stores == stores_.end() || writtenByRules_.contains(stores->first)) return {};
-    const Value rule = nesting_.deferAround(nesting_.blockOf(load));
+    if (stores == stores_.end() || keptByRules_.contains(stores->first)) return {};
+    const Value rule = ruleOf(load);
+    // A rule that runs the forward pass's own update again, such as a generator's step, starts from a later state.
+    if (const auto replay = replays_.find({rule, stores->first}); replay != replays_.end()) {
+      if (!advances(replay->second, load)) return {};
+      return storesByLine_.at({stores->first, body_[replay->second].origin.loc});
+    }
     const auto isLater = [&](Value store) {
       return nesting_.position(store) > nesting_.position(rule) && !isInCallOf(rule, store);
     };
@@ -116,7 +146,9 @@ class StaleReadFinder {
   std::map<uint32_t, Value> repeats_;  // For each rule, the next one of the same call.
   std::map<Place, Value> firstStores_;
   std::map<uint64_t, std::vector<std::pair<Value, Value>>> stores_;  // Each with the first to the same place.
-  std::set<uint64_t> writtenByRules_;
+  std::map<std::pair<uint64_t, SourceLoc>, Value> storesByLine_;
+  std::map<std::pair<Value, uint64_t>, Value> replays_;  // In each rule, the first such store to each memory.
+  std::set<uint64_t> keptByRules_;
 };
 
 }  // namespace

@@ -26,26 +26,32 @@ Item Flattener::argumentFor(const ir::Parameter& parameter, const Item& data) {
 
 Item Flattener::call(ir::FunctionId id, Arguments arguments) {
   if (context_.levels == 0) return context_.unmarked == 0 ? expand(id, arguments) : callUnmarked(id, arguments);
-  id = module_.substituted(id, context_.isReverse());
+  id = module_.substituted(id, context_.sweeps() != 0);
   const ir::Function& function = module_[id];
-  if (function.backwardRule && context_.isReverse()) return callBackwardRule(id, arguments, true);
+  if (function.backwardRule && context_.isReverse())
+    return callBackwardRule(id, arguments, [&](Arguments given) { return callBodyOfRuled(id, given); });
   if (function.forwardRule) return callForwardRule(id, arguments);
   if (!function.backwardRule) {
     const bool isEntered = function.differentiability == ir::Differentiability::None && context_.entersEveryCall;
     return function.differentiability == ir::Differentiability::Body || isEntered ? expand(id, arguments)
                                                                                   : callAsConstant(id, arguments);
   }
-  // Forward mode uses the body, which hides the backward rule from a reverse sweep further out.
-  if ((context_.levels & context_.reversed) != 0) {
-    if (std::ranges::none_of(function.parameters, &ir::Parameter::differentiable))
-      return callDetached(context_.outer(), id, arguments, {bitOf(context_.innermost())});
-    if (uses_.writes(function.backwardRule)) {
-      throw Refusal(
-          b_.origin.loc,
-          fmt::format("bwd_diff over fwd_diff would skip the backward rule of `{}`, which writes memory; give "
-                      "it a [ForwardDerivative] too, or read its parameters in a function of their own",
-                      function.name));
-    }
+  return callForwardThroughBody(id, arguments);
+}
+
+/// For a function whose only rule is a backward one. The tangents come from its body.
+Item Flattener::callForwardThroughBody(ir::FunctionId id, Arguments arguments) {
+  const ir::Function& function = module_[id];
+  const Levels sweeps = context_.sweeps();
+  if (sweeps != 0 && std::ranges::none_of(function.parameters, &ir::Parameter::differentiable))
+    return callDetached(context_.outer(), id, arguments, {bitOf(context_.innermost())});
+  if (sweeps != 0 && (uses_.writes(function.backwardRule) || uses_.gathersGradients(id) || uses_.usesShared(id))) {
+    throw Refusal(
+        b_.origin.loc,
+        fmt::format("bwd_diff over fwd_diff cannot use the backward rule of `{}`, since gradients pass through "
+                    "memory there; give it a [ForwardDerivative] too, or read its parameters in a function "
+                    "of their own",
+                    function.name));
   }
   if (context_.innermostHasBuffers() && uses_.takesHalves(id) && uses_.writes(function.backwardRule)) {
     throw Refusal(b_.origin.loc,
@@ -53,11 +59,24 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
                               "index it whole there, or give the function a [ForwardDerivative] too",
                               function.name));
   }
-  const bool around =
-      std::exchange(context_.entersEveryCall, function.differentiability == ir::Differentiability::None);
-  const Item result = expand(id, arguments);
-  context_.entersEveryCall = around;
+  Context ofBody = context_;
+  ofBody.entersEveryCall = function.differentiability == ir::Differentiability::None && !function.primalSubstitute;
+  const Context around = context_;
+  const Item result = callUnderSweeps(id, arguments, ofBody, sweeps);
+  context_ = around;
   return result;
+}
+
+/// Runs the body in `ofBody`. To each of `sweeps`, the backward rule answers for its values, though not for their
+/// tangents.
+Item Flattener::callUnderSweeps(ir::FunctionId id, Arguments arguments, const Context& ofBody, Levels sweeps) {
+  context_ = ofBody;
+  if (const ir::FunctionId substitute = module_[id].primalSubstitute; sweeps == 0)
+    return substitute ? call(substitute, arguments) : expand(id, arguments);
+  const Levels sweep = std::bit_floor(sweeps);
+  while (bitOf(context_.innermost()) != sweep) context_ = context_.outer();
+  return callBackwardRule(id, arguments,
+                          [&](Arguments given) { return callUnderSweeps(id, given, ofBody, sweeps & ~sweep); });
 }
 
 Item Flattener::detachArgument(const ir::Parameter& parameter, const Item& argument, const Stop& stop) {
@@ -146,7 +165,8 @@ bool Flattener::isPlainOutput(const ir::Parameter& parameter) {
 /// Whether a function, or its forward rule, may leave floats where no rule has a derivative for them.
 bool Flattener::writesPastRule(ir::FunctionId id) {
   const ir::Function& function = module_[id];
-  return uses_.usesShared(id) || uses_.usesStatics(id) || isPlain(function.result) ||
+  return uses_.usesShared(id) || uses_.usesStatics(id) || (uses_.writes(id) && !uses_.reachesDiffBuffer(id)) ||
+         isPlain(function.result) ||
          std::ranges::any_of(function.parameters, [&](const ir::Parameter& each) { return isPlainOutput(each); });
 }
 
@@ -166,7 +186,7 @@ Item Flattener::callBodyOfRuled(ir::FunctionId id, Arguments arguments) {
     return callDetached(inside, id, arguments, {own});
   }
 
-  const bool mayTakeAdjoints = uses_.gathersGradients(id) && uses_.reads(function.backwardRule);
+  const bool mayTakeAdjoints = uses_.reachesDiffBuffer(id) && uses_.reads(function.backwardRule);
   const Stop stated{own}, input = mayTakeAdjoints ? stated : Stop{own, ir::Cut::PastRule, id.index};
   std::vector<Item> given;
   for (const ir::Parameter& each : function.parameters) {
@@ -237,7 +257,7 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments written) {
 
 /// The reverse sweep meets these in the opposite order: the adjoints of the outputs arrive in Vars, the rule runs, and
 /// the adjoints of the inputs leave through Vars.
-Item Flattener::callBackwardRule(ir::FunctionId id, Arguments written, bool runsPrimal) {
+Item Flattener::callBackwardRule(ir::FunctionId id, Arguments written, Callback<Item(Arguments)> primal) {
   const ir::Function& function = module_[id];
   const std::vector<Item> arguments = argumentsOfRule(id, function.backwardRule, written);
   const ir::Function& rule = module_[function.backwardRule];
@@ -283,7 +303,7 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments written, bool runs
   };
   // The adjoints of what the body overwrites are cleared only after the rule has had a look at them.
   std::optional<Item> result;
-  if (runsPrimal && ruleMissesMemory(id)) result = callBodyOfRuled(id, arguments);
+  if (ruleMissesMemory(id)) result = primal(arguments);
   const Context around = std::exchange(context_, context_.inRule(Mode::Reverse));
   b_.region(ir::Op::BackwardRule, {}, level, [&] {
     std::vector<Item> given;
@@ -300,7 +320,7 @@ Item Flattener::callBackwardRule(ir::FunctionId id, Arguments written, bool runs
   });
   context_ = around;
 
-  if (!result) result = runsPrimal ? callBodyOfRuled(id, arguments) : items_.zero(function.result);
+  if (!result) result = primal(arguments);
   for (size_t i = 0; i < slots.size(); ++i)
     if (slots[i].outputAdjoint.type)
       items_.store(arguments[i], diffIn(items_.load(arguments[i]), slots[i].outputAdjoint, {level}));

@@ -202,7 +202,8 @@ Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arg
   differentiate(id, Op::Reverse, std::array{b_.boolean(givesValue)}, [&] {
     std::vector<Item> given;
     for (size_t i = 0; i < slots.size(); ++i) given.push_back(primalArgument(i));
-    const Item primal = function.backwardRule ? callBackwardRule(id, given, givesValue) : call(id, given);
+    const auto nothing = [&](Arguments) { return items_.zero(function.result); };
+    const Item primal = function.backwardRule && !givesValue ? callBackwardRule(id, given, nothing) : call(id, given);
     for (size_t i = 0; i < slots.size(); ++i)
       if (slots[i].seed.type) diffOut(items_.load(given[i]), slots[i].seed, {level});
     if (seed.type) diffOut(primal, seed, {level});

@@ -340,7 +340,8 @@ Item Flattener::evaluate(Value value) {
     case Op::Store: assign(value); return {};
     case Op::Watch: return watchPrinted(value);
     case Op::Call: return call(callee, operandsOf(value));
-    case Op::CallForward: return forwardDerivative(module_.substituted(callee, false), inst.type, operandsOf(value));
+    case Op::CallForward:
+      return forwardDerivative(module_.substituted(callee, context_.sweeps() != 0), inst.type, operandsOf(value));
     case Op::CallBackward:
       return backwardDerivative(module_.substituted(callee, true), inst.type, operandsOf(value),
                                 (inst.imm & ir::kGivesValue) != 0);

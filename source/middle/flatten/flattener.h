@@ -60,6 +60,7 @@ class Flattener {
 
     uint32_t innermost() const { return std::bit_width(levels) - 1; }
     bool isReverse() const { return (reversed >> innermost() & 1) != 0; }
+    Levels sweeps() const { return levels & reversed; }
     bool innermostHasBuffers() const { return ofBuffers == bitOf(innermost()); }
     Context outer() const;
     Context inRule(Mode rule) const;
@@ -88,6 +89,8 @@ class Flattener {
 
   // calls.cpp
   Item call(ir::FunctionId id, Arguments arguments);
+  Item callForwardThroughBody(ir::FunctionId id, Arguments arguments);
+  Item callUnderSweeps(ir::FunctionId id, Arguments arguments, const Context& ofBody, Levels sweeps);
   Item callDetached(Context context, ir::FunctionId id, Arguments arguments, Stop stop);
   Item callAsConstant(ir::FunctionId id, Arguments arguments);
   Item callUnmarked(ir::FunctionId id, Arguments arguments);
@@ -100,7 +103,7 @@ class Flattener {
   bool writesPastRule(ir::FunctionId id);
   Item callBodyOfRuled(ir::FunctionId id, Arguments arguments);
   Item callForwardRule(ir::FunctionId id, Arguments written);
-  Item callBackwardRule(ir::FunctionId id, Arguments written, bool runsPrimal);
+  Item callBackwardRule(ir::FunctionId id, Arguments written, Callback<Item(Arguments)> primal);
   Item dataOf(const ir::Parameter& parameter, const Item& argument);
   Item argumentFor(const ir::Parameter& parameter, const Item& data);
 
@@ -139,7 +142,7 @@ class Flattener {
   Item decode(const Item& carried, uint32_t level);
   Item callOutside(uint32_t level, ir::FunctionId id, Arguments arguments);
   bool isSummedByRule(ir::TypeId type) {
-    return hasOwnSums_ && (context_.levels & context_.reversed) != 0 && items_.holdsOwnDifferential(type, true);
+    return hasOwnSums_ && context_.sweeps() != 0 && items_.holdsOwnDifferential(type, true);
   }
   void requireRoomInMemory(ir::TypeId type);
   Item remembered(const Item& item);

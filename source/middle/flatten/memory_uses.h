@@ -17,6 +17,7 @@ class MemoryUses {
   bool usesStatics(ir::FunctionId id) { return (of(id) & kStatics) != 0; }
   /// Whether its reverse sweep would reach memory: through a DiffBuffer, or through a backward rule.
   bool gathersGradients(ir::FunctionId id) { return (of(id) & kGathers) != 0; }
+  bool reachesDiffBuffer(ir::FunctionId id) { return (of(id) & (kPairs | kDiffAccess)) != 0; }
   /// Whether it takes a buffer or a tensor that has gradients, and reaches only one of its halves.
   bool takesHalves(ir::FunctionId id) { return (of(id) & (kPairs | kDiffAccess)) == kPairs; }
 

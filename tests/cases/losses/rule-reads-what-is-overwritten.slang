@@ -1,8 +1,10 @@
-// Each element of `cache` is written once, so its rule is right: exp(x) + exp(2x) has the slope 3 at 0.
+// Each element of `cache` is written once, and `stacked` pops what it pushed, so their rules are right:
+// 2 exp(x) + 2 exp(2x) has the slope 6 at 0.
 //! buffer result zeros 1
-//! expect result = 3
+//! expect result = 6
 RWStructuredBuffer<float> result;
-static float gain, cache[2];
+static float gain, cache[2], stack[2];
+static uint seed = 3, top = 0;
 groupshared float tile[2];
 
 [BackwardDerivative(scaledBackward)] float scaled(float x) { return gain * x; }
@@ -14,6 +16,13 @@ void tiledBackward(inout DifferentialPair<float> x, uint i, float d) { x = diffP
 [BackwardDerivative(cachedBackward)] float cached(float x, int i) { return cache[i] = exp(x); }
 void cachedBackward(inout DifferentialPair<float> x, int i, float d) { x = diffPair(x.p, cache[i] * d); }
 
+[BackwardDerivative(stackedBackward)] float stacked(float x) { return stack[top++] = exp(x); }
+void stackedBackward(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, stack[--top] * d); }
+
+float random() { return (seed = 5 * seed + 1) % 16; } //! warning overwritten
+[BackwardDerivative(noisyBackward)] float noisy(float x) { return random() * x; }
+void noisyBackward(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, random() * d); }
+
 void fill(uint i, float value)
 {
     GroupMemoryBarrierWithGroupSync();
@@ -24,7 +33,7 @@ void fill(uint i, float value)
 [Differentiable] float stale(float x, uint i)
 {
     gain = 1;
-    float sum = scaled(x);
+    float sum = scaled(x) + noisy(x);
     gain = 2;
     for (int k = 0; k < 100; k++)
     {
@@ -37,7 +46,7 @@ void fill(uint i, float value)
 [Differentiable] float fresh(float x)
 {
     float sum = 0;
-    for (int i = 0; i < 2; i++) sum += cached((i + 1) * x, i);
+    for (int i = 0; i < 2; i++) sum += cached((i + 1) * x, i) + stacked((i + 1) * x);
     return sum;
 }
 

@@ -1,6 +1,6 @@
-// No rule has a derivative for what these leave in a plain struct or a static. Each call's own slope is 1.
-//! buffer result = 3 0
-//! expect result = 3 7
+// No rule has a derivative for what these leave in a plain struct, a static or a buffer. Each call's own slope is 1.
+//! buffer result = 3 0 0
+//! expect result = 3 8 _
 RWStructuredBuffer<float> result;
 typealias Pair = DifferentialPair<float>;
 static float kept, unread;
@@ -24,6 +24,7 @@ Hit makeForward(Pair x) { return { x.p * x.p }; }
 void sameBackward(inout Pair x, float d) { x = diffPair(x.p, d); }
 [BackwardDerivative(sameBackward)] float keep(float x) { kept = x * x; return x; }
 [BackwardDerivative(sameBackward)] float record(float x) { unread = x * x; return x; }
+[BackwardDerivative(sameBackward)] float publish(float x) { result[2] = x * x; return x; }
 
 [Differentiable] float f(float x)
 {
@@ -33,8 +34,9 @@ void sameBackward(inout Pair x, float d) { x = diffPair(x.p, d); }
     sum += fill(x + 3, filled); //! warning has none for all that its body writes
     sum += make(x + 4).t; //! warning has none for all that its body writes
     sum += keep(x + 5); //! warning has none for all that its body writes
+    sum += publish(x + 8); //! warning has none for all that its body writes
     sum += record(x + 6) + update(x + 7, compared);
-    return sum + noted.t + updated.t + filled.t + kept + (compared.t > 0 ? x : 0);
+    return sum + noted.t + updated.t + filled.t + kept + result[2] + (compared.t > 0 ? x : 0);
 }
 
 [shader("compute")] [numthreads(1, 1, 1)]

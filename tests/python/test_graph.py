@@ -181,6 +181,19 @@ class Power:
     k: float
 
 
+def test_a_number_that_varies_keeps_its_type_in_a_compiled_graph(device: ombre.Device) -> None:
+    module = ombre.loads(
+        """T high<T : __BuiltinIntegerType>(T a, T b) { return a * b >> 16; }
+        float width(float a, int b) { return 32; }
+        float width(float a, int64_t b) { return 64; }""",
+        device=device,
+    )
+    a = torch.tensor([100000], dtype=torch.int32)
+    both = torch.compile(lambda b: (module.high(a, b), module.width(a, b)), fullgraph=True, backend="eager")
+    for b in (1664525, 1664526, 1664527):
+        assert [it.item() for it in both(b)] == [(a * b >> 16).item(), 32]
+
+
 def test_a_class_chooses_its_type_in_a_compiled_graph(device: ombre.Device) -> None:
     module = ombre.loads(
         """interface IStep { float apply(float x); }

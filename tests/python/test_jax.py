@@ -65,3 +65,10 @@ def test_nothing_is_lost(effects: ombre.Module) -> None:
     with pytest.raises(ombre.UsageError, match="must end in"):
         jax.eval_shape(effects.norm, X, 2)
     assert jax.grad(lambda x: effects.norm([x, 1, x], 2))(3.0) == 24
+
+
+def test_a_traced_number_takes_the_type_of_the_array(device: ombre.Device) -> None:
+    module = ombre.loads("T add<T : __BuiltinArithmeticType>(T a, T b) { return a + b; }", device=device)
+    for array, number in ((jax.numpy.array([250], "uint8"), 10), (jax.numpy.array([1], "float16"), 0.25)):
+        got, wanted = jax.jit(lambda a, b: module.add(a, b))(array, number), array + number
+        assert (got.dtype, got.tolist()) == (wanted.dtype, wanted.tolist())

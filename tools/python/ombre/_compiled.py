@@ -75,7 +75,9 @@ def _reduced(value: Any, kinds: set[type]) -> Any:
 def _restored(value: Any) -> Any:
     """A number that changes from call to call becomes a tensor, so that one graph serves for all."""
     if isinstance(value, torch.SymInt | torch.SymFloat):
-        return torch.scalar_tensor(value, dtype=torch.int64 if isinstance(value, torch.SymInt) else torch.float64)
+        number = torch.scalar_tensor(value, dtype=torch.int64 if isinstance(value, torch.SymInt) else torch.float64)
+        vars(number)["weak_type"] = True  # As JAX marks its own.
+        return number
     if isinstance(value, dict):
         parts = {name: _restored(part) for name, part in value.items()}
         return _dict_named(parts.pop(_CLASS))(parts) if _CLASS in parts else parts

@@ -37,6 +37,11 @@ def is_tensor(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
+def is_weak(value: Any) -> bool:
+    """Whether it is one of Python's own numbers, or stands for one in a trace. Such a value has no type of its own."""
+    return not hasattr(value, "dtype") or getattr(value, "weak_type", False)
+
+
 def is_compiling() -> bool:
     """Whether `torch.compile` is following this very code."""
     return "torch" in sys.modules and bool(sys.modules["torch"].compiler.is_dynamo_compiling())

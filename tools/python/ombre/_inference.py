@@ -8,7 +8,7 @@ import numpy as np
 
 from ._declarations import Declarations
 from ._grid import Grid
-from ._host import Shape, as_numpy, is_sequence, is_tensor, shape_of
+from ._host import Shape, as_numpy, is_sequence, is_tensor, is_weak, shape_of
 from ._native import Declaration, Term
 from ._paths import TYPE_KEY, fields_of
 from ._scene import AccelerationStructure
@@ -33,9 +33,11 @@ def is_tensor_interface(term: Term) -> bool:
 
 
 def _scalar_of(path: str, value: Any) -> str:
-    if not hasattr(value, "dtype"):
-        return {"f": "float", "b": "bool"}.get(as_numpy(path, value).dtype.kind, "int32_t")
-    return scalar_name(str(value.dtype).removeprefix("torch.") if is_tensor(value) else np.dtype(value.dtype).name)
+    dtype = value.dtype if hasattr(value, "dtype") else as_numpy(path, value).dtype
+    name = scalar_name(str(dtype).removeprefix("torch.") if is_tensor(value) else np.dtype(dtype).name)
+    if not is_weak(value) or name == "bool":
+        return name
+    return "float" if name in _FLOATS else "int32_t"
 
 
 def _common(scalars: Sequence[tuple[str, bool]], needs_float: bool) -> str:
@@ -130,7 +132,7 @@ class Inference:
         """Gives the axes that are left in front of the type's own, if it can tell."""
         head, arguments = term.head, term.arguments
         if term.text in self._bounds:
-            self._scalars.setdefault(term.text, []).append((_scalar_of(path, value), hasattr(value, "dtype")))
+            self._scalars.setdefault(term.text, []).append((_scalar_of(path, value), not is_weak(value)))
             self.cost += _GENERIC
             return shape
         if numeric := _NUMERIC.fullmatch(term.text):

@@ -15,7 +15,7 @@ from ._declarations import Declarations, beside, parts_of, signature_of
 from ._device import Device
 from ._errors import UsageError
 from ._grid import Grid
-from ._host import Flat
+from ._host import Flat, is_weak
 from ._inference import NO_FIT, Inference, is_tensor_interface
 from ._native import Declaration
 from ._paths import fields_of
@@ -35,7 +35,7 @@ def _traits(value: Any) -> object:
     if hasattr(value, "dtype"):
         if any(type(size) is not int for size in value.shape):
             raise TypeError
-        return value.dtype, tuple(value.shape)
+        return value.dtype, tuple(value.shape), is_weak(value)
     fields = enumerate(value) if type(value) in (list, tuple) and len(value) <= 16 else fields_of(value, True)
     if fields is None:
         raise TypeError

@@ -1,7 +1,7 @@
 // Floats of 8 and 16 bits for storage. They are converted with integers, so they need no extension of the device.
 
 /// Unlike `asuint`, it does not count as the source's own way to stop a derivative, so one that ends here is reported.
-uint __bitsOf(float value) { return asuint(bit_cast<float>(value)); }
+__intrinsic_op(bits_of) uint __bitsOf(float value);
 
 /// The bits of the nearest such float, with ties to even. `tooLarge` stands for what is past `largest`.
 uint __toSmallFloat(float value, int exponentBits, int fractionBits, uint largest, uint tooLarge)

@@ -131,6 +131,7 @@ struct Parameter {
 enum class Differentiability : uint8_t {
   None,  // Not at all, and nobody has said that this is meant.
   Body,
+  Inlined,   // As a part of its caller, though it is not marked. slangc inlines such a function first.
   Constant,  // Not at all, by `no_diff` or [TreatAsDifferentiable].
 };
 
@@ -150,6 +151,9 @@ struct Function {
   bool skipsThis = false;  // A rule that is given the derivative of `this`, and has no parameter for it.
 
   bool hasRule() const { return forwardRule || backwardRule; }
+  bool isEntered() const {
+    return differentiability == Differentiability::Body || differentiability == Differentiability::Inlined;
+  }
   bool hasDerivative() const { return differentiability == Differentiability::Body || hasRule() || primalSubstitute; }
 };
 

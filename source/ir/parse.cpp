@@ -279,6 +279,7 @@ class Parser {
       it.result = type();
     }
     if (in_.accept("differentiable")) it.differentiability = Differentiability::Body;
+    if (in_.accept("inlined")) it.differentiability = Differentiability::Inlined;
     if (in_.accept("constant")) it.differentiability = Differentiability::Constant;
     if (in_.accept("forward")) it.forwardRule = find(functions_, "@");
     if (in_.accept("backward")) it.backwardRule = find(functions_, "@");

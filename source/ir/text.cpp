@@ -158,6 +158,7 @@ class Printer {
     write(")");
     if (it.result != kVoid) write(" -> {}{}", it.differentiableResult ? "diff " : "", type(it.result));
     if (it.differentiability == Differentiability::Body) write(" differentiable");
+    if (it.differentiability == Differentiability::Inlined) write(" inlined");
     if (it.differentiability == Differentiability::Constant) write(" constant");
     if (it.forwardRule) write(" forward {}", functions_.at(it.forwardRule.index));
     if (it.backwardRule) write(" backward {}", functions_.at(it.backwardRule.index));

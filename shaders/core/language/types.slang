@@ -36,9 +36,9 @@ typealias ImmutablePtr<T, let space : AddressSpace = AddressSpace.Device> = Ptr<
 struct Ref<T> {}
 
 public __intrinsic_op(address_of) Ptr<T> __getAddress<T>(__constref T place);
-__intrinsic_op(bit_cast) To bit_cast<To, From>(From value);
+[Differentiable] __intrinsic_op(bit_cast) To bit_cast<To, From>(From value);
 /// Like bit_cast, but the sizes may differ: missing bytes are zero.
-__intrinsic_op(reinterpret) To reinterpret<To, From>(From value);
+[Differentiable] __intrinsic_op(reinterpret) To reinterpret<To, From>(From value);
 /// The value of the type that `id` names, among those that conform to the interface `T`, with the bytes of `data`.
 __intrinsic_op(dynamic_object) T createDynamicObject<T, Data>(uint id, Data data);
 T createDynamicObject<T>(uint id) { return createDynamicObject<T>(id, 0u); }

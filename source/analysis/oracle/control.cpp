@@ -76,7 +76,7 @@ std::vector<Cells> Machine::call(ir::FunctionId id, std::vector<Arguments> argum
   const bool isMarked = caller == Regard::Differentiated;
   if (isMarked) id = module_.substituted(id, /*isReverse=*/true);
   const ir::Function& callee = module_[id];
-  Regard regard = callee.differentiability == ir::Differentiability::Body ? caller : Regard::Unmarked;
+  Regard regard = callee.isEntered() ? caller : Regard::Unmarked;
   if (callee.differentiability == ir::Differentiability::Constant) regard = Regard::Still;
   if (callee.hasRule()) regard = Regard::Ruled;
   if (isMarked && callee.hasDerivative() && current_ == options_.watched) record(id, arguments, threads);

@@ -125,6 +125,7 @@ class BodyLowering {
   void store(const Place& place, ir::Value value);
   ir::Value loadBits(const Place& place);
   void storeBits(const Place& place, ir::Value value);
+  bool isInlined() const { return function_.differentiability == ir::Differentiability::Inlined; }
   ir::Value detach(ir::Value value, ir::Marker why);
   std::optional<ir::Marker> cutOf(const Decl* declared, Type type, bool differentiable);
   void addAtomically(ir::Value address, ir::Value value);
@@ -163,6 +164,8 @@ class BodyLowering {
   std::vector<Stretch> partsOf(const Stretch& whole);
   Words toWords(ir::Value value, Type type, Order order = ir::MatrixOrder::Default);
   ir::Value fromWords(const Words& words, Type type, Order order = ir::MatrixOrder::Default);
+  ir::Value mapFloats(ir::Value value, const Stretch& stretch, Callback<ir::Value(ir::Value, uint64_t)> map);
+  ir::Value castWithDerivatives(const Place& source, Type to, Order order);
   ir::Value bitCast(const Place& source, Type to, Order order = {});
   ir::Value byteAddress(ir::Value buffer, ir::Value offset, uint64_t extra, ir::TypeId scalar);
   ir::Value loadBytes(ir::Value buffer, ir::Value offset, Type type);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "base/limits.h"
 #include "front/lower/body.h"
@@ -131,6 +132,32 @@ ir::Value BodyLowering::bitCast(const Place& source, Type to, Order order) {
                         b_.types().withScalar(b_.type(value), b) == types_(to);
   if (areAlike) return a == b ? value : b_.append(ir::Op::Bitcast, types_(to), {value});
   return fromWords(toWords(value, source.type, order), to, order);
+}
+
+ir::Value BodyLowering::mapFloats(ir::Value value, const Stretch& stretch,
+                                  Callback<ir::Value(ir::Value, uint64_t)> map) {
+  if (TypeLowering::isTransparent(stretch.type)) return mapFloats(value, partsOf(stretch)[0], map);
+  const ir::TypeId type = b_.type(value);
+  if (ir::isFloat(type)) return map(value, stretch.offset);
+  if (isInterface(stretch.type) || !b_.types().isAggregate(type) || !types_.mayHaveDerivative(type)) return value;
+  const std::vector<Stretch> parts = partsOf(stretch);
+  return build(type, [&](uint32_t i) { return mapFloats(extract(value, i), parts[i], map); });
+}
+
+/// A float whose bytes become a float of the same type keeps its derivative.
+ir::Value BodyLowering::castWithDerivatives(const Place& source, Type to, Order order) {
+  const ir::Value value = load(source);
+  if (source.type == to) return value;
+  std::map<std::pair<uint64_t, ir::TypeId>, ir::Value> floats;
+  mapFloats(value, {source.type, 0, order}, [&](ir::Value each, uint64_t at) {
+    return floats[{at, b_.type(each)}] = each;
+  });
+  const ir::Value cast = bitCast({source.type, detach(value, {.cut = ir::Cut::Bytes})}, to, order);
+  if (floats.empty()) return cast;
+  return mapFloats(cast, {to, 0, order}, [&](ir::Value each, uint64_t at) {
+    const auto found = floats.find({at, b_.type(each)});
+    return found == floats.end() ? each : found->second;
+  });
 }
 
 ir::Value BodyLowering::byteAddress(ir::Value buffer, ir::Value offset, uint64_t extra, ir::TypeId scalar) {

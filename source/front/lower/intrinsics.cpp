@@ -40,6 +40,8 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
     storeBytes(argument(0), argument(1), {signature.parameters[2].type, detach(argument(2), {.cut = ir::Cut::Bytes})});
     return {result};
   }
+  if (name == "bits_of")
+    return {result, b_.append(ir::Op::Bitcast, ir::kU32, {detach(argument(0), {.cut = ir::Cut::Bytes})})};
   if (name == "zero") return {result, b_.zero(types_(result))};
   if (name == "zero_differential") return {result, sumOfDifferentials(callee.ref.args[0], {})};
   if (name == "add_differentials")
@@ -58,8 +60,8 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
                  spell(result), want);
     const Order order = name == "bit_cast" ? Order() : ir::MatrixOrder::Default;
     const bool staysFloat = types_.mayHaveDerivative(types_(result));
-    return {result,
-            bitCast({from, staysFloat ? detach(argument(0), {.cut = ir::Cut::Bytes}) : argument(0)}, result, order)};
+    const Place source{from, argument(0)};
+    return {result, staysFloat ? castWithDerivatives(source, result, order) : bitCast(source, result, order)};
   }
   if (name == "dynamic_object")
     return {result, fromId(result, argument(0), toWords(argument(1), signature.parameters[1].type))};

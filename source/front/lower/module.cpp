@@ -127,6 +127,8 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
     function.differentiability = ir::Differentiability::Body;
   else if (instance.opaque || (differentiable && !instance.hasRules()))
     function.differentiability = ir::Differentiability::Constant;
+  else if (!differentiable && decl.isInlinedEarly)
+    function.differentiability = ir::Differentiability::Inlined;
   function.isBuiltIn = decl.isBuiltIn();
   function.skipsThis = decl.skipsThis;
   if (decl.is(DeclKind::Function) && decl.syntax != nullptr && !isWrapper && !instance.opaque) {

@@ -108,8 +108,10 @@ std::optional<ir::Marker> BodyLowering::cutOf(const Decl* declared, Type type, b
 }
 
 ir::Value BodyLowering::detach(ir::Value value, ir::Marker why) {
-  const bool matters = (isDifferentiated_ || ir::countsInAnyFunction(why.cut)) && value &&
-                       b_.body().op(value) != ir::Op::Const && types_.mayHaveDerivative(b_.type(value));
+  const bool counts =
+      isDifferentiated_ || ir::countsInAnyFunction(why.cut) || (isInlined() && why.cut == ir::Cut::Operation);
+  const bool matters =
+      counts && value && b_.body().op(value) != ir::Op::Const && types_.mayHaveDerivative(b_.type(value));
   return matters ? b_.append(ir::Op::Detach, b_.type(value), {value}, why.pack()) : value;
 }
 

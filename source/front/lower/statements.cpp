@@ -80,6 +80,12 @@ void BodyLowering::lower(const Instance& instance) {
       returnFrom({signature_->result, function_.result == ir::kVoid ? ir::Value() : b_.zero(function_.result)});
   }
   b_.close();
+  // slangc leaves these as calls.
+  const auto keepsCall = [](const ir::Inst& inst) {
+    return inst.op == ir::Op::Asm || inst.op == ir::Op::CallForward || inst.op == ir::Op::CallBackward;
+  };
+  if (isInlined() && std::ranges::any_of(function_.body.insts, keepsCall))
+    function_.differentiability = ir::Differentiability::None;
 }
 
 Place BodyLowering::allocate(Decl* local, Type type) {

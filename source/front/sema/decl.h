@@ -152,6 +152,7 @@ struct Decl {
   bool returnsPlace = false;
   bool differentiable = false;      // Its derivatives may be asked for,
   bool differentiatesBody = false;  // and those for which it has no rule come from its body.
+  bool isInlinedEarly = false;      // slangc inlines it before it differentiates the caller.
   CustomRules rules{};              // Each is declared within this function.
   CustomRules libraryRules{};       // Of a built-in: its own, which a user's may replace in `rules`.
   const Decl* calls = nullptr;      // Of such a rule: the user's function,

@@ -70,6 +70,13 @@ void readFunctionAttributes(Decl& function, const syntax::Decl& source) {
   if (source.attribute("TreatAsDifferentiable") != nullptr) function.differentiatesBody = false;
 }
 
+bool isInlinedEarly(const Decl& function, const syntax::FunctionDecl& source) {
+  return function.marked("ForceInline") || function.marked("__unsafeForceInlineEarly") ||
+         (function.isAccessor() && function.name == "set") ||
+         std::ranges::any_of(source.parameters,
+                             [](const auto* each) { return each->modifiers.has(Modifier::Constexpr); });
+}
+
 }  // namespace
 
 Decl* SemanticModel::synthesise(DeclKind kind, std::string_view name, Decl* parent, SourceLoc loc, Type type) {
@@ -224,6 +231,7 @@ Decl* SemanticModel::declare(const syntax::Decl& source, Decl* parent, Module* m
       as(DeclKind::Function);
       if (decl->isAccessor()) readFunctionAttributes(*decl, *parent->syntax);
       readFunctionAttributes(*decl, source);
+      decl->isInlinedEarly = !module->builtIn && isInlinedEarly(*decl, source.to<syntax::FunctionDecl>());
       if (!module->builtIn && decl->marked("__implicit_conversion")) hasImplicitConstructors_ = true;
       break;
     case syntax::DeclKind::Property:

@@ -82,6 +82,9 @@ Decl* makeWitness(Context& context, const DeclRef& requirement) {
   }
   if (witness == nullptr) throw Refusal(std::move(missing));
   witness->differentiable = witness->differentiatesBody = decl->differentiable;
+  const Decl* called = forwardedTo(*witness);
+  witness->isInlinedEarly =
+      called != nullptr ? called->isInlinedEarly && !called->differentiable : decl->isInlinedEarly;
   witness->returnsPlace = decl->returnsPlace;
   if (decl->has(Modifier::NoDiff)) witness->modifiers.add(Modifier::NoDiff);
   return witness;

@@ -20,9 +20,10 @@ std::vector<Word> listedWords() {
      "__implicit_conversion"},
     {Attribute, Implemented, kFunction, "",
      "Differentiable ForwardDifferentiable BackwardDifferentiable MaybeDifferentiable NoDiffThis ForwardDerivative "
-     "BackwardDerivative PrimalSubstitute ForwardDerivativeOf BackwardDerivativeOf PrimalSubstituteOf"},
+     "BackwardDerivative PrimalSubstitute ForwardDerivativeOf BackwardDerivativeOf PrimalSubstituteOf "
+     "ForceInline __unsafeForceInlineEarly"},
     {Attribute, Hint, kFunction, "",
-     "ForceInline __unsafeForceInlineEarly noinline noRefInline NoDiscard NonUniformReturn PreferRecompute "
+     "noinline noRefInline NoDiscard NonUniformReturn PreferRecompute "
      "PreferCheckpoint spv_target_env_1_3 __glsl_extension __glsl_version __spirv_version __wgsl_extension "
      "__cuda_sm_version"},
     {Attribute, Hint, kFunction, "",

@@ -75,7 +75,13 @@ class LossFinder {
     if (!graph_.writesPlainMemory(value)) return Cut::Stated;
     // The body of a function with a rule was not written to be differentiated.
     const ir::Function& writer = module_[module_.frames[body_[value].origin.frame].function];
-    return body_.op(value) == Op::Store && !writer.isBuiltIn && !writer.hasRule() ? Cut::Assignment : Cut::Memory;
+    const bool isChecked = !writer.isBuiltIn && !writer.hasRule() && !isInUnmarkedCode(value);
+    return body_.op(value) == Op::Store && isChecked ? Cut::Assignment : Cut::Memory;
+  }
+  /// slangc refuses nothing there.
+  bool isInUnmarkedCode(Value value) const {
+    const ir::FunctionId function = module_.frames[inUsersCode(body_[value].origin).frame].function;
+    return module_[function].differentiability == ir::Differentiability::Inlined;
   }
   bool isInBlock(Value address) const {
     const Value var = ir::varOf(body_, address);
@@ -159,7 +165,8 @@ class LossFinder {
     const Cut cut = kindOf(value);
     if (graph_.isOwn(value, Op::TangentOf) && (goes & kToOutput) != 0) goes |= kAsAPrimal;
     if (graph_.isOwn(value, Op::WithTangent) && cut == Cut::Stated) goes &= ~kAsAPrimal;
-    if ((cut == Cut::CallResult || cut == Cut::Operation) && (goes & kSeenBySlang) != 0) return goes | kOutOfACall;
+    if ((cut == Cut::CallResult || cut == Cut::Operation) && (goes & kSeenBySlang) != 0 && !isInUnmarkedCode(value))
+      return goes | kOutOfACall;
     return cut == Cut::Stated || cut == Cut::Call ? goes : goes & ~(kSeenBySlang | kOutOfACall);
   }
 
@@ -287,11 +294,11 @@ class LossFinder {
       case Cut::HiddenRule: break;
     }
     const ir::Function& callee = module_[ir::FunctionId(subject)];
-    if (callee.backwardRule) {
+    if (callee.hasRule()) {
       return fmt::format(
-          "in this call, since the rule of `{}` gives no gradient to what its body reads; pass that as an argument, or "
+          "{}, since the rule of `{}` gives no gradient to what its body reads; pass that as an argument, or "
           "write `no_diff` before the read if that is meant",
-          callee.name);
+          callee.backwardRule ? "in this call" : "here", callee.name);
     }
     return fmt::format(
         "in this call, since `{}` is not differentiable; {}write `no_diff` before the call if that is meant",

@@ -33,8 +33,7 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
   if (function.forwardRule) return callForwardRule(id, arguments);
   if (!function.backwardRule) {
     const bool isEntered = function.differentiability == ir::Differentiability::None && context_.entersEveryCall;
-    return function.differentiability == ir::Differentiability::Body || isEntered ? expand(id, arguments)
-                                                                                  : callAsConstant(id, arguments);
+    return function.isEntered() || isEntered ? expand(id, arguments) : callAsConstant(id, arguments);
   }
   return callForwardThroughBody(id, arguments);
 }
@@ -178,10 +177,7 @@ Item Flattener::callBodyOfRuled(ir::FunctionId id, Arguments arguments) {
   Context inside = context_.outer();
   inside.pastRule = {own, ir::Cut::SharedPastRule, id.index};
   if (ruleMissesMemory(id)) {
-    inside.ofBuffers = own;
-    inside.constant |= own;
-    inside.unmarked |= own;
-    inside.callee = id;
+    inside.hideBuffers(own, id);
   } else if (!writesPastRule(id)) {
     return callDetached(inside, id, arguments, {own});
   }
@@ -237,6 +233,9 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments written) {
     given.push_back(argumentFor(parameter, isPaired(i) ? toPair(parameter.type, data, level, past) : data));
   }
   const Context around = std::exchange(context_, context_.inRule(Mode::Forward));
+  if (around.innermostHasBuffers() && uses_.reachesDiffBuffer(function.forwardRule) &&
+      !uses_.mayReadTangents(function.forwardRule))
+    context_.hideBuffers(bitOf(level), id);
   context_.pastRule = {bitOf(level), ir::Cut::SharedPastRule, id.index};
   const Item result = expand(function.forwardRule, given, ir::Frame::Role::Rule);
   context_ = around;

@@ -29,6 +29,13 @@ Flattener::Context Flattener::Context::outer() const {
   return context;
 }
 
+void Flattener::Context::hideBuffers(Levels level, ir::FunctionId function) {
+  ofBuffers = level;
+  constant |= level;
+  unmarked |= level;
+  callee = function;
+}
+
 Flattener::Context Flattener::Context::inRule(Mode rule) const {
   Context context = outer();
   if (!innermostHasBuffers()) return context;

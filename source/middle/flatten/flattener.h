@@ -63,6 +63,8 @@ class Flattener {
     Levels sweeps() const { return levels & reversed; }
     bool innermostHasBuffers() const { return ofBuffers == bitOf(innermost()); }
     Context outer() const;
+    /// To `level`, the DiffBuffers that `function` reaches are those of an unmarked function.
+    void hideBuffers(Levels level, ir::FunctionId function);
     Context inRule(Mode rule) const;
   };
 

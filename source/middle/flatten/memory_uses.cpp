@@ -23,7 +23,7 @@ uint8_t MemoryUses::of(const ir::Body& body, ir::Value value) {
   const Op op = body.op(value);
   if (op == Op::Call || op == Op::CallForward || op == Op::CallBackward) {
     const uint8_t uses = of(ir::FunctionId(body[value].imm));
-    return op != Op::Call && (uses & kGathers) != 0 ? uses | kReads | kWrites : uses;
+    return op != Op::Call && (uses & kGathers) != 0 ? uses | kReads | kWrites | kDifferentiates : uses;
   }
   if (op == Op::DiffIn || op == Op::DiffOut) return kGathers | kDiffAccess;
   if (op == Op::WithGradients) return kGathers | kPairs;

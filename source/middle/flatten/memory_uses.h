@@ -18,6 +18,8 @@ class MemoryUses {
   /// Whether its reverse sweep would reach memory: through a DiffBuffer, or through a backward rule.
   bool gathersGradients(ir::FunctionId id) { return (of(id) & kGathers) != 0; }
   bool reachesDiffBuffer(ir::FunctionId id) { return (of(id) & (kPairs | kDiffAccess)) != 0; }
+  /// Whether, as a forward rule, it has a way to the tangents of a DiffBuffer.
+  bool mayReadTangents(ir::FunctionId id) { return (of(id) & (kPairs | kDifferentiates)) != 0; }
   /// Whether it takes a buffer or a tensor that has gradients, and reaches only one of its halves.
   bool takesHalves(ir::FunctionId id) { return (of(id) & (kPairs | kDiffAccess)) == kPairs; }
 
@@ -29,7 +31,8 @@ class MemoryUses {
     kShared = 8,
     kPairs = 16,
     kDiffAccess = 32,
-    kStatics = 64
+    kStatics = 64,
+    kDifferentiates = 128
   };
 
   uint8_t of(ir::FunctionId id);

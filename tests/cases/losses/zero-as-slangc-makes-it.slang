@@ -9,7 +9,7 @@ struct Plain { float value; }
 struct Mass : IDifferentiable
 {
     float grams;
-    property kilograms : float { set { grams = 1000 * newValue; } }
+    [mutating] void setKilograms(float mass) { grams = 1000 * mass; }
 }
 [Differentiable] T identity<T>(T x) { return x; } //! warning nothing requires this generic type
 void remember(float x) { last = x; }
@@ -32,7 +32,7 @@ DifferentialPair<float> valueForward(Plain p) { return diffPair(p.value, 0); }
     float doubled;
     twice(x + 4, doubled); //! warning `twice` is not differentiable
     Mass mass = {};
-    mass.kilograms = x + 5; //! warning is not differentiable
+    mass.setKilograms(x + 5); //! warning is not differentiable
     scratch.Store<float>(0, x + 6); //! warning bytes hold none
     sum += doubled + mass.grams + scratch.Load<float>(0);
     sum += firstWeight(); //! warning `firstWeight` is not differentiable

@@ -160,6 +160,8 @@ def test_a_network_is_pytorchs(tensors: ombre.Module) -> None:
     assert_same(actual, torch.stack(expected, 1), x, *layer.parameters())
     normed = torch.nn.utils.parametrizations.weight_norm(torch.nn.Linear(2, 3).double())
     assert_same(tensors.activations(normed, x)[:, 3], torch.sigmoid(normed(x)), x, *normed.parameters())
+    unbiased = torch.nn.Linear(2, 3, bias=False).double()
+    assert_same(tensors.activations(unbiased, x)[:, 3], torch.sigmoid(unbiased(x)), x, unbiased.weight)
     frozen = torch.nn.Module()
     frozen.register_parameter("weight", layer.weight)
     frozen.register_buffer("bias", layer.bias.detach())

@@ -30,7 +30,7 @@ def without_indices(path: str) -> str:
 def _fields_of_module(module: Any) -> list[tuple[str, Any]]:
     fields = {**module._parameters, **module._buffers, **module._modules}  # The public lists leave out what is tied.
     computed = fields.pop("parametrizations", ())  # As by weight_norm.
-    given = [(name, part) for name, part in fields.items() if part is not None]
+    given = [(name, part) for name, part in fields.items() if part is not None or name == "bias"]
     return [*given, *((name, getattr(module, name)) for name in computed)]
 
 
@@ -68,6 +68,8 @@ def flatten(items: Iterable[tuple[str, Any]], aggregates: Mapping[str, Aggregate
                 raise UsageError(f"'{path}' is a {aggregate.name}, not a {named}")
             if aggregate and _BASE not in parts and _BASE in aggregate.fields:
                 parts[_BASE] = {name: parts.pop(name) for name in list(parts) if name not in aggregate.fields}
+            if aggregate and aggregate.name.startswith("nn.Dense<") and parts.get("bias", 0) is None:
+                parts["bias"] = np.zeros(np.shape(parts.get("weight", ()))[:1], np.float32)
             flat |= flatten([(f"{path}.{name}", part) for name, part in parts.items()], aggregates)
         elif not is_sequence(value):
             flat |= {} if value is None else {path: value}

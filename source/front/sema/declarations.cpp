@@ -72,7 +72,7 @@ void readFunctionAttributes(Decl& function, const syntax::Decl& source) {
 
 bool isInlinedEarly(const Decl& function, const syntax::FunctionDecl& source) {
   return function.marked("ForceInline") || function.marked("__unsafeForceInlineEarly") ||
-         (function.isAccessor() && function.name == "set") ||
+         function.marked("__intrinsic_op") || (function.isAccessor() && function.name == "set") ||
          std::ranges::any_of(source.parameters,
                              [](const auto* each) { return each->modifiers.has(Modifier::Constexpr); });
 }

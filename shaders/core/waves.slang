@@ -157,8 +157,9 @@ uint[4] __words(uint4 lanes) { return {lanes.x, lanes.y, lanes.z, lanes.w}; }
 
 REDUCTION(Sum, wave_sum, NUMBER, T(0), sofar + next)
 REDUCTION(Product, wave_product, NUMBER, T(1), sofar * next)
-REDUCTION(Min, wave_min, NUMBER, T.maxValue, min(sofar, next))
-REDUCTION(Max, wave_max, NUMBER, T.minValue, max(sofar, next))
+// Twice the extreme is infinite for a float, and wraps to something less for an integer.
+REDUCTION(Min, wave_min, NUMBER, max(T.maxValue, T.maxValue + T.maxValue), min(sofar, next))
+REDUCTION(Max, wave_max, NUMBER, min(T.minValue, T.minValue + T.minValue), max(sofar, next))
 REDUCTION(BitAnd, wave_and, T : __BuiltinLogicalType, T(-1), sofar & next)
 REDUCTION(BitOr, wave_or, T : __BuiltinLogicalType, T(0), sofar | next)
 REDUCTION(BitXor, wave_xor, T : __BuiltinLogicalType, T(0), sofar ^ next)

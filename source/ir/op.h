@@ -84,6 +84,7 @@ enum Trait : uint16_t {
   /* Min and Max, but at a tie all of the slope goes to the first operand. */                                          \
   X(AtMost, "at_most", 2, kPure, kExtreme)                                                                             \
   X(AtLeast, "at_least", 2, kPure, kExtreme)                                                                           \
+  /* It reads an unsigned integer as a signed one, as slangc does. */ \
   X(Abs, "abs", 1, kPure, kPlain)                                                                                      \
   X(Floor, "floor", 1, kPure, kOfFloats | kRounds)                                                                     \
   X(Ceil, "ceil", 1, kPure, kOfFloats | kRounds)                                                                       \

@@ -125,7 +125,7 @@ std::optional<uint64_t> integerResult(Op op, Scalar a, Scalar b) {
     case Op::Min: return less(b, a) ? b.bits : a.bits;
     case Op::AtLeast:
     case Op::Max: return less(a, b) ? b.bits : a.bits;
-    case Op::Abs: return negative ? -a.bits : a.bits;
+    case Op::Abs: return (a.bits >> (bitWidth(a.type) - 1) & 1) != 0 ? -a.bits : a.bits;
     case Op::BitReverse: return reverseBits(word);
     case Op::BitCount: return std::popcount(word);
     case Op::FindLsb: return word == 0 ? -1 : std::countr_zero(word);

@@ -43,7 +43,7 @@ GLSLstd450 extendedInstruction(ir::Op op, ir::TypeId type) {
     case Min: return byClass(type, GLSLstd450FMin, GLSLstd450SMin, GLSLstd450UMin);
     case AtLeast:
     case Max: return byClass(type, GLSLstd450FMax, GLSLstd450SMax, GLSLstd450UMax);
-    case Abs: return byClass(type, GLSLstd450FAbs, GLSLstd450SAbs, GLSLstd450Bad);
+    case Abs: return byClass(type, GLSLstd450FAbs, GLSLstd450SAbs, GLSLstd450SAbs);
     case Fma: return GLSLstd450Fma;
     case Floor: return GLSLstd450Floor;
     case Ceil: return GLSLstd450Ceil;
@@ -161,9 +161,6 @@ Word arithmetic(Code& code, ir::Op op, ir::TypeId result, std::span<const Typed>
     case ir::Op::Select:
       if (isPair(code, result))
         ids[0] = code.op(spv::OpCompositeConstruct, code.types().vector(ir::kBool, 2), {first, first});
-      break;
-    case ir::Op::Abs:
-      if (!ir::isFloat(type) && !ir::isSigned(type)) return first;
       break;
     case ir::Op::Rem:
       if (ir::isFloat(type)) return floatRemainder(code, type, first, ids[1]);

@@ -66,6 +66,7 @@ void computeMain()
     NEAR(float2(fmin(nan, 2.0), fmax(3.0, nan)), float2(2, 3));
     HOLDS(sign(float3(F(-2), F(0), F(2))) == int3(-1, 0, 1));
     HOLDS(clamp(int3(I(-5), I(2), I(9)), 0, 4) == int3(0, 2, 4));
+    HOLDS(abs(U(2) - 7) == 5 && abs(2u - 7u) == 5 && abs(uint64_t(U(2)) - 7) == 5);
     HOLDS(abs(I(-5)) == 5 && min(U(0xFFFFFFFF), 1u) == 1);
     NEAR(round(float2(F(0.5), F(1.5))), float2(0, 2));
     int2 exponents;

@@ -20,6 +20,7 @@ void computeMain()
     NEAR(float4(WaveActiveSum(x), WaveActiveProduct(x), WaveActiveMin(x), WaveActiveMax(x)), float4(10, 24, 1, 4));
     HOLDS(uint3(WaveActiveBitAnd(lane | 8), WaveActiveBitOr(lane), WaveActiveBitXor(lane + 1)) == uint3(8, 3, 4));
     NEAR(WavePrefixSum(float2(x, 1)), float2(float4(0, 1, 3, 6)[lane], lane));
+    HOLDS(isinf(WavePrefixMin(x)) == (lane == 0) && WavePrefixMax(int(lane)) == (lane == 0 ? int.minValue : int(lane) - 1));
     NEAR(WavePrefixProduct(x), float4(1, 1, 2, 6)[lane]);
     HOLDS(WavePrefixBitOr(1u << lane) == (1u << lane) - 1);
 

@@ -74,6 +74,8 @@ void BodyLowering::lower(const Instance& instance) {
         locals_[declared] = parameters[i];
       } else {
         bind(declared, parameters[i]);
+        // `no_diff` is said of the argument, and not of what the body assigns to its copy.
+        if (declared->isAssigned) locals_[declared].detached.reset();
       }
     }
     if (statement(*decl_->body) && !decl_->returnsPlace)

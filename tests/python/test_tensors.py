@@ -149,6 +149,23 @@ def test_a_call_knows_its_place(tensors: ombre.Module) -> None:
     assert pullback(1)["x"].tolist() == places.sum(-1).tolist()
 
 
+def test_a_product_adds_up_in_its_result(device: ombre.Device) -> None:
+    module = ombre.loads(
+        """import slangpy;
+        [Differentiable]
+        void product(DiffTensor<float, 2> a, DiffTensor<float2, 2> b, RWDiffTensor<float2, 2> c, int2 at)
+        {
+            c[at] *= 2;
+            for (int k = 0; k < a.shape[1]; k++) c[at] += a[at.y, k] * b[k, at.x];
+        }""",
+        device=device,
+    )
+    a, b, start = leaf(3, 150), leaf(150, 5, 2), leaf(3, 5, 2)
+    c = start.clone()
+    module.product(a, b, c, ombre.grid((3, 5)))
+    assert_same(c, 2 * start + torch.einsum("ik,kjc->ijc", a, b), a, b, start)
+
+
 def test_a_network_is_pytorchs(tensors: ombre.Module) -> None:
     functional = torch.nn.functional
     layer, x = torch.nn.Linear(2, 3).double(), leaf(40, 2)

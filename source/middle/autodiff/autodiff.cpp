@@ -9,6 +9,7 @@
 #include "middle/autodiff/lost_derivatives.h"
 #include "middle/autodiff/report.h"
 #include "middle/autodiff/reverse.h"
+#include "middle/autodiff/running_totals.h"
 #include "middle/autodiff/stale_reads.h"
 #include "middle/autodiff/strip_mine.h"
 
@@ -164,6 +165,7 @@ std::optional<ir::Body> differentiate(ir::Module& module, ir::Body& body, const 
   reportLostDerivatives(module, body, options.report);
   reportStaleReads(module, body, options.report);
   prepareForwardRules(module, body);
+  if (std::optional<ir::Body> sunk = takeBackTotalsOnce(module, body)) body = std::move(*sunk);
   hoistArraysOutOfBranches(module, body);
   std::optional<Analyses> analyses(std::in_place, module, body, options);
   if (const WantedLoops& wanted = analyses->wanted(); !wanted.strips.empty() || !wanted.snapshots.empty()) {

@@ -36,11 +36,6 @@ syntax::Modifiers thisModifiers(const Decl& function) {
   return modifiers;
 }
 
-bool saysNoDiff(const syntax::Expr* type) {
-  const auto* modified = type != nullptr ? type->as<syntax::ModifiedTypeExpr>() : nullptr;
-  return modified != nullptr && modified->modifiers.has(Modifier::NoDiff);
-}
-
 bool mentions(Type type, Type part) {
   return type == part ||
          (type->generic && std::ranges::any_of(type->args, [&](Type each) { return mentions(each, part); }));
@@ -233,8 +228,8 @@ void checkHeader(Context& context) {
     case DeclKind::Enum: return checkEnumHeader(context);
     case DeclKind::Alias: {
       const auto* alias = source.as<syntax::AliasDecl>();
-      decl->type = checkType(context, alias != nullptr ? *alias->type : *source.to<syntax::StructDecl>().alias);
-      decl->type = inOrder(context, decl->type, decl->modifiers, decl->loc);
+      decl->type =
+          checkAliased(context, *decl, alias != nullptr ? *alias->type : *source.to<syntax::StructDecl>().alias);
       return;
     }
 

@@ -45,7 +45,7 @@ void declareLocal(Context& context, const syntax::Decl& source, Stmts& into) {
     const auto* alias = source.as<syntax::AliasDecl>();
     if (alias == nullptr || !decl->generics.empty()) return context.model().checkAll(decl);
     decl->header = Progress::Failed;
-    decl->type = checkType(context, *alias->type);
+    decl->type = checkAliased(context, *decl, *alias->type);
     decl->header = Progress::Done;
     return;
   }

@@ -53,7 +53,20 @@ Type inOrder(Context& context, Type type, syntax::Modifiers modifiers, SourceLoc
       type, modifiers.has(Modifier::RowMajor) ? ir::MatrixOrder::RowMajor : ir::MatrixOrder::ColumnMajor);
 }
 
+bool saysNoDiff(const syntax::Expr* type) {
+  const auto* modified = type != nullptr ? type->as<syntax::ModifiedTypeExpr>() : nullptr;
+  return modified != nullptr && modified->modifiers.has(Modifier::NoDiff);
+}
+
+Type checkAliased(Context& context, const Decl& alias, const syntax::Expr& source) {
+  if (alias.has(Modifier::NoDiff) || saysNoDiff(&source))
+    fail(source.loc, "an alias cannot hold `no_diff`; write it on each parameter, field or result");
+  return inOrder(context, checkType(context, source), alias.modifiers, alias.loc);
+}
+
 Type genericArgument(Context& context, const syntax::Expr& source) {
+  if (saysNoDiff(&source))
+    fail(source.loc, "a generic argument cannot hold `no_diff`; write it on the parameter, field or result");
   const Meaning found = meaningOf(context, source);
   return found.value != nullptr ? requireArgument(context, found.value) : asType(context, found);
 }

@@ -6,6 +6,8 @@
 namespace ombre::sema {
 
 Type checkType(Context& context, const syntax::Expr& source);
+Type checkAliased(Context& context, const Decl& alias, const syntax::Expr& source);
+bool saysNoDiff(const syntax::Expr* type);
 /// With the order in memory that `row_major` or `column_major` gives, if one is among the modifiers.
 Type inOrder(Context& context, Type type, syntax::Modifiers modifiers, SourceLoc loc);
 Type asType(Context& context, const Meaning& meaning);

@@ -164,8 +164,22 @@ Item Flattener::forwardDerivative(ir::FunctionId id, ir::TypeId resultType, Argu
   return items_.load(result);
 }
 
+/// It finds the caller's pairs as they are, and what it leaves in them stays, in `p` too.
+Item Flattener::callRuleItself(ir::FunctionId rule, Arguments arguments) {
+  const Context around = context_;
+  const bool hasBuffers = around.takesBuffers == Mode::Either || around.takesBuffers == Mode::Reverse;
+  context_.takesBuffers = hasBuffers ? Mode::Reverse : Mode::Neither;
+  context_.entersEveryCall = false;
+  const Item result = expand(rule, arguments, ir::Frame::Role::Rule);
+  context_ = around;
+  return result;
+}
+
 Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arguments arguments, bool givesValue) {
   const ir::Function& function = module_[id];
+  // One that omits `this` takes the long way, where that loss is seen.
+  if (function.backwardRule && !givesValue && !module_[function.backwardRule].skipsThis)
+    return callRuleItself(function.backwardRule, arguments);
   const uint32_t level = context_.depth;
   const Item result = items_.allocate(resultType);
   const auto inVars = [&](ir::TypeId primal, const Item& adjoint) {

@@ -19,6 +19,23 @@ ir::Marker inputMarker(uint32_t level, size_t parameter) {
   return {.level = level, .subject = static_cast<uint32_t>(parameter + 1)};
 }
 
+/// The function that meets a requirement, if `id` is the compiler's wrapper that only calls it; or else `id`.
+ir::FunctionId unwrapped(const ir::Module& module, ir::FunctionId id) {
+  const ir::Function& wrapper = module[id];
+  if (wrapper.end || wrapper.hasRule() || wrapper.differentiability != ir::Differentiability::Body) return id;
+  const ir::Block& block = wrapper.body[wrapper.body.entry];
+  if (block.insts.size() != 2 || wrapper.body.op(block.insts[0]) != Op::Call) return id;
+  const ir::FunctionId called(wrapper.body[block.insts[0]].imm);
+  const auto isAlike = [](const ir::Parameter& a, const ir::Parameter& b) {
+    return a.type == b.type && a.passing == b.passing && a.differentiable == b.differentiable;
+  };
+  const bool passesOn = std::ranges::equal(wrapper.body.operands(block.insts[0]), block.params) &&
+                        std::ranges::equal(wrapper.parameters, module[called].parameters, isAlike) &&
+                        wrapper.result == module[called].result &&
+                        wrapper.differentiableResult == module[called].differentiableResult;
+  return passesOn ? called : id;
+}
+
 }  // namespace
 
 Flattener::Context Flattener::Context::outer() const {
@@ -178,8 +195,9 @@ Item Flattener::callRuleItself(ir::FunctionId rule, Arguments arguments) {
 Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arguments arguments, bool givesValue) {
   const ir::Function& function = module_[id];
   // One that omits `this` takes the long way, where that loss is seen.
-  if (function.backwardRule && !givesValue && !module_[function.backwardRule].skipsThis)
-    return callRuleItself(function.backwardRule, arguments);
+  if (const ir::FunctionId rule = module_[unwrapped(module_, id)].backwardRule;
+      rule && !givesValue && !module_[rule].skipsThis)
+    return callRuleItself(rule, arguments);
   const uint32_t level = context_.depth;
   const Item result = items_.allocate(resultType);
   const auto inVars = [&](ir::TypeId primal, const Item& adjoint) {

@@ -318,9 +318,10 @@ class Planner {
       const bool overwrites = kept.cause != value;
       Refusal refusal = ir::refusalAt(
           module_, body_[kept.cause].origin,
-          fmt::format("{}, so the loop around it cannot be replayed for its gradient; give that loop a [MaxIters]",
-                      overwrites ? "this write changes memory that the differentiated code reads"
-                                 : "this can happen only once"));
+          fmt::format("{} cannot be replayed for its gradient; give that loop a [MaxIters]",
+                      overwrites
+                          ? "this write changes memory that the differentiated code reads, so the loop that reads it"
+                          : "this can happen only once, so the loop around it"));
       refusal.message.notes.insert(refusal.message.notes.begin(), {body_[loop].origin.loc, "this loop has no bound"});
       if (overwrites)
         refusal.message.notes.insert(refusal.message.notes.begin(), {body_[value].origin.loc, "it is read here"});

@@ -29,7 +29,7 @@ void differentiate(ir::Module& module, ir::EntryPoint& entry, KernelDerivative d
   ir::Builder builder(module, kernel.body);
   builder.origin.loc = primal.loc;
   const ir::Op call = derivative == KernelDerivative::Forward ? ir::Op::CallForward : ir::Op::CallBackward;
-  builder.append(call, ir::kVoid, {}, entry.function.index);
+  builder.append(call, ir::kVoid, {}, entry.function.index | (call == ir::Op::CallBackward ? ir::kRunsBody : 0));
   builder.close();
   entry.function = module.add(std::move(kernel));
 }

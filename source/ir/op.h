@@ -387,6 +387,8 @@ constexpr std::optional<Op> opNamed(std::string_view text) {
 
 /// Beside the function in a CallBackward's `imm`: this is value_and_bwd_diff.
 constexpr uint64_t kGivesValue = uint64_t{1} << 32;
+/// Likewise: the function's body runs first even if it has a rule, which may read what that leaves in memory.
+constexpr uint64_t kRunsBody = uint64_t{1} << 33;
 
 /// A hint in a Mul's `imm`: it was a Scale, and so is part of a derivative.
 constexpr uint64_t kWasScale = 1;

@@ -381,7 +381,7 @@ class Parser {
       case Op::Call:
       case Op::CallForward: return find(functions_, "@").index;
       case Op::CallBackward: {
-        const uint64_t flag = in_.accept("with_value") ? kGivesValue : 0;
+        const uint64_t flag = in_.accept("with_value") ? kGivesValue : in_.accept("with_body") ? kRunsBody : 0;
         return flag | find(functions_, "@").index;
       }
       case Op::Print: module_.strings.push_back(in_.string()); return module_.strings.size() - 1;

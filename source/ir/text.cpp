@@ -245,7 +245,10 @@ class Printer {
       case Op::CallForward:
       case Op::CallBackward: {
         const uint32_t callee = FunctionId(inst.imm).index;
-        return write("{} {}", (inst.imm & kGivesValue) != 0 ? " with_value" : "",
+        return write("{} {}",
+                     (inst.imm & kGivesValue) != 0 ? " with_value"
+                     : (inst.imm & kRunsBody) != 0 ? " with_body"
+                                                   : "",
                      callee < functions_.size() ? functions_[callee] : "?");
       }
       case Op::Print: return write(" {}", inQuotes(module_.strings.at(inst.imm)));

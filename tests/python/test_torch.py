@@ -74,6 +74,23 @@ def test_a_loss_on_a_slope_trains_a_diff_buffer(module: ombre.Module) -> None:
     assert torch.autograd.grad(of_table[0, 0], t)[0] == 3  # Mixed derivatives agree.
 
 
+def test_a_rule_finds_what_its_function_saved(device: ombre.Device) -> None:
+    module = ombre.loads(
+        """import ombre;
+        static float last;
+        [BackwardDerivative(savedBackward)] float saved(float x) { return last = exp(x); }
+        void savedBackward(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, d * last); }
+        [BackwardDerivative(inPlaceBackward)] void inPlace(RWDiffBuffer<float> x, int i) { x[i] = exp(x[i]); }
+        void inPlaceBackward(RWDiffBuffer<float> x, int i) { x.gradients[i] *= x.values[i]; }""",
+        device=device,
+    )
+    x = torch.tensor([1.0, -0.5], requires_grad=True)
+    changed = x.clone()
+    module.inPlace(changed, ombre.grid(2))
+    for result in (module.saved(x), changed):
+        assert torch.allclose(torch.autograd.grad(result.sum(), x)[0], x.exp())
+
+
 def test_a_second_pass_follows_a_backward_rule(device: ombre.Device) -> None:
     text = """[BackwardDerivative(straight)] float quantise(float x) { return round(x); }
         void straight(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, d); }

@@ -156,9 +156,9 @@ class WrapperKernel {
     ir::TypeId type = mode_ == Mode::Backward ? ir::kVoid : result.type;
     if (mode_ == Mode::Forward && result.differentiable) type = pairOf(type);
     const ir::Op derivative = backward() ? ir::Op::CallBackward : ir::Op::CallForward;
+    const uint64_t flag = mode_ == Mode::Backward ? ir::kRunsBody : backward() ? ir::kGivesValue : 0;
     const ir::Value returned =
-        b_.append(mode_ == Mode::Primal ? ir::Op::Call : derivative, type, operands,
-                  wrapper_.function_.index | (backward() && mode_ != Mode::Backward ? ir::kGivesValue : 0));
+        b_.append(mode_ == Mode::Primal ? ir::Op::Call : derivative, type, operands, wrapper_.function_.index | flag);
 
     if (mode_ != Mode::Backward && wrapper_.fields_.back().result) keep(result, wrapper_.fields_.back(), returned);
     for (size_t i = 0; i < count; ++i) {

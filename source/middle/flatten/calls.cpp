@@ -44,7 +44,7 @@ Item Flattener::callForwardThroughBody(ir::FunctionId id, Arguments arguments) {
   const Levels sweeps = context_.sweeps();
   if (sweeps != 0 && std::ranges::none_of(function.parameters, &ir::Parameter::differentiable))
     return callDetached(context_.outer(), id, arguments, {bitOf(context_.innermost())});
-  if (sweeps != 0 && (uses_.writes(function.backwardRule) || uses_.gathersGradients(id) || uses_.usesShared(id))) {
+  if (sweeps != 0 && (uses_.collects(function.backwardRule) || uses_.gathersGradients(id) || uses_.usesShared(id))) {
     throw Refusal(
         b_.origin.loc,
         fmt::format("bwd_diff over fwd_diff cannot use the backward rule of `{}`, since gradients pass through "
@@ -118,7 +118,7 @@ Item Flattener::callUnmarked(ir::FunctionId id, Arguments arguments) {
                              return each.differentiable && each.isWritten();
                            });
   Levels hidden = function.forwardRule && (!hasInput || !givesOutput) ? ~context_.reversed : 0;
-  if (function.backwardRule && (uses_.writes(function.backwardRule) || !givesOutput)) hidden |= context_.reversed;
+  if (function.backwardRule && (uses_.collects(function.backwardRule) || !givesOutput)) hidden |= context_.reversed;
   hidden &= context_.unmarked;
   if (hidden == 0) return callHidden(id, arguments);
 
@@ -145,10 +145,7 @@ Item Flattener::callHidden(ir::FunctionId id, Arguments arguments) {
   return function.differentiableResult ? items_.detach(result, stop) : result;
 }
 
-/// Whether the function has gradients in memory that its backward rule cannot add to or clear.
-bool Flattener::ruleMissesMemory(ir::FunctionId id) {
-  return context_.innermostHasBuffers() && !uses_.writes(module_[id].backwardRule) && uses_.gathersGradients(id);
-}
+bool Flattener::ruleMissesMemory(ir::FunctionId id) { return context_.innermostHasBuffers() && uses_.ruleMisses(id); }
 
 /// Whether a type has floats, and no derivatives for them.
 bool Flattener::isPlain(ir::TypeId type) {
@@ -233,9 +230,9 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments written) {
     given.push_back(argumentFor(parameter, isPaired(i) ? toPair(parameter.type, data, level, past) : data));
   }
   const Context around = std::exchange(context_, context_.inRule(Mode::Forward));
-  if (around.innermostHasBuffers() && uses_.reachesDiffBuffer(function.forwardRule) &&
-      !uses_.mayReadTangents(function.forwardRule))
-    context_.hideBuffers(bitOf(level), id);
+  const bool omitsBuffers = around.innermostHasBuffers() && uses_.reachesDiffBuffer(function.forwardRule) &&
+                            !uses_.mayReadTangents(function.forwardRule);
+  if (omitsBuffers) context_.hideBuffers(bitOf(level), id);
   context_.pastRule = {bitOf(level), ir::Cut::SharedPastRule, id.index};
   const Item result = expand(function.forwardRule, given, ir::Frame::Role::Rule);
   context_ = around;
@@ -245,7 +242,7 @@ Item Flattener::callForwardRule(ir::FunctionId id, Arguments written) {
   const auto hasOwnDifferential = [&](const ir::Parameter& each) { return items_.holdsOwnDifferential(each.type); };
   const bool mayPack =
       items_.holdsOwnDifferential(function.result) || std::ranges::any_of(function.parameters, hasOwnDifferential);
-  ir::Marker output{.level = level, .subject = mayPack || usesShared ? ir::Marker::kFromTangents : 0};
+  ir::Marker output{.level = level, .subject = mayPack || usesShared || omitsBuffers ? ir::Marker::kFromTangents : 0};
   if (!hasInput) output.subject = ir::Marker::kFromRule;
   for (size_t i = 0; i < arguments.size(); ++i)
     if (isPaired(i) && function.parameters[i].isWritten())

@@ -192,12 +192,13 @@ Item Flattener::callRuleItself(ir::FunctionId rule, Arguments arguments) {
   return result;
 }
 
-Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arguments arguments, bool givesValue) {
+Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arguments arguments, uint64_t flags) {
   const ir::Function& function = module_[id];
-  // One that omits `this` takes the long way, where that loss is seen.
-  if (const ir::FunctionId rule = module_[unwrapped(module_, id)].backwardRule;
-      rule && !givesValue && !module_[rule].skipsThis)
-    return callRuleItself(rule, arguments);
+  const bool givesValue = (flags & ir::kGivesValue) != 0;
+  // A rule that misses memory or omits `this` takes the long way, where such a loss is seen.
+  const ir::FunctionId called = unwrapped(module_, id), rule = module_[called].backwardRule;
+  const bool runsBody = !rule || givesValue || (flags & ir::kRunsBody) != 0 || uses_.ruleMisses(called);
+  if (!runsBody && !module_[rule].skipsThis) return callRuleItself(rule, arguments);
   const uint32_t level = context_.depth;
   const Item result = items_.allocate(resultType);
   const auto inVars = [&](ir::TypeId primal, const Item& adjoint) {
@@ -242,7 +243,7 @@ Item Flattener::backwardDerivative(ir::FunctionId id, ir::TypeId resultType, Arg
     std::vector<Item> given;
     for (size_t i = 0; i < slots.size(); ++i) given.push_back(primalArgument(i));
     const auto nothing = [&](Arguments) { return items_.zero(function.result); };
-    const Item primal = function.backwardRule && !givesValue ? callBackwardRule(id, given, nothing) : call(id, given);
+    const Item primal = function.backwardRule && !runsBody ? callBackwardRule(id, given, nothing) : call(id, given);
     for (size_t i = 0; i < slots.size(); ++i)
       if (slots[i].seed.type) diffOut(items_.load(given[i]), slots[i].seed, {level});
     if (seed.type) diffOut(primal, seed, {level});

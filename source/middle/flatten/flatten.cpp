@@ -343,8 +343,7 @@ Item Flattener::evaluate(Value value) {
     case Op::CallForward:
       return forwardDerivative(module_.substituted(callee, context_.sweeps() != 0), inst.type, operandsOf(value));
     case Op::CallBackward:
-      return backwardDerivative(module_.substituted(callee, true), inst.type, operandsOf(value),
-                                (inst.imm & ir::kGivesValue) != 0);
+      return backwardDerivative(module_.substituted(callee, true), inst.type, operandsOf(value), inst.imm);
     case Op::Detach: return detach(value);
     case Op::WithGradients:
       pairs_.add(b_, operand(0).leaves[0].value, {operand(1).leaves[0].value, !b_.isZero(operand(2).leaves[0].value)});

@@ -111,7 +111,7 @@ class Flattener {
 
   // derivatives.cpp
   Item forwardDerivative(ir::FunctionId id, ir::TypeId result, Arguments arguments);
-  Item backwardDerivative(ir::FunctionId id, ir::TypeId result, Arguments arguments, bool givesValue);
+  Item backwardDerivative(ir::FunctionId id, ir::TypeId result, Arguments arguments, uint64_t flags);
   Item callRuleItself(ir::FunctionId rule, Arguments arguments);
   void differentiate(ir::FunctionId id, ir::Op mode, ir::Values operands, Callback<void()> body);
   enum class Direction : uint8_t { ToPrimal, ToDifferential };

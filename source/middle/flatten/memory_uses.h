@@ -13,6 +13,8 @@ class MemoryUses {
 
   bool reads(ir::FunctionId id) { return (of(id) & kReads) != 0; }
   bool writes(ir::FunctionId id) { return (of(id) & kWrites) != 0; }
+  /// Whether, as a backward rule, it may leave a gradient anywhere but in its arguments.
+  bool collects(ir::FunctionId id) { return (of(id) & (kWrites | kWritesStatics)) != 0; }
   bool usesShared(ir::FunctionId id) { return (of(id) & kShared) != 0; }
   bool usesStatics(ir::FunctionId id) { return (of(id) & kStatics) != 0; }
   /// Whether its reverse sweep would reach memory: through a DiffBuffer, or through a backward rule.
@@ -20,26 +22,39 @@ class MemoryUses {
   bool reachesDiffBuffer(ir::FunctionId id) { return (of(id) & (kPairs | kDiffAccess)) != 0; }
   /// Whether, as a forward rule, it has a way to the tangents of a DiffBuffer.
   bool mayReadTangents(ir::FunctionId id) { return (of(id) & (kPairs | kDifferentiates)) != 0; }
+  /// Whether a function has gradients in memory that its backward rule cannot add to or clear.
+  bool ruleMisses(ir::FunctionId id) {
+    const ir::FunctionId rule = module_[id].backwardRule;
+    return gathersGradients(id) && !(reachesDiffBuffer(id) ? writes(rule) : collects(rule));
+  }
   /// Whether it takes a buffer or a tensor that has gradients, and reaches only one of its halves.
   bool takesHalves(ir::FunctionId id) { return (of(id) & (kPairs | kDiffAccess)) == kPairs; }
 
  private:
-  enum Use : uint8_t {
-    kReads = 1,
-    kWrites = 2,
-    kGathers = 4,
-    kShared = 8,
-    kPairs = 16,
-    kDiffAccess = 32,
-    kStatics = 64,
-    kDifferentiates = 128
+  using Uses = uint16_t;
+  enum Use : Uses {
+    kReads = 1 << 0,
+    kWrites = 1 << 1,
+    kGathers = 1 << 2,
+    kShared = 1 << 3,
+    kPairs = 1 << 4,
+    kDiffAccess = 1 << 5,
+    kStatics = 1 << 6,
+    kDifferentiates = 1 << 7,
+    kAddresses = 1 << 8,        // It has a place in memory, which it may give to its caller.
+    kWritesParameter = 1 << 9,  // Its caller knows where that lies.
+    kWritesStatics = 1 << 10,
   };
 
-  uint8_t of(ir::FunctionId id);
-  uint8_t of(const ir::Body& body, ir::Value value);
+  Uses of(ir::FunctionId id);
+  Uses of(const ir::Body& body, ir::Value value);
+  Uses ofCall(const ir::Body& body, ir::Value call);
+  Uses ofAssembly(const ir::Body& body, ir::Value block);
+  /// `access` is kReads, kWrites or both.
+  Uses ofAccess(const ir::Body& body, ir::Value address, Uses access);
 
   const ir::Module& module_;
-  std::unordered_map<ir::FunctionId, uint8_t> known_;
+  std::unordered_map<ir::FunctionId, Uses> known_;
 };
 
 }  // namespace ombre::flatten

@@ -30,6 +30,14 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
   const ir::Function& function = module_[id];
   if (function.backwardRule && context_.isReverse())
     return callBackwardRule(id, arguments, [&](Arguments given) { return callBodyOfRuled(id, given); });
+  if (function.forwardRule && context_.isReverse() && uses_.needsBackwardRules(id)) {
+    // Transposing would skip those rules.
+    if (function.isEntered()) return expand(id, arguments);
+    throw Refusal(b_.origin.loc,
+                  fmt::format("the forward rule of `{}` would skip the backward rules that collect its "
+                              "gradients; give it a [BackwardDerivative] too, or mark it [Differentiable]",
+                              function.name));
+  }
   if (function.forwardRule) return callForwardRule(id, arguments);
   if (!function.backwardRule) {
     const bool isEntered = function.differentiability == ir::Differentiability::None && context_.entersEveryCall;
@@ -119,6 +127,7 @@ Item Flattener::callUnmarked(ir::FunctionId id, Arguments arguments) {
                            });
   Levels hidden = function.forwardRule && (!hasInput || !givesOutput) ? ~context_.reversed : 0;
   if (function.backwardRule && (uses_.collects(function.backwardRule) || !givesOutput)) hidden |= context_.reversed;
+  if (function.primalSubstitute && uses_.gathersGradients(function.primalSubstitute)) hidden |= context_.reversed;
   hidden &= context_.unmarked;
   if (hidden == 0) return callHidden(id, arguments);
 

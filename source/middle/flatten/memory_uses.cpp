@@ -10,7 +10,8 @@ using ir::Op;
 MemoryUses::Uses MemoryUses::of(ir::FunctionId id) {
   if (const auto [known, isNew] = known_.try_emplace(id, 0); !isNew) return known->second;
   const ir::Function& function = module_[id];
-  Uses uses = function.backwardRule && collects(function.backwardRule) ? kGathers : 0;
+  Uses uses = function.backwardRule && collects(function.backwardRule) ? kGathers | kCollectedByRule : 0;
+  if (function.primalSubstitute) uses |= of(function.primalSubstitute) & (kGathers | kCollectedByRule | kDiffAccess);
   ir::forEachInst(function.body, function.body.entry, [&](ir::Value value) { uses |= of(function.body, value); });
   for (const ir::Inst& inst : function.body.insts) {  // A Global is in no block.
     const ir::Type& type = module_.types[inst.type];
@@ -39,7 +40,9 @@ MemoryUses::Uses MemoryUses::ofCall(const ir::Body& body, ir::Value call) {
   const ir::FunctionId callee(body[call].imm);
   const Uses own = of(callee);
   Uses uses = own & ~kWritesParameter;
-  if (body.op(call) != Op::Call && (own & kGathers) != 0) uses |= kReads | kWrites | kDifferentiates;
+  if (module_[callee].differentiability == ir::Differentiability::Constant) uses &= ~kCollectedByRule;
+  if (body.op(call) != Op::Call && (own & kGathers) != 0)
+    uses |= kReads | (body.op(call) == Op::CallForward ? kPushesForward : kWrites);
   const ir::Values operands = body.operands(call);
   for (size_t i = 0; i < operands.size(); ++i) {
     const ir::Type& type = module_.types[body.type(operands[i])];

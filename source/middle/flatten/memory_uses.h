@@ -19,9 +19,11 @@ class MemoryUses {
   bool usesStatics(ir::FunctionId id) { return (of(id) & kStatics) != 0; }
   /// Whether its reverse sweep would reach memory: through a DiffBuffer, or through a backward rule.
   bool gathersGradients(ir::FunctionId id) { return (of(id) & kGathers) != 0; }
+  /// Whether its reverse sweep would run a backward rule that collects.
+  bool needsBackwardRules(ir::FunctionId id) { return (of(id) & kCollectedByRule) != 0; }
   bool reachesDiffBuffer(ir::FunctionId id) { return (of(id) & (kPairs | kDiffAccess)) != 0; }
   /// Whether, as a forward rule, it has a way to the tangents of a DiffBuffer.
-  bool mayReadTangents(ir::FunctionId id) { return (of(id) & (kPairs | kDifferentiates)) != 0; }
+  bool mayReadTangents(ir::FunctionId id) { return (of(id) & (kPairs | kPushesForward)) != 0; }
   /// Whether a function has gradients in memory that its backward rule cannot add to or clear.
   bool ruleMisses(ir::FunctionId id) {
     const ir::FunctionId rule = module_[id].backwardRule;
@@ -40,10 +42,11 @@ class MemoryUses {
     kPairs = 1 << 4,
     kDiffAccess = 1 << 5,
     kStatics = 1 << 6,
-    kDifferentiates = 1 << 7,
+    kPushesForward = 1 << 7,
     kAddresses = 1 << 8,        // It has a place in memory, which it may give to its caller.
     kWritesParameter = 1 << 9,  // Its caller knows where that lies.
     kWritesStatics = 1 << 10,
+    kCollectedByRule = 1 << 11,
   };
 
   Uses of(ir::FunctionId id);

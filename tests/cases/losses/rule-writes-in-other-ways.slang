@@ -26,6 +26,10 @@ WEIGHT(inStatic, gathered += d)
 WEIGHT(bySpirv, addBySpirv(result[3], d))
 WEIGHT(locally, float total = 0; accumulate(total, d))
 
+[Differentiable] float filtered() { return byHelper(); }
+[PrimalSubstitute(filtered)] float sampled() { return result[0]; }
+float sampledHidden() { return sampled(); }
+
 [Differentiable] float f(float x)
 {
     float sum = locallyHidden();
@@ -35,6 +39,7 @@ WEIGHT(locally, float total = 0; accumulate(total, d))
     sum += inImageHidden(); //! warning `inImageHidden` is not differentiable
     sum += inStaticHidden(); //! warning `inStaticHidden` is not differentiable
     sum += bySpirvHidden(); //! warning `bySpirvHidden` is not differentiable
+    sum += sampledHidden(); //! warning `sampledHidden` is not differentiable
     return sum * x;
 }
 

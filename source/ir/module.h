@@ -157,6 +157,7 @@ struct EntryPoint {
   std::string name;
   FunctionId function;  // Takes nothing and returns nothing: it fetches the arguments and calls the user's function.
   std::array<uint32_t, 3> groupSize{1, 1, 1};
+  bool saysGroupSize = false;                  // By [numthreads].
   std::array<GlobalId, 3> groupSizeConstants;  // Where [numthreads] names a specialisation constant.
   std::vector<EntryParameter> parameters;
   uint32_t waveSize = 0;  // From [WaveSize], or 0 for any.

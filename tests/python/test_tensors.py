@@ -149,6 +149,19 @@ def test_a_call_knows_its_place(tensors: ombre.Module) -> None:
     assert pullback(1)["x"].tolist() == places.sum(-1).tolist()
 
 
+def test_groups_of_one_thread_stay_so(device: ombre.Device) -> None:
+    module = ombre.loads(
+        """[shader("compute")] [numthreads(1, 1, 1)]
+        void number(uint group : SV_GroupID, uniform TensorView<float> places) { places[group] = group; }""",
+        device=device,
+    )
+    places = torch.zeros(3)
+    module.dispatch("number", 3, places=places)
+    assert places.tolist() == [0, 1, 2]
+    with pytest.raises(ombre.UsageError, match="of its own"):
+        module.dispatch("number", 3, 3, places=places)
+
+
 def test_a_product_adds_up_in_its_result(device: ombre.Device) -> None:
     module = ombre.loads(
         """import slangpy;

@@ -71,6 +71,7 @@ DeclRef ModuleLowering::namedFunction(const std::string& name, std::string_view 
 void ModuleLowering::readGroupSize(const DeclRef& function, ir::EntryPoint& entry) {
   const syntax::Attribute* attribute = stageAttribute(*function.decl, "NumThreads");
   if (attribute == nullptr) return;
+  entry.saysGroupSize = true;
   if (attribute->arguments.size() > entry.groupSize.size())
     sema::fail(attribute->loc, "[numthreads] takes up to three sizes");
   sema::Context context(model, function.decl);

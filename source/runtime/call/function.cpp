@@ -149,12 +149,7 @@ Launch Function::prepare(Work& work, const Request& request, Grid threads) {
 
 bool Function::threadsMeet() const { return ir::reach(module_, id_, ir::Follow::Rules).cooperates; }
 
-bool Function::hasGroupSize() const {
-  if (wrapper_) return false;
-  const ir::EntryPoint& entry = module_.entryPoints[0];
-  return entry.groupSize != std::array<uint32_t, 3>{1, 1, 1} ||
-         std::ranges::count(entry.groupSizeConstants, ir::GlobalId()) < 3;
-}
+bool Function::hasGroupSize() const { return !wrapper_ && module_.entryPoints[0].saysGroupSize; }
 
 ir::EntryPoint Function::entryPointIn(ir::Module& module, Mode mode) const {
   ir::EntryPoint entry = module.entryPoints[0];

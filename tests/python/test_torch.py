@@ -74,6 +74,37 @@ def test_a_loss_on_a_slope_trains_a_diff_buffer(module: ombre.Module) -> None:
     assert torch.autograd.grad(of_table[0, 0], t)[0] == 3  # Mixed derivatives agree.
 
 
+def test_a_loss_on_a_slope_trains_a_rules_weights_or_raises(device: ombre.Device) -> None:
+    module = ombre.loads(
+        """import ombre;
+        typealias Pair = DifferentialPair<float>;
+        [ForwardDerivative(forward)] [BackwardDerivative(backward)]
+        float ruled(DiffBuffer<float> w, float x) { return w[0] * x * x; }
+        Pair forward(DiffBuffer<float> w, Pair x)
+        {
+            return diffPair(w[0] * x.p * x.p, 2 * w[0] * x.p * x.d + w.gradients[0] * x.p * x.p);
+        }
+        void backward(DiffBuffer<float> w, inout Pair x, float d)
+        {
+            InterlockedAdd(w.gradients[0], d * x.p * x.p);
+            x = diffPair(x.p, 2 * d * w[0] * x.p);
+        }
+        [Differentiable] float cubic(DiffBuffer<float> w, float x) { return ruled(w, x) * x; }
+
+        [BackwardDerivative(weightBackward)] float weight(RWStructuredBuffer<float> sums) { return 5; }
+        void weightBackward(RWStructuredBuffer<float> sums, float d) { InterlockedAdd(sums[0], d); }
+        [Differentiable] float collected(RWStructuredBuffer<float> sums, float x) { return weight(sums) * x * x; }""",
+        device=device,
+    )
+    w, x = torch.tensor([5.0], requires_grad=True), torch.tensor(3.0, requires_grad=True)
+    (slope,) = torch.autograd.grad(module.cubic(w, x), x, create_graph=True)
+    assert [it.item() for it in torch.autograd.grad(slope, (w, x))] == [3 * 3**2, 6 * 5 * 3]
+    assert torch.func.hessian(module.cubic, 1)(w.detach(), x.detach()) == 6 * 5 * 3
+    (slope,) = torch.autograd.grad(module.collected(torch.zeros(1), x), x, create_graph=True)
+    with pytest.raises(ombre.UsageError, match="collects gradients in 'sums'"):
+        slope.backward()
+
+
 def test_a_rule_finds_what_its_function_saved(device: ombre.Device) -> None:
     module = ombre.loads(
         """import ombre;

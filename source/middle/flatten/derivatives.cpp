@@ -55,6 +55,7 @@ void Flattener::Context::hideBuffers(Levels level, ir::FunctionId function) {
 
 Flattener::Context Flattener::Context::inRule(Mode rule) const {
   Context context = outer();
+  context.lacksGradients = !innermostHasBuffers();
   if (!innermostHasBuffers()) return context;
   context.takesBuffers = rule;
   if (rule == Mode::Forward && isReverse()) context.transposes = ofBuffers;
@@ -104,7 +105,8 @@ Item Flattener::zip(const Item& primal, const Item& differential, Direction dire
 Item Flattener::detach(Value value) {
   const ir::Marker marker = ir::Marker::unpack(active_->body[value].imm);
   const Item operand = itemOf(active_->body.operand(value, 0));
-  const Levels levels = context_.levels | (ir::countsInAnyFunction(marker.cut) ? context_.unmarked : 0);
+  Levels levels = context_.levels | (ir::countsInAnyFunction(marker.cut) ? context_.unmarked : 0);
+  if (marker.cut == ir::Cut::Bytes) levels |= context_.pastRule.levels;
   const Stop stop{levels, marker.cut, marker.subject};
   const bool isPlace = types_[active_->body.type(value)].kind == ir::Kind::Ref;
   return isPlace ? items_.detachPlace(operand, stop) : items_.detach(operand, stop);
@@ -186,6 +188,7 @@ Item Flattener::callRuleItself(ir::FunctionId rule, Arguments arguments) {
   const Context around = context_;
   const bool hasBuffers = around.takesBuffers == Mode::Either || around.takesBuffers == Mode::Reverse;
   context_.takesBuffers = hasBuffers ? Mode::Reverse : Mode::Neither;
+  context_.lacksGradients = !hasBuffers;
   context_.entersEveryCall = false;
   const Item result = expand(rule, arguments, ir::Frame::Role::Rule);
   context_ = around;

@@ -109,9 +109,14 @@ std::optional<Item> Flattener::gradientAt(const Item& place, bool writes) {
                           : items_.scalar(b_.binary(op, items_.addressOf(*outer), index));
 }
 
+bool Flattener::isAmongGradients(const Item& place) {
+  return place.kind == Item::Kind::Data && pairs_.isGradients(b_, bufferOf(b_.body(), items_.addressOf(place)));
+}
+
 Item Flattener::load(const Item& place) {
   if (place.kind != Item::Kind::Data) return isSummedByRule(place.type) ? takeCopy(place) : items_.load(place);
-  if (context_.transposes != 0 && pairs_.isGradients(b_, bufferOf(b_.body(), items_.addressOf(place)))) {
+  if (context_.lacksGradients && isAmongGradients(place)) return items_.zero(items_.heldBy(place));
+  if (context_.transposes != 0 && isAmongGradients(place)) {
     return zip(items_.zero(items_.heldBy(place)), place, Direction::ToPrimal,
                [&](Value zero, const Item& at) { return transposedTangent(zero, at); });
   }
@@ -128,6 +133,7 @@ Item Flattener::load(const Item& place) {
 }
 
 void Flattener::store(const Item& place, const Item& data) {
+  if (context_.lacksGradients && isAmongGradients(place)) return;
   if (context_.levels != 0 && place.kind == Item::Kind::Data && types_[place.type].space == ir::Space::Shared)
     requireRoomInMemory(data.type);
   const std::optional<Item> gradient = gradientAt(place, true);
@@ -139,6 +145,14 @@ void Flattener::store(const Item& place, const Item& data) {
 Item Flattener::atomic(Value value) {
   const ir::Body& body = active_->body;
   const Item place = itemOf(body.operand(value, 0));
+  if (context_.lacksGradients && isAmongGradients(place)) {
+    if (body.op(value) == Op::AtomicCompareExchange) {
+      throw Refusal(b_.origin.loc,
+                    "within another derivative, a rule cannot compare and exchange a DiffBuffer's "
+                    "gradients; add with InterlockedAdd");
+    }
+    return items_.zero(body.type(value));
+  }
   const std::optional<Item> gradient = gradientAt(place, true);
   if (!gradient) return opaque(value);
   const auto usesIt = [&](Value user) { return std::ranges::count(body.operands(user), value) != 0; };

@@ -56,6 +56,7 @@ class Flattener {
     /// one of its rules a derivative of the rule's own mode, which does the rule's work.
     Levels ofBuffers = 0;
     Mode takesBuffers = Mode::Either;  // If it begins here.
+    bool lacksGradients = false;       // It is in a rule of another derivative, to which they are all zero.
     Levels transposes = 0;             // The reverse sweep that uses the forward rule around this code.
 
     uint32_t innermost() const { return std::bit_width(levels) - 1; }
@@ -130,6 +131,7 @@ class Flattener {
   void diffStore(const Item& place, const Item& data, bool adds = false);
   std::optional<Item> gradientAt(const Item& place, bool writes);
   bool hasDerivative(const Item& place) const;
+  bool isAmongGradients(const Item& place);
   Item load(const Item& place);
   void store(const Item& place, const Item& data);
   Item atomic(ir::Value value);

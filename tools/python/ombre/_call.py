@@ -122,6 +122,8 @@ class Snapshot:
                 f"'{routine.name}' follows a pointer that is no parameter, into memory that has changed since "
                 "the call began, so it cannot be differentiated; pass that array as a parameter"
             )
+        if routine.is_derived and mode is Mode.BACKWARD and routine.native.has_backward_rules:
+            self._refuse_collected_gradients()
         if routine.is_derived or not binding.writable:
             return None, _NOTHING, False
         writes, sinks = Writes(submission), {}
@@ -133,6 +135,17 @@ class Snapshot:
         # A rule may read what the call only wrote, such as its final image, and then expects it as the call left it.
         read = binding.among_writable(routine.parameters.footprint(mode).read) if routine.native.has_rules else []
         return writes, sinks, any(it in binding.only_written for it in read)
+
+    def _refuse_collected_gradients(self) -> None:
+        """A rule would add the first pass's gradients again, and has none for what other rules read."""
+        binding = self._binding
+        written = self._routine.parameters.footprint(Mode.BACKWARD).written_by_rules
+        for target in binding.writable:
+            if without_indices(target.name) in written and target not in binding.pairs:
+                raise UsageError(
+                    f"a backward rule of '{self._routine.name}' collects gradients in '{target.name}', which a second "
+                    "pass cannot do; keep the weights in a DiffBuffer, or take the slope with fwd_diff in the shader"
+                )
 
     def _end_replay(self, submission: Submission, writes: Writes | None, derivatives: Flat) -> Flat:
         submission.finish()

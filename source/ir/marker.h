@@ -11,6 +11,9 @@ enum class Cut : uint8_t {
   Operation,   // A built-in one that has none.
   Memory,      // It passes through a `static` variable, a buffer or a texture.
   Bytes,       // The compiler turns it into integers, to store it or to read it as another type.
+  // A `static` took its first value before the derivative began:
+  EarlyBuffer,  // from a DiffBuffer,
+  EarlyRule,    // or from a function whose backward rule collects gradients.
   // The subject of these is a type.
   PlainType,  // It keeps no derivative for this value.
   Generic,    // It is passed as a generic type that need not be differentiable.

@@ -42,6 +42,7 @@ struct Global {
   /// a length are Shared too, so that no pass looks into them, but each thread has its own.
   std::vector<LengthStep> length;
   bool isPerThread = false;
+  FunctionId initialiser;  // Gives a Static its first value, unless that is zero.
 
   Space space() const {
     if (kind == GlobalKind::Shared) return Space::Shared;

@@ -19,6 +19,12 @@ void noteCalls(const Module& module, FrameId frame, Message& message, FrameId ca
   }
 }
 
+Origin inUsersCode(const Module& module, Origin origin) {
+  while (origin.frame && module[module.frames[origin.frame].function].isBuiltIn)
+    origin = module.frames[origin.frame].call;
+  return origin;
+}
+
 Refusal refusalAt(const Module& module, Origin origin, std::string text) {
   Message message{origin.loc, std::move(text)};
   noteCalls(module, origin.frame, message);

@@ -112,6 +112,7 @@ def test_a_rule_finds_what_its_function_saved(device: ombre.Device) -> None:
         [BackwardDerivative(savedBackward)] float saved(float x) { return last = exp(x); }
         void savedBackward(inout DifferentialPair<float> x, float d) { x = diffPair(x.p, d * last); }
         [BackwardDerivative(inPlaceBackward)] void inPlace(RWDiffBuffer<float> x, int i) { x[i] = exp(x[i]); }
+        #pragma warning(suppress : stale-read)
         void inPlaceBackward(RWDiffBuffer<float> x, int i) { x.gradients[i] *= x.values[i]; }""",
         device=device,
     )

@@ -54,14 +54,14 @@ Needs calleesIn(const ir::Module& module) {
 }
 
 /// Callees, rules, and the initialisers of the statics that are named.
-Needs allNeedsIn(const ir::Module& module, const Table<ir::GlobalId, ir::FunctionId>& initialisers) {
+Needs allNeedsIn(const ir::Module& module) {
   Needs needs = calleesIn(module);
   for (size_t i = 0; i < needs.size(); ++i) {
     const ir::Function& function = module[ir::FunctionId(i)];
     std::vector<ir::FunctionId>& own = needs[ir::FunctionId(i)];
     own.insert(own.end(), {function.forwardRule, function.backwardRule, function.primalSubstitute});
     for (const ir::Inst& inst : function.body.insts)
-      if (inst.op == ir::Op::Global) own.push_back(initialisers[ir::GlobalId(inst.imm)]);
+      if (inst.op == ir::Op::Global) own.push_back(module.globals[ir::GlobalId(inst.imm)].initialiser);
     std::erase(own, ir::FunctionId());
   }
   return needs;
@@ -74,10 +74,9 @@ void ModuleLowering::lowerInitialiser() {
   std::ranges::stable_sort(statics_, {}, &Static::serial);
   const auto startsAsZero = [](const Static& each) { return !each.initialiser; };
   const std::span valued(std::stable_partition(statics_.begin(), statics_.end(), startsAsZero), statics_.end());
+  for (const Static& each : valued) module().globals[each.global].initialiser = each.initialiser;
   if (valued.size() > 1) {
-    Table<ir::GlobalId, ir::FunctionId> initialisers(module().globals.size());
-    for (const Static& each : valued) initialisers[each.global] = each.initialiser;
-    Ranks ranks(allNeedsIn(module(), initialisers));
+    Ranks ranks(allNeedsIn(module()));
     for (const Static& each : valued) ranks.of(each.initialiser);
     std::ranges::stable_sort(valued, {}, [&](const Static& each) { return ranks.of(each.initialiser); });
   }

@@ -80,7 +80,7 @@ class LossFinder {
   }
   /// slangc refuses nothing there.
   bool isInUnmarkedCode(Value value) const {
-    const ir::FunctionId function = module_.frames[inUsersCode(body_[value].origin).frame].function;
+    const ir::FunctionId function = module_.frames[ir::inUsersCode(module_, body_[value].origin).frame].function;
     return module_[function].differentiability == ir::Differentiability::Inlined;
   }
   bool isInBlock(Value address) const {
@@ -104,8 +104,9 @@ class LossFinder {
     if (!graph_.isOwn(value, Op::DiffIn) && !graph_.isOwn(value, Op::WithTangent)) return 0;
     const ir::Marker marker = markerOf(value);
     const Value second = body_.operand(value, 1);
-    if (marker.cut == Cut::HiddenBuffer || marker.cut == Cut::BufferValues) return kOnlyInOmbre;
-    if (marker.cut == Cut::HiddenRule) return kFromRule;
+    if (marker.cut == Cut::HiddenBuffer || marker.cut == Cut::BufferValues || marker.cut == Cut::EarlyBuffer)
+      return kOnlyInOmbre;
+    if (marker.cut == Cut::HiddenRule || marker.cut == Cut::EarlyRule) return kFromRule;
     if (body_.op(value) == Op::DiffIn && !ir::varOf(body_, second)) return kOnlyInOmbre;
     if (marker.cut != Cut::Stated || marker.subject == 0 || body_.isZero(second)) return 0;
     if (marker.subject == ir::Marker::kFromTangents) return 0;
@@ -213,12 +214,6 @@ class LossFinder {
     return (cut == Cut::Call || cut == Cut::CallResult || cut == Cut::Operation) && (goes & kOutOfACall) != 0;
   }
 
-  ir::Origin inUsersCode(ir::Origin origin) const {
-    while (origin.frame && module_[module_.frames[origin.frame].function].isBuiltIn)
-      origin = module_.frames[origin.frame].call;
-    return origin;
-  }
-
   /// What is hidden within an unmarked function is mended at the call of that.
   ir::Origin placeOf(Value cut) const {
     ir::Origin place = body_[cut].origin;
@@ -226,7 +221,7 @@ class LossFinder {
     const bool isHidden = kind == Cut::HiddenBuffer || kind == Cut::HiddenRule || kind == Cut::IntoRule;
     for (ir::FrameId at = place.frame; isHidden && at; at = module_.frames[at].call.frame)
       if (module_.frames[at].function == ir::FunctionId(markerOf(cut).subject)) place = module_.frames[at].call;
-    return inUsersCode(place);
+    return ir::inUsersCode(module_, place);
   }
 
   std::string reasonFor(Value cut) const {
@@ -250,6 +245,10 @@ class LossFinder {
       case Cut::Bytes:
         return "here, since bytes hold none; keep the value in a differentiable type or an RWDiffBuffer, or give "
                "`detach(...)` if that is meant";
+      case Cut::EarlyBuffer:
+      case Cut::EarlyRule:
+        return "here, since this `static` got its value before the derivative began; compute it in a [Differentiable] "
+               "function, or give it `detach(...)` if that is meant";
       case Cut::PlainType:
         return fmt::format(
             "here, since `{}` keeps none for this value; make it IDifferentiable, or give it `detach(...)` if that is "
@@ -306,7 +305,7 @@ class LossFinder {
   }
 
   Note noteOnInput(Value input) const {
-    const SourceLoc loc = inUsersCode(body_[input].origin).loc;
+    const SourceLoc loc = ir::inUsersCode(module_, body_[input].origin).loc;
     if ((comesFrom(input) & kOnlyInOmbre) != 0) return {loc, "it starts at this read of a DiffBuffer"};
     if ((comesFrom(input) & kFromRule) != 0) return {loc, "it starts at the custom rule of this call"};
     const ir::Parameter& parameter = differentiated().parameters[markerOf(input).subject - 1];
@@ -320,7 +319,9 @@ class LossFinder {
   Message describe(Value cut) const {
     const ir::Origin place = placeOf(cut), asked = body_[derivative_].origin;
     Message message{place.loc, "a derivative is lost " + reasonFor(cut)};
-    if (const Value input = arrivals_.at(cut).end; input != cut || kindOf(cut) != Cut::BufferValues)
+    const Cut kind = kindOf(cut);
+    const bool namesInput = kind == Cut::BufferValues || kind == Cut::EarlyBuffer || kind == Cut::EarlyRule;
+    if (const Value input = arrivals_.at(cut).end; input != cut || !namesInput)
       message.notes.push_back(noteOnInput(input));
     ir::noteCalls(module_, place.frame, message, asked.frame);
     message.note(asked.loc, fmt::format("the derivative of `{}` is asked for here", differentiated().name));

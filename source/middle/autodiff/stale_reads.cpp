@@ -6,6 +6,7 @@
 
 #include "ir/effects.h"
 #include "ir/nesting.h"
+#include "ir/trace.h"
 #include "middle/autodiff/activity.h"
 
 namespace ombre::autodiff {
@@ -27,6 +28,7 @@ class StaleReadFinder {
       if (op != Op::Load && op != Op::Store && !ir::isAtomic(op)) return;
       if (!nesting_.isDeferred(value, block_)) {
         if (op == Op::Store) noteStore(value);
+        if (op == Op::Load) noteLoad(value);
       } else if (op == Op::Load) {
         loads.push_back(value);
       } else {
@@ -36,8 +38,9 @@ class StaleReadFinder {
     for (const Value write : writesOfRules) noteWriteOfRule(write);
     std::set<SourceLoc> reported;
     for (const Value load : loads) {
-      const ir::Origin place = body_[load].origin;
-      if (reported.contains(place.loc) || module_[module_.frames[place.frame].function].isBuiltIn) continue;
+      const ir::Origin place = ir::inUsersCode(module_, body_[load].origin);
+      if (module_[module_.frames[body_[ruleOf(load)].origin.frame].function].isBuiltIn) continue;
+      if (reported.contains(place.loc)) continue;
       const Value store = overwriterOf(load);
       if (!store) continue;
       reported.insert(place.loc);
@@ -45,7 +48,7 @@ class StaleReadFinder {
                       "this backward rule runs after the whole forward pass, which has overwritten what it reads here; "
                       "pass the value as a `no_diff` argument"};
       message.warning = "stale-read";
-      message.note(body_[store].origin.loc, "it is overwritten here");
+      message.note(ir::inUsersCode(module_, body_[store].origin).loc, "it is overwritten here");
       report(std::move(message));
     }
   }
@@ -65,6 +68,10 @@ class StaleReadFinder {
 
   void noteRule(Value rule) {
     if (const Value before = std::exchange(lastRules_[callOf(body_[rule].origin)], rule)) repeats_[before.index] = rule;
+  }
+
+  void noteLoad(Value load) {
+    if (Place place = placeOf(load); !firstStores_.contains(place)) earlyLoads_[std::move(place)] = load;
   }
 
   void noteStore(Value store) {
@@ -106,6 +113,13 @@ class StaleReadFinder {
     return false;
   }
 
+  /// Whether the rule's own call overwrites what it has read, which is more than saving a value for the rule.
+  bool replacesInput(Value rule, Value store) const {
+    const auto load = earlyLoads_.find(placeOf(store));
+    return load != earlyLoads_.end() && nesting_.position(load->second) > nesting_.position(rule) &&
+           isInCallOf(rule, store);
+  }
+
   /// Whether a Loop around both goes to the same place each time.
   bool isRepeatedAround(Value rule, Value store) const {
     const Value address = body_.operand(store, 0);
@@ -125,14 +139,16 @@ class StaleReadFinder {
     const Value rule = ruleOf(load);
     // A rule that runs the forward pass's own update again, such as a generator's step, starts from a later state.
     if (const auto replay = replays_.find({rule, stores->first}); replay != replays_.end()) {
-      if (!advances(replay->second, load)) return {};
-      return storesByLine_.at({stores->first, body_[replay->second].origin.loc});
+      if (advances(replay->second, load)) return storesByLine_.at({stores->first, body_[replay->second].origin.loc});
+      const auto own = firstStores_.find(placeOf(load));
+      return own != firstStores_.end() && replacesInput(rule, own->second) ? own->second : Value();
     }
     const auto isLater = [&](Value store) {
       return nesting_.position(store) > nesting_.position(rule) && !isInCallOf(rule, store);
     };
     for (const auto& [store, first] : stores->second) {
       if (isRepeatedAround(rule, store)) return store;
+      if (store == first && replacesInput(rule, store) && placeOf(store) == placeOf(load)) return store;
       if (isLater(store) && (!isLater(first) || placeOf(store) == placeOf(load))) return store;
     }
     return {};
@@ -145,6 +161,7 @@ class StaleReadFinder {
   std::map<Call, Value> lastRules_;
   std::map<uint32_t, Value> repeats_;  // For each rule, the next one of the same call.
   std::map<Place, Value> firstStores_;
+  std::map<Place, Value> earlyLoads_;                                // The last before those.
   std::map<uint64_t, std::vector<std::pair<Value, Value>>> stores_;  // Each with the first to the same place.
   std::map<std::pair<uint64_t, SourceLoc>, Value> storesByLine_;
   std::map<std::pair<Value, uint64_t>, Value> replays_;  // In each rule, the first such store to each memory.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <unordered_map>
 
+#include "ir/marker.h"
 #include "ir/module.h"
 
 namespace ombre::flatten {
@@ -31,6 +33,8 @@ class MemoryUses {
   }
   /// Whether it takes a buffer or a tensor that has gradients, and reaches only one of its halves.
   bool takesHalves(ir::FunctionId id) { return (of(id) & (kPairs | kDiffAccess)) == kPairs; }
+  /// What a static's first value loses, unless its initialiser says that this is meant.
+  std::optional<ir::Cut> lossInInitialiser(ir::GlobalId id);
 
  private:
   using Uses = uint16_t;
@@ -47,6 +51,7 @@ class MemoryUses {
     kWritesParameter = 1 << 9,  // Its caller knows where that lies.
     kWritesStatics = 1 << 10,
     kCollectedByRule = 1 << 11,
+    kReadsDiffBuffer = 1 << 12,
   };
 
   Uses of(ir::FunctionId id);
@@ -58,6 +63,7 @@ class MemoryUses {
 
   const ir::Module& module_;
   std::unordered_map<ir::FunctionId, Uses> known_;
+  std::unordered_map<ir::GlobalId, std::optional<ir::Cut>> losses_;
 };
 
 }  // namespace ombre::flatten

@@ -64,7 +64,8 @@ Place BodyLowering::intrinsic(const Instance& callee, const Places& arguments) {
     return {result, staysFloat ? castWithDerivatives(source, result, order) : bitCast(source, result, order)};
   }
   if (name == "dynamic_object")
-    return {result, fromId(result, argument(0), toWords(argument(1), signature.parameters[1].type))};
+    return {result, fromId(result, argument(0),
+                           toWords(detach(argument(1), {.cut = ir::Cut::Bytes}), signature.parameters[1].type))};
   if (name == "count") {
     const Type array = signature.parameters[0].type;
     if (!isUnsized(array)) return {result, constant(array->args[1], types_(result))};

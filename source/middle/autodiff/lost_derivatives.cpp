@@ -204,7 +204,8 @@ class LossFinder {
   /// The Goes that make a cut a loss.
   static uint8_t whatCountsFor(Cut cut) {
     if (cut == Cut::PastRule) return kAsAPrimal;
-    const bool isHidden = cut == Cut::HiddenBuffer || cut == Cut::HiddenRule || cut == Cut::SharedPastRule;
+    const bool isHidden = cut == Cut::HiddenBuffer || cut == Cut::HiddenRule || cut == Cut::SharedPastRule ||
+                          cut == Cut::EarlyBuffer || cut == Cut::EarlyRule;
     return isHidden ? kToOutput | kPastARule : kToOutput;
   }
 

@@ -209,10 +209,10 @@ void Flattener::loop(Value value) {
 Item Flattener::global(ir::GlobalId id) {
   if (module_.globals[id].kind == ir::GlobalKind::Static) {
     const Levels owner = context_.ofBuffers & (context_.levels | context_.unmarked);
-    const std::optional<ir::Cut> loss = owner != 0 ? uses_.lossInInitialiser(id) : std::nullopt;
-    if (!loss) return statics_[id];
-    return items_.detachPlace(
-        statics_[id], {static_cast<Levels>(loss == ir::Cut::EarlyRule ? owner & context_.reversed : owner), *loss});
+    const ir::Cut loss = owner != 0 ? uses_.lossInInitialiser(id) : ir::Cut::Stated;
+    if (loss == ir::Cut::Stated) return statics_[id];
+    const Levels levels = loss == ir::Cut::EarlyRule ? owner & context_.reversed : owner;
+    return items_.detachPlace(statics_[id], {levels, loss});
   }
   return items_.detachPlace(items_.scalar(b_.global(id)),
                             {static_cast<Levels>(context_.constant & ~context_.unmarked)});

@@ -7,20 +7,6 @@ namespace ombre::flatten {
 
 using ir::Op;
 
-std::optional<ir::Cut> MemoryUses::lossInInitialiser(ir::GlobalId id) {
-  const ir::FunctionId initialiser = module_.globals[id].initialiser;
-  if (!initialiser) return std::nullopt;
-  if (const auto [known, isNew] = losses_.try_emplace(id); !isNew) return known->second;
-  std::optional<ir::Cut> loss;
-  for (const ir::Inst& inst : module_[initialiser].body.insts) {
-    if (inst.op == Op::Detach && ir::Marker::unpack(inst.imm).cut == ir::Cut::Stated) return std::nullopt;
-    if (inst.op == Op::Global && !loss) loss = lossInInitialiser(ir::GlobalId(inst.imm));
-  }
-  if (needsBackwardRules(initialiser)) loss = ir::Cut::EarlyRule;
-  if ((of(initialiser) & kReadsDiffBuffer) != 0) loss = ir::Cut::EarlyBuffer;
-  return losses_[id] = loss;
-}
-
 MemoryUses::Uses MemoryUses::of(ir::FunctionId id) {
   if (const auto [known, isNew] = known_.try_emplace(id, 0); !isNew) return known->second;
   const ir::Function& function = module_[id];
@@ -31,7 +17,10 @@ MemoryUses::Uses MemoryUses::of(ir::FunctionId id) {
     const ir::Type& type = module_.types[inst.type];
     if (type.kind != ir::Kind::Ref) continue;
     if (type.space != ir::Space::Local) uses |= kAddresses;
-    if (inst.op == Op::Global && type.space == ir::Space::Local) uses |= kStatics;
+    if (inst.op == Op::Global && type.space == ir::Space::Local) {
+      const ir::Cut loss = lossInInitialiser(ir::GlobalId(inst.imm));
+      uses |= kStatics | (loss == ir::Cut::Stated ? 0 : kGathers) | (loss == ir::Cut::EarlyBuffer ? kDiffAccess : 0);
+    }
     if (inst.op == Op::Global && type.space == ir::Space::Shared) uses |= kShared;
   }
   return known_[id] = uses;
@@ -40,8 +29,7 @@ MemoryUses::Uses MemoryUses::of(ir::FunctionId id) {
 MemoryUses::Uses MemoryUses::of(const ir::Body& body, ir::Value value) {
   const Op op = body.op(value);
   if (op == Op::Call || op == Op::CallForward || op == Op::CallBackward) return ofCall(body, value);
-  if (op == Op::DiffIn) return kGathers | kDiffAccess | kReadsDiffBuffer;
-  if (op == Op::DiffOut) return kGathers | kDiffAccess;
+  if (op == Op::DiffIn || op == Op::DiffOut) return kGathers | kDiffAccess;
   if (op == Op::WithGradients) return kGathers | kPairs;
   if (op == Op::DiffStore || op == Op::TextureStore) return kWrites;
   if (op == Op::TextureLoad) return kReads;
@@ -55,8 +43,7 @@ MemoryUses::Uses MemoryUses::ofCall(const ir::Body& body, ir::Value call) {
   const ir::FunctionId callee(body[call].imm);
   const Uses own = of(callee);
   Uses uses = own & ~kWritesParameter;
-  if (module_[callee].differentiability == ir::Differentiability::Constant)
-    uses &= ~(kCollectedByRule | kReadsDiffBuffer);
+  if (module_[callee].differentiability == ir::Differentiability::Constant) uses &= ~kCollectedByRule;
   if (body.op(call) != Op::Call && (own & kGathers) != 0)
     uses |= kReads | (body.op(call) == Op::CallForward ? kPushesForward : kWrites);
   const ir::Values operands = body.operands(call);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <unordered_map>
 
 #include "ir/marker.h"
@@ -33,8 +32,9 @@ class MemoryUses {
   }
   /// Whether it takes a buffer or a tensor that has gradients, and reaches only one of its halves.
   bool takesHalves(ir::FunctionId id) { return (of(id) & (kPairs | kDiffAccess)) == kPairs; }
-  /// What a static's first value loses, unless its initialiser says that this is meant.
-  std::optional<ir::Cut> lossInInitialiser(ir::GlobalId id);
+  /// EarlyBuffer or EarlyRule, if a static's first value comes from one of those and nothing says that it is a
+  /// constant.
+  ir::Cut lossInInitialiser(ir::GlobalId id);
 
  private:
   using Uses = uint16_t;
@@ -51,7 +51,6 @@ class MemoryUses {
     kWritesParameter = 1 << 9,  // Its caller knows where that lies.
     kWritesStatics = 1 << 10,
     kCollectedByRule = 1 << 11,
-    kReadsDiffBuffer = 1 << 12,
   };
 
   Uses of(ir::FunctionId id);
@@ -61,9 +60,13 @@ class MemoryUses {
   /// `access` is kReads, kWrites or both.
   Uses ofAccess(const ir::Body& body, ir::Value address, Uses access);
 
+  // early_losses.cpp
+  ir::Cut lossIn(ir::FunctionId id);
+  ir::Cut lossAt(const ir::Body& body, ir::Value value);
+
   const ir::Module& module_;
   std::unordered_map<ir::FunctionId, Uses> known_;
-  std::unordered_map<ir::GlobalId, std::optional<ir::Cut>> losses_;
+  std::unordered_map<ir::FunctionId, ir::Cut> losses_;
 };
 
 }  // namespace ombre::flatten

@@ -141,6 +141,7 @@ struct Function {
   std::vector<Parameter> parameters;  // The parameters of `body.entry`.
   TypeId result = kVoid;
   bool differentiableResult = false;
+  bool resultSaysNoDiff = false;
   Differentiability differentiability = Differentiability::None;
   FunctionId forwardRule;
   FunctionId backwardRule;

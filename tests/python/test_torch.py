@@ -105,6 +105,24 @@ def test_a_loss_on_a_slope_trains_a_rules_weights_or_raises(device: ombre.Device
         slope.backward()
 
 
+def test_a_generic_type_that_need_not_be_differentiable_refuses_a_gradient(device: ombre.Device) -> None:
+    module = ombre.loads(
+        """import ombre;
+        interface IBrdf { [Differentiable] float eval(float c); }
+        struct Lambert : IBrdf, IDifferentiable { float k; [Differentiable] float eval(float c) { return k * c; } }
+        struct Scaled<T : IBrdf> : IDifferentiable { T inner; float scale; }
+        [Differentiable] float shade<T : IBrdf>(T brdf, float c) { return brdf.eval(c); }
+        [Differentiable] float given(Scaled<Lambert> it) { return it.inner.k * it.scale; }
+        [Differentiable] float read(DiffBuffer<Scaled<Lambert>> all) { return all[0].inner.k * all[0].scale; }""",
+        device=device,
+    )
+    k = torch.tensor([2.0], requires_grad=True)
+    scaled = {"inner": {"k": k}, "scale": [3.0]}
+    for name, arguments in (("shade<Lambert>", ({"k": k}, 3.0)), ("given", (scaled,)), ("read", (scaled,))):
+        with pytest.raises(ombre.UsageError, match=r"k' needs a gradient"):
+            module[name](*arguments)
+
+
 def test_a_rule_finds_what_its_function_saved(device: ombre.Device) -> None:
     module = ombre.loads(
         """import ombre;

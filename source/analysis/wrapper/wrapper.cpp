@@ -44,7 +44,8 @@ Wrapper::Wrapper(ir::Module& module, ir::FunctionId function, const WrapperOptio
   results.type = types.addStruct({"Results", {}, resultDerivatives.type});
 
   const ir::Function& callee = module[function];
-  parameters_.push_back({"result", callee.result, ir::Passing::Out, callee.differentiableResult, callee.loc});
+  parameters_.push_back(
+      {"result", callee.result, ir::Passing::Out, callee.differentiableResult, callee.loc, callee.resultSaysNoDiff});
   for (const ir::Parameter& parameter : parameters_) fields_.push_back(place(parameter));
 
   const auto isTaken = [&](uint32_t binding) {
@@ -94,7 +95,9 @@ std::optional<uint32_t> Wrapper::addField(const Record& record, const std::strin
 
 std::optional<uint32_t> Wrapper::addDerivative(const Record& record, std::optional<uint32_t> primal,
                                                const ir::Parameter& parameter) {
-  if (!primal || !parameter.differentiable) return std::nullopt;
+  if (!primal) return std::nullopt;
+  module_.types.structOf(record.type).fields[*primal].saysNoDiff = parameter.saysNoDiff;
+  if (!parameter.differentiable) return std::nullopt;
   const ir::TypeId differential = module_.types.differential(parameter.type);
   if (holdsResource(module_.types, differential)) {
     throw Refusal(parameter.loc, fmt::format("the derivative of '{}' holds a resource, so it cannot be passed in a "

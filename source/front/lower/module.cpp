@@ -129,6 +129,7 @@ ir::Function ModuleLowering::declare(const Instance& instance) {
     function.differentiability = ir::Differentiability::Constant;
   else if (!differentiable && decl.isInlinedEarly)
     function.differentiability = ir::Differentiability::Inlined;
+  function.resultSaysNoDiff = decl.has(sema::Modifier::NoDiff);
   function.isBuiltIn = decl.isBuiltIn();
   function.skipsThis = decl.skipsThis;
   if (decl.is(DeclKind::Function) && decl.syntax != nullptr && !isWrapper && !instance.opaque) {

@@ -31,7 +31,7 @@ void addLeaves(ir::Types& types, ir::TypeId type, Leaf leaf, std::vector<Leaf>& 
       inner.steps.push_back({i, fields[i].derivative});
       inner.differentiable = leaf.differentiable && fields[i].derivative;
       if (leaf.differentiable && !inner.differentiable)
-        inner.detached = differsByField(types, type) && types.differential(fields[i].type);
+        inner.detached = differsByField(types, type) && fields[i].saysNoDiff;
       addLeaves(types, fields[i].type, std::move(inner), leaves);
     }
   } else if (types.isAggregate(type)) {

@@ -193,7 +193,7 @@ class Binding:
         elif path in self.differentiable and not self._is_plain_field(path):
             why = self._loss_on_the_way_out
         elif leaf or path in self.differentiable:
-            why = "its type has no derivative; mark its struct IDifferentiable"
+            why = "its type has no derivative; mark its struct or generic type IDifferentiable"
         else:
             owner = self._parameters.owner_of(path)
             kind = f"a {self._parameters.aggregates[without_indices(owner[0])].name}" if owner else ""
@@ -213,7 +213,7 @@ class Binding:
     def _loss_on_the_way_out(self) -> str:
         for path, leaf in self._outputs.items():
             if leaf.dtype.kind == "f" and not leaf.differentiable and not leaf.detached:
-                return f"the result '{path}' has no derivative; mark its struct IDifferentiable"
+                return f"the result '{path}' has no derivative; mark its struct or generic type IDifferentiable"
         if not self.carriers and not any(leaf.differentiable for leaf in self._outputs.values()):
             for target in self.written:
                 if any(map(target.holds_floats, target.paths)):

@@ -40,8 +40,8 @@ Item Flattener::call(ir::FunctionId id, Arguments arguments) {
   }
   if (function.forwardRule) return callForwardRule(id, arguments);
   if (!function.backwardRule) {
-    const bool isEntered = function.differentiability == ir::Differentiability::None && context_.entersEveryCall;
-    return function.isEntered() || isEntered ? expand(id, arguments) : callAsConstant(id, arguments);
+    const bool isForced = function.differentiability == ir::Differentiability::None && context_.entersEveryCall;
+    return function.isEntered() || isForced ? expand(id, arguments) : callAsConstant(id, arguments);
   }
   return callForwardThroughBody(id, arguments);
 }

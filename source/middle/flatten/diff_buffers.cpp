@@ -122,7 +122,7 @@ Item Flattener::load(const Item& place) {
   }
   const Item data = items_.load(place);
   if (types_[place.type].space == ir::Space::Shared) return items_.detach(data, context_.pastRule);
-  const Levels owner = context_.ofBuffers & (context_.levels | context_.unmarked);
+  const Levels owner = context_.seeingBuffers();
   const std::optional<Item> gradient = owner != 0 ? gradientAt(place, false) : std::nullopt;
   const ir::Body& body = active_->body;
   const auto tiesToGradient = [&](Value value) { return body.op(value) == Op::DiffIn; };

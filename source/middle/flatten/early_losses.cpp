@@ -1,7 +1,7 @@
 // A static gets its first value before any derivative begins, so no marker shows what that loses. This follows the
 // values of its initialiser in source form instead.
 
-#include <algorithm>
+#include <utility>
 
 #include "ir/effects.h"
 #include "ir/nesting.h"
@@ -30,28 +30,22 @@ Cut MemoryUses::lossInInitialiser(ir::GlobalId id) {
   return initialiser ? lossIn(initialiser) : Cut::Stated;
 }
 
-/// Of an instruction itself, whatever its operands hold.
-Cut MemoryUses::lossAt(const ir::Body& body, Value value) {
-  const auto namesValues = [&](Value each) {
-    return body.op(each) == Op::WithGradients && body.isZero(body.operand(each, 2));
-  };
-  switch (body.op(value)) {
-    case Op::DiffIn: return Cut::EarlyBuffer;
-    case Op::Contents: return ir::anyInst(body, body.entry, namesValues) ? Cut::EarlyBuffer : Cut::Stated;
-    case Op::Call: return lossIn(ir::FunctionId(body[value].imm));
-    default: return Cut::Stated;
-  }
-}
-
 /// Of what a function gives, or writes through its parameters.
 Cut MemoryUses::lossIn(ir::FunctionId id) {
   if (const auto [known, isNew] = losses_.try_emplace(id, Cut::Stated); !isNew) return known->second;
-  const ir::Function& function = module_[id];
-  const ir::Body& body = function.body;
+  const ir::Body& body = module_[id].body;
   Table<Value, Cut> losses;
   for (const ir::Inst& inst : body.insts)
     losses.add(inst.op == Op::Global ? lossInInitialiser(ir::GlobalId(inst.imm)) : Cut::Stated);
-  Cut result = function.backwardRule && collects(function.backwardRule) ? Cut::EarlyRule : Cut::Stated;
+  const bool namesValues = ir::anyInst(body, body.entry, [&](Value value) {
+    return body.op(value) == Op::WithGradients && body.isZero(body.operand(value, 2));
+  });
+  const auto lossAt = [&](Value value) {
+    const Op op = body.op(value);
+    if (op == Op::Call) return lossIn(ir::FunctionId(body[value].imm));
+    return op == Op::DiffIn || (op == Op::Contents && namesValues) ? Cut::EarlyBuffer : Cut::Stated;
+  };
+  Cut result = hasCollectingRule(id) ? Cut::EarlyRule : Cut::Stated;
   for (bool grows = true; std::exchange(grows, false);) {
     const auto give = [&](Value to, Cut loss) {
       grows = grows || worseOf(losses[to], loss) != losses[to];
@@ -59,7 +53,7 @@ Cut MemoryUses::lossIn(ir::FunctionId id) {
     };
     ir::forEachInst(body, body.entry, [&](Value value) {
       if (isStatedConstant(module_, body, value)) return;
-      Cut loss = lossAt(body, value);
+      Cut loss = lossAt(value);
       for (const Value operand : body.operands(value)) loss = worseOf(loss, losses[operand]);
       const ir::TypeId scalar = module_.types.scalarOf(body.type(value));
       if (!ir::isInteger(scalar) && scalar != ir::kBool) give(value, loss);

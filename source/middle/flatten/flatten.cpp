@@ -208,7 +208,7 @@ void Flattener::loop(Value value) {
 
 Item Flattener::global(ir::GlobalId id) {
   if (module_.globals[id].kind == ir::GlobalKind::Static) {
-    const Levels owner = context_.ofBuffers & (context_.levels | context_.unmarked);
+    const Levels owner = context_.seeingBuffers();
     const ir::Cut loss = owner != 0 ? uses_.lossInInitialiser(id) : ir::Cut::Stated;
     if (loss == ir::Cut::Stated) return statics_[id];
     const Levels levels = loss == ir::Cut::EarlyRule ? owner & context_.reversed : owner;

@@ -63,6 +63,8 @@ class Flattener {
     bool isReverse() const { return (reversed >> innermost() & 1) != 0; }
     Levels sweeps() const { return levels & reversed; }
     bool innermostHasBuffers() const { return ofBuffers == bitOf(innermost()); }
+    /// `ofBuffers`, if that derivative applies here or is hidden only by an unmarked function.
+    Levels seeingBuffers() const { return ofBuffers & (levels | unmarked); }
     Context outer() const;
     /// To `level`, the DiffBuffers that `function` reaches are those of an unmarked function.
     void hideBuffers(Levels level, ir::FunctionId function);

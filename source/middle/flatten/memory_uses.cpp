@@ -10,7 +10,7 @@ using ir::Op;
 MemoryUses::Uses MemoryUses::of(ir::FunctionId id) {
   if (const auto [known, isNew] = known_.try_emplace(id, 0); !isNew) return known->second;
   const ir::Function& function = module_[id];
-  Uses uses = function.backwardRule && collects(function.backwardRule) ? kGathers | kCollectedByRule : 0;
+  Uses uses = hasCollectingRule(id) ? kGathers | kCollectedByRule : 0;
   if (function.primalSubstitute) uses |= of(function.primalSubstitute) & (kGathers | kCollectedByRule | kDiffAccess);
   ir::forEachInst(function.body, function.body.entry, [&](ir::Value value) { uses |= of(function.body, value); });
   for (const ir::Inst& inst : function.body.insts) {  // A Global is in no block.

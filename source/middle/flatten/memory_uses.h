@@ -57,12 +57,12 @@ class MemoryUses {
   Uses of(const ir::Body& body, ir::Value value);
   Uses ofCall(const ir::Body& body, ir::Value call);
   Uses ofAssembly(const ir::Body& body, ir::Value block);
+  bool hasCollectingRule(ir::FunctionId id) { return module_[id].backwardRule && collects(module_[id].backwardRule); }
   /// `access` is kReads, kWrites or both.
   Uses ofAccess(const ir::Body& body, ir::Value address, Uses access);
 
   // early_losses.cpp
   ir::Cut lossIn(ir::FunctionId id);
-  ir::Cut lossAt(const ir::Body& body, ir::Value value);
 
   const ir::Module& module_;
   std::unordered_map<ir::FunctionId, Uses> known_;

@@ -152,7 +152,7 @@ Item Flattener::evaluateWatched(Value value) {
   const ir::Function* const callee = op == Op::Call ? &module_[ir::FunctionId(body[value].imm)] : nullptr;
   const bool isOpaque = callee != nullptr &&
                         (callee->end || callee->differentiability == ir::Differentiability::Constant) &&
-                        (!isWatched(*callee) || !callee->isEntered() || callee->forwardRule || callee->backwardRule);
+                        (!isWatched(*callee) || !callee->isEntered() || callee->hasRule());
   const bool detaches = op == Op::Detach && types_[body.type(value)].kind != ir::Kind::Ref;
   const bool mayStop = context_.levels != 0 && (detaches || mayBeFlat(op) || isOpaque);
 
